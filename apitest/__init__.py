@@ -1,0 +1,1 @@
+"""Finds the bugs in a deep-learning framework's operators."""

@@ -1,0 +1,1 @@
+"""Config lines: their grammar, their ids, and the files that hold them."""

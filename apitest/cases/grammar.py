@@ -1,0 +1,300 @@
+"""Reads a config line into a `Call`. A line is only data: nothing in it is ever evaluated."""
+
+import json
+import math
+import re
+from functools import lru_cache
+from typing import Any, NoReturn
+
+from apitest.cases.model import ITEM_BYTES, PYTHON_TYPES, Call, DType, Place, TensorSpec
+
+MAX_LINE = 1_000_000
+MAX_DEPTH = 32
+MAX_RANK = 64
+_MAX_NUMBER = 400  # characters; the largest float64, written out, has 309
+_MAX_DIMENSION = 2**63 - 1
+
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_TOKEN = re.compile(
+    # The plain spelling of a tensor is one token, since it is most of every line.
+    r"""Tensor\(\[[0-9, ]*\],"\w+"\)"""
+    r"|[A-Za-z_][A-Za-z0-9_.]*"
+    rf"|{_NUMBER}j?"
+    r"""|"(?:[^"\\]|\\.)*+"|'[^'\\]*+'|\#.*|//|\S"""
+)
+_CONSTANTS = {
+    "None": None,
+    "True": True,
+    "False": False,
+    "Ellipsis": Ellipsis,
+    "inf": math.inf,
+    "math.inf": math.inf,
+    "nan": math.nan,
+    "math.nan": math.nan,
+}
+_END = ""
+
+
+class ParseError(ValueError):
+    def __init__(self, cause: str, column: int) -> None:
+        super().__init__(f"column {column}: {cause}")
+        self.cause = cause
+        self.column = column
+
+
+def parse(line: str) -> Call:
+    if len(line) > MAX_LINE:
+        raise ParseError(f"the line is longer than the limit of {MAX_LINE:,} characters", MAX_LINE + 1)
+    return _Parser(line).call()
+
+
+@lru_cache(maxsize=4096)
+def _plain_tensor(token: str) -> TensorSpec | None:
+    """The tensor in a one-token spelling, or None if it needs the full grammar to say what is wrong."""
+    dimensions, _, dtype = token[len("Tensor([") : -len('")')].partition('],"')
+    try:
+        shape = tuple(map(int, dimensions.split(","))) if dimensions else ()
+    except ValueError:
+        return None
+    valid = dtype in ITEM_BYTES and len(shape) <= MAX_RANK and max(shape, default=0) <= _MAX_DIMENSION
+    return TensorSpec(shape, dtype) if valid else None
+
+
+class _Parser:
+    def __init__(self, line: str) -> None:
+        self.line = line
+        self.tokens: list[str] = _TOKEN.findall(line)
+        if self.tokens and self.tokens[-1][0] == "#":
+            self.tokens.pop()
+        self.tokens += (_END, _END)
+        self.at = 0
+
+    def column(self, at: int) -> int:
+        starts = (match.start() for index, match in enumerate(_TOKEN.finditer(self.line)) if index == at)
+        return next(starts, len(self.line)) + 1
+
+    def fail(self, cause: str, back: int = 0) -> NoReturn:
+        raise ParseError(cause, self.column(self.at - back))
+
+    def unexpected(self, wanted: str, back: int = 0) -> NoReturn:
+        found = self.tokens[self.at - back]
+        if found == _END or self.line.endswith("..."):
+            self.fail(f"the line is cut short: expected {wanted}", back)
+        self.fail(f"expected {wanted}, found {found[:40]!r}", back)
+
+    def take(self) -> str:
+        self.at += 1
+        return self.tokens[self.at - 1]
+
+    def accept(self, token: str) -> bool:
+        found = self.tokens[self.at] == token
+        self.at += found
+        return found
+
+    def expect(self, token: str) -> None:
+        if not self.accept(token):
+            self.unexpected(repr(token))
+
+    def call(self) -> Call:
+        api = self.take()
+        if not api.startswith("paddle.") or not all(api.split(".")):
+            self.unexpected("the name of an API, such as paddle.abs", back=1)
+        self.expect("(")
+        args: list[Any] = []
+        kwargs: dict[str, Any] = {}
+        while not self.accept(")"):
+            name = self.tokens[self.at]
+            if self.tokens[self.at + 1] == "=" and name.isidentifier():
+                if name in kwargs:
+                    self.fail(f"the argument {name} is given twice")
+                self.at += 2
+                kwargs[name] = self.value(0)
+            elif kwargs and name != _END:
+                self.fail("a positional argument follows a named one")
+            else:
+                args.append(self.value(0))
+            self.separator(")")
+        if self.tokens[self.at].startswith("paddle."):
+            self.fail("a second call starts here: put each on a line of its own")
+        if self.tokens[self.at] != _END:
+            self.unexpected("the end of the line")
+        return Call(api, tuple(args), kwargs)
+
+    def separator(self, closer: str) -> None:
+        token = self.tokens[self.at]
+        if token == ",":
+            self.at += 1
+        elif token != closer:
+            self.unexpected(f"',' or {closer!r}")
+
+    def items(self, closer: str, depth: int) -> list[Any]:
+        if depth >= MAX_DEPTH:
+            self.fail(f"values are nested deeper than the limit of {MAX_DEPTH}", back=1)
+        values = []
+        while not self.accept(closer):
+            values.append(self.value(depth + 1))
+            self.separator(closer)
+        return values
+
+    def value(self, depth: int) -> Any:
+        token = self.take()
+        if token.startswith("Tensor("):
+            return _plain_tensor(token) or self.odd_tensor(token)
+        if token in _CONSTANTS:
+            return _CONSTANTS[token]
+        if token == "list":
+            self.expect("[")
+            return self.items("]", depth)
+        if token == "[":
+            return self.items("]", depth)
+        if token in ("tuple", "slice", "complex"):
+            self.expect("(")
+            return self.built(token, self.items(")", depth))
+        if token in ("Dtype", "VarType", "type"):
+            return self.dtype(token)
+        if token == "Tensor":
+            return self.tensor()
+        if token == "paddle.Size":
+            self.at -= 1
+            return list(self.dimensions())
+        if token == "Place":
+            return self.place()
+        if len(token) > 1 and token[0] in "\"'":
+            return self.text(token)
+        self.at -= 1
+        return self.number()
+
+    def built(self, kind: str, parts: list[Any]) -> Any:
+        if kind == "tuple":
+            return tuple(parts)
+        if kind == "slice" and 1 <= len(parts) <= 3:
+            return slice(*parts)
+        if kind == "complex" and len(parts) == 2 and all(type(part) in (int, float) for part in parts):
+            return complex(*(float(str(part)) for part in parts))
+        self.fail(
+            f"{kind}() takes {'one to three values' if kind == 'slice' else 'two real numbers'}", back=1
+        )
+
+    def text(self, token: str) -> str:
+        if "\\" not in token:
+            return token[1:-1]
+        try:
+            return json.loads(token, strict=False)
+        except ValueError:
+            self.fail("the text has an unknown escape: write a backslash as \\\\", back=1)
+
+    def number(self) -> int | float | complex:
+        real = self.signed()
+        if self.tokens[self.at] in ("+", "-") and self.tokens[self.at + 1].endswith("j"):
+            if isinstance(real, complex):
+                self.fail("the real part of a complex number comes first")
+            return complex(float(str(real)), self.signed().imag)
+        return real
+
+    def signed(self) -> int | float | complex:
+        sign = self.take() if self.tokens[self.at] in ("+", "-") else ""
+        token = self.tokens[self.at]
+        if len(token) > _MAX_NUMBER:
+            self.fail(f"a name or number is longer than the limit of {_MAX_NUMBER} characters")
+        if not token.isascii():
+            self.unexpected("a value")
+        if token.isdigit():
+            self.at += 1
+            return int(sign + token)
+        try:
+            number = (
+                complex(sign + token)
+                if token[1:].endswith("j")
+                else float(sign + token.removeprefix("math."))
+            )
+        except ValueError:
+            self.unexpected("a value")
+        self.at += 1
+        return number
+
+    def dtype(self, form: str) -> DType:
+        self.expect("(")
+        name = self.take()
+        if name not in (PYTHON_TYPES if form == "type" else ITEM_BYTES):
+            self.unexpected("a known type", back=1)
+        self.expect(")")
+        return DType(form, name)
+
+    def place(self) -> Place:
+        self.expect("(")
+        kind = self.take()
+        if not kind.isidentifier():
+            self.unexpected("a device, such as cpu or gpu:0", back=1)
+        index = self.whole() if self.accept(":") else None
+        self.expect(")")
+        return Place(kind, index)
+
+    def whole(self) -> int:
+        number = self.signed()
+        if type(number) is not int or not 0 <= number <= _MAX_DIMENSION:
+            self.unexpected("a whole number from 0 to 2^63 - 1", back=1)
+        return number
+
+    def dimension(self) -> int:
+        # People who resize a case by hand write sizes such as 16777216//4.
+        size = self.whole()
+        while self.tokens[self.at] in ("*", "//"):
+            multiply, operand = self.take() == "*", self.whole()
+            if not (multiply or operand):
+                self.fail("a size is divided by zero", back=1)
+            size = size * operand if multiply else size // operand
+            if size > _MAX_DIMENSION:
+                self.fail("a size is over 2^63 - 1", back=1)
+        return size
+
+    def dimensions(self) -> tuple[int, ...]:
+        wrapped = self.accept("paddle.Size")
+        if wrapped:
+            self.expect("(")
+        self.expect("[")
+        sizes: list[int] = []
+        while not self.accept("]"):
+            if len(sizes) == MAX_RANK:
+                self.fail(f"a tensor has more dimensions than the limit of {MAX_RANK}")
+            sizes.append(self.dimension())
+            self.separator("]")
+        if wrapped:
+            self.expect(")")
+        return tuple(sizes)
+
+    def odd_tensor(self, token: str) -> TensorSpec:
+        inner = _Parser(token.replace("(", " (", 1))
+        inner.expect("Tensor")
+        try:
+            return inner.tensor()
+        except ParseError as error:
+            raise ParseError(error.cause, self.column(self.at - 1) + error.column - 2) from None
+
+    def tensor(self) -> TensorSpec:
+        self.expect("(")
+        shape = self.dimensions()
+        self.expect(",")
+        quoted = self.take()
+        if quoted[:1] not in ('"', "'") or quoted[1:-1] not in ITEM_BYTES:
+            self.unexpected('a dtype in quotes, such as "float32"', back=1)
+        self.separator(")")
+        place = strides = None
+        contiguous = True
+        while not self.accept(")"):
+            field = self.take()
+            if field not in ("place", "is_contiguous", "strides"):
+                self.unexpected("place, is_contiguous or strides", back=1)
+            self.expect("=")
+            if field == "place":
+                self.expect("Place")
+                place = self.place()
+            elif field == "strides":
+                strides = self.dimensions()
+                if len(strides) != len(shape):
+                    self.fail(f"{len(strides)} strides are given for {len(shape)} dimensions", back=1)
+            elif not (contiguous := self.accept("True")):
+                self.expect("False")
+            self.separator(")")
+        if not contiguous and strides is None:
+            self.fail("is_contiguous=False needs strides=[...]", back=1)
+        return TensorSpec(shape, quoted[1:-1], place, strides)

@@ -1,0 +1,94 @@
+"""The settings that decide a run's verdicts. They are stored with the run and sent to every executor."""
+
+import math
+import re
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from apitest.errors import UsageError
+
+DEFAULT_TIMEOUT = 600.0
+
+_SIDE = re.compile(r"(paddle|torch|paddle-static|paddle-cinn)(:[a-z][a-z0-9_]*)?|recorded:.+")
+_MODULE = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*")
+
+
+class Check(StrEnum):
+    ACCURACY = "accuracy"
+    SMOKE = "smoke"
+    STABILITY = "stability"
+    PERFORMANCE = "performance"
+
+
+class Inputs(StrEnum):
+    NORMAL = "normal"
+    SPECIAL = "special"
+
+
+@dataclass(frozen=True)
+class Options:
+    """Every field is a JSON value with a default, so that a run stored without it still opens."""
+
+    check: str = Check.ACCURACY
+    subject: str = "paddle"
+    reference: str = "torch"
+    inputs: str = Inputs.NORMAL
+    seed: int = 0
+    timeout: float = DEFAULT_TIMEOUT
+    backward: bool = True
+    amp: bool = False
+    atol: float | None = None
+    rtol: float | None = None
+    bitwise: bool = False
+    # API -> [atol, rtol]. With any, all APIs are compared exactly, and a near miss of these is `tolerated`.
+    thresholds: dict[str, list[float]] = field(default_factory=dict)
+    # Where the subject's results are saved, for a later `recorded:URL`.
+    record: str | None = None
+    # Whether the reference and the comparison use a second GPU.
+    dual_gpu: bool = False
+    # The command that the executor is launched under; empty for none.
+    sanitizer: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
+    plugins: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        for flag, side in (("--subject", self.subject), ("--reference", self.reference)):
+            if not _SIDE.fullmatch(side):
+                raise UsageError(
+                    f"{flag} {side!r} is no side: use paddle, torch, paddle-static or paddle-cinn, "
+                    "each with an optional :DEVICE, or recorded:URL"
+                )
+        if not 0 < self.timeout < math.inf:
+            raise UsageError("--timeout must be a number of seconds above 0")
+        for flag, tolerance in (("--atol", self.atol), ("--rtol", self.rtol)):
+            if tolerance is not None and not 0 <= tolerance < math.inf:
+                raise UsageError(f"{flag} must be a finite number, 0 or more")
+            if tolerance is not None and self.bitwise:
+                raise UsageError(f"--bitwise and {flag} state different rules: give one of them")
+        for name in self.env:
+            if not re.fullmatch(r"FLAGS_\w+", name):
+                raise UsageError(f"--env sets only Paddle's FLAGS_* variables, not {name!r}")
+        for name in self.plugins:
+            if not _MODULE.fullmatch(name):
+                raise UsageError(
+                    f"--plugin takes the name of a module installed on the workers, not {name!r}"
+                )
+
+    @property
+    def frameworks(self) -> set[str]:
+        """What the executor must import. Torch is always among them: it makes the inputs."""
+        sides = (self.subject,) if self.check == Check.SMOKE else (self.subject, self.reference)
+        return {"torch", "paddle"} if any(side.startswith("paddle") for side in sides) else {"torch"}
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def differences(self, other: "Options") -> list[str]:
+        """Each setting that differs, as `name: ours, not theirs`."""
+        theirs = other.to_json()
+        return [
+            f"{key}: {value}, not {theirs[key]}"
+            for key, value in self.to_json().items()
+            if value != theirs[key]
+        ]

@@ -1,0 +1,69 @@
+"""What can be said of a case, and where in its course that was found."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    TOLERATED = "tolerated"
+    MISMATCH = "mismatch"
+    UNSTABLE = "unstable"
+    ERROR = "error"
+    CRASH = "crash"
+    DEVICE_ERROR = "device_error"
+    TIMEOUT = "timeout"
+    OOM = "oom"
+    BAD_CONFIG = "bad_config"
+    INVALID = "invalid"
+    UNSUPPORTED = "unsupported"
+    UNCHECKED = "unchecked"
+    REFERENCE_ERROR = "reference_error"
+    BAD_INPUT = "bad_input"
+
+
+PASSING = frozenset({Verdict.PASS, Verdict.TOLERATED})
+NOT_CHECKED = frozenset(
+    {Verdict.INVALID, Verdict.UNSUPPORTED, Verdict.UNCHECKED, Verdict.REFERENCE_ERROR, Verdict.BAD_INPUT}
+)
+FAILING = frozenset(Verdict) - PASSING - NOT_CHECKED
+
+
+class Role(StrEnum):
+    """Whose time is running. A stage is a role, alone or with a step: `inputs`, `subject.backward`."""
+
+    CONFIG = "config"
+    INPUTS = "inputs"
+    SUBJECT = "subject"
+    REFERENCE = "reference"
+    JUDGE = "judge"
+
+    @classmethod
+    def of(cls, stage: str) -> "Role":
+        return cls(stage.partition(".")[0])
+
+
+class Flaky(StrEnum):
+    """A death that did not come back when the case ran in a fresh process."""
+
+    UNEXPLAINED = "unexplained"
+    REFERENCE = "reference"
+
+
+def fails(verdict: str, flaky: str | None) -> bool:
+    """Whether a case with this result fails its run."""
+    return verdict in FAILING or flaky == Flaky.UNEXPLAINED
+
+
+@dataclass(slots=True)
+class Outcome:
+    """The result of one case. `details` holds JSON values only, such as errors and timings."""
+
+    verdict: Verdict
+    stage: str
+    message: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+    output: str = ""
+    flaky: Flaky | None = None
