@@ -1,0 +1,50 @@
+"""All that is known about each API, one module a family. It loads without Torch or Paddle."""
+
+import importlib
+import pkgutil
+from functools import cache, lru_cache
+
+from apitest.cases.model import Call
+from apitest.catalog.kit import registry, sizes
+from apitest.catalog.kit.entry import Entry
+from apitest.catalog.kit.permitted import why_never
+
+__all__ = ["Entry", "entries", "load_plugin", "lookup", "output_bytes", "refusal", "stated_bytes"]
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    """The entries written out, by API. `lookup` also knows the forms that share them."""
+    for module in pkgutil.walk_packages(__path__, f"{__name__}."):
+        importlib.import_module(module.name)
+    return registry.ENTRIES
+
+
+def load_plugin(module: str) -> None:
+    """Imports a user's module, whose entries may replace the catalog's own."""
+    entries()
+    with registry.replacing():
+        importlib.import_module(module)
+    lookup.cache_clear()
+
+
+@lru_cache(maxsize=8192)
+def lookup(api: str) -> Entry | None:
+    return entries().get(api) or registry.shared(api)
+
+
+def refusal(api: str) -> str | None:
+    """Why this name can never be called; None if it is in the catalog or may be an operator."""
+    return None if lookup(api) else why_never(api)
+
+
+def output_bytes(call: Call) -> int | None:
+    """An estimate of the output and workspace, for an API where they can dwarf the inputs."""
+    entry = lookup(call.api)
+    return sizes.estimate(entry, call) if entry and entry.size else None
+
+
+def stated_bytes(call: Call) -> int:
+    """What the output takes at the least, where the line states its size; else 0."""
+    entry = lookup(call.api)
+    return (entry and entry.stated and sizes.estimate(entry, call, least=True)) or 0

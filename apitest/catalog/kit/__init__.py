@@ -1,0 +1,80 @@
+"""What a family of the catalog, or a plugin, is written with. docs/adding-an-api.md shows how."""
+
+from apitest.cases.model import TensorSpec
+from apitest.catalog.kit.domains import (
+    above,
+    anything,
+    axes,
+    below,
+    between,
+    constant,
+    distinct,
+    distributions,
+    indices,
+    nonzero,
+    normal,
+    one_of,
+    positive,
+    positive_definite,
+    probabilities,
+    sparse,
+    usually,
+    well_conditioned,
+)
+from apitest.catalog.kit.draw import Domain, Draw
+from apitest.catalog.kit.dtypes import dtype_named, floating, inexact, promote
+from apitest.catalog.kit.entry import UNSPECIFIED, Args
+from apitest.catalog.kit.lazy import F, Tensor, torch
+from apitest.catalog.kit.registry import reference, same
+from apitest.catalog.kit.signals import Refused, Unjudged, refuse_if
+from apitest.catalog.kit.sizes import broadcast, broadcast_numel, numel
+from apitest.catalog.kit.statistics import ENOUGH, follows, happens, normal_cdf, samples, uniform_cdf
+from apitest.catalog.kit.trial import Trial
+
+__all__ = [
+    "ENOUGH",
+    "UNSPECIFIED",
+    "Args",
+    "Domain",
+    "Draw",
+    "F",
+    "Refused",
+    "Tensor",
+    "TensorSpec",
+    "Trial",
+    "Unjudged",
+    "above",
+    "anything",
+    "axes",
+    "below",
+    "between",
+    "broadcast",
+    "broadcast_numel",
+    "constant",
+    "distinct",
+    "distributions",
+    "dtype_named",
+    "floating",
+    "follows",
+    "happens",
+    "indices",
+    "inexact",
+    "nonzero",
+    "normal",
+    "normal_cdf",
+    "numel",
+    "one_of",
+    "positive",
+    "positive_definite",
+    "probabilities",
+    "promote",
+    "reference",
+    "refuse_if",
+    "same",
+    "samples",
+    "sparse",
+    "torch",
+    "uniform_cdf",
+    "usually",
+    "well_conditioned",
+]

@@ -1,0 +1,201 @@
+"""The values that an input may take. Where a bound is a function, it is given the call's arguments."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from apitest.cases.model import TensorSpec
+from apitest.catalog.kit.draw import Domain, Draw
+from apitest.catalog.kit.dtypes import dtype_named, inexact
+from apitest.catalog.kit.entry import Args
+from apitest.catalog.kit.lazy import Tensor, torch
+
+Bound = float | Callable[[Args], float]
+
+
+def anything(draw: Draw, spec: TensorSpec) -> Tensor:
+    return draw.anything(spec)
+
+
+@dataclass(frozen=True)
+class usually:
+    """A domain that only keeps the results telling: `--inputs special` may go outside it."""
+
+    domain: Domain
+
+    def __call__(self, draw: Draw, spec: TensorSpec) -> Tensor:
+        return self.domain(draw, spec)
+
+
+@dataclass(frozen=True)
+class sparse:
+    """A tensor that Paddle gets in the layout "coo" or "csr", holding its elements that are not zero.
+
+    The reference gets it dense, and sparse results are compared dense. The last `dense_dims` dimensions are
+    kept or left out as a whole. `layout` may be a function of the arguments, and may give None for dense.
+    """
+
+    values: Domain = anything
+    layout: str | Callable[[Args], str | None] = "coo"
+    dense_dims: int = 0
+    density: float = 0.5
+
+    def __call__(self, draw: Draw, spec: TensorSpec) -> Tensor:
+        kept = draw.chance(spec.shape[: len(spec.shape) - self.dense_dims], self.density)
+        kept.view(-1)[:1] = True
+        return self.values(draw, spec) * kept.reshape(kept.shape + (1,) * self.dense_dims)
+
+
+def _bound(bound: Any, draw: Draw) -> Any:
+    return bound(draw.args) if callable(bound) else bound
+
+
+def between(low: Bound, high: Bound) -> Domain:
+    """Uniform from `low` to `high`, both included for integers."""
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        least, most, dtype = _bound(low, draw), _bound(high, draw), dtype_named(spec.dtype)
+        if inexact(dtype):
+            return draw.uniform(spec, least, most)
+        return draw.integers(
+            spec, math.ceil(least if dtype.is_signed else max(least, 0)), math.floor(most) + 1
+        )
+
+    return domain
+
+
+def above(low: float) -> Domain:
+    """Over `low` by 0.02 to 20, evenly over those magnitudes. Complex numbers have no such limit."""
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        dtype = dtype_named(spec.dtype)
+        if dtype.is_complex:
+            return draw.anything(spec)
+        if dtype.is_floating_point:
+            return draw.uniform(spec, -4, 3).exp_().add_(low)
+        return draw.integers(spec, math.floor(low) + 1, math.floor(low) + 21)
+
+    return domain
+
+
+positive = above(0)
+probabilities = between(0.02, 0.98)
+
+
+def nonzero(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Of either sign, and fit to divide by."""
+    values = draw.anything(spec)
+    if inexact(values.dtype):
+        return values.add_(values.sgn(), alpha=0.1).masked_fill_(values == 0, 1)
+    return values.masked_fill_(values == 0, 1)
+
+
+def normal(std: float = 1.0, mean: float = 0.0) -> Domain:
+    """For inputs, such as weights, whose usual spread would saturate what follows."""
+    return usually(lambda draw, spec: draw.normal(spec, mean, std))
+
+
+def constant(value: Any) -> Domain:
+    """A number or a list of them, or a function of the arguments that gives one."""
+    return lambda draw, spec: torch.as_tensor(
+        _bound(value, draw), dtype=dtype_named(spec.dtype), device=draw.device
+    )
+
+
+def one_of(*choices: float) -> Domain:
+    return lambda draw, spec: draw.tensor(choices)[draw.integers(spec, 0, len(choices))]
+
+
+def distinct(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Without ties, as far as the dtype has values enough."""
+    order = draw.permutation(spec.numel)
+    dtype = dtype_named(spec.dtype)
+    if not inexact(dtype):
+        return order - spec.numel // 2 if dtype.is_signed else order
+    return ((order + draw.uniform((spec.numel,), 0.25, 0.75)) * (6 / max(spec.numel, 1)) - 3).sinh_()
+
+
+def distributions(axis: int | str = -1) -> Domain:
+    """Probabilities that sum to 1 along an axis, which may be the name of the parameter that holds it."""
+    return lambda draw, spec: draw.uniform(spec, -2, 2).softmax(_argument(axis, draw))
+
+
+def _argument(value: Any, draw: Draw) -> Any:
+    return getattr(draw.args, value) if isinstance(value, str) else _bound(value, draw)
+
+
+def below(count: Bound | str, negative: bool = False, unique: bool = False) -> Domain:
+    """Labels or indices in `range(count)`; `count` may be the name of a parameter.
+
+    With `negative`, some count from the end. With `unique`, no place comes twice while there are enough.
+    """
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        size = int(_argument(count, draw))
+        if unique and size > 0:
+            values = draw.permutation(size)[torch.arange(spec.numel, device=draw.device) % size]
+            return values - size * draw.chance(values.shape, 0.3) if negative else values
+        return draw.integers(spec, -size if negative else 0, size)
+
+    return domain
+
+
+def indices(into: str, along: int | str | None = 0, negative: bool = False, unique: bool = False) -> Domain:
+    """Indices into the parameter `into`, along an axis or the parameter that holds it; None is flat."""
+
+    def count(args: Args) -> int:
+        shape = getattr(args, into).shape
+        axis = getattr(args, along) if isinstance(along, str) else along
+        if axis is None or not shape:
+            return math.prod(shape)
+        # An axis out of range is for both sides to refuse.
+        return shape[axis] if -len(shape) <= axis < len(shape) else 1
+
+    return below(count, negative, unique)
+
+
+def axes(of: str = "x", extra: int = 0) -> Domain:
+    """Different axes of the parameter `of`, to which the call adds `extra`."""
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        tensor = getattr(draw.specs, of)
+        rank = max(1, len((tensor[0] if isinstance(tensor, list | tuple) else tensor).shape) + extra)
+        # The tensors of one list must agree on the order, so it comes from the seed, not the stream.
+        first = draw.generator.initial_seed() % rank + draw.position
+        values = (torch.arange(spec.numel, device=draw.device) + first) % rank
+        return values - rank * draw.chance(values.shape, 0.3)
+
+    return domain
+
+
+def well_conditioned(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Matrices of full rank, with singular values that lie apart between 0.5 and 2.5."""
+    *batch, rows, columns = spec.shape
+    rank = min(rows, columns)
+    left, right = _orthonormal(draw, spec, rows, rank), _orthonormal(draw, spec, columns, rank)
+    return (left * _spectrum(draw, batch, rank)) @ right.mH
+
+
+def positive_definite(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Hermitian matrices, with eigenvalues that lie apart between 0.5 and 2.5."""
+    *batch, rows, columns = spec.shape
+    if rows != columns:
+        return draw.anything(spec)
+    basis = _orthonormal(draw, spec, rows, rows)
+    matrix = (basis * _spectrum(draw, batch, rows)) @ basis.mH
+    return (matrix + matrix.mH) / 2
+
+
+def _orthonormal(draw: Draw, spec: TensorSpec, rows: int, columns: int) -> Tensor:
+    dtype = "complex128" if spec.dtype.startswith("complex") else "float64"
+    basis, triangle = torch.linalg.qr(draw.normal(TensorSpec((*spec.shape[:-2], rows, columns), dtype)))
+    # Without these signs every determinant would have the same one.
+    return basis * triangle.diagonal(dim1=-2, dim2=-1).sgn().unsqueeze(-2)
+
+
+def _spectrum(draw: Draw, batch: list[int], count: int) -> Tensor:
+    steps = torch.arange(count, device=draw.device) + draw.uniform((*batch, 1, count), 0.25, 0.75)
+    return 0.5 + 2 * steps / max(count, 1)

@@ -1,0 +1,101 @@
+"""The source of a case's random values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from apitest.cases.model import TensorSpec
+from apitest.catalog.kit.dtypes import dtype_named
+from apitest.catalog.kit.entry import Args
+from apitest.catalog.kit.lazy import Tensor, torch
+
+if TYPE_CHECKING:
+    Domain = Callable[["Draw", TensorSpec], Tensor]
+else:
+    Domain = Callable
+
+# Elements handled at a time, so that the workspace stays small beside a huge tensor.
+CHUNK = 1 << 24
+_SPREAD = 3.0  # sinh(3) = 10
+_INTEGERS = 100
+
+
+class Draw:
+    """What a domain makes its values with. All of it is on the case's device, and follows from its seed.
+
+    A domain is a function of a `Draw` and a `TensorSpec`. It returns as many values as the spec has elements
+    (or values that broadcast to it), in any dtype.
+    """
+
+    def __init__(self, generator: torch.Generator, args: Args, specs: Args) -> None:
+        self.generator = generator
+        self.device = generator.device
+        # The other arguments, as the reference gets them. A tensor is made when it is first read.
+        self.args = args
+        # The arguments as the line gives them, with a `TensorSpec` for each tensor.
+        self.specs = specs
+        # Which of its parameter's tensors is being made, where that is a list.
+        self.position = 0
+
+    def uniform(self, like: TensorSpec | Sequence[int], low: float = 0.0, high: float = 1.0) -> Tensor:
+        """Given a spec, in its precision (float32 at least) and complex if it is; given a shape, float64."""
+        values = self._empty(like)
+        _parts(values).uniform_(low, high, generator=self.generator)
+        return values
+
+    def normal(self, like: TensorSpec | Sequence[int], mean: float = 0.0, std: float = 1.0) -> Tensor:
+        return self._empty(like).normal_(mean, std, generator=self.generator)
+
+    def integers(self, like: TensorSpec | Sequence[int], low: int, high: int) -> Tensor:
+        """From `low` up to but not including `high`; all `low` if there is no such number."""
+        shape = like.shape if isinstance(like, TensorSpec) else tuple(like)
+        return torch.randint(low, max(high, low + 1), shape, generator=self.generator, device=self.device)
+
+    def chance(self, like: TensorSpec | Sequence[int], probability: float) -> Tensor:
+        shape = like.shape if isinstance(like, TensorSpec) else tuple(like)
+        return torch.rand(shape, generator=self.generator, device=self.device) < probability
+
+    def permutation(self, count: int) -> Tensor:
+        return torch.randperm(count, generator=self.generator, device=self.device)
+
+    def integer(self, low: int, high: int) -> int:
+        return int(self.integers((), low, high))
+
+    def tensor(self, values: Any) -> Tensor:
+        return torch.as_tensor(values, device=self.device)
+
+    def anything(self, spec: TensorSpec) -> Tensor:
+        """The default domain: floats of either sign, spread over the magnitudes up to 10; integers to 100."""
+        return self.ordinary(spec.shape, dtype_named(spec.dtype))
+
+    def ordinary(self, shape: Sequence[int], dtype: torch.dtype) -> Tensor:
+        values = torch.empty(shape, dtype=dtype, device=self.device)
+        if dtype.is_complex or (dtype.is_floating_point and dtype.itemsize >= 4):
+            _parts(values).uniform_(-_SPREAD, _SPREAD, generator=self.generator).sinh_()
+        elif dtype.is_floating_point:  # drawn in a narrow dtype, most of its values would never come up
+            for part in values.view(-1).split(CHUNK) if math.prod(shape) > CHUNK else (values,):
+                part.copy_(self.ordinary(part.shape, torch.float32))
+        elif dtype == torch.bool:
+            values.random_(generator=self.generator)
+        elif dtype.is_signed or dtype == torch.uint8:
+            low = -_INTEGERS if dtype.is_signed else 0
+            values.random_(low, low + 2 * _INTEGERS + 1, generator=self.generator)
+        else:
+            values.copy_(self.integers(shape, 0, 2 * _INTEGERS + 1))
+        return values
+
+    def _empty(self, like: TensorSpec | Sequence[int]) -> Tensor:
+        if not isinstance(like, TensorSpec):
+            return torch.empty(tuple(like), dtype=torch.float64, device=self.device)
+        dtype = dtype_named(like.dtype)
+        return torch.empty(
+            like.shape,
+            dtype=dtype if dtype.is_complex or dtype == torch.float64 else torch.float32,
+            device=self.device,
+        )
+
+
+def _parts(values: Tensor) -> Tensor:
+    return torch.view_as_real(values) if values.is_complex() else values

@@ -1,0 +1,79 @@
+"""The record of one API."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from apitest.catalog.kit.signature import Signature
+
+if TYPE_CHECKING:
+    from apitest.catalog.kit.draw import Domain, Draw
+    from apitest.catalog.kit.trial import Trial
+
+# The arguments of a call as attributes, by the reference's parameter names, with its defaults.
+Args = Any
+
+
+class _Unspecified:
+    def __repr__(self) -> str:
+        return "UNSPECIFIED"
+
+
+# What a reference returns in place of an output that the documentation leaves open.
+UNSPECIFIED: Any = _Unspecified()
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Every field after `domains` is a keyword of `reference` and `same`."""
+
+    api: str
+    function: Callable[..., Any]
+    domains: dict[str, Domain] = field(default_factory=dict)
+    # Makes inputs that constrain each other; returns them by parameter.
+    together: Callable[[Draw], dict[str, Any]] | None = None
+    # Parameters that get no gradient, or True for all.
+    no_grad: tuple[str, ...] | bool = ()
+    # Parameters that the call changes. The reference changes them in place too.
+    writes: tuple[str, ...] = ()
+    # The parameter that the in-place form overwrites, if not the first.
+    target: str | None = None
+    # Attributes that Paddle may hold as float32.
+    held_as_float32: tuple[str, ...] = ()
+    # Other names for parameters, beyond those that all of Paddle takes.
+    aliases: dict[str, str] = field(default_factory=dict)
+    # How many roundings add up in one output element. By default, the largest input over the output.
+    terms: int | Callable[[Args], float] | None = None
+    # Each output element depends on the same element of each input, and any float is a valid input.
+    elementwise: bool = False
+    # The outputs only move or select values, so they must be equal.
+    exact: bool = False
+    # The dtype that the API is documented to compute in, where that is coarser than its results'.
+    computes_in: str | None = None
+    # Only the shapes and dtypes of the outputs are specified.
+    shape_only: bool = False
+    # Judges by properties, in place of the comparison of values.
+    judge: Callable[[Trial], None] | None = None
+    random: bool = False
+    # The elements of output and workspace, from arguments whose tensors are `TensorSpec`s.
+    size: Callable[[Args], float] | None = None
+    # The output surely takes `size` elements of memory.
+    stated: bool = False
+    # Which of "method" (Tensor.x), "in_place" (x_) and "c_op" (_C_ops.x) do not share this entry.
+    unshared: tuple[str, ...] = ()
+    # Whether it is `_C_ops.x` by sharing, so that its parameters and results are only presumed.
+    presumed: bool = False
+
+    @cached_property
+    def signature(self) -> Signature:
+        return Signature(self.function, self.aliases)
+
+    @cached_property
+    def overwritten(self) -> str | None:
+        """For an in-place API, the parameter whose new value the reference returns."""
+        if self.writes or not self.api.endswith("_") or self.api.endswith("__"):
+            return None
+        return self.target or self.signature.names[0]

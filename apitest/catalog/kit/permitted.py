@@ -1,0 +1,39 @@
+"""Which names outside the catalog a line may call: only operators, which compute and do nothing else."""
+
+import re
+
+_NAMESPACES = re.compile(
+    r"paddle(\.(Tensor|_C_ops|linalg|fft|signal|special|geometric|vision\.ops|audio\.functional|nn\.quant"
+    r"|(sparse|incubate|compat)(\.nn\.functional)?|nn\.functional(\.flash_attention)?"
+    r"|tensor(\.(math|linalg|logic|manipulation|creation|search|stat|random|attribute|ops))?))?"
+)
+# The modules that define operators. Much else can be reached through them, such as what they import.
+_DEFINING = re.compile(
+    r"paddle\.(tensor\.(?!to_string|array|layer_function_generator)\w+|fft|signal|vision\.ops"
+    r"|(incubate\.|sparse\.|compat\.)?nn\.functional(\.\w+)*|compat|geometric(\.\w+)+|sparse\.\w+"
+    r"|audio\.functional\.\w+|nn\.quant\.quantized_linear|incubate\.(operators|tensor)\.\w+"
+    r"|base\.dygraph\.(generated_tensor_methods_patch|math_op_patch)|base\.libpaddle\.pir\.ops)"
+)
+# Words in the names of what touches files, other processes, the network, raw memory or lasting state.
+_EFFECTS = re.compile(
+    r"(^|_)(save|load|file|print|printoptions|seed|rng|flags|hooks?|static|compat|enable|disable|register"
+    r"|default|device|guard|patch|summary|flops|dump|dlpack|mmap|memcpy|share|shared|uva|pin|cuda|backward"
+    r"|apply|func|pylayer|program|run|jit|feed|fetch|parameter|global|var(?=_)|assert|check|debug|sync|wait"
+    r"|barrier|comm|nccl|bkcl|xccl|distributed|dist(?=_)|dgc|push|pull|send|recv|allgather|allreduce|alltoall"
+    r"|reshard|engine|kernel|stream|tensorrt|autocast|tdm|pyramid|nop|depend)(_|$)"
+    r"|^(c|p|mp|partial|all|set|get)_|^(broadcast|reduce|reduce_scatter|data|batch|grad|coalesce_tensor)_?$"
+)
+
+
+def why_never(api: str) -> str | None:
+    """What the name alone tells."""
+    namespace, _, name = api.rpartition(".")
+    if not _NAMESPACES.fullmatch(namespace):
+        return f"{api} is not in one of Paddle's operator modules, so a line may not call it"
+    if name.startswith("_") or _EFFECTS.search(name):
+        return f"{api} is no tensor operator, so a line may not call it"
+    return None
+
+
+def defines_operators(module: str) -> bool:
+    return bool(_DEFINING.fullmatch(module))

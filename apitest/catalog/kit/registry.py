@@ -1,0 +1,91 @@
+"""Enters APIs into the catalog, and finds the entry that a method, in-place form or `_C_ops` twin shares."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from apitest.catalog.kit.entry import Entry
+from apitest.catalog.kit.lazy import torch
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+ENTRIES: dict[str, Entry] = {}
+_OPTIONS = frozenset(each.name for each in fields(Entry)) - {"api", "function", "domains", "presumed"}
+_NAME_LISTS = ("no_grad", "writes", "held_as_float32", "unshared")
+_METHOD, _C_OP = "paddle.Tensor.", "paddle._C_ops."
+_HOMES = ("paddle.", "paddle.linalg.", "paddle.nn.functional.", "paddle.signal.")
+_replaceable: set[str] = set()
+
+
+def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
+    """Enters a function with Paddle's signature and documented meaning, written in Torch.
+
+    A keyword is a field of `Entry`, or else the name of a parameter, with the domain of its values.
+    A parameter that is named like a field gets its domain from `domains={...}`.
+    """
+    domains = dict(options.pop("domains", {}))
+    domains |= {name: value for name, value in options.items() if name not in _OPTIONS}
+    settings = {name: value for name, value in options.items() if name in _OPTIONS}
+    settings |= {name: (settings[name],) for name in _NAME_LISTS if isinstance(settings.get(name), str)}
+
+    def enter(function: Function) -> Function:
+        for name in apis:
+            api = name if name.startswith("paddle.") else f"paddle.{name}"
+            if api in ENTRIES and api not in _replaceable:
+                raise ValueError(f"{api} is already entered, by {ENTRIES[api].function.__module__}")
+            ENTRIES[api] = Entry(api, function, domains, **settings)
+        return function
+
+    return enter
+
+
+def same(*apis: str, twin: str | None = None, takes: tuple[str, ...] = ("x",), **options: Any) -> None:
+    """Enters APIs that mean what Torch's function of that name (or `twin`) does, given `takes` in order."""
+    caller = inspect.currentframe().f_back.f_globals["__name__"]  # type: ignore[union-attr]
+    for api in apis:
+        function = _forward(twin or api.removeprefix("paddle."), takes)
+        function.__module__ = caller
+        reference(api, **options)(function)
+
+
+def _forward(name: str, takes: tuple[str, ...]) -> Callable[..., Any]:
+    find = attrgetter(name)
+
+    def function(*args: Any) -> Any:
+        return find(torch)(*args)
+
+    parameters = [inspect.Parameter(each, inspect.Parameter.POSITIONAL_OR_KEYWORD) for each in takes]
+    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return function
+
+
+@contextmanager
+def replacing() -> Iterator[None]:
+    _replaceable.update(ENTRIES)
+    try:
+        yield
+    finally:
+        _replaceable.clear()
+
+
+def shared(api: str) -> Entry | None:
+    """The entry of an API that has none of its own."""
+    home, _, name = api.rpartition(".")
+    home += "."
+    form = {_METHOD: "method", _C_OP: "c_op"}.get(home)
+    homes = (home, *_HOMES, _METHOD) if form else (home, _METHOD) if home == "paddle." else (home,)
+    spellings = [(name, {form})]
+    if name.endswith("_") and not name.endswith("__"):
+        spellings.append((name[:-1], {form, "in_place"}))
+    for spelling, forms in spellings:
+        for each in homes:
+            entry = ENTRIES.get(each + spelling)
+            # Only in-place methods have functions of the same name: paddle.to or paddle.cpu is none.
+            if entry and (each != _METHOD or home == _METHOD or spelling.endswith("_")):
+                return None if forms & {*entry.unshared} else replace(entry, api=api, presumed=form == "c_op")
+    return None

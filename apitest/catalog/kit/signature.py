@@ -1,0 +1,122 @@
+"""Matches the arguments of a line to the parameters of a reference."""
+
+import inspect
+import re
+from collections.abc import Callable
+from enum import Enum
+from typing import Any
+
+# Paddle also takes Torch's names for its parameters.
+_ALIASES = {
+    "input": ("x", "arr", "values"),
+    "tensors": ("x", "inputs"),
+    "other": ("y",),
+    "exponent": ("y",),
+    "mat2": ("y",),
+    "dim": ("axis", "axes"),
+    "dims": ("axis", "axes", "repeat_times", "perm"),
+    "dimension": ("axis",),
+    "keepdims": ("keepdim",),
+    "size": ("shape",),
+    "sizes": ("shape",),
+    "eps": ("epsilon",),
+    "ord": ("p",),
+    "target": ("label",),
+    "start_dim": ("start_axis",),
+    "end_dim": ("stop_axis",),
+    "return_indices": ("return_mask",),
+    "lambd": ("threshold", "lam"),
+    "A": ("x", "input"),
+    "B": ("y",),
+}
+# Arguments that do not bear on the result, unless they hold a tensor.
+_INERT = frozenset({"name", "out", "device", "place", "pin_memory", "requires_grad"})
+_SEQUENCES = frozenset({"list", "tuple", "Sequence"})
+_NUMBERS = frozenset({"int", "float", "bool", "complex"})
+_PLAIN = _SEQUENCES | _NUMBERS | {"str", "None"}
+IGNORED = ""
+
+
+class Unbound(TypeError):
+    """The reference has no such parameters."""
+
+
+class Plain(Enum):
+    """What a parameter that is not annotated as a tensor makes of one."""
+
+    NUMBER = 1
+    SEQUENCE = 2
+    EITHER = 3
+
+
+class Signature:
+    def __init__(self, function: Callable[..., Any], aliases: dict[str, str]) -> None:
+        parameters = inspect.signature(function).parameters.values()
+        self.names = tuple(each.name for each in parameters)
+        self.positional = tuple(each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD)
+        self.rest = next((each.name for each in parameters if each.kind == each.VAR_POSITIONAL), None)
+        self.named = tuple(each.name for each in parameters if each.kind == each.KEYWORD_ONLY)
+        self.defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+        self.plain: dict[str, Plain] = {}
+        self.dtypes: list[str] = []
+        for each in parameters:
+            words = set(re.findall(r"\w+", str(each.annotation)))
+            if each.name == "dtype" or "dtype" in words:
+                self.dtypes.append(each.name)
+            elif words <= _PLAIN:
+                self.plain[each.name] = _plain(str(each.annotation))
+        self._aliases = aliases
+        self._plans: dict[tuple[Any, ...], tuple[str, ...]] = {}
+
+    def plan(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[str, ...]:
+        """The parameter that takes each argument, positional ones first."""
+        key = (len(args), *kwargs)
+        plan = self._plans.get(key)
+        if plan is None:
+            plan = self._plans[key] = self._plan(len(args), kwargs)
+        return plan
+
+    def bind(self, plan: tuple[str, ...], values: list[Any]) -> dict[str, Any]:
+        bound = self.defaults.copy()
+        bound.update(zip(plan, values, strict=True))
+        if self.rest:
+            bound[self.rest] = tuple(v for name, v in zip(plan, values, strict=True) if name == self.rest)
+        bound.pop(IGNORED, None)
+        return bound
+
+    def call(self, function: Callable[..., Any], bound: dict[str, Any]) -> Any:
+        args = [bound[name] for name in self.positional]
+        if self.rest:
+            args += bound[self.rest]
+        return function(*args, **{name: bound[name] for name in self.named})
+
+    def _plan(self, count: int, kwargs: dict[str, Any]) -> tuple[str, ...]:
+        plan = list(self.positional[:count])
+        extra = count - len(plan)
+        if extra > 1 and not self.rest:  # one more is Paddle's trailing `name`
+            raise Unbound(f"the reference takes {len(plan)} positional arguments, not {count}")
+        plan += [self.rest or IGNORED] * extra
+        for key in kwargs:
+            name = self._parameter(key)
+            if name and name in plan:
+                raise Unbound(f"the argument {name} is given twice")
+            plan.append(name)
+        for name in (*self.positional, *self.named):
+            if name not in plan and name not in self.defaults:
+                raise Unbound(f"the argument {name} is missing")
+        return tuple(plan)
+
+    def _parameter(self, key: str) -> str:
+        for name in (key, self._aliases.get(key), *_ALIASES.get(key, ())):
+            if name in self.positional or name in self.named:
+                return name
+        if key in _INERT:
+            return IGNORED
+        raise Unbound(f"the reference has no parameter {key}")
+
+
+def _plain(annotation: str) -> Plain:
+    outer = set(re.findall(r"\w+", re.sub(r"\[[^\]]*\]+", "", annotation)))
+    if not outer & _SEQUENCES:
+        return Plain.NUMBER
+    return Plain.EITHER if outer & _NUMBERS else Plain.SEQUENCE

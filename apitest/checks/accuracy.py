@@ -1,0 +1,48 @@
+"""The accuracy check: the subject's outputs, gradients and inputs after the call are the reference's."""
+
+from apitest.checks import outcomes
+from apitest.checks.bench import Bench
+from apitest.checks.judgement import Judgement
+from apitest.checks.properties import judge_by_properties
+from apitest.sides.base import Result
+from apitest.sides.case import Case
+from apitest.sides.failures import Kind
+from apitest.sides.torch import TorchSide, Variant
+from apitest.verdicts import Outcome, Verdict
+
+
+def check(bench: Bench, case: Case) -> Outcome:
+    return against_reference(bench, case, bench.subject.run(case))
+
+
+def against_reference(bench: Bench, case: Case, subject: Result) -> Outcome:
+    failure, entry = subject.failure, case.entry
+    if failure and (outcomes.fatal(failure) or (failure.kind is Kind.NO_KERNEL and not subject.has_outputs)):
+        return outcomes.unaided(case, failure)
+    translated = isinstance(bench.reference, TorchSide)
+    if entry is None and translated:
+        if failure:
+            return outcomes.unaided(case, failure)
+        return Outcome(Verdict.UNCHECKED, "judge", "the catalog has no reference for this API")
+    # A property judge asks for the reference's gradients only if it has a use for them.
+    by_properties = bool(entry and entry.judge and not case.obstacle)
+    reference = bench.reference.run(
+        case, backward=subject.has_outputs and not (by_properties and not failure)
+    )
+    if not (subject.has_outputs and reference.has_outputs) or outcomes.fatal(reference.failure):
+        return outcomes.of_failures(case, failure, reference.failure)
+    outcome = _judged(Judgement(bench, case, subject, reference), by_properties)
+    if outcome.verdict is Verdict.MISMATCH and translated and entry and entry.held_as_float32:
+        # A build that holds the attributes in full is right too.
+        variant = Variant(rounded=False)
+        unrounded = bench.translator.varied(variant).run(case)
+        if not unrounded.failure:
+            second = _judged(Judgement(bench, case, subject, unrounded, variant), by_properties)
+            outcome = outcome if second.verdict is Verdict.MISMATCH else second
+    if (failure or reference.failure) and outcome.verdict not in (Verdict.MISMATCH, Verdict.OOM):
+        return outcomes.of_failures(case, failure, reference.failure)
+    return outcome
+
+
+def _judged(judgement: Judgement, by_properties: bool) -> Outcome:
+    return judgement.conclude(judge_by_properties if by_properties else Judgement.everything)

@@ -1,0 +1,102 @@
+"""The two sides of a run, and the making of a case for them."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import torch
+
+from apitest import catalog
+from apitest.cases.model import Call
+from apitest.catalog.kit import Unjudged
+from apitest.checks import outcomes
+from apitest.errors import UsageError
+from apitest.options import Check, Inputs, Options
+from apitest.sides.base import Setup, Side, make_side
+from apitest.sides.case import Case
+from apitest.sides.failures import Kind, NotPermitted, Unsupported, failure_of
+from apitest.sides.torch import TorchSide, Variant
+from apitest.verdicts import Outcome, Role, Verdict
+
+
+class Bench:
+    def __init__(self, options: Options, device: str, announce: Callable[[str], None]) -> None:
+        self.options = options
+        self.announce = announce
+        self._default = device
+        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        # Each kind of device has its own random numbers, and a recording is compared on another machine.
+        portable = options.record or options.reference.startswith("recorded:")
+        on_gpu = device == "gpu" and torch.cuda.is_available()
+        if options.dual_gpu and not (on_gpu and torch.cuda.device_count() > 1):
+            raise UsageError("comparing on a second GPU needs two GPUs for each executor")
+        home = torch.device("cuda", int(options.dual_gpu)) if on_gpu and not portable else torch.device("cpu")
+        self.device = home
+        self._generator = torch.Generator(home)
+        self.subject = self._side(options.subject, Role.SUBJECT)
+        if options.check != Check.SMOKE:
+            self.reference  # noqa: B018 (a side that can never work is refused before the first case)
+
+    @cached_property
+    def reference(self) -> Side:
+        return self._side(self.options.reference, Role.REFERENCE)
+
+    @cached_property
+    def translator(self) -> TorchSide:
+        """The side that settles disputes in float64: the reference, if that is Torch."""
+        if isinstance(self.reference, TorchSide):
+            return self.reference
+        device = "gpu" if self.device.type == "cuda" else "cpu"
+        return TorchSide(self._setup(Role.REFERENCE, device))
+
+    def _setup(self, role: Role, device: str) -> Setup:
+        card = int(self.options.dual_gpu and role is Role.REFERENCE)
+        return Setup(self.options, role, device, card, self.device, self.announce)
+
+    def _side(self, spelling: str, role: Role) -> Side:
+        name, _, device = spelling.partition(":")
+        return make_side(name, self._setup(role, device or self._default))
+
+    def prepare(self, call: Call, case_id: str, seed: int) -> Case | Outcome:
+        """The case with its inputs, or the reason why it cannot be run."""
+        self.announce("inputs")
+        entry = catalog.lookup(call.api)
+        try:
+            self.subject.admit(call, entry)
+            if self.options.check != Check.SMOKE:
+                self.reference.admit(call, entry)
+        except NotPermitted as error:
+            return Outcome(Verdict.BAD_CONFIG, Role.CONFIG.value, str(error))
+        except Unsupported as error:
+            return Outcome(Verdict.UNSUPPORTED, "subject.forward", str(error))
+        except Unjudged as error:
+            return Outcome(Verdict.UNCHECKED, "subject.forward", str(error))
+        try:
+            case = Case(call, case_id, entry, seed, self._generator)
+            case.make_inputs(self.options.backward, self.options.inputs == Inputs.SPECIAL)
+            self.sync()
+        except Exception as error:
+            failure = failure_of(error, "inputs")
+            return outcomes.fatal(failure) or Outcome(Verdict.BAD_INPUT, "inputs", failure.message)
+        return case
+
+    def sync(self) -> None:
+        if self.device.type == "cuda":
+            torch.cuda.synchronize(self.device)
+
+    def run_alone(self, case: Case, role: Role) -> Outcome:
+        ran = Outcome(Verdict.UNCHECKED, f"{role}.forward", f"only the {role} was run")
+        if role is Role.SUBJECT:
+            failure = self.subject.run(case).failure
+            return outcomes.unaided(case, failure) if failure else ran
+        if self.options.check == Check.SMOKE or (
+            case.entry is None and isinstance(self.reference, TorchSide)
+        ):
+            return ran
+        failure = self.reference.run(case).failure
+        if not failure and case.entry:
+            failure = self.translator.varied(Variant(float64=True)).run(case).failure
+            if failure and failure.kind not in (Kind.MEMORY, Kind.DEVICE):
+                return ran
+        if not failure:
+            return ran
+        return outcomes.fatal(failure) or Outcome(Verdict.REFERENCE_ERROR, failure.stage, failure.message)

@@ -1,0 +1,65 @@
+"""Takes one case from its parsed line to its verdict, inside the executor."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import warnings
+from collections.abc import Callable
+from hashlib import blake2b
+from typing import TYPE_CHECKING
+
+from apitest import catalog
+from apitest.cases.model import Call
+from apitest.errors import UsageError
+from apitest.options import Check, Options
+from apitest.verdicts import Outcome, Role, Verdict
+
+if TYPE_CHECKING:
+    from apitest.checks.bench import Bench
+
+
+def preload(frameworks: set[str]) -> None:
+    """Imports, before any fork, what each executor would otherwise import for itself."""
+    modules = ["torch", "apitest.checks.bench", "apitest.checks.accuracy", "apitest.checks.smoke"]
+    if "paddle" in frameworks:
+        modules.append("apitest.sides.paddle")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Paddle warns on import of a compiler cache that it does not need
+        for module in modules:
+            try:
+                importlib.import_module(module)
+            except ModuleNotFoundError as error:
+                if error.name not in ("torch", "paddle"):
+                    raise
+                raise UsageError(
+                    f"{error.name} is not installed: `apitest doctor` says how to get it"
+                ) from None
+    catalog.entries()
+
+
+class Checker:
+    def __init__(self, options: Options, device: str, announce: Callable[[str], None]) -> None:
+        preload(options.frameworks)
+        for plugin in options.plugins:
+            try:
+                catalog.load_plugin(plugin)
+            except Exception as error:
+                cause = f"{type(error).__name__}: {error}".splitlines()[0]
+                raise UsageError(f"--plugin {plugin} cannot be imported by the executor: {cause}") from None
+        module = f"{__package__}.{options.check}"
+        if options.check not in set(Check) or not importlib.util.find_spec(module):
+            raise UsageError(f"this release has no check named {options.check}")
+        self._check = importlib.import_module(module).check
+        self._seed = options.seed
+        self.bench: Bench = importlib.import_module(f"{__package__}.bench").Bench(options, device, announce)
+
+    def run(self, call: Call, case_id: str, only: Role | None = None) -> Outcome:
+        """With `only`, just that side is run, to see whether it dies or fits by itself."""
+        if refusal := catalog.refusal(call.api):
+            return Outcome(Verdict.BAD_CONFIG, Role.CONFIG.value, refusal)
+        digest = blake2b(f"{self._seed} {case_id}".encode(), digest_size=7).digest()
+        case = self.bench.prepare(call, case_id, int.from_bytes(digest))
+        if isinstance(case, Outcome):
+            return case
+        return self.bench.run_alone(case, only) if only else self._check(self.bench, case)

@@ -1,0 +1,265 @@
+"""Holds one result to another: structure, shapes and dtypes, then values, with float64 to settle disputes."""
+
+from __future__ import annotations
+
+import cmath
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, NoReturn
+
+import torch
+from torch import Tensor
+
+from apitest.catalog.kit import UNSPECIFIED, inexact
+from apitest.checks import outcomes, tolerance
+from apitest.checks.bench import Bench
+from apitest.checks.fixed import FixedRule
+from apitest.checks.tolerance import Dispute, Precision
+from apitest.sides.base import Result, identical
+from apitest.sides.case import Case, Input
+from apitest.sides.failures import Kind, failure_of
+from apitest.sides.torch import Variant
+from apitest.verdicts import Outcome, Verdict
+
+Pick = Callable[[Result], Any]
+_NUDGES = 4
+_PLAIN = Variant()
+
+
+class Concluded(Exception):
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+
+def mismatch(message: str, details: dict[str, Any] | None = None) -> NoReturn:
+    raise Concluded(Outcome(Verdict.MISMATCH, "judge", message, details or {}))
+
+
+class Judgement:
+    def __init__(
+        self, bench: Bench, case: Case, subject: Result, reference: Result, variant: Variant = _PLAIN
+    ) -> None:
+        self.bench = bench
+        self.case = case
+        self.subject = subject
+        self.reference = reference
+        self.variant = variant
+        self.fixed = FixedRule.of(bench.options, case.call.api)
+        # What is said if nothing fails. It is shared with the judgements that a property judge starts.
+        self.outcome = Outcome(Verdict.PASS, "judge")
+        self._float64: dict[int, Result] = {}
+
+    def conclude(self, judge: Callable[[Judgement], None]) -> Outcome:
+        self.bench.announce("judge")
+        try:
+            judge(self)
+            self.bench.sync()
+        except Concluded as concluded:
+            return concluded.outcome
+        except Exception as error:
+            if outcome := outcomes.fatal(failure_of(error, "judge")):
+                return outcome
+            raise
+        return self.fixed.conclude(self.outcome) if self.fixed else self.outcome
+
+    def everything(self) -> None:
+        self.forms()
+        if not (self.case.entry and self.case.entry.shape_only):
+            self.outputs(range(len(self.subject.outputs)))
+        self.inputs()
+        self.gradients()
+
+    def forms(self) -> None:
+        subject, reference, entry = self.subject, self.reference, self.case.entry
+        if subject.structure != reference.structure:
+            message = (
+                "the result has the wrong structure\n"
+                f"subject {_spelled(subject.structure)}, reference {_spelled(reference.structure)}"
+            )
+            if entry and entry.presumed:
+                raise Concluded(
+                    Outcome(Verdict.UNCHECKED, "judge", "it returns other results than its public twin")
+                )
+            mismatch(message)
+        for index, (actual, expected) in enumerate(zip(subject.outputs, reference.outputs, strict=True)):
+            if expected is not UNSPECIFIED:
+                self._form(actual, expected, index)
+
+    def _form(self, actual: Any, expected: Any, where: int | str) -> None:
+        if not (isinstance(actual, Tensor) and isinstance(expected, Tensor)):
+            if type(actual) is type(expected):
+                return
+            aspect, ours, theirs = "type", type(actual).__name__, type(expected).__name__
+        elif actual.shape != expected.shape:
+            aspect, ours, theirs = "shape", str(list(actual.shape)), str(list(expected.shape))
+        elif actual.dtype != expected.dtype and not self._mixed(actual.dtype, expected.dtype):
+            aspect, ours, theirs = "dtype", str(actual.dtype), str(expected.dtype)
+        else:
+            return
+        where = where if isinstance(where, str) else self._output_name(where)
+        found = f"subject {ours}, reference {theirs}".replace("torch.", "")
+        mismatch(f"{where} has the wrong {aspect}\n{found}", {"where": where})
+
+    def _mixed(self, *dtypes: torch.dtype) -> bool:
+        """Whether automatic mixed precision may give one of these dtypes for the other."""
+        return bool(self.bench.subject.amp_dtype) and {*dtypes} <= {
+            torch.float32,
+            torch.float16,
+            torch.bfloat16,
+        }
+
+    def _output_name(self, index: int) -> str:
+        entry = self.case.entry
+        written = [item for item in self.case.inputs if item.written] if entry and entry.writes else []
+        behind = index - (len(self.subject.outputs) - len(written))
+        return f"{written[behind].label} after the call" if behind >= 0 else f"output {index}"
+
+    def outputs(self, indices: Iterable[int]) -> None:
+        exact = bool(self.case.entry and self.case.entry.exact)
+        for index in indices:
+            actual, expected = self.subject.outputs[index], self.reference.outputs[index]
+            if expected is UNSPECIFIED:
+                continue
+            if not isinstance(expected, Tensor):
+                if not _same_value(actual, expected):
+                    where = self._output_name(index)
+                    mismatch(
+                        f"{where} has the wrong value\nsubject {actual!r:.200}, reference {expected!r:.200}"
+                    )
+            elif self.fixed or not identical(actual, expected):
+                where, terms = self._output_name(index), self.terms(expected)
+                self.values(lambda result, at=index: result.outputs[at], where, terms, exact)  # type: ignore[misc]
+
+    def inputs(self) -> None:
+        """An in-place operator leaves its result in its target, and every other input is left as it was."""
+        entry = self.case.entry
+        for index, after in self.subject.changed.items():
+            item = self.case.inputs[index]
+            where = f"{item.label} after the call"
+            if entry is None or not self.case.bound:
+                before = self.reference.changed.get(index, item.value)
+                self._form(after, before, where)
+                self.values(lambda r, i=item: r.changed.get(i.index, i.value), where, 1)  # type: ignore[misc]
+            elif item.parameter == entry.overwritten:
+                returned = self.subject.outputs[0] if self.subject.outputs else None
+                if isinstance(returned, Tensor) and not tolerance.same(after, returned):
+                    mismatch(
+                        f"{item.label} does not hold the result after an in-place call", {"where": where}
+                    )
+            elif not item.written and not tolerance.same(after, item.value):
+                mismatch(f"the call changed its input {item.label}", {"where": where})
+
+    def gradients(self) -> None:
+        if self.subject.failure or self.reference.failure:
+            return
+        for index, actual in self.subject.gradients.items():
+            expected = self.reference.gradients.get(index)
+            if actual is None and expected is None:
+                continue
+            if actual is None or expected is None or self.fixed or not identical(actual, expected):
+                self._gradient(self.case.inputs[index], actual)
+
+    def _gradient(self, item: Input, actual: Tensor | None) -> None:
+        where = f"gradient of {item.label}"
+
+        def pick(result: Result) -> Tensor:
+            gradient = result.gradients.get(item.index)
+            if gradient is None:
+                return torch.zeros(item.value.shape, dtype=item.value.dtype, device=self.bench.device)
+            # What a sparse tensor does not store has no gradient.
+            return gradient * (item.value != 0) if item.sparse else gradient
+
+        expected = pick(self.reference)
+        if actual is None and bool(expected.nan_to_num().any()):
+            mismatch(f"{where} is missing", {"where": where})
+        if actual is not None:
+            self._form(actual, expected, where)
+        if self.case.special and not self.fixed:
+            return
+        # Each rounding that led from this input to an output has its like on the way back.
+        outputs = [each for each in self.reference.outputs if isinstance(each, Tensor)]
+        links = max((self.terms(each) * each.numel() for each in outputs), default=1)
+        self.values(pick, where, max(1, links / max(expected.numel(), 1)), backward=True)
+
+    def terms(self, output: Tensor) -> float:
+        entry = self.case.entry
+        if entry and entry.terms is not None and self.case.bound:
+            try:
+                return max(1, entry.terms(self.case.arguments()) if callable(entry.terms) else entry.terms)
+            except Exception as error:
+                message = f"the catalog's rule for terms raised {failure_of(error, 'judge').message}"
+                raise Concluded(Outcome(Verdict.REFERENCE_ERROR, "judge", message)) from None
+        if entry and (entry.elementwise or entry.exact):
+            return 1
+        largest = max((item.spec.numel for item in self.case.inputs), default=1)
+        return max(1, largest / max(output.numel(), 1))
+
+    def precision(self, dtype: torch.dtype, terms: float) -> Precision:
+        entry, amp = self.case.entry, self.bench.subject.amp_dtype
+        coarser = [getattr(torch, entry.computes_in)] if entry and entry.computes_in else []
+        if amp and dtype in (torch.float32, torch.float16, torch.bfloat16):
+            coarser.append(amp)
+        return tolerance.precision(max(dtype, *coarser, key=tolerance.epsilon) if coarser else dtype, terms)
+
+    def values(
+        self, pick: Pick, where: str, terms: float, exact: bool = False, backward: bool = False
+    ) -> None:
+        actual, expected = pick(self.subject), pick(self.reference)
+        if self.fixed:
+            self.fixed.compare(actual, expected, where, backward)
+            return
+        if not expected.numel():
+            return
+        exact = exact and not self.bench.subject.amp_dtype
+        precision = self.precision(actual.dtype, terms) if inexact(actual.dtype) and not exact else None
+        if precision and not self.case.special and tolerance.near(actual, expected, precision):
+            return
+        truth = None if exact else self._in_float64(pick, expected, 0)
+        dispute = Dispute(actual, expected, truth, precision, self.case.special)
+        gap = dispute.measure()
+        if gap.off and truth is not None:
+            nudged = [self._in_float64(pick, expected, way) for way in range(1, _NUDGES + 1)]
+            if not dispute.measure([each for each in nudged if each is not None]).off:
+                self.doubt(
+                    f"{where} is ill-conditioned: moving the inputs by one ulp explains the gap",
+                    gap.details(where),
+                )
+                return
+        if gap.off:
+            mismatch(dispute.describe(gap, where), gap.details(where))
+        if gap.vacuous:
+            self.doubt(
+                f"{where} is ill-conditioned: the reference itself is far from float64", gap.details(where)
+            )
+        elif self.outcome.verdict is Verdict.PASS and gap.error and not self.outcome.details:
+            self.outcome.details = gap.details(where)
+
+    def doubt(self, message: str, details: dict[str, Any]) -> None:
+        """The case cannot pass, though something else in it may yet fail."""
+        self.outcome.verdict, self.outcome.message, self.outcome.details = Verdict.UNCHECKED, message, details
+
+    def _in_float64(self, pick: Pick, like: Tensor, nudge: int) -> Tensor | None:
+        entry = self.case.entry
+        if entry is None or (entry.random and not self.variant.function):
+            return None
+        if nudge not in self._float64:
+            side = self.bench.translator.varied(replace(self.variant, float64=True, nudge=nudge))
+            self._float64[nudge] = side.run(self.case, backward=bool(self.reference.gradients))
+            self.bench.announce("judge")
+        result = self._float64[nudge]
+        if result.failure and result.failure.kind in (Kind.MEMORY, Kind.DEVICE):
+            raise Concluded(outcomes.of_failures(self.case, None, result.failure))
+        if result.failure or result.structure != self.reference.structure:
+            return None
+        value = pick(result)
+        return value if isinstance(value, Tensor) and value.shape == like.shape else None
+
+
+def _same_value(actual: Any, expected: Any) -> bool:
+    if isinstance(expected, float | complex) and cmath.isnan(expected):
+        return cmath.isnan(actual)
+    return bool(actual == expected)
+
+
+def _spelled(structure: Any) -> str:
+    return "value" if structure is None else f"[{', '.join(map(_spelled, structure))}]"[:200]

@@ -1,0 +1,41 @@
+"""Tensors with the strides that a line states."""
+
+import torch
+from torch import Tensor
+
+from apitest.cases.model import ITEM_BYTES, TensorSpec
+from apitest.catalog.kit import Draw
+
+
+def laid_out(values: Tensor, spec: TensorSpec, draw: Draw) -> Tensor:
+    """The gaps hold other values, so that a kernel which ignores the strides reads the wrong ones."""
+    assert spec.strides is not None
+    span = spec.nbytes // ITEM_BYTES[spec.dtype]
+    storage = draw.ordinary((span,), values.dtype)
+    view = storage.as_strided(spec.shape, spec.strides)
+    if not _overlaps(spec.shape, spec.strides):
+        return view.copy_(values)
+    # Of the elements that share a place, the last one gives it its value, on any device.
+    places = torch.arange(span, device=values.device).as_strided(spec.shape, spec.strides).flatten()
+    order = torch.arange(spec.numel, device=values.device)
+    last = places.new_zeros(span).scatter_reduce_(0, places, order, "amax")
+    storage[places] = values.flatten()[last[places]]
+    return view
+
+
+def _overlaps(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
+    reach = 0
+    for step, size in sorted(zip(strides, shape, strict=True)):
+        if size > 1 and step <= reach:
+            return 0 not in shape
+        reach += step * (size - 1)
+    return False
+
+
+def copy_of(values: Tensor, device: torch.device, dtype: torch.dtype | None = None) -> Tensor:
+    """A copy with the same strides, gaps and overlaps included."""
+    if values.is_contiguous():
+        return values.to(device, dtype, copy=True, memory_format=torch.contiguous_format)
+    span = 1 + sum((size - 1) * step for size, step in zip(values.shape, values.stride(), strict=True))
+    storage = values.as_strided((span,), (1,)).to(device, dtype, copy=True)
+    return storage.as_strided(values.shape, values.stride()).detach()

@@ -1,0 +1,190 @@
+"""Paddle in eager mode.
+
+Tensors cross by DLPack, and gradients by a layer of our own: no operator of Paddle's is used, so a faulty one
+spoils only its own cases.
+"""
+
+from __future__ import annotations
+
+import builtins
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import paddle
+import torch
+from paddle.base import core
+from torch import Tensor
+from torch.utils.dlpack import to_dlpack
+
+from apitest.cases.model import Call, DType, Place
+from apitest.catalog import Entry
+from apitest.catalog.kit.permitted import defines_operators
+from apitest.errors import UsageError
+from apitest.sides import paddle_sparse
+from apitest.sides.base import Framework, Setup
+from apitest.sides.case import Case, Input, filled
+from apitest.sides.failures import NotPermitted, Unsupported
+from apitest.sides.layout import copy_of
+from apitest.verdicts import Role
+
+_HOST = torch.device("cpu")
+_VAR_TYPES = {"float16": "FP16", "bfloat16": "BF16", "float32": "FP32", "float64": "FP64"}
+_VAR_TYPES |= {"float8_e4m3fn": "FP8_E4M3FN", "float8_e5m2": "FP8_E5M2", "uint16": "BF16"}
+
+
+class _Writable(paddle.autograd.PyLayer):  # type: ignore[misc]
+    """Stands a copy in for a leaf, which an in-place operator may not write."""
+
+    @staticmethod
+    def forward(context: Any, leaf: Any, copy: Callable[[], Any]) -> Any:
+        return copy()
+
+    @staticmethod
+    def backward(context: Any, gradient: Any) -> Any:
+        return gradient
+
+
+def find(api: str) -> Any:
+    """What the name stands for at this moment, or None."""
+    found = paddle
+    for part in api.split(".")[1:]:
+        found = getattr(found, part, None)
+    return found
+
+
+def is_operator(api: str, function: Any) -> bool:
+    if api.startswith("paddle._C_ops."):
+        return inspect.isbuiltin(function)
+    return inspect.isroutine(function) and defines_operators(getattr(function, "__module__", None) or "")
+
+
+class PaddleSide(Framework):
+    tensor_type = core.eager.Tensor
+    # Paddle has one current device, which two sides in a process must take turns at.
+    _current: PaddleSide | None = None
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.on_host = setup.device == "cpu"
+        self.name = "cpu" if self.on_host else f"{setup.device}:{setup.card}"
+        try:
+            self.place = paddle.set_device(self.name)
+        except ValueError as error:
+            raise UsageError(f"this build of Paddle cannot use {setup.device}: {error}") from None
+        PaddleSide._current = self
+        # Other devices are reached through the host.
+        self.direct = setup.device == "gpu" and torch.cuda.is_available()
+        self.staging = torch.device("cuda", setup.card) if self.direct else _HOST
+        self.amp = setup.options.amp and setup.role is Role.SUBJECT
+        if self.amp:
+            self.amp_dtype = torch.bfloat16 if self.on_host else torch.float16
+
+    def admit(self, call: Call, entry: Entry | None) -> None:
+        function = find(call.api)
+        if entry is None and not is_operator(call.api, function):
+            cause = "does not exist in this build of Paddle" if function is None else "is no tensor operator"
+            raise NotPermitted(f"{call.api} {cause}")
+        if not callable(function):
+            raise Unsupported(f"this build of Paddle has no {call.api}")
+
+    def native(self, values: Tensor, on_host: bool = False) -> Any:
+        """A copy in Paddle, with the same strides."""
+        if not values.numel():
+            # The frameworks give an empty tensor different strides, so Paddle makes its own.
+            bits = values.dtype == torch.bfloat16 or (
+                values.is_floating_point() and values.dtype.itemsize == 1
+            )
+            if not bits or values.dtype == torch.bfloat16:
+                empty = np.empty(values.shape, "uint16" if bits else str(values.dtype).removeprefix("torch."))
+                return core.eager.Tensor(empty, core.CPUPlace() if on_host else self.place)
+        copy = copy_of(values, _HOST if on_host else self.staging)
+        if self.direct:
+            torch.cuda.synchronize(self.staging)
+        dense = core.from_dlpack(to_dlpack(copy))
+        tensor = core.eager.Tensor(dense, dense._place())
+        return tensor if self.on_host or self.direct or on_host else tensor._copy_to(self.place, True)
+
+    def put(self, item: Input, tracked: bool) -> tuple[Any, Any]:
+        place = item.spec.place
+        if item.sparse:
+            leaf = paddle_sparse.from_dense(item.value, *item.sparse, self.native)
+        else:
+            leaf = self.native(item.value, place is not None and place.kind == "cpu")
+        if tracked:
+            leaf.stop_gradient = False
+            if item.written:
+                return _Writable.apply(
+                    leaf, partial(self.native, item.value, leaf.place.is_cpu_place())
+                ), leaf
+        return leaf, leaf
+
+    def arguments(self, case: Case, natives: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+        def tensor(item: Input) -> Any:
+            return natives[item.index]
+
+        if PaddleSide._current is not self:
+            paddle.set_device(self.name)
+            PaddleSide._current = self
+        kwargs = {name: filled(value, tensor, self._other) for name, value in case.kwargs.items()}
+        return filled(case.args, tensor, self._other), kwargs
+
+    def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
+        args, kwargs = self.arguments(case, natives)
+        call = partial(find(case.call.api), *args, **kwargs)
+        return partial(self._with_amp, call) if self.amp else call
+
+    def _with_amp(self, call: Callable[[], Any]) -> Any:
+        with paddle.amp.auto_cast(dtype=str(self.amp_dtype).removeprefix("torch.")):
+            return call()
+
+    def _other(self, value: DType | Place) -> Any:
+        if isinstance(value, Place):
+            return core.CPUPlace() if value.kind == "cpu" else self.place
+        if value.form == "type":
+            module, _, name = value.spelling.rpartition(".")
+            return getattr(np if module else builtins, name)
+        if value.form == "VarType":
+            return getattr(core.VarDesc.VarType, _VAR_TYPES.get(value.name, value.name.upper()))
+        return getattr(paddle, "bfloat16" if value.name == "uint16" else value.name)
+
+    def view(self, native: Any) -> Tensor | None:
+        if not native.is_dense():
+            return paddle_sparse.to_dense(native, self.view)
+        if not native._is_initialized():
+            shape = native.shape
+            if 0 not in shape:
+                return None
+            return torch.empty(shape, dtype=getattr(torch, str(native.dtype).removeprefix("paddle.")))
+        if not (self.on_host or self.direct):
+            native = native._copy_to(core.CPUPlace(), True)
+        view = torch._C._from_dlpack(native.get_tensor()._to_dlpack())
+        return view.view(torch.bfloat16) if view.dtype == torch.uint16 else view
+
+    def tracks(self, native: Any) -> bool:
+        return not native.stop_gradient
+
+    def feed(self, case: Case, index: int, native: Any, output: Tensor) -> Any:
+        if native.is_sparse():
+            gradient = case.output_gradient(index, output, paddle_sparse.pattern(native, self.view))
+            return paddle_sparse.like(native, gradient, self.view, self.native)
+        gradient = case.output_gradient(index, output).to(output.dtype)
+        return self.native(gradient, not self.on_host and native.place.is_cpu_place())
+
+    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        paddle.autograd.backward(outputs, gradients)
+        return [leaf.grad for leaf in leaves]
+
+    def seed(self, seed: int) -> None:
+        paddle.seed(seed)
+
+    def sync(self) -> None:
+        if not self.on_host:
+            paddle.device.synchronize(self.name)
+            if self.direct:  # Torch copies the results out on a stream of its own
+                torch.cuda.synchronize(self.staging)
+
+
+make = PaddleSide

@@ -1,0 +1,59 @@
+"""Plants NaN, infinities, zeros, subnormals and extremes among ordinary inputs."""
+
+import math
+import random
+from functools import cache
+
+import torch
+from torch import Tensor
+
+_KINDS = 12
+
+
+@cache
+def _specials(dtype: torch.dtype) -> Tensor:
+    if not dtype.is_floating_point:
+        low, high = torch.iinfo(dtype).min, torch.iinfo(dtype).max
+        return torch.tensor([0, 1, max(low, -1), low, high, high - 1] * 2, dtype=dtype)
+    info = torch.finfo(dtype)
+    subnormal = info.tiny / 4
+    values = [
+        math.nan,
+        math.inf,
+        -math.inf,
+        0.0,
+        -0.0,
+        subnormal,
+        -subnormal,
+        info.tiny,
+        info.max,
+        info.min,
+        1,
+        -1,
+    ]
+    return torch.tensor(values, dtype=torch.float64).to(dtype)
+
+
+def plant(tensors: list[Tensor], seed: int, elementwise: bool) -> None:
+    """Tensors of one size are planted at the same places: each value against itself, then the others."""
+    chooser = random.Random(seed)
+    kinds = chooser.sample(range(_KINDS), _KINDS)
+    rows: list[tuple[int | None, int | None]] = [(kind, kind) for kind in kinds]
+    if len(tensors) > 1:
+        mixed = [(a, b) for a in (*kinds, None) for b in (*kinds, None) if a != b]
+        chooser.shuffle(mixed)
+        # Where elements are combined, so many would leave nothing but NaN to compare.
+        rows += mixed if elementwise else mixed[:_KINDS]
+    for turn, tensor in enumerate(tensors):
+        if tensor.dtype == torch.bool:
+            continue
+        flat = (torch.view_as_real(tensor) if tensor.is_complex() else tensor).view(-1)
+        count = min(len(rows), math.ceil(len(flat) * 0.75))
+        places = random.Random(seed).sample(range(len(flat)), count)
+        chosen = {
+            place: row[turn % 2]
+            for place, row in zip(places, rows, strict=False)
+            if row[turn % 2] is not None
+        }
+        if chosen:
+            flat[list(chosen)] = _specials(flat.dtype)[list(chosen.values())].to(flat.device)  # type: ignore[index]

@@ -1,0 +1,208 @@
+"""The catalog's translation of a Paddle call, run in Torch."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from apitest.cases.model import Call
+from apitest.catalog import Entry
+from apitest.catalog.kit import Args, Unjudged, inexact, refuse_if
+from apitest.errors import UsageError
+from apitest.sides.base import Framework, Result, Setup
+from apitest.sides.case import Case, Input
+from apitest.sides.failures import Kind
+from apitest.sides.layout import copy_of
+from apitest.verdicts import Role
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Another way to run the reference, for the judgement."""
+
+    # In place of the entry's function.
+    function: Callable[[Args], Any] | None = None
+    float64: bool = False
+    # If not 0, which of the ways to move each float by one unit in its last place.
+    nudge: int = 0
+    # Whether the attributes that Paddle may hold as float32 are rounded to it.
+    rounded: bool = True
+    # Narrow floats are computed in float32, and the results rounded.
+    widened: bool = False
+
+
+class TorchSide(Framework):
+    tensor_type = Tensor
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        if setup.device not in ("cpu", "gpu"):
+            raise UsageError(f"the torch side runs on cpu or gpu, not {setup.device}")
+        self.on_gpu = setup.device == "gpu"
+        self.device = torch.device("cuda", setup.card) if self.on_gpu else torch.device("cpu")
+        if self.on_gpu and setup.card >= torch.cuda.device_count():
+            raise UsageError("Torch finds no GPU for this side: install a CUDA build of it, or use torch:cpu")
+        # A reference stays in full precision: the frameworks differ on which operators they narrow.
+        if setup.options.amp and setup.role is Role.SUBJECT:
+            self.amp_dtype = torch.float16 if self.on_gpu else torch.bfloat16
+        self.variant = Variant()
+
+    def varied(self, variant: Variant) -> TorchSide:
+        side = copy.copy(self)
+        side.variant = variant
+        if variant.float64:
+            side.stages = (f"{self.setup.role}.float64",) * 2
+        return side
+
+    def admit(self, call: Call, entry: Entry | None) -> None:
+        if entry is None and self.setup.role is Role.SUBJECT:
+            raise Unjudged("the catalog has no translation of this API into Torch")
+
+    def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
+        if case.obstacle:
+            return Result(failure=case.obstacle)
+        variant = self.variant
+        if variant.float64:
+            torch.set_default_dtype(torch.float64)
+            try:
+                return super().run(case, backward, attempt)
+            finally:
+                torch.set_default_dtype(torch.float32)
+        result = super().run(case, backward, attempt)
+        if result.failure and result.failure.kind is Kind.NO_KERNEL and not variant.widened and _narrow(case):
+            wider = Variant(variant.function, rounded=variant.rounded, widened=True)
+            return self.varied(wider).run(case, backward, attempt)
+        return result
+
+    def put(self, item: Input, tracked: bool) -> tuple[Tensor, Tensor]:
+        value = item.value
+        wide = self.variant.float64 and inexact(value.dtype)
+        leaf = copy_of(value, self.device, _float64(value.dtype) if wide else None)
+        if wide and self.variant.nudge:
+            leaf = _nudged(leaf, value.dtype, self.variant.nudge)
+        if tracked:
+            leaf.requires_grad_()
+        return leaf.clone() if item.written else leaf, leaf
+
+    def bind(self, case: Case, natives: list[Tensor]) -> Callable[[], Any]:
+        entry, variant = case.entry, self.variant
+        assert entry
+        passed = [x.float() if _is_narrow(x.dtype) else x for x in natives] if variant.widened else natives
+        bound = {
+            name: case.argument(name, lambda item: passed[item.index], variant.rounded) for name in case.bound
+        }
+        dtypes = {
+            name: bound[name] for name in entry.signature.dtypes if isinstance(bound[name], torch.dtype)
+        }
+        if variant.float64:
+            bound |= {name: _float64(dtype) for name, dtype in dtypes.items() if inexact(dtype)}
+        elif variant.widened:
+            bound |= {name: torch.float32 for name, dtype in dtypes.items() if _is_narrow(dtype)}
+
+        def call() -> Any:
+            if variant.function:
+                returned = variant.function(SimpleNamespace(**bound))
+            else:
+                returned = entry.signature.call(entry.function, bound)
+            if entry.overwritten and isinstance(returned, Tensor) and not entry.unshared:
+                target = bound[entry.overwritten]
+                grown = entry.elementwise and returned.shape != target.shape
+                refuse_if(grown, "an in-place operator cannot broadcast the tensor that it writes")
+            if variant.widened:
+                for item in case.inputs:
+                    if item.parameter in entry.writes and passed[item.index] is not natives[item.index]:
+                        natives[item.index].copy_(passed[item.index])
+                return _narrowed(returned, next(iter(dtypes.values()), None) or _narrow(case))
+            return returned
+
+        def call_in_context() -> Any:
+            with ExitStack() as stack:
+                if self.on_gpu:
+                    stack.enter_context(self.device)
+                if self.amp_dtype:
+                    stack.enter_context(torch.autocast(self.device.type, self.amp_dtype))
+                return call()
+
+        return call_in_context if self.on_gpu or self.amp_dtype else call
+
+    def note_changes(self, case: Case, natives: list[Tensor], result: Result) -> None:
+        """A translation returns what an in-place operator would write, so there is nothing to note."""
+
+    def view(self, native: Tensor) -> Tensor:
+        return native.detach()
+
+    def take(self, value: Any) -> Any:
+        if not isinstance(value, Tensor):
+            return value
+        # Nothing else holds this memory, so it need not be copied.
+        value = value.detach().to(self.setup.bench)
+        return (value.resolve_conj() if value.is_complex() else value).resolve_neg().contiguous()
+
+    def tracks(self, native: Tensor) -> bool:
+        return native.requires_grad
+
+    def feed(self, case: Case, index: int, native: Tensor, output: Tensor) -> Tensor:
+        return case.output_gradient(index, output).to(native.device, native.dtype, copy=True)
+
+    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        # torch.autograd.grad would import SymPy, for a second, to compare the shapes.
+        engine: Any = torch.autograd.Variable._execution_engine
+        return engine.run_backward(
+            tuple(outputs), tuple(gradients), False, False, tuple(leaves), True, accumulate_grad=False
+        )
+
+    def seed(self, seed: int) -> None:
+        torch.default_generator.manual_seed(seed)
+        if self.on_gpu:
+            torch.cuda.init()
+            torch.cuda.default_generators[self.setup.card].manual_seed(seed)
+
+    def sync(self) -> None:
+        if self.on_gpu:
+            torch.cuda.synchronize(self.device)
+
+
+make = TorchSide
+
+
+def _float64(dtype: torch.dtype) -> torch.dtype:
+    return torch.complex128 if dtype.is_complex else torch.float64
+
+
+def _is_narrow(dtype: torch.dtype) -> bool:
+    return dtype.is_floating_point and dtype.itemsize < 4
+
+
+def _narrow(case: Case) -> torch.dtype | None:
+    """The narrow float that the case is in, if any."""
+    assert case.entry
+    dtypes = [item.value.dtype for item in case.inputs] + [
+        case.argument(name) for name in case.entry.signature.dtypes
+    ]
+    return next((dtype for dtype in dtypes if isinstance(dtype, torch.dtype) and _is_narrow(dtype)), None)
+
+
+def _narrowed(value: Any, dtype: torch.dtype | None) -> Any:
+    if isinstance(value, list | tuple):
+        return [_narrowed(each, dtype) for each in value]
+    fits = isinstance(value, Tensor) and value.dtype == torch.float32 and dtype and _is_narrow(dtype)
+    return value.to(dtype) if fits else value
+
+
+def _nudged(wide: Tensor, dtype: torch.dtype, way: int) -> Tensor:
+    """The direction follows from the magnitude, so ties and symmetry survive.
+
+    Whole numbers, which may be labels, stay; so do the values that `--inputs special` plants.
+    """
+    if wide.is_complex():
+        return torch.complex(_nudged(wide.real, dtype, way), _nudged(wide.imag, dtype, way))
+    info, size = torch.finfo(dtype), wide.abs()
+    moved = wide * (1 + info.eps * torch.sin(size.log() * (1e5 * (way + 0.618))).sign())
+    return torch.where((size > info.tiny) & (wide != wide.round()), moved, wide)
