@@ -1,39 +1,245 @@
-"""Elementwise arithmetic on two operands, as functions and as Python's operators."""
+"""Elementwise arithmetic on several operands, as functions and as Python's operators."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-from apitest.catalog.kit import Tensor, broadcast, floating, nonzero, promote, reference, torch
+from apitest.catalog.kit import (
+    Domain,
+    Draw,
+    F,
+    Tensor,
+    TensorSpec,
+    Unjudged,
+    between,
+    broadcast,
+    dtype_named,
+    floating,
+    inexact,
+    nonzero,
+    numel,
+    positive,
+    promote,
+    reference,
+    refuse_if,
+    same,
+    torch,
+    usually,
+)
 
 BINARY: dict[str, Any] = {"elementwise": True, "size": broadcast("x", "y")}
 
 
-def _operator(name: str, function: Callable[[Tensor, Tensor], Tensor], **domains: Any) -> None:
+def operator(name: str, function: Callable[[Any, Any], Tensor], **options: Any) -> None:
     """Enters `x.__name__(y)`, and `x.__rname__(y)`, in which the operands and their domains change places."""
-    swapped = {{"x": "y", "y": "x"}[parameter]: domain for parameter, domain in domains.items()}
-    reference(f"Tensor.__{name}__", **BINARY, **domains)(lambda x, y: function(x, y))
-    reference(f"Tensor.__r{name}__", **BINARY, **swapped)(lambda x, y: function(y, x))
+    swapped = {{"x": "y", "y": "x"}.get(key, key): value for key, value in options.items()}
+    reference(f"Tensor.__{name}__", held_as_float32="y", **BINARY, **options)(lambda x, y: function(x, y))
+    reference(f"Tensor.__r{name}__", held_as_float32="y", **BINARY, **swapped)(lambda x, y: function(y, x))
 
 
-@reference("paddle.add", aliases={"other": "y"}, **BINARY)
+def tied(draw: Draw, spec: TensorSpec) -> Tensor:
+    """A domain for `y`: where it can be, a third of it equals `x`. Random values would never tie."""
+    values, x = draw.anything(spec), draw.args.x
+    if not (isinstance(x, Tensor) and x.numel()):
+        return values
+    if x.shape != spec.shape:
+        x = x.reshape(-1)[draw.integers(spec, 0, x.numel())]
+    if x.is_complex() and not values.is_complex():
+        return values
+    return torch.where(draw.chance(spec, 1 / 3), x.to(values.dtype), values)
+
+
+@reference("add", **BINARY)
 def add(x: Tensor, y: Tensor, *, alpha: float = 1) -> Tensor:
     x, y = promote(x, y)
     return x + (y if alpha == 1 else y * alpha)
 
 
-@reference("paddle.multiply", "paddle.mul", **BINARY)
+@reference("subtract", "sub", **BINARY)
+def subtract(x: Tensor, y: Tensor, *, alpha: float = 1) -> Tensor:
+    x, y = promote(x, y)
+    return x - (y if alpha == 1 else y * alpha)
+
+
+@reference("multiply", "mul", **BINARY)
 def multiply(x: Tensor, y: Tensor) -> Tensor:
     return torch.mul(*promote(x, y))
 
 
-@reference("paddle.divide", y=nonzero, **BINARY)
-def divide(x: Tensor, y: Tensor) -> Tensor:
+@reference("divide", "div", "true_divide", y=nonzero, **BINARY)
+def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
+    if rounding_mode is None and isinstance(x, Tensor) and isinstance(y, Tensor) and not inexact(x.dtype):
+        x, y = floating(x), floating(y)
+    return torch.div(*promote(x, y), rounding_mode=rounding_mode)
+
+
+@reference("floor_divide", y=nonzero, no_grad=True, **BINARY)
+def floor_divide(x: Tensor, y: Tensor) -> Tensor:
+    return torch.floor_divide(*promote(x, y))
+
+
+@reference("remainder", "mod", "floor_mod", y=nonzero, **BINARY)
+def remainder(x: Tensor, y: Tensor) -> Tensor:
     x, y = promote(x, y)
-    return floating(x) / floating(y)
+    if not x.is_complex():
+        return torch.remainder(x, y)
+    raise Unjudged("the remainder of complex numbers is not documented")
 
 
-_operator("add", add)
-_operator("mul", multiply)
-_operator("truediv", divide, y=nonzero)
+def _base(exponent: str) -> Domain:
+    """A negative base has a real power only for a whole exponent, which a float tensor does not hold."""
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        power = getattr(draw.specs, exponent)
+        if not inexact(dtype_named(spec.dtype)):
+            return (
+                between(-5, 5)(draw, spec)
+                if isinstance(power, int) and power >= 0
+                else between(1, 5)(draw, spec)
+            )
+        whole = isinstance(power, int | float) and float(power).is_integer()
+        return nonzero(draw, spec) if whole else draw.uniform(spec, -2, 2).exp_()
+
+    return domain
+
+
+def _exponent(draw: Draw, spec: TensorSpec) -> Tensor:
+    return between(-3 if inexact(dtype_named(spec.dtype)) else 0, 3)(draw, spec)
+
+
+@reference("pow", "_C_ops.elementwise_pow", x=_base("y"), y=_exponent, held_as_float32="y", **BINARY)
+def power(x: Tensor, y: Tensor | float) -> Tensor:
+    if isinstance(y, Tensor):
+        return torch.pow(*promote(x, y))
+    # Unlike the operator, the function keeps the dtype of x.
+    return torch.pow(x, y).to(x.dtype)
+
+
+@reference("Tensor.__pow__", x=_base("y"), y=_exponent, held_as_float32="y", **BINARY)
+def power_operator(x: Tensor, y: Tensor | float) -> Tensor:
+    return torch.pow(*promote(x, y))
+
+
+@reference("Tensor.__rpow__", x=_exponent, y=_base("x"), held_as_float32="y", **BINARY)
+def reflected_power(x: Tensor, y: Tensor | float) -> Tensor:
+    return torch.pow(*promote(y, x))
+
+
+operator("add", add)
+operator("sub", subtract)
+operator("mul", multiply)
+operator("truediv", divide, y=nonzero)
+operator("div", divide, y=nonzero)
+operator("floordiv", floor_divide, y=nonzero, no_grad=True)
+operator("mod", remainder, y=nonzero)
+
+
+def _promoting(name: str, floats: bool = False, **options: Any) -> None:
+    def function(x: Tensor, y: Tensor) -> Tensor:
+        x, y = promote(x, y)
+        return getattr(torch, name)(*((floating(x), floating(y)) if floats else (x, y)))
+
+    reference(name, **BINARY, **options)(function)
+
+
+# Which operand takes the gradient at a tie is not documented, so no ties are planted.
+for _name in ("maximum", "minimum", "fmax", "fmin"):
+    _promoting(_name, exact=True)
+for _name in ("gcd", "lcm"):
+    _promoting(_name)
+for _name in ("hypot", "logaddexp"):
+    _promoting(_name, floats=True)
+_promoting("nextafter", y=usually(tied), exact=True, no_grad=True)
+
+
+@reference("atan2", **BINARY)
+def atan2(x: Tensor, y: Tensor) -> Tensor:
+    x, y = promote(x, y)
+    return torch.atan2(x, y) if inexact(x.dtype) else torch.atan2(x.double(), y.double())
+
+
+@reference("copysign", exact=True, **BINARY)
+def copysign(x: Tensor, y: Tensor | float) -> Tensor:
+    if x.is_floating_point():
+        return torch.copysign(*promote(x, y))
+    return x if x.dtype == torch.bool else torch.where(torch.as_tensor(y).signbit(), -x.abs(), x.abs())
+
+
+def _sometimes_zero(draw: Draw, spec: TensorSpec) -> Tensor:
+    return draw.anything(spec).masked_fill_(draw.chance(spec, 0.25), 0)
+
+
+@reference("heaviside", x=usually(_sometimes_zero), exact=True, **BINARY)
+def heaviside(x: Tensor, y: Tensor) -> Tensor:
+    x, y = promote(x, y)
+    return torch.where(x == 0, y, (x > 0).to(x.dtype))
+
+
+@reference("ldexp", y=between(-10, 10), **BINARY)
+def ldexp(x: Tensor, y: Tensor) -> Tensor:
+    dtype = torch.float64 if torch.float64 in (x.dtype, y.dtype) else torch.get_default_dtype()
+    return x.to(dtype) * torch.exp2(y.to(dtype))
+
+
+# Neither framework has the derivative by the first operand.
+for _name in ("gammainc", "gammaincc"):
+    same(
+        _name,
+        twin=f"special.{_name}",
+        takes=("x", "y"),
+        x=positive,
+        y=positive,
+        no_grad="x",
+        size=BINARY["size"],
+    )
+
+
+@reference(
+    "lerp", weight=between(-0.5, 1.5), elementwise=True, size=broadcast("x", "y", "weight"), no_grad="weight"
+)
+def lerp(x: Tensor, y: Tensor, weight: Tensor | float) -> Tensor:
+    return x + weight * (y - x)
+
+
+@reference(
+    "clip",
+    "clamp",
+    min=between(-3, -1),
+    max=between(1, 3),
+    held_as_float32=("min", "max"),
+    no_grad=("min", "max"),
+    elementwise=True,
+    exact=True,
+)
+def clip(x: Tensor, min: float | None = None, max: float | None = None) -> Tensor:
+    refuse_if(min is not None and max is not None and min > max, "min is above max")
+    if isinstance(min, float) or isinstance(max, float):
+        x = floating(x)
+    if min is not None:
+        x = torch.where(x < min, promote(x, min)[1], x)
+    return x if max is None else torch.where(x > max, promote(x, max)[1], x)
+
+
+@reference("scale", held_as_float32=("scale", "bias"), elementwise=True, domains={"scale": between(-3, 3)})
+def scale(
+    x: Tensor, scale: float = 1.0, bias: float = 0.0, bias_after_scale: bool = True, act: str | None = None
+) -> Tensor:
+    if not inexact(x.dtype) and not (float(scale).is_integer() and float(bias).is_integer()):
+        raise Unjudged("how integers are scaled by a fraction is not documented")
+    if not inexact(x.dtype):
+        scale, bias = int(scale), int(bias)
+    out = (x * scale + bias if bias_after_scale else (x + bias) * scale).to(x.dtype)
+    return (
+        getattr(F, act)(out)
+        if act in ("relu", "tanh", "sigmoid")
+        else out
+        if act is None
+        else out.softmax(-1)
+    )
+
+
+@reference("increment", writes="x", held_as_float32="value", no_grad=True, elementwise=True)
+def increment(x: Tensor, value: float = 1.0) -> Tensor:
+    refuse_if(numel(x) != 1, "x must have one element")
+    return x.add_(value if inexact(x.dtype) else int(value))

@@ -2,39 +2,140 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
     above,
     between,
+    inexact,
     nonzero,
     positive,
+    reference,
+    refuse_if,
     same,
     torch,
 )
 
-_INSIDE_ONE = between(-0.99, 0.99)
+_EXACT: dict[str, Any] = {"elementwise": True, "exact": True}
 
 
 def _with_halves(draw: Draw, spec: TensorSpec) -> Tensor:
-    """Rounding goes wrong at whole numbers and at halves, which random floats never are."""
+    """Rounding and signs go wrong at zero, whole numbers and halves, which random floats never are."""
     values = draw.anything(spec)
     if not values.is_floating_point():
         return values
     return torch.where(draw.chance(spec, 0.3), (values * 2).round() / 2, values)
 
 
-same("sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "asinh", elementwise=True)
-same("exp", "expm1", "erf", "sinc", "deg2rad", "rad2deg", elementwise=True)
+def _not_always_finite(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Without these, a kernel that gives one answer everywhere would pass."""
+    values = draw.anything(spec)
+    if inexact(values.dtype):
+        parts = torch.view_as_real(values) if values.is_complex() else values
+        for value in (torch.nan, torch.inf, -torch.inf):
+            parts.masked_fill_(draw.chance(parts.shape, 0.12), value)
+    return values
+
+
+def _sometimes_real(draw: Draw, spec: TensorSpec) -> Tensor:
+    values = draw.anything(spec)
+    if values.is_complex():
+        values.imag.masked_fill_(draw.chance(spec, 0.5), 0)
+    return values
+
+
+def _modest(draw: Draw, spec: TensorSpec) -> Tensor:
+    """The exponential of most integers overflows."""
+    return draw.anything(spec) if spec.dtype[0] in "fbc" else between(-10, 10)(draw, spec)
+
+
+same("sin", "cos", "tan", "tanh", "atan", "asinh", "erf", "sinc", "sigmoid", "angle", elementwise=True)
+same("exp", "expm1", "sinh", "cosh", x=_modest, elementwise=True)
+same("deg2rad", "rad2deg", "square", elementwise=True)
 same("log", "log2", "log10", "sqrt", "rsqrt", x=positive, elementwise=True)
 same("log1p", x=above(-1), elementwise=True)
 same("acosh", x=above(1), elementwise=True)
-same("asin", "acos", "atanh", "erfinv", x=_INSIDE_ONE, elementwise=True)
+same("asin", "acos", "atanh", "erfinv", x=between(-0.99, 0.99), elementwise=True)
 same("reciprocal", x=nonzero, elementwise=True)
-same("abs", "square", "sgn", "angle", elementwise=True)
-same("Tensor.__abs__", twin="abs", elementwise=True)
-same("neg", "negative", "Tensor.__neg__", twin="neg", elementwise=True, exact=True)
-same("positive", "Tensor.__pos__", twin="positive", elementwise=True, exact=True)
-same("floor", "ceil", x=_with_halves, elementwise=True, exact=True)
-same("isnan", "isinf", "isfinite", "isneginf", "isposinf", "isreal", "signbit", elementwise=True, exact=True)
+same("abs", "Tensor.__abs__", twin="abs", elementwise=True)
+same("neg", "negative", "Tensor.__neg__", twin="neg", **_EXACT)
+same("positive", "Tensor.__pos__", twin="positive", **_EXACT)
+same("isnan", "isinf", "isfinite", "isneginf", "isposinf", x=_not_always_finite, no_grad=True, **_EXACT)
+same("isreal", x=_sometimes_real, no_grad=True, **_EXACT)
+same("signbit", x=_with_halves, no_grad=True, **_EXACT)
+same("floor", "ceil", "trunc", x=_with_halves, **_EXACT)
+
+
+@reference("sign", "sgn", x=_with_halves, elementwise=True)
+def sign(x: Tensor) -> Tensor:
+    # Torch's sign of NaN is 0; IEEE 754, NumPy and Paddle keep the NaN.
+    return torch.where(x.isnan(), x, x.sgn()) if x.is_floating_point() else x.sgn()
+
+
+@reference("round", "_C_ops.rint", x=_with_halves, elementwise=True)
+def round_(x: Tensor, decimals: int = 0) -> Tensor:
+    if x.is_complex():
+        return torch.complex(round_(x.real, decimals), round_(x.imag, decimals))
+    if x.is_floating_point():
+        return torch.round(x, decimals=decimals)
+    return x if decimals >= 0 else torch.round(x.double(), decimals=decimals).to(x.dtype)
+
+
+@reference("frac", x=_with_halves, **_EXACT)
+def frac(x: Tensor) -> Tensor:
+    return x - x.trunc()
+
+
+@reference("frexp", x=_with_halves, elementwise=True)
+def frexp(x: Tensor) -> tuple[Tensor, Tensor]:
+    mantissa, exponent = torch.frexp(x.detach())
+    exponent = exponent.to(x.dtype)
+    # Torch's own gradient is wrong for a negative exponent.
+    return mantissa + (x - x.detach()).nan_to_num(0) * torch.exp2(-exponent).nan_to_num(), exponent
+
+
+@reference("nan_to_num", x=_not_always_finite, **_EXACT)
+def nan_to_num(
+    x: Tensor, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
+) -> Tensor:
+    return torch.nan_to_num(x, nan, posinf, neginf)
+
+
+@reference("logit", x=between(0.01, 0.99), held_as_float32="eps", elementwise=True)
+def logit(x: Tensor, eps: float | None = None) -> Tensor:
+    return torch.logit(x, eps or None)
+
+
+@reference("stanh", held_as_float32=("scale_a", "scale_b"), elementwise=True)
+def stanh(x: Tensor, scale_a: float = 0.67, scale_b: float = 1.7159) -> Tensor:
+    return scale_b * torch.tanh(scale_a * x)
+
+
+def _off_the_poles(draw: Draw, spec: TensorSpec) -> Tensor:
+    """The gamma function has a pole at each whole number from zero down."""
+    values = positive(draw, spec)
+    if not values.is_floating_point():
+        return values
+    return torch.where(
+        draw.chance(spec, 0.25), draw.uniform(spec, 0.1, 0.9) - draw.integers(spec, 1, 6), values
+    )
+
+
+same("lgamma", "gammaln", twin="lgamma", x=_off_the_poles, elementwise=True)
+same("digamma", x=_off_the_poles, elementwise=True)
+for _name in ("i0", "i0e", "i1", "i1e"):
+    same(_name, twin=f"special.{_name}", x=_modest, elementwise=True)
+
+
+@reference("polygamma", x=positive, elementwise=True)
+def polygamma(x: Tensor, n: int) -> Tensor:
+    refuse_if(n < 0, "n must not be negative")
+    return torch.polygamma(n, x)
+
+
+@reference("multigammaln", x=lambda draw, spec: above((draw.args.p - 1) / 2)(draw, spec), terms=lambda a: a.p)
+def multigammaln(x: Tensor, p: int) -> Tensor:
+    return torch.special.multigammaln(x, p)

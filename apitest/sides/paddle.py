@@ -78,9 +78,9 @@ class PaddleSide(Framework):
         # Other devices are reached through the host.
         self.direct = setup.device == "gpu" and torch.cuda.is_available()
         self.staging = torch.device("cuda", setup.card) if self.direct else _HOST
-        self.amp = setup.options.amp and setup.role is Role.SUBJECT
-        if self.amp:
-            self.amp_dtype = torch.bfloat16 if self.on_host else torch.float16
+        # On the CPU, Paddle's auto_cast has no effect.
+        if setup.options.amp and setup.role is Role.SUBJECT and not self.on_host:
+            self.amp_dtype = torch.float16
 
     def admit(self, call: Call, entry: Entry | None) -> None:
         function = find(call.api)
@@ -134,10 +134,10 @@ class PaddleSide(Framework):
     def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
         args, kwargs = self.arguments(case, natives)
         call = partial(find(case.call.api), *args, **kwargs)
-        return partial(self._with_amp, call) if self.amp else call
+        return partial(self._with_amp, call) if self.amp_dtype else call
 
     def _with_amp(self, call: Callable[[], Any]) -> Any:
-        with paddle.amp.auto_cast(dtype=str(self.amp_dtype).removeprefix("torch.")):
+        with paddle.amp.auto_cast():
             return call()
 
     def _other(self, value: DType | Place) -> Any:

@@ -20,8 +20,10 @@ _EFFECTS = re.compile(
     r"|default|device|guard|patch|summary|flops|dump|dlpack|mmap|memcpy|share|shared|uva|pin|cuda|backward"
     r"|apply|func|pylayer|program|run|jit|feed|fetch|parameter|global|var(?=_)|assert|check|debug|sync|wait"
     r"|barrier|comm|nccl|bkcl|xccl|distributed|dist(?=_)|dgc|push|pull|send|recv|allgather|allreduce|alltoall"
+    r"|dtensor|mesh|array|builtin|strings"
     r"|reshard|engine|kernel|stream|tensorrt|autocast|tdm|pyramid|nop|depend)(_|$)"
-    r"|^(c|p|mp|partial|all|set|get)_|^(broadcast|reduce|reduce_scatter|data|batch|grad|coalesce_tensor)_?$"
+    r"|^(ap|c|p|mp|partial|all|set|get)_"
+    r"|^(broadcast|reduce|reduce_scatter|data|batch|grad|set|coalesce_tensor|shard_tensor)_?$"
 )
 
 

@@ -1,0 +1,93 @@
+"""Between dtypes, and between complex numbers and their parts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    Tensor,
+    TensorSpec,
+    broadcast,
+    dtype_named,
+    inexact,
+    numel,
+    positive,
+    reference,
+    refuse_if,
+    same,
+    torch,
+    usually,
+)
+
+_EXACT: dict[str, Any] = {"elementwise": True, "exact": True}
+
+
+def _converting(target: Callable[[Args], torch.dtype]) -> dict[str, Any]:
+    """An integer has no documented value for a float that is out of its range, or not finite."""
+
+    def values(draw: Draw, spec: TensorSpec) -> Tensor:
+        dtype, x = target(draw.args), draw.anything(spec)
+        if dtype == torch.bool:
+            return (
+                x if x.dtype.itemsize == 1 and inexact(x.dtype) else x.masked_fill_(draw.chance(spec, 0.4), 0)
+            )
+        return x.abs() if inexact(x.dtype) and not dtype.is_signed else x
+
+    def together(draw: Draw) -> dict[str, Tensor]:
+        to_integer = not inexact(target(draw.args)) and inexact(dtype_named(draw.specs.x.dtype))
+        return {"x": values(draw, draw.specs.x)} if to_integer else {}
+
+    return {"x": usually(values), "together": together, "size": lambda args: numel(args.x), **_EXACT}
+
+
+def _convert(x: Tensor, dtype: torch.dtype) -> Tensor:
+    return (x.real if x.is_complex() and not (dtype.is_complex or dtype == torch.bool) else x).to(dtype)
+
+
+@reference("cast", "Tensor.astype", **_converting(lambda args: args.dtype))
+def cast(x: Tensor, dtype: torch.dtype) -> Tensor:
+    return _convert(x, dtype)
+
+
+@reference("Tensor.type_as", no_grad="other", **_converting(lambda args: args.other.dtype))
+def type_as(x: Tensor, other: Tensor) -> Tensor:
+    return _convert(x, other.dtype)
+
+
+def _method(dtype: str, *names: str) -> None:
+    options = _converting(lambda args: dtype_named(dtype))
+    reference(*(f"Tensor.{name}" for name in (dtype, *names)), **options)(
+        lambda x: _convert(x, dtype_named(dtype))
+    )
+
+
+_method("bool")
+_method("uint8", "byte")
+_method("int8", "char")
+_method("int16", "short")
+_method("int32", "int")
+_method("int64", "long")
+_method("bfloat16")
+_method("float16", "half")
+_method("float32", "float")
+_method("float64", "double")
+_method("complex64", "cfloat")
+_method("complex128", "cdouble")
+
+same("real", "imag", "conj", **_EXACT)
+same("as_real", "view_as_real", twin="view_as_real", exact=True)
+same("complex", takes=("real", "imag"), size=broadcast("real", "imag"), **_EXACT)
+
+
+@reference("as_complex", "view_as_complex", exact=True)
+def as_complex(x: Tensor) -> Tensor:
+    refuse_if(x.shape[-1:] != (2,), "the last dimension must be 2")
+    return torch.complex(x[..., 0], x[..., 1])
+
+
+@reference("polar", abs=positive, elementwise=True, size=broadcast("abs", "angle"))
+def polar(abs: Tensor, angle: Tensor) -> Tensor:
+    return torch.complex(abs * angle.cos(), abs * angle.sin())
