@@ -1,0 +1,1 @@
+"""paddle.nn.functional, but for dropout and attention."""

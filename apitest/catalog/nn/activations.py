@@ -1,0 +1,252 @@
+"""Activations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from apitest.catalog.kit import (
+    ENOUGH,
+    Args,
+    Domain,
+    Draw,
+    F,
+    Tensor,
+    TensorSpec,
+    Trial,
+    anything,
+    follows,
+    happens,
+    reference,
+    refuse_if,
+    same,
+    torch,
+    uniform_cdf,
+)
+
+
+def _off(kinks: Callable[[Args], Sequence[float]]) -> Domain:
+    """Keeps clear of the kinks, where either slope is a right gradient."""
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        values = draw.anything(spec)
+        if values.is_floating_point():
+            for kink in kinks(draw.args):
+                band = 2 * torch.finfo(values.dtype).eps * (abs(kink) + 1)
+                values.masked_fill_((values - kink).abs_() < band, kink + 2 * band)
+        return values
+
+    return domain
+
+
+def _far_out(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Some values lie past the threshold at which softplus becomes the identity."""
+    values = draw.anything(spec)
+    return values if values.is_complex() else torch.where(draw.chance(spec, 0.1), values * 4, values)
+
+
+def _along_axis(args: Args) -> int:
+    return args.x.shape[args.axis] if args.x.ndim else 1
+
+
+_OFF_ZERO = _off(lambda a: (0,))
+_OFF_THRESHOLD = _off(lambda a: (-a.threshold, a.threshold))
+
+same("nn.functional.sigmoid", twin="sigmoid", elementwise=True)
+same("nn.functional.tanh", twin="tanh", elementwise=True)
+same("nn.functional.relu", x=_OFF_ZERO, elementwise=True, exact=True)
+same("nn.functional.relu6", x=_off(lambda a: (0, 6)), elementwise=True, exact=True)
+same("nn.functional.hardswish", x=_off(lambda a: (-3, 3)), elementwise=True)
+same("nn.functional.softsign", "nn.functional.tanhshrink", elementwise=True)
+same("nn.functional.mish", x=_far_out, elementwise=True, unshared="c_op")
+
+
+@reference("nn.functional.log_sigmoid", "nn.functional.logsigmoid", elementwise=True)
+def log_sigmoid(x: Tensor) -> Tensor:
+    return x.sigmoid().log() if x.is_complex() else F.logsigmoid(x)
+
+
+@reference("nn.functional.swish", elementwise=True)
+def swish(x: Tensor) -> Tensor:
+    return x * x.sigmoid() if x.is_complex() else F.silu(x)
+
+
+@reference("nn.functional.silu", elementwise=True)
+def silu(x: Tensor, inplace: bool = False) -> Tensor:
+    return swish(x)
+
+
+@reference("nn.functional.gelu", elementwise=True)
+def gelu(x: Tensor, approximate: bool | str = False) -> Tensor:
+    return F.gelu(x, approximate=approximate if isinstance(approximate, str) else "tanh" if approximate else "none")
+
+
+@reference("nn.functional.elu", x=_OFF_ZERO, elementwise=True, held_as_float32="alpha")
+def elu(x: Tensor, alpha: float = 1.0) -> Tensor:
+    return F.elu(x, alpha)
+
+
+@reference("nn.functional.elu_", x=_OFF_ZERO, elementwise=True, held_as_float32="alpha")
+def elu_(x: Tensor, alpha: float = 1.0) -> Tensor:
+    refuse_if(alpha < 0, "in place, alpha must not be negative")
+    return F.elu(x, alpha)
+
+
+@reference("nn.functional.celu", elementwise=True, held_as_float32="alpha")
+def celu(x: Tensor, alpha: float = 1.0) -> Tensor:
+    refuse_if(alpha == 0, "alpha must not be 0")
+    return torch.where(x > 0, x, alpha * torch.expm1(x.clamp(max=0) / alpha))
+
+
+@reference("nn.functional.selu", x=_OFF_ZERO, elementwise=True, held_as_float32=("scale", "alpha"))
+def selu(x: Tensor, scale: float = 1.0507009873554805, alpha: float = 1.6732632423543772) -> Tensor:
+    refuse_if(scale <= 1 or alpha < 0, "scale must be over 1, and alpha not negative")
+    return scale * F.elu(x, alpha)
+
+
+@reference("nn.functional.leaky_relu", x=_OFF_ZERO, elementwise=True, held_as_float32="negative_slope")
+def leaky_relu(x: Tensor, negative_slope: float = 0.01) -> Tensor:
+    return F.leaky_relu(x, negative_slope)
+
+
+@reference("nn.functional.hardtanh", x=_off(lambda a: (a.min, a.max)), elementwise=True, held_as_float32=("min", "max"))
+def hardtanh(x: Tensor, min: float = -1.0, max: float = 1.0) -> Tensor:
+    return torch.where(x > max, max, torch.where(x < min, min, x))
+
+
+@reference(
+    "nn.functional.hardsigmoid",
+    x=_off(lambda a: (-a.offset / a.slope, (1 - a.offset) / a.slope) if a.slope else ()),
+    elementwise=True,
+    held_as_float32=("slope", "offset"),
+)
+def hardsigmoid(x: Tensor, slope: float = 0.1666667, offset: float = 0.5) -> Tensor:
+    return (x * slope + offset).clamp(0, 1)
+
+
+@reference("nn.functional.hardshrink", x=_OFF_THRESHOLD, elementwise=True, exact=True)
+def hardshrink(x: Tensor, threshold: float = 0.5) -> Tensor:
+    return F.hardshrink(x, threshold)
+
+
+@reference("nn.functional.softshrink", x=_OFF_THRESHOLD, elementwise=True, held_as_float32="threshold")
+def softshrink(x: Tensor, threshold: float = 0.5) -> Tensor:
+    return F.softshrink(x, threshold)
+
+
+@reference("nn.functional.thresholded_relu", x=_OFF_THRESHOLD, elementwise=True, held_as_float32="value")
+def thresholded_relu(x: Tensor, threshold: float = 1.0, value: float = 0.0) -> Tensor:
+    return torch.where(x > threshold, x, value)
+
+
+@reference("nn.functional.softplus", x=_far_out, elementwise=True, held_as_float32=("beta", "threshold"))
+def softplus(x: Tensor, beta: float = 1, threshold: float = 20) -> Tensor:
+    if x.is_complex():
+        return torch.where(x.real * beta > threshold, x, (x * beta).exp().log1p() / beta)
+    return F.softplus(x, beta, threshold)
+
+
+@reference("nn.functional.prelu", terms=1, unshared="c_op")
+def prelu(x: Tensor, weight: Tensor, data_format: str = "NCHW") -> Tensor:
+    refuse_if(weight.ndim > 1, "weight has at most one dimension")
+    if weight.numel() == 1 or data_format[1] == "C":
+        return F.prelu(x, weight)
+    return F.prelu(x.movedim(-1, 1), weight).movedim(1, -1)
+
+
+def _random_slopes(trial: Trial) -> None:
+    args, out = trial.args, trial.outputs[0]
+    if not args.training:
+        return trial.against(lambda a: rrelu(a.x, a.lower, a.upper, training=False))
+    # Where the product underflows or is not finite, it does not tell the slope.
+    telling = (args.x < -torch.finfo(out.dtype).tiny * 2**10) & args.x.isfinite()
+    slopes = torch.where(telling | (args.x < 0) & out.isfinite(), out.double() / args.x, args.upper)
+    trial.close(slopes[telling], slopes[telling].clamp(args.lower, args.upper), "the slope, held to its range,")
+    trial.against(lambda a: torch.where(a.x < 0, a.x * slopes, a.x).to(a.x.dtype))
+    if args.upper > args.lower:
+        drawn = -trial.rerun(x=out.new_full((ENOUGH,), -1))[0]
+        follows(trial, drawn, uniform_cdf(args.lower, args.upper), "the uniform distribution of slopes")
+
+
+@reference(
+    "nn.functional.rrelu",
+    judge=_random_slopes,
+    random=True,
+    terms=1,
+    held_as_float32=("lower", "upper"),
+    unshared="c_op",
+)
+def rrelu(x: Tensor, lower: float = 1 / 8, upper: float = 1 / 3, training: bool = True) -> Tensor:
+    refuse_if(not 0 <= lower <= upper <= 1, "the slopes must satisfy 0 <= lower <= upper <= 1")
+    return F.rrelu(x, lower, upper, True) if training else F.leaky_relu(x, (lower + upper) / 2)
+
+
+@reference("nn.functional.softmax", terms=_along_axis)
+def softmax(x: Tensor, axis: int = -1, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.softmax(x, axis, dtype)
+
+
+@reference("nn.functional.log_softmax", terms=_along_axis)
+def log_softmax(x: Tensor, axis: int = -1, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.log_softmax(x, axis, dtype)
+
+
+def _gumbel_sample(trial: Trial) -> None:
+    args, out = trial.args, trial.outputs[0]
+    if not out.numel():
+        return
+    _gumbel_noise(trial)
+    if not args.hard:
+        # The sample tells the noise but for a constant, which softmax ignores.
+        return trial.against(
+            lambda a: (out.double().log() + (a.x - a.x.detach()) / a.temperature).softmax(a.axis).to(a.x.dtype)
+        )
+    trial.require(((out == 0) | (out == 1)) & (out.sum(args.axis, keepdim=True) == 1), "a sample is not one-hot")
+    gradient = trial.gradient("x")
+    if gradient is not None:
+        # The soft sample is hidden, but the gradient of any softmax sums to zero.
+        total, count = gradient.sum(args.axis), _along_axis(args)
+        trial.close(total, torch.zeros_like(total), "the sum of the gradient", count, 1 / args.temperature)
+        flat = count > 1 and out.numel() >= 16 and args.temperature >= 0.5 and not gradient.any()
+        trial.require(not flat, "gradient of x is zero, not that of the soft sample")
+
+
+def _gumbel_noise(trial: Trial) -> None:
+    args = trial.args
+    logits = trial.draw.uniform((ENOUGH // 4, 3), -1, 1).to(args.x.dtype)
+    drawn = trial.rerun(x=logits, axis=-1)[0].double()
+    for index, chance in enumerate(logits.double().softmax(-1).unbind(-1)):
+        happens(trial, drawn.argmax(-1) == index, chance, "the choice of a class")
+    if not args.hard and args.x.dtype.itemsize >= 4 and args.temperature >= 0.5:
+        noise = drawn.log() * args.temperature - logits
+        follows(trial, noise[:, 0] - noise[:, 1], torch.sigmoid, "the difference of two Gumbel variables")
+
+
+@reference(
+    "nn.functional.gumbel_softmax",
+    x=anything,
+    judge=_gumbel_sample,
+    random=True,
+    terms=_along_axis,
+    held_as_float32="temperature",
+)
+def gumbel_softmax(x: Tensor, temperature: float = 1.0, hard: bool = False, axis: int = -1) -> Tensor:
+    refuse_if(temperature <= 0, "the temperature must be positive")
+    return F.gumbel_softmax(x, temperature, hard and x.numel() > 0, dim=axis)
+
+
+@reference("nn.functional.glu", terms=1)
+def glu(x: Tensor, axis: int = -1) -> Tensor:
+    return F.glu(x, axis)
+
+
+@reference("nn.functional.swiglu", terms=1)
+def swiglu(x: Tensor, y: Tensor | None = None) -> Tensor:
+    if y is None:
+        x, y = x.unflatten(-1, (2, x.size(-1) // 2)).unbind(-2)
+    return F.silu(x) * y
+
+
+@reference("nn.functional.maxout", exact=True)
+def maxout(x: Tensor, groups: int, axis: int = 1) -> Tensor:
+    refuse_if(x.ndim != 4 or axis not in (1, 3, -1) or groups < 1, "x must be 4-D, with its channels on axis 1 or 3")
+    return x.unflatten(axis, (x.shape[axis] // groups, groups)).max(axis % 4 + 1).values
