@@ -6,10 +6,10 @@ from functools import cache, lru_cache
 
 from apitest.cases.model import Call
 from apitest.catalog.kit import registry, sizes
-from apitest.catalog.kit.entry import Entry
+from apitest.catalog.kit.entry import CUSTOM, Entry
 from apitest.catalog.kit.permitted import why_never
 
-__all__ = ["Entry", "entries", "load_plugin", "lookup", "output_bytes", "refusal", "stated_bytes"]
+__all__ = ["Entry", "entries", "entry_for", "load_plugin", "lookup", "output_bytes", "refusal", "stated_bytes"]
 
 
 @cache
@@ -33,6 +33,13 @@ def lookup(api: str) -> Entry | None:
     return entries().get(api) or registry.shared(api)
 
 
+def entry_for(call: Call) -> Entry | None:
+    """Like `lookup`, but also for a custom operator, whose name is an argument."""
+    if call.api == CUSTOM and call.args:
+        return entries().get(f"{CUSTOM} {call.args[0]}")
+    return lookup(call.api)
+
+
 def refusal(api: str) -> str | None:
     """Why this name can never be called; None if it is in the catalog or may be an operator."""
     return None if lookup(api) else why_never(api)
@@ -40,11 +47,11 @@ def refusal(api: str) -> str | None:
 
 def output_bytes(call: Call) -> int | None:
     """An estimate of the output and workspace, for an API where they can dwarf the inputs."""
-    entry = lookup(call.api)
+    entry = entry_for(call)
     return sizes.estimate(entry, call) if entry and entry.size else None
 
 
 def stated_bytes(call: Call) -> int:
     """What the output takes at the least, where the line states its size; else 0."""
-    entry = lookup(call.api)
+    entry = entry_for(call)
     return (entry and entry.stated and sizes.estimate(entry, call, least=True)) or 0

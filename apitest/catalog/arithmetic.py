@@ -12,6 +12,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Unjudged,
+    anything,
     between,
     broadcast,
     dtype_named,
@@ -82,9 +83,14 @@ def floor_divide(x: Tensor, y: Tensor) -> Tensor:
 @reference("remainder", "mod", "floor_mod", y=nonzero, **BINARY)
 def remainder(x: Tensor, y: Tensor) -> Tensor:
     x, y = promote(x, y)
-    if not x.is_complex():
-        return torch.remainder(x, y)
-    raise Unjudged("the remainder of complex numbers is not documented")
+    if x.is_complex():
+        raise Unjudged("the remainder of complex numbers is not documented")
+    out = torch.remainder(x, y)
+    if x.dtype == torch.float64 and out.isnan().any():
+        # Torch gives NaN where the quotient overflows, so multiples of y are taken off first.
+        multiple = y.detach() * 2.0**800
+        return torch.remainder(x.fmod(multiple * 2.0**800).fmod(multiple), y)
+    return out
 
 
 def _base(exponent: str) -> Domain:
@@ -146,8 +152,9 @@ def _promoting(name: str, floats: bool = False, **options: Any) -> None:
 # Which operand takes the gradient at a tie is not documented, so no ties are planted.
 for _name in ("maximum", "minimum", "fmax", "fmin"):
     _promoting(_name, exact=True)
+# The least integer has no magnitude in its dtype, so it is never planted.
 for _name in ("gcd", "lcm"):
-    _promoting(_name)
+    _promoting(_name, x=anything, y=anything)
 for _name in ("hypot", "logaddexp"):
     _promoting(_name, floats=True)
 _promoting("nextafter", y=usually(tied), exact=True, no_grad=True)

@@ -26,7 +26,7 @@ _EXACT: dict[str, Any] = {"elementwise": True, "exact": True}
 
 
 def _converting(target: Callable[[Args], torch.dtype]) -> dict[str, Any]:
-    """An integer has no documented value for a float that is out of its range, or not finite."""
+    """An integer or a float8 has no documented value for a float that is out of its range, or not finite."""
 
     def values(draw: Draw, spec: TensorSpec) -> Tensor:
         dtype, x = target(draw.args), draw.anything(spec)
@@ -37,8 +37,10 @@ def _converting(target: Callable[[Args], torch.dtype]) -> dict[str, Any]:
         return x.abs() if inexact(x.dtype) and not dtype.is_signed else x
 
     def together(draw: Draw) -> dict[str, Tensor]:
-        to_integer = not inexact(target(draw.args)) and inexact(dtype_named(draw.specs.x.dtype))
-        return {"x": values(draw, draw.specs.x)} if to_integer else {}
+        dtype = target(draw.args)
+        bounded = dtype != torch.bool and (dtype.itemsize == 1 or not inexact(dtype))
+        # What is made here gets no special values.
+        return {"x": values(draw, draw.specs.x)} if bounded and inexact(dtype_named(draw.specs.x.dtype)) else {}
 
     return {"x": usually(values), "together": together, "size": lambda args: numel(args.x), **_EXACT}
 

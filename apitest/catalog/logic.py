@@ -40,9 +40,7 @@ def _comparison(twin: str, *names: str) -> None:
         return getattr(torch, twin)(x, y)
 
     domains: dict[str, Any] = {"x": usually(_near_the_number), "y": usually(tied)}
-    reference(twin, f"Tensor.__{twin}__", *names, held_as_float32="y", **domains, **_TRUTH, **BINARY)(
-        function
-    )
+    reference(twin, f"Tensor.__{twin}__", *names, held_as_float32="y", **domains, **_TRUTH, **BINARY)(function)
 
 
 _comparison("eq", "equal")
@@ -97,7 +95,11 @@ def _tolerance(draw: Draw, x: Tensor) -> Tensor:
 
 @reference("isclose", y=_like_x(False, _tolerance), no_grad=True, **BINARY)
 def isclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
-    return torch.isclose(x, y, rtol, atol, equal_nan)
+    refuse_if(x.dtype != y.dtype, "x and y must have one dtype")
+    # Torch refuses negative tolerances, for which the documented formula holds all the same.
+    ours, theirs = (x, y) if x.is_complex() else (x.double(), y.double())
+    close = ((ours - theirs).abs() <= atol + rtol * theirs.abs()) & x.isfinite() & y.isfinite()
+    return close | (x == y) | (x.isnan() & y.isnan() & equal_nan)
 
 
 @reference("allclose", y=_like_x(True, _tolerance), no_grad=True)
@@ -132,9 +134,7 @@ for _name in ("and", "or", "xor"):
     _bitwise(_name)
 
 
-@reference(
-    "bitwise_not", "bitwise_invert", "Tensor.__invert__", x=usually(_all_bits), elementwise=True, exact=True
-)
+@reference("bitwise_not", "bitwise_invert", "Tensor.__invert__", x=usually(_all_bits), elementwise=True, exact=True)
 def bitwise_not(x: Tensor) -> Tensor:
     refuse_if(inexact(x.dtype), "only integers and booleans have bits")
     return ~x
@@ -165,9 +165,7 @@ def right_shift(x: Tensor, y: Tensor, is_arithmetic: bool = True) -> Tensor:
 
 def _shift(side: str, function: Callable[[Tensor, Tensor, bool], Tensor]) -> None:
     bits, letter = usually(_all_bits), side[0]
-    reference(f"bitwise_{side}_shift", f"Tensor.__{letter}shift__", x=bits, y=_shifts, exact=True, **BINARY)(
-        function
-    )
+    reference(f"bitwise_{side}_shift", f"Tensor.__{letter}shift__", x=bits, y=_shifts, exact=True, **BINARY)(function)
     reference(f"Tensor.__r{letter}shift__", x=_shifts, y=bits, exact=True, **BINARY)(
         lambda x, y, is_arithmetic=True: function(y, x, is_arithmetic)
     )

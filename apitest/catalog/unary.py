@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from apitest.catalog.kit import (
@@ -10,6 +11,7 @@ from apitest.catalog.kit import (
     TensorSpec,
     above,
     between,
+    floating,
     inexact,
     nonzero,
     positive,
@@ -52,7 +54,7 @@ def _modest(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.anything(spec) if spec.dtype[0] in "fbc" else between(-10, 10)(draw, spec)
 
 
-same("sin", "cos", "tan", "tanh", "atan", "asinh", "erf", "sinc", "sigmoid", "angle", elementwise=True)
+same("sin", "cos", "tan", "tanh", "atan", "asinh", "erf", "sigmoid", "angle", elementwise=True)
 same("exp", "expm1", "sinh", "cosh", x=_modest, elementwise=True)
 same("deg2rad", "rad2deg", "square", elementwise=True)
 same("log", "log2", "log10", "sqrt", "rsqrt", x=positive, elementwise=True)
@@ -60,6 +62,8 @@ same("log1p", x=above(-1), elementwise=True)
 same("acosh", x=above(1), elementwise=True)
 same("asin", "acos", "atanh", "erfinv", x=between(-0.99, 0.99), elementwise=True)
 same("reciprocal", x=nonzero, elementwise=True)
+# Near zero, the usual formula for the gradient cancels in any framework.
+same("sinc", x=nonzero, elementwise=True)
 same("abs", "Tensor.__abs__", twin="abs", elementwise=True)
 same("neg", "negative", "Tensor.__neg__", twin="neg", **_EXACT)
 same("positive", "Tensor.__pos__", twin="positive", **_EXACT)
@@ -89,18 +93,20 @@ def frac(x: Tensor) -> Tensor:
     return x - x.trunc()
 
 
-@reference("frexp", x=_with_halves, elementwise=True)
+def _with_slope(value: Tensor, x: Tensor, slope: Tensor) -> Tensor:
+    return value + (x - x.detach()).nan_to_num(0) * slope.nan_to_num()
+
+
+@reference("frexp", x=nonzero, elementwise=True)
 def frexp(x: Tensor) -> tuple[Tensor, Tensor]:
     mantissa, exponent = torch.frexp(x.detach())
     exponent = exponent.to(x.dtype)
     # Torch's own gradient is wrong for a negative exponent.
-    return mantissa + (x - x.detach()).nan_to_num(0) * torch.exp2(-exponent).nan_to_num(), exponent
+    return _with_slope(mantissa, x, torch.exp2(-exponent)), exponent
 
 
 @reference("nan_to_num", x=_not_always_finite, **_EXACT)
-def nan_to_num(
-    x: Tensor, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
-) -> Tensor:
+def nan_to_num(x: Tensor, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Tensor:
     return torch.nan_to_num(x, nan, posinf, neginf)
 
 
@@ -119,13 +125,10 @@ def _off_the_poles(draw: Draw, spec: TensorSpec) -> Tensor:
     values = positive(draw, spec)
     if not values.is_floating_point():
         return values
-    return torch.where(
-        draw.chance(spec, 0.25), draw.uniform(spec, 0.1, 0.9) - draw.integers(spec, 1, 6), values
-    )
+    return torch.where(draw.chance(spec, 0.25), draw.uniform(spec, 0.1, 0.9) - draw.integers(spec, 1, 6), values)
 
 
 same("lgamma", "gammaln", twin="lgamma", x=_off_the_poles, elementwise=True)
-same("digamma", x=_off_the_poles, elementwise=True)
 for _name in ("i0", "i0e", "i1", "i1e"):
     same(_name, twin=f"special.{_name}", x=_modest, elementwise=True)
 
@@ -133,7 +136,16 @@ for _name in ("i0", "i0e", "i1", "i1e"):
 @reference("polygamma", x=positive, elementwise=True)
 def polygamma(x: Tensor, n: int) -> Tensor:
     refuse_if(n < 0, "n must not be negative")
-    return torch.polygamma(n, x)
+    # Torch's own first derivative of digamma has only ten digits.
+    x = floating(x)
+    if n:
+        return (-1) ** (n + 1) * float(math.factorial(n)) * torch.special.zeta(n + 1, x)
+    return _with_slope(x.detach().digamma(), x, torch.special.zeta(2, x.detach()))
+
+
+@reference("digamma", x=_off_the_poles, elementwise=True)
+def digamma(x: Tensor) -> Tensor:
+    return polygamma(x, 0)
 
 
 @reference("multigammaln", x=lambda draw, spec: above((draw.args.p - 1) / 2)(draw, spec), terms=lambda a: a.p)

@@ -59,7 +59,7 @@ class Bench:
     def prepare(self, call: Call, case_id: str, seed: int) -> Case | Outcome:
         """The case with its inputs, or the reason why it cannot be run."""
         self.announce("inputs")
-        entry = catalog.lookup(call.api)
+        entry = catalog.entry_for(call)
         try:
             self.subject.admit(call, entry)
             if self.options.check != Check.SMOKE:
@@ -88,9 +88,7 @@ class Bench:
         if role is Role.SUBJECT:
             failure = self.subject.run(case).failure
             return outcomes.unaided(case, failure) if failure else ran
-        if self.options.check == Check.SMOKE or (
-            case.entry is None and isinstance(self.reference, TorchSide)
-        ):
+        if self.options.check == Check.SMOKE or (case.entry is None and isinstance(self.reference, TorchSide)):
             return ran
         failure = self.reference.run(case).failure
         if not failure and case.entry:

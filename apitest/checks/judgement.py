@@ -11,10 +11,12 @@ import torch
 from torch import Tensor
 
 from apitest.catalog.kit import UNSPECIFIED, inexact
+from apitest.catalog.kit.signature import OUT
 from apitest.checks import outcomes, tolerance
 from apitest.checks.bench import Bench
 from apitest.checks.fixed import FixedRule
 from apitest.checks.tolerance import Dispute, Precision
+from apitest.sides import special
 from apitest.sides.base import Result, identical
 from apitest.sides.case import Case, Input
 from apitest.sides.failures import Kind, failure_of
@@ -23,6 +25,10 @@ from apitest.verdicts import Outcome, Verdict
 
 Pick = Callable[[Result], Any]
 _NUDGES = 4
+# The rms of an output's gradient.
+_FED = 0.5
+# So few values may all lie in a function's tail, and say nothing of its scale.
+_FEW = 16
 _PLAIN = Variant()
 
 
@@ -36,9 +42,7 @@ def mismatch(message: str, details: dict[str, Any] | None = None) -> NoReturn:
 
 
 class Judgement:
-    def __init__(
-        self, bench: Bench, case: Case, subject: Result, reference: Result, variant: Variant = _PLAIN
-    ) -> None:
+    def __init__(self, bench: Bench, case: Case, subject: Result, reference: Result, variant: Variant = _PLAIN) -> None:
         self.bench = bench
         self.case = case
         self.subject = subject
@@ -77,9 +81,7 @@ class Judgement:
                 f"subject {_spelled(subject.structure)}, reference {_spelled(reference.structure)}"
             )
             if entry and entry.presumed:
-                raise Concluded(
-                    Outcome(Verdict.UNCHECKED, "judge", "it returns other results than its public twin")
-                )
+                raise Concluded(Outcome(Verdict.UNCHECKED, "judge", "it returns other results than its public twin"))
             mismatch(message)
         for index, (actual, expected) in enumerate(zip(subject.outputs, reference.outputs, strict=True)):
             if expected is not UNSPECIFIED:
@@ -123,9 +125,7 @@ class Judgement:
             if not isinstance(expected, Tensor):
                 if not _same_value(actual, expected):
                     where = self._output_name(index)
-                    mismatch(
-                        f"{where} has the wrong value\nsubject {actual!r:.200}, reference {expected!r:.200}"
-                    )
+                    mismatch(f"{where} has the wrong value\nsubject {actual!r:.200}, reference {expected!r:.200}")
             elif self.fixed or not identical(actual, expected):
                 where, terms = self._output_name(index), self.terms(expected)
                 self.values(lambda result, at=index: result.outputs[at], where, terms, exact)  # type: ignore[misc]
@@ -140,12 +140,10 @@ class Judgement:
                 before = self.reference.changed.get(index, item.value)
                 self._form(after, before, where)
                 self.values(lambda r, i=item: r.changed.get(i.index, i.value), where, 1)  # type: ignore[misc]
-            elif item.parameter == entry.overwritten:
+            elif item.parameter in (entry.overwritten, OUT):
                 returned = self.subject.outputs[0] if self.subject.outputs else None
                 if isinstance(returned, Tensor) and not tolerance.same(after, returned):
-                    mismatch(
-                        f"{item.label} does not hold the result after an in-place call", {"where": where}
-                    )
+                    mismatch(f"{item.label} does not hold the result after an in-place call", {"where": where})
             elif not item.written and not tolerance.same(after, item.value):
                 mismatch(f"the call changed its input {item.label}", {"where": where})
 
@@ -162,24 +160,34 @@ class Judgement:
     def _gradient(self, item: Input, actual: Tensor | None) -> None:
         where = f"gradient of {item.label}"
 
+        ordinary = self._ordinary(item) if self.case.special else None
+
         def pick(result: Result) -> Tensor:
             gradient = result.gradients.get(item.index)
             if gradient is None:
                 return torch.zeros(item.value.shape, dtype=item.value.dtype, device=self.bench.device)
             # What a sparse tensor does not store has no gradient.
-            return gradient * (item.value != 0) if item.sparse else gradient
+            gradient = gradient * (item.value != 0) if item.sparse else gradient
+            return gradient if ordinary is None else torch.where(ordinary, gradient, 0)
 
+        if actual is not None:
+            self._form(actual, item.value, where)
         expected = pick(self.reference)
         if actual is None and bool(expected.nan_to_num().any()):
             mismatch(f"{where} is missing", {"where": where})
-        if actual is not None:
-            self._form(actual, expected, where)
-        if self.case.special and not self.fixed:
-            return
         # Each rounding that led from this input to an output has its like on the way back.
         outputs = [each for each in self.reference.outputs if isinstance(each, Tensor)]
         links = max((self.terms(each) * each.numel() for each in outputs), default=1)
         self.values(pick, where, max(1, links / max(expected.numel(), 1)), backward=True)
+
+    def _ordinary(self, item: Input) -> Tensor:
+        """Where no special value bears on a gradient. At one, the gradient is each framework's convention."""
+        entry, shape = self.case.entry, item.value.shape
+        planted = [each.value for each in self.case.inputs if each.planted]
+        ordinary = torch.ones(shape, dtype=torch.bool, device=self.bench.device)
+        for values in planted:
+            ordinary &= bool(entry and entry.elementwise) and values.shape == shape and special.unplanted(values)
+        return ordinary
 
     def terms(self, output: Tensor) -> float:
         entry = self.case.entry
@@ -201,9 +209,7 @@ class Judgement:
             coarser.append(amp)
         return tolerance.precision(max(dtype, *coarser, key=tolerance.epsilon) if coarser else dtype, terms)
 
-    def values(
-        self, pick: Pick, where: str, terms: float, exact: bool = False, backward: bool = False
-    ) -> None:
+    def values(self, pick: Pick, where: str, terms: float, exact: bool = False, backward: bool = False) -> None:
         actual, expected = pick(self.subject), pick(self.reference)
         if self.fixed:
             self.fixed.compare(actual, expected, where, backward)
@@ -215,24 +221,39 @@ class Judgement:
         if precision and not self.case.special and tolerance.near(actual, expected, precision):
             return
         truth = None if exact else self._in_float64(pick, expected, 0)
+        natural = self._natural_scale(backward) if precision else 0.0
         dispute = Dispute(actual, expected, truth, precision, self.case.special)
+        if precision:
+            dispute.scale = max(dispute.scale, min(natural, dispute.scale * precision.cancellation))
         gap = dispute.measure()
-        if gap.off and truth is not None:
-            nudged = [self._in_float64(pick, expected, way) for way in range(1, _NUDGES + 1)]
-            if not dispute.measure([each for each in nudged if each is not None]).off:
-                self.doubt(
-                    f"{where} is ill-conditioned: moving the inputs by one ulp explains the gap",
-                    gap.details(where),
-                )
-                return
         if gap.off:
-            mismatch(dispute.describe(gap, where), gap.details(where))
+            excuse = None if truth is None else self._excuse(dispute, pick, natural)
+            if not excuse:
+                mismatch(dispute.describe(gap, where), gap.details(where))
+            self.doubt(f"{where} is ill-conditioned: {excuse}", gap.details(where))
+            return
         if gap.vacuous:
-            self.doubt(
-                f"{where} is ill-conditioned: the reference itself is far from float64", gap.details(where)
-            )
+            self.doubt(f"{where} is ill-conditioned: the reference itself is far from float64", gap.details(where))
         elif self.outcome.verdict is Verdict.PASS and gap.error and not self.outcome.details:
             self.outcome.details = gap.details(where)
+
+    def _natural_scale(self, backward: bool) -> float:
+        """The size of what went into a result, which is where its rounding errors come from if it cancels."""
+        if backward:
+            return _FED
+        floats = [item.value for item in self.case.inputs if inexact(item.value.dtype) and item.value.numel()]
+        return min(1.0, max(map(tolerance.rms, floats), default=0.0))
+
+    def _excuse(self, dispute: Dispute, pick: Pick, natural: float) -> str | None:
+        like = dispute.tensors[1]
+        nudged = [self._in_float64(pick, like, way) for way in range(1, _NUDGES + 1)]
+        if not dispute.measure([each for each in nudged if each is not None]).off:
+            return "moving the inputs by one ulp explains the gap"
+        if dispute.allowed and like.numel() <= _FEW and dispute.allowed.cancellation > 1:
+            dispute.scale = max(dispute.scale, natural / 4)
+            if not dispute.measure().off:
+                return "its few values are so small that rounding at the size of the inputs explains the gap"
+        return None
 
     def doubt(self, message: str, details: dict[str, Any]) -> None:
         """The case cannot pass, though something else in it may yet fail."""

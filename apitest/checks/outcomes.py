@@ -29,9 +29,7 @@ def unaided(case: Case, subject: Failure) -> Outcome:
         verdict = Verdict.UNCHECKED
     elif case.entry is None or (case.obstacle and case.obstacle.kind is Kind.NO_INPUTS):
         note = case.obstacle.message if case.obstacle else "the catalog does not know what inputs it takes"
-        return Outcome(
-            Verdict.BAD_INPUT, subject.stage, f"{subject.message}\nThe inputs may be at fault: {note}"
-        )
+        return Outcome(Verdict.BAD_INPUT, subject.stage, f"{subject.message}\nThe inputs may be at fault: {note}")
     else:
         verdict = Verdict.ERROR
     return Outcome(verdict, subject.stage, subject.message)
@@ -44,10 +42,8 @@ def of_failures(case: Case, subject: Failure | None, reference: Failure | None) 
     if subject and (reference is None or subject.kind is Kind.NO_KERNEL):
         return unaided(case, subject)
     assert reference
-    if subject and _both_refuse(subject, reference):
-        return Outcome(
-            Verdict.INVALID, subject.stage, f"{subject.message}\nThe reference: {reference.message}"
-        )
+    if subject and _both_refuse(case, subject, reference):
+        return Outcome(Verdict.INVALID, subject.stage, f"{subject.message}\nThe reference: {reference.message}")
     if subject and subject.stage.endswith("forward") and reference.stage.endswith("backward"):
         return unaided(case, subject)
     verdict, message = Verdict.REFERENCE_ERROR, reference.message
@@ -60,13 +56,13 @@ def of_failures(case: Case, subject: Failure | None, reference: Failure | None) 
         )
     elif reference.kind is Kind.UNJUDGED or (case.entry and case.entry.presumed):
         verdict = Verdict.UNCHECKED
-    return Outcome(
-        verdict, reference.stage, f"{message}\nThe subject: {subject.message}" if subject else message
-    )
+    return Outcome(verdict, reference.stage, f"{message}\nThe subject: {subject.message}" if subject else message)
 
 
-def _both_refuse(subject: Failure, reference: Failure) -> bool:
+def _both_refuse(case: Case, subject: Failure, reference: Failure) -> bool:
     if reference.kind is Kind.UNBOUND:
         return subject.kind is Kind.UNBOUND or subject.message.startswith("TypeError")
+    if reference.kind in (Kind.SLIP, Kind.NO_INPUTS):
+        return subject.stage.endswith("forward") and case.lacks_a_tensor()
     late = reference.stage.endswith("backward") and not subject.stage.endswith("backward")
     return reference.kind in _REFUSALS and not late

@@ -21,8 +21,8 @@ from apitest.sides.base import identical
 
 # How many times Torch's own error the subject's may be.
 K = 4.0
-# By the bytes of a float: the rms and the worst error allowed, in eps x sqrt(terms).
-_C = {1: (0.5, 1.0), 2: (1.0, 3.0), 4: (6.0, 24.0), 8: (512.0, 2048.0)}
+# By the bytes of a float: the rms and the worst error allowed, in eps x sqrt(terms), and the cancellation.
+_C = {1: (0.5, 1.0, 1), 2: (1.0, 3.0, 1), 4: (6.0, 24.0, 16), 8: (512.0, 2048.0, 512)}
 # No number of terms excuses a larger rms error than this.
 _CEILING = 0.03
 # A comparison that allows this much shows nothing.
@@ -38,6 +38,8 @@ class Precision:
     terms: float
     # The least unit: below it, a float has lost its precision or may be flushed to zero.
     floor: float
+    # How far above the values' own scale that of their inputs is allowed for.
+    cancellation: float
 
 
 def epsilon(dtype: torch.dtype) -> float:
@@ -47,10 +49,10 @@ def epsilon(dtype: torch.dtype) -> float:
 @lru_cache(maxsize=1024)
 def precision(dtype: torch.dtype, terms: float) -> Precision:
     info = torch.finfo(dtype)
-    rms, worst = _C[info.bits // 8]
-    step = max(info.eps, min(info.eps * math.sqrt(terms), _CEILING / rms))
+    usual, worst, cancellation = _C[info.bits // 8]
+    step = max(info.eps, min(info.eps * math.sqrt(terms), _CEILING / usual))
     floor = info.tiny if info.bits == 8 or dtype == torch.float16 else info.tiny / info.eps
-    return Precision(rms * step, worst * step, terms, 2 * floor)
+    return Precision(usual * step, worst * step, terms, 2 * floor, cancellation)
 
 
 def chunks(*tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:
@@ -74,6 +76,19 @@ def same(first: Tensor, second: Tensor) -> bool:
     if first.shape != second.shape or first.dtype != second.dtype or not inexact(first.dtype):
         return False
     return all(bool(agree(widened(a), widened(b.to(a.device))).all()) for a, b in chunks(first, second))
+
+
+def rms(values: Tensor, limit: float = math.inf) -> float:
+    """Of the finite values, up to a limit on their size."""
+    norm, count = 0.0, 0
+    for (part,) in chunks(values):
+        size = widened(part).abs().nan_to_num_(0, 0, 0)
+        if limit < math.inf:
+            size = size[size <= limit]
+        peak = float(size.max()) if size.numel() else 0.0
+        norm = math.hypot(norm, peak * float(torch.linalg.vector_norm(size / peak)) if peak else 0)
+        count += size.numel()
+    return min(norm / math.sqrt(max(count, 1)), 1e300)
 
 
 def near(actual: Tensor, expected: Tensor, allowed: Precision) -> bool:
@@ -127,18 +142,7 @@ class Dispute:
         self.has_truth = truth is not None
         self.allowed = allowed
         self.per_element = per_element
-        self.scale = max(least_scale, self._scale()) if allowed else 0.0
-
-    def _scale(self) -> float:
-        norm, count = 0.0, 0
-        for (part,) in chunks(self.tensors[2]):
-            size = widened(part).abs().nan_to_num_(0, 0, 0)
-            if self.per_element:
-                size = size[size <= _ORDINARY]
-            peak = float(size.max()) if size.numel() else 0.0
-            norm = math.hypot(norm, peak * float(torch.linalg.vector_norm(size / peak)) if peak else 0)
-            count += size.numel()
-        return min(norm / math.sqrt(max(count, 1)), 1e300)
+        self.scale = max(least_scale, rms(self.tensors[2], _ORDINARY if per_element else math.inf)) if allowed else 0.0
 
     def measure(self, nudged: Sequence[Tensor] = ()) -> Gap:
         """With float64 results for `nudged` inputs, what those change is allowed as well."""
@@ -160,11 +164,11 @@ class Dispute:
                 gap.error, gap.allowance, gap.at = float(error[at]), float(allowance[at]), start + at
             start += len(actual)
         if self.allowed and not gap.off:
-            rms, allowed = math.sqrt(squares[0] / start), max(math.sqrt(squares[1] / start), self.allowed.rms)
-            gap.vacuous = rms > _VACUOUS / K and allowed > _VACUOUS
-            if rms / allowed > severity:
-                gap.error, gap.allowance, gap.in_rms = rms, allowed, True
-                gap.off = start if rms > allowed else 0
+            found, allowed = math.sqrt(squares[0] / start), max(math.sqrt(squares[1] / start), self.allowed.rms)
+            gap.vacuous = found > _VACUOUS / K and allowed > _VACUOUS
+            if found / allowed > severity:
+                gap.error, gap.allowance, gap.in_rms = found, allowed, True
+                gap.off = start if found > allowed else 0
         return gap
 
     def _unequal(self, actual: Tensor, expected: Tensor, truth: Tensor, moved: list[Tensor]) -> Tensor:
@@ -175,9 +179,7 @@ class Dispute:
             wrong &= other == truth
         return wrong
 
-    def _errors(
-        self, actual: Tensor, expected: Tensor, truth: Tensor, moved: list[Tensor]
-    ) -> tuple[Tensor, ...]:
+    def _errors(self, actual: Tensor, expected: Tensor, truth: Tensor, moved: list[Tensor]) -> tuple[Tensor, ...]:
         """For each element, in units: its error, its allowance, and what it adds to the allowed rms."""
         assert self.allowed
         rounded = widened(truth.to(actual.dtype))
@@ -186,16 +188,10 @@ class Dispute:
         unit = unit.mul_(0.5).add_(self.scale / 2).clamp_(min=self.allowed.floor)
         # Agreeing with either is enough: a fault of Torch's, or one that both share, is not the subject's.
         error = torch.fmin((actual - truth).abs(), (actual - expected).abs()).div_(unit)
-        error = error.nan_to_num_(math.inf, math.inf).masked_fill_(
-            agree(actual, expected) | agree(actual, rounded), 0
-        )
+        error = error.nan_to_num_(math.inf, math.inf).masked_fill_(agree(actual, expected) | agree(actual, rounded), 0)
         own = (expected - truth).abs().div_(unit).nan_to_num_(0, 0, 0)
         # One element that Torch gets badly wrong excuses that element, not the others.
-        usual = (
-            0.0
-            if self.per_element
-            else min(float(own.max()), max(self.allowed.worst, 8 * float(own.median())))
-        )
+        usual = 0.0 if self.per_element else min(float(own.max()), max(self.allowed.worst, 8 * float(own.median())))
         typical = own.mul_(K)
         for other in moved:
             shift = (widened(other) - truth).abs().div_(unit).nan_to_num_(0, 0, 0)
@@ -207,25 +203,17 @@ class Dispute:
         actual, expected, truth = (tensor.reshape(-1)[gap.at].item() for tensor in self.tensors)
         shape = self.tensors[0].shape
         index = [int(each) for each in np.unravel_index(gap.at, shape)]
-        values = f"subject {actual!r}, reference {expected!r}" + (
-            f", float64 {truth!r}" if self.has_truth else ""
-        )
+        values = f"subject {actual!r}, reference {expected!r}" + (f", float64 {truth!r}" if self.has_truth else "")
         lines = [f"{where} {_cause(actual, expected)}", f"worst at {index} of {list(shape)}: {values}"]
         if gap.in_rms:
-            lines.append(
-                f"the rms error is {gap.error:.3g} of the values' size; {gap.allowance:.3g} is allowed"
-            )
+            lines.append(f"the rms error is {gap.error:.3g} of the values' size; {gap.allowance:.3g} is allowed")
         else:
             lines.append(f"{gap.off:,} of {shape.numel():,} elements are off")
             if gap.allowance and math.isfinite(gap.error):
-                lines[-1] += (
-                    f"; that one by {gap.error:.3g} of the values' size, where {gap.allowance:.3g} is allowed"
-                )
+                lines[-1] += f"; that one by {gap.error:.3g} of the values' size, where {gap.allowance:.3g} is allowed"
         return "\n".join(lines)
 
 
 def _cause(actual: complex, expected: complex) -> str:
-    ours, theirs = (
-        "NaN" if np.isnan(x) else "finite" if np.isfinite(x) else "infinite" for x in (actual, expected)
-    )
+    ours, theirs = ("NaN" if np.isnan(x) else "finite" if np.isfinite(x) else "infinite" for x in (actual, expected))
     return "has wrong values" if ours == theirs else f"is {ours} where it should be {theirs}"

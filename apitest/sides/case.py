@@ -24,7 +24,7 @@ from apitest.catalog.kit import (
     sparse,
     usually,
 )
-from apitest.catalog.kit.signature import IGNORED, Plain, Unbound
+from apitest.catalog.kit.signature import IGNORED, OUT, Plain, Unbound
 from apitest.sides import special
 from apitest.sides.failures import Failure, Kind, failure_of
 from apitest.sides.layout import laid_out
@@ -42,6 +42,7 @@ class Input:
         "index",
         "label",
         "parameter",
+        "planted",
         "position",
         "sparse",
         "spec",
@@ -57,7 +58,7 @@ class Input:
         self.parameter = parameter
         self.position = position
         self.label = label
-        self.wants_grad = self.written = False
+        self.wants_grad = self.written = self.planted = False
         # The layout and the number of dense dimensions, if Paddle gets it as a sparse tensor.
         self.sparse: tuple[str, int] | None = None
 
@@ -75,9 +76,7 @@ def filled(value: Any, tensor: Callable[[Input], Any], other: Callable[[DType | 
 
 
 class Case:
-    def __init__(
-        self, call: Call, case_id: str, entry: Entry | None, seed: int, generator: torch.Generator
-    ) -> None:
+    def __init__(self, call: Call, case_id: str, entry: Entry | None, seed: int, generator: torch.Generator) -> None:
         self.call = call
         self.id = case_id
         self.entry = entry
@@ -155,6 +154,7 @@ class Case:
             dtype = item.value.dtype
             item.wants_grad = backward and inexact(dtype) and dtype.itemsize > 1 and _tracked(item, entry)
             if plant and not (given and item.parameter in given) and _plantable(item, entry):
+                item.planted = True
                 free.append(item.value)
         if free:
             special.plant(free, self.seed, bool(entry and entry.elementwise))
@@ -231,6 +231,11 @@ class Case:
             return _plain(self._value(value), signature.plain[name])
         return filled(value, lambda item: _plain(self._value(item), Plain.NUMBER), _in_torch)
 
+    def lacks_a_tensor(self) -> bool:
+        """Whether the line gives something else where the reference takes only a tensor."""
+        names = self.entry.signature.tensors if self.entry and self.bound else ()
+        return any(type(self.bound[name]) is not Input for name in names)
+
     def arguments(self) -> Args:
         return SimpleNamespace(**{name: self.argument(name) for name in self.bound})
 
@@ -289,11 +294,9 @@ def _check_ignored(plan: tuple[str, ...], given: list[Any], positional: int) -> 
 def _tracked(item: Input, entry: Entry | None) -> bool:
     if entry is None:
         return True
-    if isinstance(entry.no_grad, bool):
-        return not entry.no_grad
-    return not (
-        entry.shape_only or item.parameter in entry.no_grad or item.parameter in entry.signature.plain
-    )
+    if entry.no_grad is True or entry.shape_only or item.parameter == OUT:
+        return False
+    return item.parameter not in (entry.no_grad or ()) and item.parameter not in entry.signature.plain
 
 
 def _plantable(item: Input, entry: Entry | None) -> bool:

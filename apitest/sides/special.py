@@ -50,10 +50,16 @@ def plant(tensors: list[Tensor], seed: int, elementwise: bool) -> None:
         flat = (torch.view_as_real(tensor) if tensor.is_complex() else tensor).view(-1)
         count = min(len(rows), math.ceil(len(flat) * 0.75))
         places = random.Random(seed).sample(range(len(flat)), count)
-        chosen = {
-            place: row[turn % 2]
-            for place, row in zip(places, rows, strict=False)
-            if row[turn % 2] is not None
-        }
+        chosen = {place: row[turn % 2] for place, row in zip(places, rows, strict=False) if row[turn % 2] is not None}
         if chosen:
             flat[list(chosen)] = _specials(flat.dtype)[list(chosen.values())].to(flat.device)  # type: ignore[index]
+
+
+def unplanted(values: Tensor) -> Tensor:
+    """Where a tensor holds none of the special values."""
+    if values.is_complex():
+        return unplanted(values.real) & unplanted(values.imag)
+    if values.dtype == torch.bool:
+        return torch.ones_like(values)
+    wide = values.double()
+    return ~(torch.isin(wide, _specials(values.dtype).to(wide)) | wide.isnan())

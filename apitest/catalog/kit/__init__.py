@@ -25,7 +25,7 @@ from apitest.catalog.kit.draw import Domain, Draw
 from apitest.catalog.kit.dtypes import dtype_named, floating, inexact, promote
 from apitest.catalog.kit.entry import UNSPECIFIED, Args
 from apitest.catalog.kit.lazy import F, Tensor, torch
-from apitest.catalog.kit.registry import reference, same
+from apitest.catalog.kit.registry import custom_operator, reference, same
 from apitest.catalog.kit.signals import Refused, Unjudged, refuse_if
 from apitest.catalog.kit.sizes import broadcast, broadcast_numel, numel
 from apitest.catalog.kit.statistics import ENOUGH, follows, happens, normal_cdf, samples, uniform_cdf
@@ -51,6 +51,7 @@ __all__ = [
     "broadcast",
     "broadcast_numel",
     "constant",
+    "custom_operator",
     "distinct",
     "distributions",
     "dtype_named",

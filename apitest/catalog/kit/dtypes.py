@@ -9,13 +9,13 @@ from apitest.cases.model import ITEM_BYTES
 from apitest.catalog.kit.lazy import Tensor, torch
 from apitest.catalog.kit.signals import Refused
 
-# NumPy has no bfloat16, so Paddle spells it uint16 too.
+# NumPy has no bfloat16, so Paddle spells it uint16 too. The rest are NumPy's names.
 _SPELLINGS = {
     "uint16": "bfloat16",
-    "float": "float32",
+    "float": "float64",
     "double": "float64",
     "half": "float16",
-    "int": "int32",
+    "int": "int64",
 }
 
 

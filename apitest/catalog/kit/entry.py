@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 # The arguments of a call as attributes, by the reference's parameter names, with its defaults.
 Args = Any
 
+# The API that runs a custom operator, whose name is its first argument. Entries go by `"API name"`.
+CUSTOM = "paddle._C_ops._run_custom_op"
+
 
 class _Unspecified:
     def __repr__(self) -> str:
@@ -69,7 +72,7 @@ class Entry:
 
     @cached_property
     def signature(self) -> Signature:
-        return Signature(self.function, self.aliases)
+        return Signature(self.function, self.aliases, skipped=int(self.api.startswith(CUSTOM)))
 
     @cached_property
     def overwritten(self) -> str | None:

@@ -2,6 +2,8 @@
 
 import re
 
+from apitest.catalog.kit.entry import CUSTOM
+
 _NAMESPACES = re.compile(
     r"paddle(\.(Tensor|_C_ops|linalg|fft|signal|special|geometric|vision\.ops|audio\.functional|nn\.quant"
     r"|(sparse|incubate|compat)(\.nn\.functional)?|nn\.functional(\.flash_attention)?"
@@ -29,6 +31,8 @@ _EFFECTS = re.compile(
 
 def why_never(api: str) -> str | None:
     """What the name alone tells."""
+    if api == CUSTOM:
+        return None
     namespace, _, name = api.rpartition(".")
     if not _NAMESPACES.fullmatch(namespace):
         return f"{api} is not in one of Paddle's operator modules, so a line may not call it"

@@ -6,10 +6,11 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from functools import wraps
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from apitest.catalog.kit.entry import Entry
+from apitest.catalog.kit.entry import CUSTOM, Entry
 from apitest.catalog.kit.lazy import torch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -39,6 +40,21 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
             if api in ENTRIES and api not in _replaceable:
                 raise ValueError(f"{api} is already entered, by {ENTRIES[api].function.__module__}")
             ENTRIES[api] = Entry(api, function, domains, **settings)
+        return function
+
+    return enter
+
+
+def custom_operator(name: str, **options: Any) -> Callable[[Function], Function]:
+    """Enters the reference of `paddle._C_ops._run_custom_op(name, ...)`. It takes what follows the name."""
+
+    def enter(function: Function) -> Function:
+        @wraps(function)
+        def listed(*args: Any) -> Any:
+            outputs = function(*args)
+            return outputs if isinstance(outputs, list | tuple) else [outputs]
+
+        reference(f"{CUSTOM} {name}", **options)(listed)
         return function
 
     return enter

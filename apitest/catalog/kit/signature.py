@@ -30,11 +30,13 @@ _ALIASES = {
     "B": ("y",),
 }
 # Arguments that do not bear on the result, unless they hold a tensor.
-_INERT = frozenset({"name", "out", "device", "place", "pin_memory", "requires_grad"})
+_INERT = frozenset({"name", "device", "place", "pin_memory", "requires_grad"})
 _SEQUENCES = frozenset({"list", "tuple", "Sequence"})
 _NUMBERS = frozenset({"int", "float", "bool", "complex"})
 _PLAIN = _SEQUENCES | _NUMBERS | {"str", "None"}
 IGNORED = ""
+# Any API may be given a tensor to put its result in, without the reference knowing.
+OUT = "out"
 
 
 class Unbound(TypeError):
@@ -50,7 +52,8 @@ class Plain(Enum):
 
 
 class Signature:
-    def __init__(self, function: Callable[..., Any], aliases: dict[str, str]) -> None:
+    def __init__(self, function: Callable[..., Any], aliases: dict[str, str], skipped: int) -> None:
+        """The first `skipped` positional arguments of a line are not passed to the function."""
         parameters = inspect.signature(function).parameters.values()
         self.names = tuple(each.name for each in parameters)
         self.positional = tuple(each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD)
@@ -65,6 +68,8 @@ class Signature:
                 self.dtypes.append(each.name)
             elif words <= _PLAIN:
                 self.plain[each.name] = _plain(str(each.annotation))
+        self.tensors = tuple(each.name for each in parameters if each.annotation == "Tensor")
+        self._skipped = (IGNORED,) * skipped
         self._aliases = aliases
         self._plans: dict[tuple[Any, ...], tuple[str, ...]] = {}
 
@@ -91,7 +96,7 @@ class Signature:
         return function(*args, **{name: bound[name] for name in self.named})
 
     def _plan(self, count: int, kwargs: dict[str, Any]) -> tuple[str, ...]:
-        plan = list(self.positional[:count])
+        plan = [*self._skipped, *self.positional][:count]
         extra = count - len(plan)
         if extra > 1 and not self.rest:  # one more is Paddle's trailing `name`
             raise Unbound(f"the reference takes {len(plan)} positional arguments, not {count}")
@@ -110,8 +115,8 @@ class Signature:
         for name in (key, self._aliases.get(key), *_ALIASES.get(key, ())):
             if name in self.positional or name in self.named:
                 return name
-        if key in _INERT:
-            return IGNORED
+        if key in _INERT or key == OUT:
+            return OUT if key == OUT else IGNORED
         raise Unbound(f"the reference has no parameter {key}")
 
 
