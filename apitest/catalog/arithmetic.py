@@ -99,11 +99,7 @@ def _base(exponent: str) -> Domain:
     def domain(draw: Draw, spec: TensorSpec) -> Tensor:
         power = getattr(draw.specs, exponent)
         if not inexact(dtype_named(spec.dtype)):
-            return (
-                between(-5, 5)(draw, spec)
-                if isinstance(power, int) and power >= 0
-                else between(1, 5)(draw, spec)
-            )
+            return between(-5, 5)(draw, spec) if isinstance(power, int) and power >= 0 else between(1, 5)(draw, spec)
         whole = isinstance(power, int | float) and float(power).is_integer()
         return nonzero(draw, spec) if whole else draw.uniform(spec, -2, 2).exp_()
 
@@ -202,9 +198,7 @@ for _name in ("gammainc", "gammaincc"):
     )
 
 
-@reference(
-    "lerp", weight=between(-0.5, 1.5), elementwise=True, size=broadcast("x", "y", "weight"), no_grad="weight"
-)
+@reference("lerp", weight=between(-0.5, 1.5), elementwise=True, size=broadcast("x", "y", "weight"), no_grad="weight")
 def lerp(x: Tensor, y: Tensor, weight: Tensor | float) -> Tensor:
     return x + weight * (y - x)
 
@@ -237,13 +231,7 @@ def scale(
     if not inexact(x.dtype):
         scale, bias = int(scale), int(bias)
     out = (x * scale + bias if bias_after_scale else (x + bias) * scale).to(x.dtype)
-    return (
-        getattr(F, act)(out)
-        if act in ("relu", "tanh", "sigmoid")
-        else out
-        if act is None
-        else out.softmax(-1)
-    )
+    return getattr(F, act)(out) if act in ("relu", "tanh", "sigmoid") else out if act is None else out.softmax(-1)
 
 
 @reference("increment", writes="x", held_as_float32="value", no_grad=True, elementwise=True)

@@ -31,9 +31,7 @@ def _converting(target: Callable[[Args], torch.dtype]) -> dict[str, Any]:
     def values(draw: Draw, spec: TensorSpec) -> Tensor:
         dtype, x = target(draw.args), draw.anything(spec)
         if dtype == torch.bool:
-            return (
-                x if x.dtype.itemsize == 1 and inexact(x.dtype) else x.masked_fill_(draw.chance(spec, 0.4), 0)
-            )
+            return x if x.dtype.itemsize == 1 and inexact(x.dtype) else x.masked_fill_(draw.chance(spec, 0.4), 0)
         return x.abs() if inexact(x.dtype) and not dtype.is_signed else x
 
     def together(draw: Draw) -> dict[str, Tensor]:
@@ -61,9 +59,7 @@ def type_as(x: Tensor, other: Tensor) -> Tensor:
 
 def _method(dtype: str, *names: str) -> None:
     options = _converting(lambda args: dtype_named(dtype))
-    reference(*(f"Tensor.{name}" for name in (dtype, *names)), **options)(
-        lambda x: _convert(x, dtype_named(dtype))
-    )
+    reference(*(f"Tensor.{name}" for name in (dtype, *names)), **options)(lambda x: _convert(x, dtype_named(dtype)))
 
 
 _method("bool")

@@ -26,9 +26,7 @@ def against_reference(bench: Bench, case: Case, subject: Result) -> Outcome:
         return Outcome(Verdict.UNCHECKED, "judge", "the catalog has no reference for this API")
     # A property judge asks for the reference's gradients only if it has a use for them.
     by_properties = bool(entry and entry.judge and not case.obstacle)
-    reference = bench.reference.run(
-        case, backward=subject.has_outputs and not (by_properties and not failure)
-    )
+    reference = bench.reference.run(case, backward=subject.has_outputs and not (by_properties and not failure))
     if not (subject.has_outputs and reference.has_outputs) or outcomes.fatal(reference.failure):
         return outcomes.of_failures(case, failure, reference.failure)
     outcome = _judged(Judgement(bench, case, subject, reference), by_properties)

@@ -32,9 +32,7 @@ def preload(frameworks: set[str]) -> None:
             except ModuleNotFoundError as error:
                 if error.name not in ("torch", "paddle"):
                     raise
-                raise UsageError(
-                    f"{error.name} is not installed: `apitest doctor` says how to get it"
-                ) from None
+                raise UsageError(f"{error.name} is not installed: `apitest doctor` says how to get it") from None
     catalog.entries()
 
 

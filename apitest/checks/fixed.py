@@ -43,16 +43,9 @@ class FixedRule:
         for ours, theirs in chunks(actual, expected) if actual.numel() else ():
             equal = agree(widened(ours), widened(theirs)) if floats else ours == theirs
             size = widened(theirs).abs().nan_to_num_(0, 0, 0)
-            gap = (
-                (widened(ours) - widened(theirs))
-                .abs()
-                .nan_to_num_(torch.inf, torch.inf)
-                .masked_fill_(equal, 0)
-            )
+            gap = (widened(ours) - widened(theirs)).abs().nan_to_num_(torch.inf, torch.inf).masked_fill_(equal, 0)
             for key, value in ("max_abs_diff", gap), ("max_rel_diff", torch.where(size > 0, gap / size, 0)):
-                largest[key] = min(
-                    max(largest[key], float(value.max())), sys.float_info.max
-                )  # JSON has no inf
+                largest[key] = min(max(largest[key], float(value.max())), sys.float_info.max)  # JSON has no inf
             wrong = gap > self._rule[0] + self._rule[1] * size if floats else ~equal
             if first is None and wrong.any():
                 first = start + int(wrong.byte().argmax())

@@ -73,9 +73,7 @@ class _Trial:
                 mismatch(fault)
         elif not holds.all():
             failing = (~holds.bool()).nonzero()
-            mismatch(
-                f"{fault}\nfirst at {failing[0].tolist()}; {len(failing):,} of {holds.numel():,} elements"
-            )
+            mismatch(f"{fault}\nfirst at {failing[0].tolist()}; {len(failing):,} of {holds.numel():,} elements")
 
     def close(self, actual: Tensor, expected: Tensor, what: str, terms: float = 1, scale: float = 0) -> None:
         self.require(actual.shape == expected.shape, f"{what} has the wrong shape")

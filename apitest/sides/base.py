@@ -195,6 +195,4 @@ def make_side(name: str, setup: Setup) -> Side:
     except ModuleNotFoundError as error:
         if error.name == module:
             raise UsageError(f"this release has no side named {name}") from None
-        raise UsageError(
-            f"the side {name} needs {error.name}, which is not installed: see `apitest doctor`"
-        ) from None
+        raise UsageError(f"the side {name} needs {error.name}, which is not installed: see `apitest doctor`") from None

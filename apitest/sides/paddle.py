@@ -94,9 +94,7 @@ class PaddleSide(Framework):
         """A copy in Paddle, with the same strides."""
         if not values.numel():
             # The frameworks give an empty tensor different strides, so Paddle makes its own.
-            bits = values.dtype == torch.bfloat16 or (
-                values.is_floating_point() and values.dtype.itemsize == 1
-            )
+            bits = values.dtype == torch.bfloat16 or (values.is_floating_point() and values.dtype.itemsize == 1)
             if not bits or values.dtype == torch.bfloat16:
                 empty = np.empty(values.shape, "uint16" if bits else str(values.dtype).removeprefix("torch."))
                 return core.eager.Tensor(empty, core.CPUPlace() if on_host else self.place)
@@ -116,9 +114,7 @@ class PaddleSide(Framework):
         if tracked:
             leaf.stop_gradient = False
             if item.written:
-                return _Writable.apply(
-                    leaf, partial(self.native, item.value, leaf.place.is_cpu_place())
-                ), leaf
+                return _Writable.apply(leaf, partial(self.native, item.value, leaf.place.is_cpu_place())), leaf
         return leaf, leaf
 
     def arguments(self, case: Case, natives: list[Any]) -> tuple[list[Any], dict[str, Any]]:

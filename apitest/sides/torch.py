@@ -95,12 +95,8 @@ class TorchSide(Framework):
         entry, variant = case.entry, self.variant
         assert entry
         passed = [x.float() if _is_narrow(x.dtype) else x for x in natives] if variant.widened else natives
-        bound = {
-            name: case.argument(name, lambda item: passed[item.index], variant.rounded) for name in case.bound
-        }
-        dtypes = {
-            name: bound[name] for name in entry.signature.dtypes if isinstance(bound[name], torch.dtype)
-        }
+        bound = {name: case.argument(name, lambda item: passed[item.index], variant.rounded) for name in case.bound}
+        dtypes = {name: bound[name] for name in entry.signature.dtypes if isinstance(bound[name], torch.dtype)}
         if variant.float64:
             bound |= {name: _float64(dtype) for name, dtype in dtypes.items() if inexact(dtype)}
         elif variant.widened:
@@ -183,9 +179,7 @@ def _is_narrow(dtype: torch.dtype) -> bool:
 def _narrow(case: Case) -> torch.dtype | None:
     """The narrow float that the case is in, if any."""
     assert case.entry
-    dtypes = [item.value.dtype for item in case.inputs] + [
-        case.argument(name) for name in case.entry.signature.dtypes
-    ]
+    dtypes = [item.value.dtype for item in case.inputs] + [case.argument(name) for name in case.entry.signature.dtypes]
     return next((dtype for dtype in dtypes if isinstance(dtype, torch.dtype) and _is_narrow(dtype)), None)
 
 

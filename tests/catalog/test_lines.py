@@ -21,9 +21,7 @@ FILES = sorted(Path(__file__).with_name("lines").glob("*.txt"))
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_each_line_gets_the_verdict_that_it_states(path):
-    checkers = {
-        inputs: Checker(Options(inputs=inputs), "cpu", lambda stage: None) for inputs in ("normal", "special")
-    }
+    checkers = {inputs: Checker(Options(inputs=inputs), "cpu", lambda stage: None) for inputs in ("normal", "special")}
     lines = [line for line in path.read_text().splitlines() if line.startswith("paddle.")]
     wrong = []
     for line in lines:

@@ -60,9 +60,7 @@ def between(low: Bound, high: Bound) -> Domain:
         least, most, dtype = _bound(low, draw), _bound(high, draw), dtype_named(spec.dtype)
         if inexact(dtype):
             return draw.uniform(spec, least, most)
-        return draw.integers(
-            spec, math.ceil(least if dtype.is_signed else max(least, 0)), math.floor(most) + 1
-        )
+        return draw.integers(spec, math.ceil(least if dtype.is_signed else max(least, 0)), math.floor(most) + 1)
 
     return domain
 
@@ -100,9 +98,7 @@ def normal(std: float = 1.0, mean: float = 0.0) -> Domain:
 
 def constant(value: Any) -> Domain:
     """A number or a list of them, or a function of the arguments that gives one."""
-    return lambda draw, spec: torch.as_tensor(
-        _bound(value, draw), dtype=dtype_named(spec.dtype), device=draw.device
-    )
+    return lambda draw, spec: torch.as_tensor(_bound(value, draw), dtype=dtype_named(spec.dtype), device=draw.device)
 
 
 def one_of(*choices: float) -> Domain:

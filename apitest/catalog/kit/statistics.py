@@ -33,9 +33,7 @@ def samples(trial: Trial, output: int = 0, count: int = ENOUGH, reruns: int = 64
     return torch.stack(runs)
 
 
-def follows(
-    trial: Trial, values: Tensor, cdf: Callable[[Tensor], Tensor], what: str, whole: bool = False
-) -> None:
+def follows(trial: Trial, values: Tensor, cdf: Callable[[Tensor], Tensor], what: str, whole: bool = False) -> None:
     """Requires independent draws from the distribution `what`, which takes only integers if `whole`.
 
     `cdf` gets float64 values of the same shape, so its parameters may differ from element to element.
@@ -68,9 +66,7 @@ def follows(
 def happens(trial: Trial, events: Tensor, probability: Tensor | float, what: str) -> None:
     """Requires that independent events, such as an element's being dropped, come as often as they should."""
     chances = torch.as_tensor(probability, dtype=torch.float64, device=events.device).expand(events.shape)
-    trial.require(
-        torch.where(events, chances > 0, chances < 1), f"{what} goes against a probability of 0 or 1"
-    )
+    trial.require(torch.where(events, chances > 0, chances < 1), f"{what} goes against a probability of 0 or 1")
     excess = float(events.sum() - chances.sum())
     bound = _bernstein(float((chances * (1 - chances)).sum()), 1)
     trial.require(abs(excess) <= bound, f"{what} happens too {'often' if excess > 0 else 'seldom'}")
@@ -86,9 +82,7 @@ def uniform_cdf(low: float = 0.0, high: float = 1.0) -> Callable[[Tensor], Tenso
 
 def _mean_is(trial: Trial, values: Tensor, mean: float, variance: float, slack: float, fault: str) -> None:
     count = len(values)
-    trial.require(
-        abs(float(values.sum()) - count * mean) <= _bernstein(count * variance, 0.5) + count * slack, fault
-    )
+    trial.require(abs(float(values.sum()) - count * mean) <= _bernstein(count * variance, 0.5) + count * slack, fault)
 
 
 def _bernstein(variance: float, reach: float) -> float:
