@@ -249,7 +249,7 @@ class Judgement:
         nudged = [self._in_float64(pick, like, way) for way in range(1, _NUDGES + 1)]
         if not dispute.measure([each for each in nudged if each is not None]).off:
             return "moving the inputs by one ulp explains the gap"
-        if dispute.allowed and like.numel() <= _FEW and dispute.allowed.cancellation > 1:
+        if dispute.allowed and like.numel() <= _FEW and like.dtype.itemsize >= 4:
             dispute.scale = max(dispute.scale, natural / 4)
             if not dispute.measure().off:
                 return "its few values are so small that rounding at the size of the inputs explains the gap"

@@ -21,8 +21,16 @@ from apitest.sides.base import identical
 
 # How many times Torch's own error the subject's may be.
 K = 4.0
-# By the bytes of a float: the rms and the worst error allowed, in eps x sqrt(terms), and the cancellation.
-_C = {1: (0.5, 1.0, 1), 2: (1.0, 3.0, 1), 4: (6.0, 24.0, 16), 8: (512.0, 2048.0, 512)}
+# By the bytes of a float, in eps: the rms error allowed at the least, and for each sqrt(terms).
+_C = {1: (0.5, 0.5), 2: (1.0, 0.7), 4: (6.0, 2.0), 8: (512.0, 128.0)}
+# How many times the allowed rms one element may be off.
+_WORST = 4.0
+# By the bytes of a float, the rms error that cancellation may excuse: well under the next narrower float's rounding.
+_CANCELLED = {4: 2e-5, 8: 2e-10}
+# The share of the allowed rms by which all values may be too large, or too small, together.
+_BIAS = 0.7
+# From this many values on, roundings average out.
+_AVERAGES = 8
 # No number of terms excuses a larger rms error than this.
 _CEILING = 0.03
 # A comparison that allows this much shows nothing.
@@ -49,10 +57,11 @@ def epsilon(dtype: torch.dtype) -> float:
 @lru_cache(maxsize=1024)
 def precision(dtype: torch.dtype, terms: float) -> Precision:
     info = torch.finfo(dtype)
-    usual, worst, cancellation = _C[info.bits // 8]
-    step = max(info.eps, min(info.eps * math.sqrt(terms), _CEILING / usual))
+    least, per_term = _C[info.bits // 8]
+    allowed = max(least * info.eps, min(per_term * info.eps * math.sqrt(terms), _CEILING))
     floor = info.tiny if info.bits == 8 or dtype == torch.float16 else info.tiny / info.eps
-    return Precision(usual * step, worst * step, terms, 2 * floor, cancellation)
+    cancellation = max(1, _CANCELLED.get(info.bits // 8, 0) / allowed)
+    return Precision(allowed, _WORST * allowed, terms, 2 * floor, cancellation)
 
 
 def chunks(*tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:
@@ -92,7 +101,7 @@ def rms(values: Tensor, limit: float = math.inf) -> float:
 
 
 def near(actual: Tensor, expected: Tensor, allowed: Precision) -> bool:
-    """The quick test: no element is further from the reference than the rms of them all may be."""
+    """The quick test: no element is further from the reference than all of them may be on one side."""
     if expected.numel() > CHUNK:
         return all(near(a, b, allowed) for a, b in chunks(actual, expected))
     if actual.dtype.itemsize < 4 or expected.dtype.itemsize < 4:
@@ -101,8 +110,8 @@ def near(actual: Tensor, expected: Tensor, allowed: Precision) -> bool:
     scale = float(size.sum()) / size.numel()
     if not scale < math.inf:
         return False
-    excess = (actual - expected).abs().sub_(size, alpha=allowed.rms / 2)
-    return float(excess.max()) <= scale * allowed.rms / 2
+    share = _BIAS * allowed.rms / 2
+    return float((actual - expected).abs().sub_(size, alpha=share).max()) <= scale * share
 
 
 @dataclass(slots=True)
@@ -113,8 +122,8 @@ class Gap:
     error: float = 0.0
     allowance: float = 0.0
     at: int = 0
-    # Whether it is only the rms that is too large.
-    in_rms: bool = False
+    # The test, if it was not of single elements: "rms error" or "bias".
+    overall: str = ""
     vacuous: bool = False
 
     def details(self, where: str) -> dict[str, Any]:
@@ -167,9 +176,34 @@ class Dispute:
             found, allowed = math.sqrt(squares[0] / start), max(math.sqrt(squares[1] / start), self.allowed.rms)
             gap.vacuous = found > _VACUOUS / K and allowed > _VACUOUS
             if found / allowed > severity:
-                gap.error, gap.allowance, gap.in_rms = found, allowed, True
+                gap.error, gap.allowance, gap.overall = found, allowed, "rms error"
                 gap.off = start if found > allowed else 0
+        if (
+            self.allowed
+            and self.tensors[0].dtype.itemsize == 2
+            and self.has_truth
+            and not (gap.off or self.per_element)
+        ):
+            self._test_bias(gap, nudged)
         return gap
+
+    def _test_bias(self, gap: Gap, nudged: Sequence[Tensor]) -> None:
+        """In half precision a wrong factor hides among the roundings, but they average out and it does not."""
+        assert self.allowed
+        actual, expected, truth = (widened(x.reshape(-1)[:CHUNK]).nan_to_num(0, 0, 0) for x in self.tensors)
+        weights = (
+            truth.sign() * (truth.abs() > self.allowed.floor) / (truth.abs() + self.scale / 8 + self.allowed.floor)
+        )
+        total = float(weights @ truth)
+        if not total:
+            return
+        errors = (actual - truth) * weights
+        bias = float(errors.sum()) / total
+        noise = float(torch.linalg.vector_norm(errors - bias * weights * truth)) / total
+        others = (expected, *(x.reshape(-1)[:CHUNK].nan_to_num(0, 0, 0) for x in nudged))
+        allowed = max(_BIAS * self.allowed.rms, *(2 * abs(float(weights @ (x - truth))) / total for x in others))
+        if len(truth) >= _AVERAGES and abs(bias) > allowed + 3 * noise:
+            gap.off, gap.error, gap.allowance, gap.overall = len(truth), abs(bias), allowed + 3 * noise, "bias"
 
     def _unequal(self, actual: Tensor, expected: Tensor, truth: Tensor, moved: list[Tensor]) -> Tensor:
         if inexact(actual.dtype):
@@ -205,8 +239,8 @@ class Dispute:
         index = [int(each) for each in np.unravel_index(gap.at, shape)]
         values = f"subject {actual!r}, reference {expected!r}" + (f", float64 {truth!r}" if self.has_truth else "")
         lines = [f"{where} {_cause(actual, expected)}", f"worst at {index} of {list(shape)}: {values}"]
-        if gap.in_rms:
-            lines.append(f"the rms error is {gap.error:.3g} of the values' size; {gap.allowance:.3g} is allowed")
+        if gap.overall:
+            lines.append(f"the {gap.overall} is {gap.error:.3g} of the values' size; {gap.allowance:.3g} is allowed")
         else:
             lines.append(f"{gap.off:,} of {shape.numel():,} elements are off")
             if gap.allowance and math.isfinite(gap.error):

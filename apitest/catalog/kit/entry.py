@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -42,6 +42,8 @@ class Entry:
     no_grad: tuple[str, ...] | bool = ()
     # Parameters that the call changes. The reference changes them in place too.
     writes: tuple[str, ...] = ()
+    # Whether this call does, from arguments whose tensors are `TensorSpec`s. By default, each does.
+    writes_if: Callable[[Args], Any] | None = None
     # The parameter that the in-place form overwrites, if not the first.
     target: str | None = None
     # Attributes that Paddle may hold as float32.
@@ -73,6 +75,10 @@ class Entry:
     @cached_property
     def signature(self) -> Signature:
         return Signature(self.function, self.aliases, skipped=int(self.api.startswith(CUSTOM)))
+
+    @cached_property
+    def without_writes(self) -> Entry:
+        return replace(self, writes=(), writes_if=None)
 
     @cached_property
     def overwritten(self) -> str | None:
