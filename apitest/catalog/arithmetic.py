@@ -166,7 +166,8 @@ def atan2(x: Tensor, y: Tensor) -> Tensor:
 def copysign(x: Tensor, y: Tensor | float) -> Tensor:
     if x.is_floating_point():
         return torch.copysign(*promote(x, y))
-    return x if x.dtype == torch.bool else torch.where(torch.as_tensor(y).signbit(), -x.abs(), x.abs())
+    negative, size = torch.as_tensor(y).signbit(), x if x.dtype == torch.bool else x.abs()
+    return torch.where(negative, size if x.dtype == torch.bool else -size, size)
 
 
 def _sometimes_zero(draw: Draw, spec: TensorSpec) -> Tensor:

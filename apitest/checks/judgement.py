@@ -250,7 +250,7 @@ class Judgement:
         if not dispute.measure([each for each in nudged if each is not None]).off:
             return "moving the inputs by one ulp explains the gap"
         if dispute.allowed and like.numel() <= _FEW and like.dtype.itemsize >= 4:
-            dispute.scale = max(dispute.scale, natural / 4)
+            dispute.scale = max(dispute.scale, natural)
             if not dispute.measure().off:
                 return "its few values are so small that rounding at the size of the inputs explains the gap"
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -59,8 +60,8 @@ class Input:
         self.position = position
         self.label = label
         self.wants_grad = self.written = self.planted = False
-        # The layout and the number of dense dimensions, if Paddle gets it as a sparse tensor.
-        self.sparse: tuple[str, int] | None = None
+        # Its form, if Paddle gets it as a sparse tensor.
+        self.sparse: sparse | None = None
 
 
 def filled(value: Any, tensor: Callable[[Input], Any], other: Callable[[DType | Place], Any]) -> Any:
@@ -170,7 +171,7 @@ class Case:
         domain = entry.domains.get(item.parameter)
         if isinstance(domain, sparse):
             layout = domain.layout(self._draw.args) if callable(domain.layout) else domain.layout
-            item.sparse = (layout, domain.dense_dims) if layout else None
+            item.sparse = replace(domain, layout=layout) if layout else None
 
     def _value(self, item: Input) -> Any:
         if item.index in self._made:

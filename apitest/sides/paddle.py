@@ -108,7 +108,7 @@ class PaddleSide(Framework):
     def put(self, item: Input, tracked: bool) -> tuple[Any, Any]:
         place = item.spec.place
         if item.sparse:
-            leaf = paddle_sparse.from_dense(item.value, *item.sparse, self.native)
+            leaf = paddle_sparse.from_dense(item.value, item.sparse, self.native)
         else:
             leaf = self.native(item.value, place is not None and place.kind == "cpu")
         if tracked:

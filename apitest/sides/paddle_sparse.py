@@ -7,14 +7,20 @@ import paddle
 import torch
 from torch import Tensor
 
+from apitest.catalog.kit import sparse
+
 View = Callable[[Any], Any]
 Native = Callable[[Tensor], Any]
 
 
-def from_dense(dense: Tensor, layout: str, dense_dims: int, native: Native) -> Any:
+def from_dense(dense: Tensor, form: sparse, native: Native) -> Any:
     kept = dense != 0
-    places = (kept.flatten(-dense_dims).any(-1) if dense_dims else kept).nonzero().T
-    return _build(layout == "coo", places, dense, native)
+    places = (kept.flatten(-form.dense_dims).any(-1) if form.dense_dims else kept).nonzero().T
+    if form.repeated and form.layout == "coo":
+        values = dense[tuple(places)]
+        places, values = torch.cat([places.flip(1), places], 1), torch.cat([(values + values).flip(0), -values])
+        return paddle.sparse.sparse_coo_tensor(native(places), native(values), list(dense.shape))
+    return _build(form.layout == "coo", places, dense, native)
 
 
 def like(model: Any, dense: Tensor, view: View, native: Native) -> Any:

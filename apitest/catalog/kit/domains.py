@@ -42,6 +42,8 @@ class sparse:
     layout: str | Callable[[Args], str | None] = "coo"
     dense_dims: int = 0
     density: float = 0.5
+    # Whether a COO tensor stores each element as two that sum to it, out of order.
+    repeated: bool = False
 
     def __call__(self, draw: Draw, spec: TensorSpec) -> Tensor:
         kept = draw.chance(spec.shape[: len(spec.shape) - self.dense_dims], self.density)
