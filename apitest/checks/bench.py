@@ -31,6 +31,7 @@ class Bench:
             raise UsageError("comparing on a second GPU needs two GPUs for each executor")
         home = torch.device("cuda", int(options.dual_gpu)) if on_gpu and not portable else torch.device("cpu")
         self.device = home
+        self._on_gpu = home.type == "cuda"
         self._generator = torch.Generator(home)
         self.subject = self._side(options.subject, Role.SUBJECT)
         if options.check != Check.SMOKE:
@@ -45,7 +46,7 @@ class Bench:
         """The side that settles disputes in float64: the reference, if that is Torch."""
         if isinstance(self.reference, TorchSide):
             return self.reference
-        device = "gpu" if self.device.type == "cuda" else "cpu"
+        device = "gpu" if self._on_gpu else "cpu"
         return TorchSide(self._setup(Role.REFERENCE, device))
 
     def _setup(self, role: Role, device: str) -> Setup:
@@ -80,7 +81,7 @@ class Bench:
         return case
 
     def sync(self) -> None:
-        if self.device.type == "cuda":
+        if self._on_gpu:
             torch.cuda.synchronize(self.device)
 
     def run_alone(self, case: Case, role: Role) -> Outcome:

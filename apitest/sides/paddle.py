@@ -31,6 +31,8 @@ from apitest.sides.layout import copy_of
 from apitest.verdicts import Role
 
 _HOST = torch.device("cpu")
+# Newer builds put a slow layer of Python, for Torch's spellings, around the constructor.
+_initialise = getattr(paddle, "original_init", core.eager.Tensor.__init__)
 _VAR_TYPES = {"float16": "FP16", "bfloat16": "BF16", "float32": "FP32", "float64": "FP64"}
 _VAR_TYPES |= {"float8_e4m3fn": "FP8_E4M3FN", "float8_e5m2": "FP8_E5M2", "uint16": "BF16"}
 
@@ -102,7 +104,8 @@ class PaddleSide(Framework):
         if self.direct:
             torch.cuda.synchronize(self.staging)
         dense = core.from_dlpack(to_dlpack(copy))
-        tensor = core.eager.Tensor(dense, dense._place())
+        tensor = core.eager.Tensor.__new__(core.eager.Tensor)
+        _initialise(tensor, dense, dense._place())
         return tensor if self.on_host or self.direct or on_host else tensor._copy_to(self.place, True)
 
     def put(self, item: Input, tracked: bool) -> tuple[Any, Any]:
@@ -170,7 +173,12 @@ class PaddleSide(Framework):
         return self.native(gradient, not self.on_host and native.place.is_cpu_place())
 
     def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
-        paddle.autograd.backward(outputs, gradients)
+        fed: dict[int, Any] = {}
+        for output, gradient in zip(outputs, gradients, strict=True):
+            if id(output) in fed:  # Paddle takes each tensor once
+                gradient = self.native(self.take(fed[id(output)]) + self.take(gradient))
+            fed[id(output)] = gradient
+        paddle.autograd.backward(list({id(output): output for output in outputs}.values()), list(fed.values()))
         return [leaf.grad for leaf in leaves]
 
     def seed(self, seed: int) -> None:
