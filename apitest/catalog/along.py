@@ -1,0 +1,68 @@
+"""What the operators that work along axes share: the axes, and the freedom that ties leave."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+
+from apitest.catalog.kit import Args, Tensor, Trial, numel, refuse_if, torch
+
+
+def reduced(x: Tensor, axis: int | Sequence[int] | None) -> list[int]:
+    """The axes that are reduced, counted from 0. None and an empty list mean all."""
+    given = [axis] if isinstance(axis, int) else list(axis or ())
+    rank = max(x.ndim, 1)
+    refuse_if(any(not -rank <= each < rank for each in given), "an axis is out of range")
+    return sorted({each % rank for each in given}) if given and x.ndim else list(range(x.ndim))
+
+
+def rows(x: Tensor, axis: int | Sequence[int] | None) -> Tensor:
+    """With the reduced axes merged into one, which comes last."""
+    axes = reduced(x, axis)
+    kept = [each for each in range(x.ndim) if each not in axes]
+    return x.permute(kept + axes).reshape(*[x.shape[i] for i in kept], math.prod(x.shape[i] for i in axes))
+
+
+def reduced_shape(x: Tensor, axis: int | Sequence[int] | None, keepdim: bool) -> list[int]:
+    axes = reduced(x, axis)
+    return [1 if i in axes else size for i, size in enumerate(x.shape) if keepdim or i not in axes]
+
+
+def length(args: Args) -> int:
+    """The elements of `x` along `axis`, or all of them."""
+    return numel(args.x) if args.axis is None or not args.x.shape else args.x.shape[args.axis]
+
+
+def cast(x: Tensor, dtype: torch.dtype | None) -> Tensor:
+    return x if dtype is None else x.to(dtype)
+
+
+def require_indices(trial: Trial, index: Tensor, count: int) -> None:
+    trial.require((index >= 0) & (index < count), "an index is out of range")
+
+
+def gradient_by(trial: Trial, function: Callable[[Args], Sequence[Tensor]]) -> Tensor:
+    """The gradient of `x` through `function`, which gives the first outputs, fed as the subject was."""
+    x = trial.args.x.detach().requires_grad_()
+    with torch.enable_grad():
+        outputs = function(SimpleNamespace(**vars(trial.args) | {"x": x}))
+        parts = [(each * trial.output_gradient(i).conj()).real.sum() for i, each in enumerate(outputs)]
+        return torch.autograd.grad(torch.stack(parts).sum(), x)[0]
+
+
+def pool_ties(trial: Trial, keys: Tensor, function: Callable[[Args], Tensor]) -> None:
+    """Equal `keys`, which are laid out by `rows`, may share their gradient in any way that keeps its sum."""
+    if not keys.is_floating_point() or not keys.numel():
+        return
+    ordered, order = keys.sort()
+    fresh = ordered.diff(prepend=ordered[..., :1] - math.inf) != 0
+    if fresh.all() or ordered.isnan().any() or (actual := trial.gradient("x")) is None:
+        return
+
+    def pooled(gradient: Tensor) -> Tensor:
+        values = rows(gradient, trial.args.axis).gather(-1, order).double()
+        return torch.zeros_like(values).scatter_add_(-1, (fresh.cumsum(-1) - 1).clamp_(min=0), values)
+
+    expected = gradient_by(trial, lambda args: [function(args)])
+    trial.close(pooled(actual), pooled(expected), "gradient of x, summed over equal elements,", terms=4)

@@ -1,0 +1,226 @@
+"""Products of vectors, matrices and tensors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
+
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    Tensor,
+    TensorSpec,
+    broadcast,
+    inexact,
+    normal,
+    numel,
+    promote,
+    reference,
+    refuse_if,
+    torch,
+)
+
+
+def _last(x: Any) -> int:
+    return x.shape[-1] if x.shape else 1
+
+
+def _sides(x: Any, transposed: bool) -> tuple[int, int]:
+    """The rows and columns of a left operand."""
+    rows, columns = (1, 1, *x.shape)[-2:]
+    return (columns, rows) if transposed and len(x.shape) > 1 else (rows, columns)
+
+
+def _product_size(x: Any, y: Any, transpose_x: bool = False, transpose_y: bool = False) -> int:
+    batches = zip_longest(x.shape[-3::-1], y.shape[-3::-1], fillvalue=1)
+    return math.prod(map(max, batches)) * _sides(x, transpose_x)[0] * _sides(y, not transpose_y)[0]
+
+
+def _times(x: Tensor, y: Tensor) -> Tensor:
+    x, y = promote(x, y)
+    if x.is_cuda and not inexact(x.dtype):  # CUDA has no product of integer matrices
+        return (x.cpu() @ y.cpu()).to(x.device)
+    return x @ y
+
+
+@reference(
+    "matmul",
+    "linalg.matmul",
+    "Tensor.__matmul__",
+    terms=lambda a: _sides(a.x, a.transpose_x)[1],
+    size=lambda a: _product_size(a.x, a.y, a.transpose_x, a.transpose_y),
+)
+def matmul(x: Tensor, y: Tensor, transpose_x: bool = False, transpose_y: bool = False) -> Tensor:
+    return _times(x.mT if transpose_x and x.ndim > 1 else x, y.mT if transpose_y and y.ndim > 1 else y)
+
+
+@reference("Tensor.__rmatmul__", terms=lambda a: _last(a.y), size=lambda a: _product_size(a.y, a.x))
+def rmatmul(x: Tensor, y: Tensor) -> Tensor:
+    return _times(y, x)
+
+
+@reference(
+    "_C_ops.matmul_grad",
+    no_grad=True,
+    terms=lambda a: numel(a.out_grad) / max(1, min(a.out_grad.shape[-2:], default=1)),
+)
+def matmul_grad(
+    x: Tensor, y: Tensor, out_grad: Tensor, transpose_x: bool = False, transpose_y: bool = False
+) -> tuple[Tensor, ...]:
+    with torch.enable_grad():
+        x, y = x.detach().requires_grad_(), y.detach().requires_grad_()
+        product = matmul(x, y, transpose_x, transpose_y)
+        refuse_if(product.shape != out_grad.shape, "out_grad must have the product's shape")
+        return torch.autograd.grad((product * out_grad.conj()).real.sum(), (x, y))
+
+
+@reference("mm", terms=lambda a: _last(a.input), size=lambda a: _product_size(a.input, a.mat2))
+def mm(input: Tensor, mat2: Tensor) -> Tensor:
+    return _times(input, mat2)
+
+
+@reference("bmm", terms=lambda a: _last(a.x), size=lambda a: _product_size(a.x, a.y))
+def bmm(x: Tensor, y: Tensor) -> Tensor:
+    return torch.bmm(x, y)
+
+
+@reference("mv")
+def mv(x: Tensor, vec: Tensor) -> Tensor:
+    return torch.mv(x, vec)
+
+
+_ACCUMULATED: dict[str, Any] = {
+    "terms": lambda a: _last(a.x) + 1,
+    "size": lambda a: _product_size(a.x, a.y),
+    "held_as_float32": ("alpha", "beta"),
+    "aliases": {"mat1": "x", "batch1": "x", "batch2": "y"},
+}
+
+
+@reference("addmm", **_ACCUMULATED)
+def addmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
+    return torch.addmm(input, x, y, beta=beta, alpha=alpha)
+
+
+@reference("baddbmm", **_ACCUMULATED)
+def baddbmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
+    return torch.baddbmm(input, x, y, beta=beta, alpha=alpha)
+
+
+@reference("dot", aliases={"tensor": "y"})
+def dot(x: Tensor, y: Tensor) -> Tensor:
+    refuse_if(x.shape != y.shape or x.ndim not in (1, 2), "x and y must be vectors, or batches of them, of one shape")
+    return (x * y).sum(-1, dtype=x.dtype)
+
+
+@reference(
+    "vecdot",
+    "linalg.vecdot",
+    size=broadcast("x", "y"),
+    terms=lambda a: max(numel(t) and t.shape[a.axis] for t in (a.x, a.y) if t.ndim),
+)
+def vecdot(x: Tensor, y: Tensor, axis: int = -1) -> Tensor:
+    return (x.conj() * y).sum(axis)
+
+
+@reference(
+    "inner",
+    terms=lambda a: min(_last(a.x), _last(a.y)),
+    size=lambda a: numel(a.x) * numel(a.y) / (_last(a.x) * _last(a.y)),
+)
+def inner(x: Tensor, y: Tensor) -> Tensor:
+    if x.numel() == 1 or y.numel() == 1:  # Paddle takes any tensor of one element for a scalar
+        return x * y
+    return torch.inner(x, y)
+
+
+def _all_pairs(args: Args) -> int:
+    return numel(args.x) * numel(args.y)
+
+
+@reference("outer", "ger", size=_all_pairs, aliases={"vec2": "y"})
+def outer(x: Tensor, y: Tensor) -> Tensor:
+    return torch.outer(x.flatten(), y.flatten())
+
+
+@reference("kron", size=_all_pairs)
+def kron(x: Tensor, y: Tensor) -> Tensor:
+    return torch.kron(x.contiguous(), y.contiguous())
+
+
+@reference("cross", "linalg.cross", terms=2)
+def cross(x: Tensor, y: Tensor, axis: int | None = 9) -> Tensor:
+    refuse_if(x.shape != y.shape, "x and y must have one shape")
+    if axis is None or axis == 9:
+        refuse_if(3 not in x.shape, "no axis has length 3")
+        axis = x.shape.index(3)
+    return torch.linalg.cross(x, y, dim=axis)
+
+
+@reference(
+    "linalg.multi_dot",
+    terms=lambda a: sum(map(_last, a.x[:-1])),
+    x=normal(),
+    size=lambda a: max(_sides(x, False)[0] for x in a.x) * max(map(_last, a.x)),
+)
+def multi_dot(x: list[Tensor]) -> Tensor:
+    return torch.linalg.multi_dot(x)
+
+
+def _contracted(x: Any, y: Any, axes: Any) -> tuple[list[int], list[int]]:
+    """The axes of x and of y. The shorter list is continued with the rest of the longer one."""
+    if isinstance(axes, int):
+        refuse_if(not 0 <= axes <= min(len(x.shape), len(y.shape)), "axes is out of range")
+        return list(range(len(x.shape) - axes, len(x.shape))), list(range(axes))
+    if not axes or isinstance(axes[0], int):
+        return list(axes), list(axes)
+    left, right = list(axes[0]), list(axes[1]) if len(axes) > 1 else []
+    return left + right[len(left) :], right + left[len(right) :]
+
+
+def _tensordot_terms(args: Args) -> int:
+    pairs = zip(*_contracted(args.x, args.y, args.axes), strict=True)
+    return math.prod(max(args.x.shape[i], args.y.shape[j]) for i, j in pairs)
+
+
+def _tensordot_size(args: Args) -> int:
+    axes = _contracted(args.x, args.y, args.axes)
+    return _all_pairs(args) // math.prod(t.shape[i] for t, own in zip((args.x, args.y), axes, strict=True) for i in own)
+
+
+def _paired_axes(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Axes on which both operands agree, the same for each."""
+    x, y = draw.specs.x.shape, draw.specs.y.shape
+    fitting = [i for i, (a, b) in enumerate(zip(x, y, strict=False)) if a == b or 1 in (a, b)]
+    if not spec.shape:
+        return draw.tensor(int(bool(x and y) and x[-1] == y[0]))
+    return draw.tensor((fitting + [i for i in range(spec.shape[-1]) if i not in fitting])[: spec.shape[-1]])
+
+
+@reference("tensordot", axes=_paired_axes, terms=_tensordot_terms, size=_tensordot_size)
+def tensordot(x: Tensor, y: Tensor, axes: int | Sequence[int] | Sequence[Sequence[int]] = 2) -> Tensor:
+    return torch.tensordot(x, y, _contracted(x, y, axes))
+
+
+def _labels(equation: str, operands: Sequence[Any]) -> tuple[dict[str, int], set[str]]:
+    """The size of each label, and those of the output. The axes under an ellipsis are labelled by number."""
+    inputs, arrow, output = equation.replace(" ", "").partition("->")
+    sizes: dict[str, int] = {}
+    for term, operand in zip(inputs.split(","), operands, strict=True):
+        head, _, tail = term.partition("...")
+        hidden = map(str, range(len(operand.shape) - len(head) - len(tail), 0, -1))
+        for label, size in zip([*head, *hidden, *tail], operand.shape, strict=True):
+            sizes[label] = max(size, sizes.get(label, 0))
+    return sizes, {each for each in sizes if each.isdigit() or (each in output if arrow else inputs.count(each) == 1)}
+
+
+def _einsum_extent(args: Args, kept: bool) -> int:
+    sizes, output = _labels(args.equation, args.operands)
+    return math.prod(size for label, size in sizes.items() if (label in output) == kept)
+
+
+@reference("einsum", terms=lambda a: _einsum_extent(a, False) + len(a.operands), size=lambda a: _einsum_extent(a, True))
+def einsum(equation: str, *operands: Tensor) -> Tensor:
+    return torch.einsum(equation, *operands).to(operands[0].dtype)

@@ -1,0 +1,113 @@
+"""Running sums, products and extremes; differences and integrals."""
+
+from __future__ import annotations
+
+from apitest.catalog.along import cast, length
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    Tensor,
+    TensorSpec,
+    Trial,
+    floating,
+    numel,
+    reference,
+    refuse_if,
+    torch,
+    usually,
+)
+from apitest.catalog.reductions import near_one
+
+
+def _along(x: Tensor, axis: int | None) -> tuple[Tensor, int]:
+    return (x.flatten(), 0) if axis is None else (x, axis)
+
+
+@reference("cumsum", terms=length)
+def cumsum(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.cumsum(*_along(x, axis), dtype=dtype)
+
+
+@reference("_C_ops.cumsum", terms=lambda a: a.x.numel() if a.flatten else length(a))
+def cumsum_op(
+    x: Tensor, axis: int = -1, flatten: bool = False, exclusive: bool = False, reverse: bool = False
+) -> Tensor:
+    x, axis = _along(x, None if flatten else axis)
+    x = x.flip(axis) if reverse else x
+    if exclusive and x.numel():
+        x = x.roll(1, axis).index_fill(axis, x.new_zeros(1, dtype=torch.int64), 0)
+    sums = x.cumsum(axis, dtype=x.dtype)
+    return sums.flip(axis) if reverse else sums
+
+
+def _factor_count(x: Tensor | TensorSpec, dim: int | None) -> int:
+    return x.shape[dim] if dim is not None and -len(x.shape) <= dim < len(x.shape) else numel(x)
+
+
+def _factors(draw: Draw, spec: TensorSpec) -> Tensor:
+    return near_one(draw, spec, _factor_count(spec, draw.args.dim))
+
+
+@reference("cumprod", x=usually(_factors), terms=lambda a: _factor_count(a.x, a.dim), unshared="c_op")
+def cumprod(x: Tensor, dim: int | None = None, *, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.cumprod(*_along(x, dim), dtype=dtype or x.dtype)
+
+
+@reference("logcumsumexp", terms=length, unshared="c_op")
+def logcumsumexp(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.logcumsumexp(*_along(floating(cast(x, dtype)), axis))
+
+
+def _any_tie_so_far(trial: Trial) -> None:
+    index = trial.outputs[1]
+    trial.compare(0)
+    if not index.ndim:
+        return trial.compare(1)
+    axis = trial.args.axis or 0
+    places = torch.arange(1, index.shape[axis] + 1, device=index.device)
+    trial.require(
+        (index >= 0) & (index.movedim(axis, -1) < places).movedim(-1, axis), "an index lies ahead of its place"
+    )
+    trial.against(lambda args: (_along(args.x, args.axis)[0].gather(axis, index.long()), index))
+
+
+@reference("cummax", judge=_any_tie_so_far, exact=True, terms=length)
+def cummax(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
+    values, index = torch.cummax(*_along(x, axis))
+    return values, cast(index, dtype)
+
+
+@reference("cummin", judge=_any_tie_so_far, exact=True, terms=length)
+def cummin(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
+    values, index = torch.cummin(*_along(x, axis))
+    return values, cast(index, dtype)
+
+
+@reference("diff", terms=lambda a: a.n)
+def diff(x: Tensor, n: int = 1, axis: int = -1, prepend: Tensor | None = None, append: Tensor | None = None) -> Tensor:
+    refuse_if(n < 1, "n must be at least 1")
+    return torch.diff(x, n, axis, prepend, append)
+
+
+def _spacing(args: Args) -> int:
+    return args.y.shape[args.axis]
+
+
+def _areas(y: Tensor, x: Tensor | None, dx: Tensor | float | None, axis: int) -> Tensor:
+    refuse_if(x is not None and dx is not None, "x and dx cannot both be given")
+    y = y.movedim(axis, -1)
+    if x is not None:
+        dx = x.diff() if x.ndim == 1 else x.movedim(axis, -1).diff()
+    return (y[..., 1:] + y[..., :-1]) * (1 if dx is None else dx) / 2
+
+
+@reference("trapezoid", terms=_spacing, held_as_float32="dx")
+def trapezoid(y: Tensor, x: Tensor | None = None, dx: Tensor | float | None = None, axis: int = -1) -> Tensor:
+    return _areas(y, x, dx, axis).sum(-1)
+
+
+@reference("cumulative_trapezoid", terms=_spacing, held_as_float32="dx")
+def cumulative_trapezoid(
+    y: Tensor, x: Tensor | None = None, dx: Tensor | float | None = None, axis: int = -1
+) -> Tensor:
+    return _areas(y, x, dx, axis).cumsum(-1).movedim(-1, axis)
