@@ -101,12 +101,12 @@ def _areas(y: Tensor, x: Tensor | None, dx: Tensor | float | None, axis: int) ->
     return (y[..., 1:] + y[..., :-1]) * (1 if dx is None else dx) / 2
 
 
-@reference("trapezoid", terms=_spacing, held_as_float32="dx")
+@reference("trapezoid", no_grad="dx", terms=_spacing, held_as_float32="dx")
 def trapezoid(y: Tensor, x: Tensor | None = None, dx: Tensor | float | None = None, axis: int = -1) -> Tensor:
     return _areas(y, x, dx, axis).sum(-1)
 
 
-@reference("cumulative_trapezoid", terms=_spacing, held_as_float32="dx")
+@reference("cumulative_trapezoid", no_grad="dx", terms=_spacing, held_as_float32="dx")
 def cumulative_trapezoid(
     y: Tensor, x: Tensor | None = None, dx: Tensor | float | None = None, axis: int = -1
 ) -> Tensor:

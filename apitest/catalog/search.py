@@ -2,16 +2,97 @@
 
 from __future__ import annotations
 
-from apitest.catalog.kit import Tensor, Trial, between, reference, refuse_if, torch
+from apitest.catalog.along import cast, pool_ties, reduced_shape, require_indices, rows
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    Tensor,
+    TensorSpec,
+    Trial,
+    between,
+    distinct,
+    dtype_named,
+    reference,
+    refuse_if,
+    torch,
+    usually,
+)
+
+
+def _last(axis: int | None) -> int:
+    return -1 if axis is None else axis
+
+
+def _picked_from(spec: TensorSpec, draw: Draw, pool: Tensor) -> Tensor:
+    return pool.flatten()[draw.integers(spec, 0, pool.numel())] if pool.numel() else draw.anything(spec)
+
+
+def _repeating(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Few different values, or few different slices along `axis`, often side by side."""
+    values, axis = draw.anything(spec), draw.args.axis
+    if axis is None or not -values.ndim <= axis < values.ndim:
+        values, axis = values.flatten(), 0
+    count = values.shape[axis]
+    picks = draw.integers((count,), 0, (count + 1) // 2)
+    return values.index_select(axis, picks[(draw.chance((count,), 0.6).cumsum(0) - 1).clamp_(min=0)])
+
+
+def _few_values(draw: Draw, spec: TensorSpec) -> Tensor:
+    return _picked_from(spec, draw, draw.anything(TensorSpec((5,), spec.dtype)))
+
+
+def _tied_if_stable(draw: Draw, spec: TensorSpec) -> Tensor:
+    values = draw.anything(spec)
+    return torch.where(draw.chance(spec, 0.5), values, _few_values(draw, spec)) if draw.args.stable else values
+
+
+def _require_each_once(trial: Trial, index: Tensor, axis: int) -> None:
+    require_indices(trial, index, trial.args.x.shape[axis])
+    trial.require(index.sort(axis).values.diff(dim=axis) != 0, "an index comes twice")
+
+
+def _sorted_values(trial: Trial) -> None:
+    trial.compare()
+    args = trial.args
+    if not args.stable:
+        pool_ties(trial, rows(args.x, args.axis), lambda a: sort(a.x, a.axis, a.descending))
+
+
+@reference("sort", x=usually(_tied_if_stable), judge=_sorted_values, exact=True)
+def sort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
+    return x.sort(dim=axis, descending=descending, stable=True).values
+
+
+@reference("msort", x=usually(distinct), exact=True)
+def msort(x: Tensor) -> Tensor:
+    return sort(x, 0)
+
+
+def _any_sorting_order(trial: Trial) -> None:
+    args, index = trial.args, trial.outputs[0]
+    if args.stable or torch.equal(index, trial.expected[0]):
+        return trial.compare()
+    _require_each_once(trial, index, args.axis)
+    _require_same(
+        trial, args.x.gather(args.axis, index), args.x.gather(args.axis, trial.expected[0]), "the indices do not sort x"
+    )
+
+
+def _require_same(trial: Trial, found: Tensor, right: Tensor, fault: str) -> None:
+    trial.require((found == right) | (found.isnan() & right.isnan()), fault)
+
+
+@reference("argsort", x=usually(_tied_if_stable), judge=_any_sorting_order, exact=True, no_grad=True, unshared="c_op")
+def argsort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
+    return x.argsort(dim=axis, descending=descending, stable=True)
 
 
 def _any_order_of_ties(trial: Trial) -> None:
     args, index = trial.args, trial.outputs[1]
-    if not args.x.ndim:
+    if not args.x.ndim or not index.numel():
         return trial.compare()
-    axis = -1 if args.axis is None else args.axis
-    trial.require((index >= 0) & (index < args.x.shape[axis]), "an index is out of range")
-    trial.require(index.sort(axis).values.diff(dim=axis) != 0, "an index comes twice")
+    axis = _last(args.axis)
+    _require_each_once(trial, index, axis)
     if args.sorted:
         trial.compare(0)
     else:
@@ -19,9 +100,181 @@ def _any_order_of_ties(trial: Trial) -> None:
     trial.against(lambda args: (args.x.gather(axis, index), index))
 
 
-@reference("paddle.topk", k=between(1, 1), judge=_any_order_of_ties, exact=True)
+def _some_of_axis(args: Args) -> int:
+    return args.x.shape[_last(args.axis)] if args.x.ndim else 1
+
+
+@reference("topk", k=between(1, _some_of_axis), judge=_any_order_of_ties, exact=True)
 def topk(
     x: Tensor, k: int, axis: int | None = None, largest: bool = True, sorted: bool = True
 ) -> tuple[Tensor, Tensor]:
     refuse_if(k < 1, "k must be at least 1")
-    return torch.topk(x, k, -1 if axis is None else axis, largest)
+    return torch.topk(x, k, _last(axis), largest)
+
+
+def _at_its_index(trial: Trial) -> None:
+    """One element of each row is returned with its index, and gets the gradient."""
+    index, axis = trial.outputs[1], _last(trial.args.axis)
+    require_indices(trial, index, _some_of_axis(trial.args))
+
+    def chosen(args: Args) -> tuple[Tensor, Tensor]:
+        lines = rows(args.x, axis)
+        return lines.gather(-1, index.reshape(*lines.shape[:-1], 1)).reshape(index.shape), index
+
+    trial.against(chosen)
+
+
+def _any_kth(trial: Trial) -> None:
+    trial.compare(0)
+    _at_its_index(trial)
+
+
+@reference("kthvalue", k=between(1, _some_of_axis), judge=_any_kth, exact=True)
+def kthvalue(x: Tensor, k: int, axis: int | None = None, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+    return torch.kthvalue(x, k, _last(axis), keepdim)
+
+
+def _any_commonest(trial: Trial) -> None:
+    lines = rows(trial.args.x, trial.args.axis)
+    found, right = (
+        (lines == side[0].reshape(*lines.shape[:-1], 1)).sum(-1) for side in (trial.outputs, trial.expected)
+    )
+    trial.require(found >= right, "a value is not the commonest in its row")
+    _at_its_index(trial)
+
+
+@reference("mode", x=_few_values, judge=_any_commonest, exact=True)
+def mode(x: Tensor, axis: int = -1, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+    return torch.mode(x, axis, keepdim)
+
+
+def _any_extreme(trial: Trial) -> None:
+    if torch.equal(trial.outputs[0], trial.expected[0]):
+        return trial.compare()
+    lines = rows(trial.args.x, trial.args.axis)
+    found, right = (side[0].long().reshape(*lines.shape[:-1], 1) for side in (trial.outputs, trial.expected))
+    require_indices(trial, found, lines.shape[-1])
+    _require_same(trial, lines.gather(-1, found), lines.gather(-1, right), "an index is not that of the extreme")
+
+
+@reference("argmax", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
+def argmax(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
+    return cast(x.argmax(axis), dtype).reshape(reduced_shape(x, axis, keepdim))
+
+
+@reference("argmin", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
+def argmin(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
+    return cast(x.argmin(axis), dtype).reshape(reduced_shape(x, axis, keepdim))
+
+
+def _ascending(draw: Draw, spec: TensorSpec) -> Tensor:
+    values = draw.anything(spec)
+    if getattr(draw.specs, "sorter", None) is not None:
+        return values
+    return torch.where(draw.chance(spec, 0.7), values, values.roll(1)).sort().values
+
+
+def _often_in(name: str) -> usually:
+    """Half of the values are elements of another argument, where `<` and `<=` differ."""
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        members = _picked_from(spec, draw, getattr(draw.args, name)).to(dtype_named(spec.dtype))
+        return torch.where(draw.chance(spec, 0.5), members, draw.anything(spec))
+
+    return usually(domain)
+
+
+@reference(
+    "searchsorted",
+    sorted_sequence=_ascending,
+    values=_often_in("sorted_sequence"),
+    sorter=lambda draw, spec: draw.args.sorted_sequence.argsort(),
+    exact=True,
+    no_grad=True,
+)
+def searchsorted(
+    sorted_sequence: Tensor,
+    values: Tensor,
+    out_int32: bool = False,
+    right: bool = False,
+    *,
+    side: str | None = None,
+    sorter: Tensor | None = None,
+) -> Tensor:
+    refuse_if(side == "left" and right, "side and right contradict each other")
+    places = torch.searchsorted(
+        sorted_sequence.contiguous(),
+        values.contiguous(),
+        out_int32=out_int32,
+        right=right or side == "right",
+        sorter=sorter,
+    )
+    # Paddle documents the length for "nan or inf", whichever side is asked for.
+    return places.masked_fill_(values.isnan() | (values == torch.inf), sorted_sequence.shape[-1])
+
+
+@reference(
+    "bucketize",
+    sorted_sequence=_ascending,
+    x=_often_in("sorted_sequence"),
+    exact=True,
+    no_grad=True,
+    aliases={"boundaries": "sorted_sequence"},
+)
+def bucketize(x: Tensor, sorted_sequence: Tensor, out_int32: bool = False, right: bool = False) -> Tensor:
+    refuse_if(sorted_sequence.ndim != 1, "sorted_sequence must have one dimension")
+    return searchsorted(sorted_sequence, x, out_int32, right)
+
+
+def _asked_for(values: Tensor, dtype: torch.dtype | None, *extras: tuple[bool, Tensor]) -> Tensor | tuple[Tensor, ...]:
+    wanted = [cast(extra.flatten(), dtype) for asked, extra in extras if asked]
+    return (values, *wanted) if wanted else values
+
+
+# Its domain takes no special values: whether two NaNs are the same value is not documented.
+@reference("unique", x=_repeating, exact=True, no_grad=True, unshared="c_op")
+def unique(
+    x: Tensor,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    dtype: torch.dtype | None = None,
+    sorted: bool = True,
+) -> Tensor | tuple[Tensor, ...]:
+    values, inverse, counts = torch.unique(x, True, True, True, axis)
+    first = inverse.flatten().argsort(stable=True)[counts.cumsum(0) - counts]
+    return _asked_for(values, dtype, (return_index, first), (return_inverse, inverse), (return_counts, counts))
+
+
+@reference("unique_consecutive", x=_repeating, exact=True, no_grad=True, unshared="c_op")
+def unique_consecutive(
+    x: Tensor,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    dtype: torch.dtype | None = None,
+) -> Tensor | tuple[Tensor, ...]:
+    values, inverse, counts = torch.unique_consecutive(x, True, True, axis)
+    return _asked_for(values, dtype, (return_inverse, inverse), (return_counts, counts))
+
+
+def _overlapping(draw: Draw) -> dict[str, Tensor]:
+    x, test_x = draw.specs.x, draw.specs.test_x
+    count = max(x.numel, test_x.numel) * 2
+    pool = distinct(draw, TensorSpec((count,), x.dtype))
+    if not draw.args.assume_unique:
+        return {
+            "x": _picked_from(x, draw, pool[: 2 * test_x.numel]),
+            "test_x": _picked_from(test_x, draw, pool[: 2 * test_x.numel]),
+        }
+    if x.dtype in ("float16", "bfloat16"):  # neighbouring bit patterns, as rounding would merge other values
+        pool = (draw.permutation(count) + 1024).to(torch.int16).view(dtype_named(x.dtype))
+    return {"x": pool[: x.numel], "test_x": pool[draw.permutation(count)[: test_x.numel]]}
+
+
+@reference(
+    "isin", together=_overlapping, exact=True, no_grad=True, aliases={"elements": "x", "test_elements": "test_x"}
+)
+def isin(x: Tensor, test_x: Tensor, assume_unique: bool = False, invert: bool = False) -> Tensor:
+    return torch.isin(x, test_x, invert=invert)

@@ -1,0 +1,260 @@
+"""Inverses, solvers and functions of matrices."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    F,
+    Tensor,
+    TensorSpec,
+    Unjudged,
+    anything,
+    between,
+    broadcast_numel,
+    numel,
+    positive_definite,
+    reference,
+    refuse_if,
+    torch,
+    well_conditioned,
+)
+
+# The inputs' condition number is up to 5. It multiplies each rounding, so it enters `terms` squared.
+_CONDITION = 5
+
+
+def elimination(name: str = "x") -> Callable[[Args], float]:
+    return lambda args: _CONDITION**2 * max(getattr(args, name).shape[-2:])
+
+
+def matrices(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Well conditioned, and Hermitian where the call says so. What is no matrix is for both sides to refuse."""
+    if len(spec.shape) < 2:
+        return draw.anything(spec)
+    return (hermitian if getattr(draw.args, "hermitian", False) else well_conditioned)(draw, spec)
+
+
+def hermitian(draw: Draw, spec: TensorSpec) -> Tensor:
+    """With eigenvalues of both signs, whose magnitudes lie apart between 0.5 and 2.5."""
+    if len(spec.shape) < 2 or spec.shape[-1] != spec.shape[-2]:
+        return draw.anything(spec)
+    values, basis = torch.linalg.eigh(positive_definite(draw, spec))
+    matrix = (basis * torch.where(draw.chance(values.shape, 0.4), -values, values).unsqueeze(-2)) @ basis.mH
+    return (matrix + matrix.mH) / 2
+
+
+def _triangle(x: Tensor, upper: bool) -> Tensor:
+    return x.triu() if upper else x.tril()
+
+
+def _factor(draw: Draw, spec: TensorSpec) -> Tensor:
+    """A Cholesky factor, on the side that the call names."""
+    if len(spec.shape) < 2 or spec.shape[-1] != spec.shape[-2]:
+        return draw.anything(spec)
+    return torch.linalg.cholesky(positive_definite(draw, spec), upper=draw.args.upper)
+
+
+def _factor_among_noise(draw: Draw, spec: TensorSpec) -> Tensor:
+    """The other triangle must not be read, so it is not left zero."""
+    factor = _factor(draw, spec)
+    return torch.where(factor == 0, draw.anything(spec), factor)
+
+
+def _solution_size(args: Args) -> int:
+    batches = (TensorSpec(each.shape[:-2], "bool") for each in (args.x, args.y))
+    return broadcast_numel(*batches) * sum(math.prod(each.shape[-2:]) for each in (args.x, args.y))
+
+
+@reference("inverse", "linalg.inv", x=matrices, terms=elimination())
+def inverse(x: Tensor) -> Tensor:
+    return torch.linalg.inv(x)
+
+
+@reference("linalg.pinv", x=matrices, terms=elimination(), rcond=between(0.25, 0.6))
+def pinv(x: Tensor, rcond: float = 1e-15, hermitian: bool = False) -> Tensor:
+    if not hermitian:
+        return torch.linalg.pinv(x, rtol=rcond)
+    return torch.linalg.pinv((x + x.mH) / 2, rtol=rcond, hermitian=True)
+
+
+def _unit_determinant(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Scaled so that the determinant of a large matrix does not overflow."""
+    values = matrices(draw, spec)
+    return values / 1.375 if len(spec.shape) > 1 and spec.shape[-1] > 8 else values
+
+
+@reference("linalg.det", x=_unit_determinant, terms=elimination())
+def det(x: Tensor) -> Tensor:
+    return torch.linalg.det(x)
+
+
+@reference("linalg.slogdet", x=matrices, terms=elimination())
+def slogdet(x: Tensor) -> Tensor:
+    return torch.stack(torch.linalg.slogdet(x))
+
+
+@reference("linalg.cond", x=matrices, terms=elimination())
+def cond(x: Tensor, p: float | str | None = None) -> Tensor:
+    return torch.linalg.cond(x, p)
+
+
+def _tame_powers(draw: Draw, spec: TensorSpec) -> Tensor:
+    """The n-th root of the usual singular values, so that the power is well conditioned too."""
+    values = matrices(draw, spec)
+    if len(spec.shape) < 2:
+        return values
+    left, spectrum, right = torch.linalg.svd(values, full_matrices=False)
+    return (left * spectrum.unsqueeze(-2) ** (1 / max(abs(draw.args.n) / 2, 1))) @ right
+
+
+@reference("linalg.matrix_power", x=_tame_powers, terms=lambda a: elimination()(a) * max(abs(a.n), 1))
+def matrix_power(x: Tensor, n: int) -> Tensor:
+    return torch.linalg.matrix_power(x, n)
+
+
+@reference("linalg.matrix_exp", x=matrices, terms=elimination())
+def matrix_exp(x: Tensor) -> Tensor:
+    return torch.linalg.matrix_exp(x) if x.ndim else x.exp()
+
+
+def _of_any_rank(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Trailing rows and columns are zero: other null spaces are blurred by rounding, near the default limit."""
+    values = matrices(draw, spec)
+    if len(spec.shape) < 2:
+        return values
+    *batch, rows, columns = spec.shape
+    rank = draw.integers((*batch, 1, 1), (min(rows, columns) + 1) // 2, min(rows, columns) + 1)
+    places = torch.arange(max(rows, columns), device=draw.device)
+    return values * ((places[:rows, None] < rank) & (places[:columns] < rank))
+
+
+@reference(
+    "linalg.matrix_rank",
+    x=_of_any_rank,
+    tol=between(0.1, 2),
+    atol=between(0.1, 1.5),
+    rtol=between(0.05, 0.7),
+    no_grad=True,
+    unshared="c_op",
+)
+def matrix_rank(
+    x: Tensor,
+    tol: Tensor | float | None = None,
+    hermitian: bool = False,
+    atol: Tensor | float | None = None,
+    rtol: Tensor | float | None = None,
+) -> Tensor:
+    refuse_if(tol is not None and (atol is not None or rtol is not None), "tol excludes atol and rtol")
+    limits: list[Any] = [
+        None if each is None else torch.as_tensor(each, dtype=x.real.dtype)
+        for each in (atol if tol is None else tol, rtol)
+    ]
+    return torch.linalg.matrix_rank(x, atol=limits[0], rtol=limits[1], hermitian=hermitian)
+
+
+@reference("linalg.solve", x=matrices, y=anything, terms=elimination(), size=_solution_size)
+def solve(x: Tensor, y: Tensor, left: bool = True) -> Tensor:
+    if y.ndim == 1:
+        return torch.linalg.solve(x, y.unsqueeze(-1), left=left).squeeze(-1)
+    # Torch would take a y that is shaped like x[..., 0] for a batch of vectors.
+    return torch.linalg.solve(x, y[(None,) * (x.ndim - y.ndim)], left=left)
+
+
+@reference("linalg.triangular_solve", x=_factor_among_noise, y=anything, terms=elimination(), size=_solution_size)
+def triangular_solve(
+    x: Tensor, y: Tensor, upper: bool = True, transpose: bool = False, unitriangular: bool = False
+) -> Tensor:
+    return torch.linalg.solve_triangular(
+        x.mT if transpose else x, y, upper=upper != transpose, unitriangular=unitriangular
+    )
+
+
+@reference("linalg.cholesky_solve", x=anything, y=_factor, terms=elimination("y"), size=_solution_size)
+def cholesky_solve(x: Tensor, y: Tensor, upper: bool = False) -> Tensor:
+    return torch.cholesky_solve(x, _triangle(y, upper), upper)
+
+
+@reference("linalg.cholesky_inverse", x=_factor, terms=elimination())
+def cholesky_inverse(x: Tensor, upper: bool = False) -> Tensor:
+    refuse_if(x.ndim != 2, "x must be one matrix")
+    return torch.linalg.inv(x.mH @ x if upper else x @ x.mH)
+
+
+def _factored(draw: Draw) -> dict[str, Tensor]:
+    factors, pivots = torch.linalg.lu_factor(matrices(draw, draw.specs.lu))
+    return {
+        "lu": factors,
+        "pivots": pivots
+        if pivots.shape == draw.specs.pivots.shape
+        else swaps(draw, draw.specs.pivots, factors.shape[-2]),
+    }
+
+
+def swaps(draw: Draw, spec: TensorSpec, rows: int) -> Tensor:
+    """LAPACK's pivots: each row changes place with itself or a later one, counted from 1."""
+    first = torch.arange(spec.shape[-1] if spec.shape else 1, device=draw.device).clamp_(max=max(rows - 1, 0))
+    return first + 1 + (draw.uniform(spec.shape) * (rows - first)).long()
+
+
+@reference("linalg.lu_solve", b=anything, together=_factored, terms=elimination("lu"))
+def lu_solve(b: Tensor, lu: Tensor, pivots: Tensor, trans: str = "N") -> Tensor:
+    batch = torch.broadcast_tensors(lu[..., 0, 0], pivots[..., 0])[0].shape
+    lu, pivots = lu.expand(*batch, -1, -1), pivots.expand(*batch, -1)
+    return torch.linalg.lu_solve(
+        lu.conj() if trans == "T" else lu, pivots.int(), b[(None,) * (lu.ndim - b.ndim)], adjoint=trans != "N"
+    )
+
+
+@reference("linalg.lstsq", x=matrices, y=anything, no_grad=True, terms=elimination(), unshared="c_op")
+def lstsq(x: Tensor, y: Tensor, rcond: float | None = None, driver: str | None = None) -> tuple[Tensor, ...]:
+    refuse_if(y.ndim < 2 or x.shape[-2] != y.shape[-2], "x and y must be matrices with the same rows")
+    driver = driver or ("gels" if x.is_cuda else "gelsy")
+    values = torch.linalg.svdvals(x)
+    limit = 0 if driver == "gels" or rcond is None else rcond
+    rank = (values > limit * values[..., :1]).sum(-1)
+    full = bool((rank == values.shape[-1]).all())
+    if driver == "gelsy" and not full:
+        raise Unjudged("gelsy estimates the rank in its own way, and rcond cuts into this matrix")
+    solution = torch.linalg.pinv(x, rtol=limit) @ y
+    residuals = (x @ solution - y).square().sum(-2) if x.shape[-2] > x.shape[-1] and full else x.new_empty(0)
+    return (
+        solution,
+        residuals,
+        rank.new_empty(0) if driver == "gels" else rank.int(),
+        values if driver in ("gelsd", "gelss") else x.new_empty(0),
+    )
+
+
+def _reflectors(draw: Draw) -> dict[str, Tensor]:
+    x, tau = draw.specs.x, draw.specs.tau
+    if len(x.shape) < 2:
+        return {"x": draw.anything(x), "tau": draw.anything(tau)}
+    vectors, scales = torch.geqrf(matrices(draw, x))
+    scales = scales[..., : tau.shape[-1]] if tau.shape else scales
+    # The last reflector of a square matrix has a scale of 0, which would leave it untested.
+    return {
+        "x": vectors,
+        "tau": scales.where(scales != 0, 1.5) if scales.shape == tau.shape else draw.uniform(tau, 1, 2),
+    }
+
+
+def _reflected(x: Tensor, tau: Tensor, columns: int) -> Tensor:
+    """The first columns of the product of the reflectors."""
+    return torch.linalg.householder_product(F.pad(x, (0, columns - x.shape[-1])), tau)
+
+
+@reference("linalg.householder_product", together=_reflectors, terms=lambda a: numel(a.x))
+def householder_product(x: Tensor, tau: Tensor) -> Tensor:
+    return torch.linalg.householder_product(x, tau)
+
+
+@reference("linalg.ormqr", together=_reflectors, y=anything, terms=lambda a: numel(a.x))
+def ormqr(x: Tensor, tau: Tensor, y: Tensor, left: bool = True, transpose: bool = False) -> Tensor:
+    q = _reflected(x, tau, x.shape[-2])
+    q = q.mH if transpose else q
+    return q @ y if left else y @ q

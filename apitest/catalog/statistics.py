@@ -1,0 +1,166 @@
+"""Moments, medians and quantiles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from apitest.catalog.along import pool_ties, reduced, reduced_shape, require_indices, rows
+from apitest.catalog.kit import Tensor, Trial, between, floating, numel, reference, refuse_if, torch, usually
+from apitest.catalog.reductions import some_nans
+
+
+@reference("var", unshared="c_op")
+def var(
+    x: Tensor,
+    axis: int | list[int] | None = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float = 1,
+) -> Tensor:
+    refuse_if(unbiased is not None and correction != 1, "unbiased and correction cannot both be given")
+    return x.var(reduced(x, axis), correction=correction if unbiased is None else int(unbiased), keepdim=keepdim)
+
+
+@reference("std", unshared="c_op")
+def std(x: Tensor, axis: int | list[int] | None = None, unbiased: bool = True, keepdim: bool = False) -> Tensor:
+    return x.std(reduced(x, axis), correction=int(unbiased), keepdim=keepdim)
+
+
+def _ordered(x: Tensor, axis: int | list[int] | None, skip_nan: bool) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The sorted rows, their order, the place of each row's last number, and the rows whose result is NaN."""
+    lines = rows(x, axis)
+    if not lines.shape[-1] and lines.is_floating_point():  # a row of no numbers
+        lines = torch.cat([lines, lines.new_full((*lines.shape[:-1], 1), torch.nan)], -1)
+    refuse_if(not lines.shape[-1], "a row has no elements")
+    ordered, order = lines.sort(stable=True)
+    count = (ordered == ordered).sum(-1, keepdim=True)
+    void = count == 0 if skip_nan else count < lines.shape[-1]
+    return ordered, order, (count - 1).clamp_(min=0), void
+
+
+def _middle(x: Tensor, axis: int | list[int] | None, keepdim: bool, mode: str, skip_nan: bool) -> Any:
+    refuse_if(mode not in ("avg", "min"), "mode must be avg or min")
+    ordered, order, last, void = _ordered(x, axis, skip_nan)
+    low = torch.where(void, ordered.shape[-1] - 1, last // 2)
+    values, shape = ordered.gather(-1, low), reduced_shape(x, axis, keepdim)
+    if mode == "avg":
+        high = ordered.gather(-1, (last + 1) // 2)
+        return ((values.double() / 2 + high.double() / 2).to(x.dtype)).reshape(shape)
+    return (
+        (values.reshape(shape), order.gather(-1, low).reshape(shape))
+        if isinstance(axis, int)
+        else values.reshape(shape)
+    )
+
+
+def _any_of_equal_elements(function: Callable[..., Any]) -> Callable[[Trial], None]:
+    def values(args: Any) -> Tensor:
+        result = function(**vars(args))
+        return result[0] if isinstance(result, tuple) else result
+
+    def judge(trial: Trial) -> None:
+        trial.compare(0)
+        lines = rows(trial.args.x, trial.args.axis)
+        if len(trial.outputs) > 1 and lines.numel():
+            value, index = (each.reshape(*lines.shape[:-1], 1) for each in trial.outputs)
+            index = index.masked_fill(value.isnan(), 0)  # no index is documented for a NaN
+            require_indices(trial, index, lines.shape[-1])
+            trial.require((lines.gather(-1, index) == value) | value.isnan(), "an index is not that of the median")
+        pool_ties(trial, lines, values)
+
+    return judge
+
+
+def median(x: Tensor, axis: int | None = None, keepdim: bool = False, mode: str = "avg") -> Any:
+    refuse_if(not isinstance(axis, int | None), "axis must be a number")
+    if mode == "avg" and x.dtype != torch.float64:
+        x = x.to(torch.get_default_dtype())
+    return _middle(x, axis, keepdim, mode, skip_nan=False)
+
+
+def nanmedian(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False, mode: str = "avg") -> Any:
+    return _middle(x, axis, keepdim, mode, skip_nan=True)
+
+
+def _quantile(
+    x: Tensor, q: float | list[float], axis: int | list[int] | None, keepdim: bool, interpolation: str, skip_nan: bool
+) -> Tensor:
+    # Torch's own refuses long rows and several axes.
+    shares = x.new_tensor(q, dtype=torch.float64).flatten()
+    refuse_if(not len(shares) or bool(((shares < 0) | (shares > 1)).any()), "q must lie in [0, 1]")
+    ordered, _, last, void = _ordered(floating(x), axis, skip_nan)
+    # A share has the precision of x, so 0.1 of 10 is a whole place in float32 too.
+    places = shares.to(ordered.dtype) * last if ordered.dtype.itemsize >= 4 else shares * last
+    rounded = {"lower": places.floor(), "higher": places.ceil(), "nearest": (places + 0.5).floor()}
+    refuse_if(interpolation not in (*rounded, "linear", "midpoint"), "unknown interpolation")
+    low, high = (
+        ordered.gather(-1, rounded.get(interpolation, side).long().clamp_(max=last))
+        for side in (rounded["lower"], rounded["higher"])
+    )
+    weight = places.frac().to(ordered.dtype) if interpolation == "linear" else 0.5
+    values = (low if interpolation in rounded else torch.lerp(low, high, weight)).masked_fill(void, torch.nan)
+    return values.movedim(-1, 0).reshape([len(shares)] * (len(shares) > 1) + reduced_shape(x, axis, keepdim))
+
+
+def quantile(
+    x: Tensor,
+    q: float | list[float],
+    axis: int | list[int] | None = None,
+    keepdim: bool = False,
+    interpolation: str = "linear",
+) -> Tensor:
+    return _quantile(x, q, axis, keepdim, interpolation, skip_nan=False)
+
+
+def nanquantile(
+    x: Tensor,
+    q: float | list[float],
+    axis: int | list[int] | None = None,
+    keepdim: bool = False,
+    interpolation: str = "linear",
+) -> Tensor:
+    return _quantile(x, q, axis, keepdim, interpolation, skip_nan=True)
+
+
+reference("median", judge=_any_of_equal_elements(median), terms=1, unshared="c_op")(median)
+reference("nanmedian", x=usually(some_nans), judge=_any_of_equal_elements(nanmedian), terms=1, unshared="c_op")(
+    nanmedian
+)
+reference("quantile", q=between(0, 1), judge=_any_of_equal_elements(quantile))(quantile)
+reference("nanquantile", x=usually(some_nans), q=between(0, 1), judge=_any_of_equal_elements(nanquantile))(nanquantile)
+
+
+def _variables(x: Tensor, rowvar: bool) -> Tensor:
+    refuse_if(x.ndim not in (1, 2), "x must have one or two dimensions")
+    return x if rowvar or x.ndim == 1 or len(x) == 1 else x.T
+
+
+def _observations(args: Any) -> int:
+    return _variables(args.x, args.rowvar).shape[-1]
+
+
+def _pairs(args: Any) -> int:
+    return numel(args.x) + args.x.shape[0 if args.rowvar else 1] ** 2 * (len(args.x.shape) - 1)
+
+
+@reference(
+    "linalg.cov",
+    fweights=lambda draw, spec: draw.integers(spec, 1, 6),
+    aweights=between(0.5, 3),
+    no_grad=("fweights", "aweights"),
+    terms=_observations,
+    size=_pairs,
+)
+def cov(
+    x: Tensor, rowvar: bool = True, ddof: bool = True, fweights: Tensor | None = None, aweights: Tensor | None = None
+) -> Tensor:
+    fweights = None if fweights is None else fweights.long()
+    aweights = None if aweights is None else aweights.to(x.real.dtype)
+    return torch.cov(_variables(x, rowvar), correction=int(ddof), fweights=fweights, aweights=aweights)
+
+
+@reference("linalg.corrcoef", terms=_observations, size=_pairs)
+def corrcoef(x: Tensor, rowvar: bool = True) -> Tensor:
+    return torch.corrcoef(_variables(x, rowvar))
