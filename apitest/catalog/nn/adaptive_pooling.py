@@ -1,0 +1,131 @@
+"""Pooling to a given output size."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from apitest.catalog.kit import Args, F, Tensor, Trial, Unjudged, numel, reference, refuse_if, torch
+from apitest.catalog.nn.windows import extent, from_channels_first, per_axis, planes, require_rank, to_channels_first
+
+# Along one axis, where each window starts and where it ends.
+_Bounds = tuple[list[int], list[int]]
+
+
+def _sizes(x: Any, output_size: Any, data_format: str | None = None) -> list[int]:
+    given = extent(x, data_format)
+    wanted = per_axis(output_size, len(given))
+    return [size if each is None else each for size, each in zip(given, wanted, strict=True)]
+
+
+def _size(a: Args) -> int:
+    data_format = getattr(a, "data_format", None)
+    return planes(a.x, data_format) * math.prod(_sizes(a.x, a.output_size, data_format))
+
+
+def _no_windows(x: Tensor, sizes: list[int]) -> Tensor:
+    out = x.new_zeros(*x.shape[:2], *sizes)
+    refuse_if(out.numel() > 0, "there is nothing to pool")
+    return out
+
+
+def adaptive_average(x: Tensor, output_size: Any, data_format: str | None) -> Tensor:
+    x, sizes = to_channels_first(x, data_format), _sizes(x, output_size, data_format)
+    pool = (F.adaptive_avg_pool1d, F.adaptive_avg_pool2d, F.adaptive_avg_pool3d)[len(sizes) - 1]
+    return from_channels_first(pool(x, sizes) if x.numel() else _no_windows(x, sizes), data_format)
+
+
+def _enter_adaptive(rank: int, layout: str) -> None:
+    @reference(f"nn.functional.adaptive_avg_pool{rank}d", size=_size)
+    def adaptive_avg_pool(x: Tensor, output_size: int | list[int | None], data_format: str = layout) -> Tensor:
+        require_rank(x, rank)
+        return adaptive_average(x, output_size, data_format if rank > 1 else None)
+
+    @reference(f"nn.functional.adaptive_max_pool{rank}d", exact=True, size=_size)
+    def adaptive_max_pool(
+        x: Tensor, output_size: int | list[int | None], return_mask: bool = False
+    ) -> Tensor | tuple[Tensor, Tensor]:
+        require_rank(x, rank)
+        sizes = _sizes(x, output_size)
+        pool = (F.adaptive_max_pool1d, F.adaptive_max_pool2d, F.adaptive_max_pool3d)[rank - 1]
+        out, places = pool(x, sizes, True) if x.numel() else (_no_windows(x, sizes),) * 2
+        return (out, places.int()) if return_mask else out
+
+
+def _fractional_bounds(size: int, count: int, kernel: int | None, u: float) -> _Bounds:
+    if kernel:  # overlapping windows are documented only by the paper, whose sequence this is
+        refuse_if(count + kernel - 1 > size, "the windows do not fit")
+        alpha = (size - kernel) / max(count - 1, 1)
+        starts = [int((at + u) * alpha) - int(u * alpha) for at in range(count - 1)] + [size - kernel]
+        return starts, [start + kernel for start in starts]
+    refuse_if(count > size, "the output cannot be larger than the input")
+    edges = [min(math.ceil(size / count * (at + u) - 1), size) for at in range(count + 1)]
+    return edges[:-1], edges[1:]
+
+
+def _maxima_within(x: Tensor, bounds: list[_Bounds], return_mask: bool) -> Tensor | tuple[Tensor, Tensor]:
+    places = torch.arange(math.prod(x.shape[2:]), dtype=torch.int32, device=x.device).view(x.shape[2:]).expand_as(x)
+    # The last axis goes first, so that of equal values the first in memory wins.
+    for axis, (starts, ends) in reversed(list(enumerate(bounds, 2))):
+        width = max(end - start for start, end in zip(starts, ends, strict=True))
+        members = [min(start + at, end - 1) for start, end in zip(starts, ends, strict=True) for at in range(width)]
+        index = torch.tensor(members, device=x.device)
+        x, places = (each.index_select(axis, index).unflatten(axis, (len(starts), width)) for each in (x, places))
+        x, chosen = x.max(axis + 1)
+        places = places.gather(axis + 1, chosen.unsqueeze(axis + 1)).squeeze(axis + 1)
+    return (x, places) if return_mask else x
+
+
+def _observed_bounds(trial: Trial, axis: int) -> _Bounds:
+    """The largest of a rising ramp is a window's last place, and of a falling one its first."""
+    sizes = trial.args.x.shape[2:]
+    ramp = torch.arange(sizes[axis], dtype=torch.float32, device=trial.args.x.device)
+    ramp = ramp.view(-1, *[1] * (len(sizes) - axis - 1)).expand(1, 1, *sizes)
+    found = trial.rerun(x=torch.cat([-ramp, ramp]))[0].movedim(axis + 2, 1).flatten(2)[..., 0].long()
+    return (-found[0]).tolist(), (found[1] + 1).tolist()
+
+
+def _fractional_windows(trial: Trial) -> None:
+    """Disjoint windows may be any that the paper allows: they tile the axis, each of floor or ceil(alpha) places.
+
+    The docstring's formula for them runs past the end of the input for most values of `random_u`.
+    """
+    args = trial.args
+    if args.kernel_size or not numel(args.x):
+        return trial.compare()
+    bounds = [_observed_bounds(trial, axis) for axis in range(args.x.ndim - 2)]
+    for size, (starts, ends) in zip(args.x.shape[2:], bounds, strict=True):
+        trial.require([*starts, size] == [0, *ends], "the windows do not tile the input")
+        even = all(abs(end - start - size / len(ends)) < 1 for start, end in zip(starts, ends, strict=True))
+        trial.require(even, "a window is too long or too short")
+    trial.against(lambda a: _maxima_within(a.x, bounds, a.return_mask))
+
+
+def _enter_fractional(rank: int) -> None:
+    @reference(
+        f"nn.functional.fractional_max_pool{rank}d",
+        judge=_fractional_windows,
+        exact=True,
+        held_as_float32="random_u",
+        unshared="c_op",
+    )
+    def fractional_max_pool(
+        x: Tensor,
+        output_size: int | list[int | None],
+        kernel_size: int | list[int] | None = None,
+        random_u: float | None = None,
+        return_mask: bool = False,
+    ) -> Tensor | tuple[Tensor, Tensor]:
+        require_rank(x, rank)
+        if random_u is None:
+            raise Unjudged("without random_u the windows change from call to call")
+        refuse_if(not 0 < random_u < 1, "random_u must lie between 0 and 1")
+        axes = zip(x.shape[2:], _sizes(x, output_size), per_axis(kernel_size, rank), strict=True)
+        return _maxima_within(x, [_fractional_bounds(*axis, random_u) for axis in axes], return_mask)
+
+
+_enter_adaptive(1, "NCL")
+_enter_adaptive(2, "NCHW")
+_enter_adaptive(3, "NCDHW")
+_enter_fractional(2)
+_enter_fractional(3)

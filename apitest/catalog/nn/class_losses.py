@@ -1,0 +1,310 @@
+"""Losses over classes."""
+
+from __future__ import annotations
+
+import math
+from itertools import pairwise
+from typing import Any
+
+from apitest.catalog.kit import (
+    Args,
+    Domain,
+    Draw,
+    F,
+    Tensor,
+    TensorSpec,
+    below,
+    between,
+    distributions,
+    indices,
+    normal,
+    numel,
+    one_of,
+    probabilities,
+    reference,
+    refuse_if,
+    torch,
+)
+from apitest.catalog.nn.losses import WEIGHTS, reduced
+
+
+def _ignoring(draw: Draw, labels: Tensor) -> Tensor:
+    """Some labels become `ignore_index`; the first stays, so that a mean has something to divide by."""
+    ignored = draw.chance(labels.shape, 0.2)
+    ignored.view(-1)[:1] = False
+    return labels.masked_fill_(ignored, draw.args.ignore_index)
+
+
+def _is_soft(scores: Any, label: Any, soft_label: bool, smoothing: float = 0) -> bool:
+    return soft_label if not smoothing else tuple(label.shape) == tuple(scores.shape)
+
+
+def _labels(of: str) -> Domain:
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        specs = draw.specs
+        smoothing = getattr(specs, "label_smoothing", 0)
+        if not _is_soft(getattr(specs, of), spec, specs.soft_label, smoothing):
+            labels = indices(into=of, along="axis")(draw, spec)
+            # For cross_entropy, a negative ignore_index is documented to mean that nothing is ignored.
+            plain = smoothing or (of == "input" and specs.ignore_index < 0)
+            return labels if plain else _ignoring(draw, labels)
+        chances = distributions("axis")(draw, spec)
+        return chances if "float" in spec.dtype or not spec.numel else chances == chances.amax(specs.axis, True)
+
+    return domain
+
+
+def _scores(draw: Draw, spec: TensorSpec) -> Tensor:
+    return draw.anything(spec) if draw.args.use_softmax else distributions("axis")(draw, spec)
+
+
+def _picked(logs: Tensor, label: Tensor, axis: int, ignore_index: int) -> tuple[Tensor, Tensor, Tensor]:
+    """The loss of hard labels, which keeps `axis`; their classes; and which of them count."""
+    label = label.long() if label.ndim == logs.ndim else label.long().unsqueeze(axis)
+    wanted = list(logs.shape)
+    wanted[axis] = 1
+    refuse_if(list(label.shape) != wanted, "there must be one label for each row")
+    counted = label != ignore_index
+    classes = label * counted
+    return torch.where(counted, -logs.gather(axis, classes), 0), classes, counted
+
+
+def _expected(logs: Tensor, label: Tensor, axis: int) -> Tensor:
+    refuse_if(label.shape != logs.shape, "soft labels must have the shape of the input")
+    return -(label * logs).sum(axis, keepdim=True)
+
+
+def _class_terms(scores: Tensor, axis: int, reduction: str | None) -> int:
+    return scores.shape[axis] + (numel(scores) // max(scores.shape[axis], 1) if reduction in ("mean", "sum") else 0)
+
+
+@reference(
+    "nn.functional.cross_entropy",
+    input=_scores,
+    label=_labels("input"),
+    weight=WEIGHTS,
+    no_grad=("label", "weight"),
+    terms=lambda a: _class_terms(a.input, a.axis, a.reduction),
+    held_as_float32="label_smoothing",
+    unshared="c_op",
+)
+def cross_entropy(
+    input: Tensor,
+    label: Tensor,
+    weight: Tensor | None = None,
+    ignore_index: int = -100,
+    reduction: str = "mean",
+    soft_label: bool = False,
+    axis: int = -1,
+    use_softmax: bool = True,
+    label_smoothing: float = 0.0,
+) -> Tensor:
+    refuse_if(not input.ndim, "input must have an axis of classes")
+    refuse_if(soft_label and ignore_index > 0, "soft labels cannot be ignored")
+    count = input.size(axis)
+    refuse_if(weight is not None and weight.shape != (count,), "there must be one weight for each class")
+    logs = input.log_softmax(axis) if use_softmax else input.log()
+    if _is_soft(input, label, soft_label, label_smoothing):
+        chances = label.to(input.dtype) * (1 - label_smoothing) + label_smoothing / max(count, 1)
+        loss = _expected(logs, chances, axis)
+        shares = torch.ones_like(loss) if weight is None else (chances.movedim(axis, -1) @ weight).view(loss.shape)
+    else:
+        loss, classes, counted = _picked(logs, label, axis, ignore_index)
+        shares = counted.to(loss.dtype) if weight is None else weight[classes] * counted
+        if label_smoothing:  # as in soft labels, a row's weight is the mean over its smoothed label
+            loss = loss.lerp(-logs.mean(axis, keepdim=True), label_smoothing)
+            shares = shares if weight is None else shares.lerp(weight.mean(), label_smoothing) * counted
+    loss = loss * shares
+    if reduction == "mean":
+        # In half precision, the sums would overflow where their ratio does not.
+        wide = torch.promote_types(loss.dtype, torch.float32)
+        total = shares.sum(dtype=wide)
+        return (loss.sum(dtype=wide) / (total + (total == 0) * bool(input.numel()))).to(loss.dtype)
+    return reduced(loss.squeeze(axis) if label.ndim < input.ndim and not soft_label else loss, reduction)
+
+
+@reference(
+    "nn.functional.softmax_with_cross_entropy",
+    label=_labels("logits"),
+    no_grad="label",
+    terms=lambda a: a.logits.shape[a.axis],
+)
+def softmax_with_cross_entropy(
+    logits: Tensor,
+    label: Tensor,
+    soft_label: bool = False,
+    ignore_index: int = -100,
+    numeric_stable_mode: bool = True,
+    return_softmax: bool = False,
+    axis: int = -1,
+) -> Tensor | tuple[Tensor, Tensor]:
+    refuse_if(label.ndim != logits.ndim, "label must have as many dimensions as logits")
+    logs = logits.log_softmax(axis)
+    loss = _expected(logs, label, axis) if soft_label else _picked(logs, label, axis, ignore_index)[0]
+    return (loss, logs.detach().exp()) if return_softmax else loss
+
+
+@reference(
+    "nn.functional.nll_loss",
+    label=lambda draw, spec: _ignoring(draw, indices(into="input", along=1)(draw, spec)),
+    weight=WEIGHTS,
+    no_grad="weight",
+    terms=lambda a: 1 if a.reduction == "none" else numel(a.label),
+    unshared="c_op",
+)
+def nll_loss(
+    input: Tensor, label: Tensor, weight: Tensor | None = None, ignore_index: int = -100, reduction: str = "mean"
+) -> Tensor:
+    refuse_if(input.ndim < 2 or not input.shape[1], "input must have classes on its second axis")
+    return F.nll_loss(input, label, weight, ignore_index=ignore_index, reduction=reduction)
+
+
+@reference(
+    "nn.functional.margin_cross_entropy",
+    logits=between(-0.95, 0.95),
+    label=indices(into="logits", along=-1),
+    # A rounding of a cosine is `scale` times as large in the exponent.
+    terms=lambda a: _class_terms(a.logits, -1, a.reduction) + a.scale,
+    held_as_float32=("margin1", "margin2", "margin3", "scale"),
+    unshared="c_op",
+)
+def margin_cross_entropy(
+    logits: Tensor,
+    label: Tensor,
+    margin1: float = 1.0,
+    margin2: float = 0.5,
+    margin3: float = 0.0,
+    scale: float = 64.0,
+    group: bool | None = None,
+    return_softmax: bool = False,
+    reduction: str | None = "mean",
+) -> Tensor | tuple[Tensor, Tensor]:
+    refuse_if(logits.ndim != 2 or not logits.shape[1], "logits must be a matrix with a class or more")
+    wide, label = logits.to(torch.promote_types(logits.dtype, torch.float32)), label.long().reshape(len(logits), 1)
+    target = (margin1 * wide.gather(1, label).acos() + margin2).cos() - margin3
+    logs = (scale * wide.scatter(1, label, target)).log_softmax(1)
+    loss = reduced(-logs.gather(1, label), reduction).to(logits.dtype)
+    return (loss, logs.detach().exp().to(logits.dtype)) if return_softmax else loss
+
+
+@reference(
+    "nn.functional.dice_loss", input=probabilities, label=indices(into="input", along=-1), held_as_float32="epsilon"
+)
+def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5) -> Tensor:
+    refuse_if(input.ndim < 2 or label.shape != (*input.shape[:-1], 1), "there must be one label for each row")
+    shared = input.gather(-1, label.long()).flatten(1).sum(1)
+    return (1 - 2 * shared / (input.flatten(1).sum(1) + math.prod(label.shape[1:]) + epsilon)).mean()
+
+
+@reference(
+    "nn.functional.multi_margin_loss",
+    label=indices(into="input", along=1),
+    weight=WEIGHTS,
+    no_grad="weight",
+    held_as_float32="margin",
+)
+def multi_margin_loss(
+    input: Tensor, label: Tensor, p: int = 1, margin: float = 1.0, weight: Tensor | None = None, reduction: str = "mean"
+) -> Tensor:
+    refuse_if(input.ndim != 2 or label.shape != input.shape[:1], "there must be one label for each row of a matrix")
+    refuse_if(weight is not None and weight.shape != input.shape[1:], "there must be one weight for each class")
+    label = label.long()[:, None]
+    hinges = (margin - input.gather(1, label) + input).relu().scatter(1, label, 0)
+    # As documented, the weight is raised to the power too. In Torch it is not.
+    return reduced(((hinges if weight is None else hinges * weight[label]) ** p).mean(1), reduction)
+
+
+def _label_lists(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Different classes, ended by a -1 after which anything may stand."""
+    classes = draw.uniform(spec.shape).argsort(-1)
+    ends = draw.integers((*spec.shape[:-1], 1), 0, spec.shape[-1] + 1)
+    return classes.masked_fill_(torch.arange(spec.shape[-1], device=draw.device) == ends, -1)
+
+
+@reference(
+    "nn.functional.multi_label_margin_loss", label=_label_lists, size=lambda a: numel(a.input) * a.input.shape[1]
+)
+def multi_label_margin_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
+    refuse_if(input.ndim != 2, "input must be a matrix")
+    return reduced(F.multilabel_margin_loss(input, label.long(), reduction="none"), reduction)
+
+
+def _paths(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Nodes of a custom tree. A shorter path is filled up with -1."""
+    lengths = draw.integers((*spec.shape[:-1], 1), 1, spec.shape[-1] + 1)
+    nodes = indices(into="weight")(draw, spec)
+    return nodes.masked_fill_(torch.arange(spec.shape[-1], device=draw.device) >= lengths, -1)
+
+
+def _unit_scores(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Weights that keep the scores of inputs of unit size near that size."""
+    return draw.normal(spec, std=max(draw.specs.input.shape[-1], 1) ** -0.5)
+
+
+@reference(
+    "nn.functional.hsigmoid_loss",
+    input=normal(),
+    label=below("num_classes"),
+    weight=_unit_scores,
+    path_table=_paths,
+    path_code=one_of(0, 1),
+    terms=lambda a: a.input.shape[-1] * a.num_classes.bit_length(),
+    size=lambda a: numel(a.input) * a.num_classes.bit_length(),
+    unshared="c_op",
+)
+def hsigmoid_loss(
+    input: Tensor,
+    label: Tensor,
+    num_classes: int,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    path_table: Tensor | None = None,
+    path_code: Tensor | None = None,
+    is_sparse: bool = False,
+) -> Tensor:
+    refuse_if(num_classes < 2, "there must be two classes or more")
+    refuse_if(input.ndim != 2 or label.numel() != len(input), "there must be one label for each row of a matrix")
+    if path_table is None or path_code is None:
+        # The complete tree as a heap: the parent of node n is n // 2, and class c is the leaf c + num_classes.
+        above = (label.reshape(-1, 1) + num_classes) >> torch.arange(
+            (num_classes - 1).bit_length(), device=input.device
+        )
+        path_table, path_code = (above >> 1) - 1, above & 1
+    nodes = path_table.clamp(min=0)
+    scores = (weight[nodes] @ input[..., None])[..., 0]
+    if bias is not None:
+        scores = scores + bias.flatten()[nodes]
+    losses = -F.logsigmoid(torch.where(path_code == 1, scores, -scores))
+    return torch.where(path_table >= 0, losses, 0).sum(1, keepdim=True)
+
+
+def _adaptive_size(a: Args) -> int:
+    return numel(a.label) * (a.head_weight.shape[1] + sum(weights[1].shape[1] for weights in a.tail_weights))
+
+
+@reference(
+    "nn.functional.adaptive_log_softmax_with_loss",
+    input=normal(),
+    label=below(lambda a: a.cutoffs[-1]),
+    head_weight=_unit_scores,
+    tail_weights=_unit_scores,
+    terms=lambda a: a.input.shape[-1] + a.cutoffs[-1] + numel(a.label),
+    size=_adaptive_size,
+)
+def adaptive_log_softmax_with_loss(
+    input: Tensor,
+    label: Tensor,
+    head_weight: Tensor,
+    tail_weights: list[list[Tensor]],
+    cutoffs: list[int],
+    head_bias: Tensor | None = None,
+) -> tuple[Tensor, Tensor]:
+    refuse_if(label.ndim > 1 or label.shape != input.shape[:-1], "there must be one label for each row")
+    head = (input @ head_weight if head_bias is None else input @ head_weight + head_bias).log_softmax(-1)
+    label = label.long()[..., None]
+    out = head.gather(-1, label.clamp(max=cutoffs[0] - 1))
+    for cluster, (low, high) in enumerate(pairwise(cutoffs)):
+        projection, classes = tail_weights[cluster]
+        within = (input @ projection @ classes).log_softmax(-1).gather(-1, label.clamp(low, high - 1) - low)
+        out = torch.where(label >= low, head[..., cutoffs[0] + cluster, None] + within, out)
+    return out[..., 0], -out.mean()

@@ -1,0 +1,281 @@
+"""Convolutions and their transposes, and the patches that they are made of."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, numel, reference, refuse_if
+from apitest.catalog.nn.windows import (
+    Sides,
+    Windows,
+    from_channels_first,
+    padded,
+    per_axis,
+    require_rank,
+    to_channels_first,
+)
+
+
+def _windows(x: Any, weight: Any, stride: Any, padding: Any, dilation: Any, data_format: str) -> Windows:
+    return Windows.over(x, weight.shape[2:], stride, padding, data_format, dilation)
+
+
+def _windows_of(a: Args) -> Windows:
+    algorithm = getattr(a, "padding_algorithm", "EXPLICIT")
+    return _windows(a.x, a.weight, a.stride, _padding(a.padding, algorithm), a.dilation, a.data_format)
+
+
+def _padding(padding: Any, algorithm: str) -> Any:
+    return padding if algorithm == "EXPLICIT" else algorithm
+
+
+def _filter_size(a: Args) -> int:
+    return math.prod(a.weight.shape[1:])
+
+
+def _size(a: Args) -> int:
+    """The output, and the patches of one image."""
+    return math.prod(_windows_of(a).counts()) * (a.x.shape[0] * a.weight.shape[0] + _filter_size(a) * a.groups)
+
+
+def _transposed_terms(a: Args) -> int:
+    return a.weight.shape[0] // a.groups * math.prod(a.weight.shape[2:])
+
+
+def _transposed_size(a: Args) -> int:
+    windows = _windows_of(a)
+    return a.groups * (
+        a.x.shape[0] * a.weight.shape[1] * math.prod(windows.sources()) + _filter_size(a) * math.prod(windows.sizes)
+    )
+
+
+def _output_size(draw: Draw, spec: TensorSpec) -> Tensor:
+    windows = _windows_of(draw.args)
+    sizes = [least + draw.integer(0, step) for least, step in zip(windows.sources(), windows.strides, strict=True)]
+    return draw.tensor(sizes[draw.position :][: spec.numel])
+
+
+def _convolution(*apis: str) -> Callable[[Any], Any]:
+    return reference(*apis, terms=_filter_size, size=_size, unshared="c_op")
+
+
+def _transposed(*apis: str) -> Callable[[Any], Any]:
+    return reference(*apis, output_size=_output_size, terms=_transposed_terms, size=_transposed_size, unshared="c_op")
+
+
+def _biased(out: Tensor, bias: Tensor | None, data_format: str) -> Tensor:
+    if bias is not None:
+        out = out + bias.reshape(bias.numel(), *[1] * (out.ndim - 2))
+    return from_channels_first(out, data_format)
+
+
+def _convolve(
+    rank: int,
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    stride: Any,
+    padding: Any,
+    dilation: Any,
+    groups: int,
+    data_format: str,
+) -> Tensor:
+    require_rank(x, rank)
+    windows = _windows(x, weight, stride, padding, dilation, data_format)
+    x, counts = to_channels_first(x, data_format), windows.counts()
+    refuse_if(groups < 1 or x.shape[1] != weight.shape[1] * groups, "the channels of x and weight do not match")
+    if not (x.numel() and weight.numel()):
+        return _biased(x.new_zeros(len(x), len(weight), *counts), bias, data_format)
+    convolve = (F.conv1d, F.conv2d, F.conv3d)[rank - 1]
+    out = convolve(padded(x, windows.sides), weight, None, windows.strides, 0, dilation, groups)
+    return _biased(out, bias, data_format)
+
+
+def _spread(
+    rank: int,
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    stride: Any,
+    padding: Any,
+    output_padding: Any,
+    groups: int,
+    dilation: Any,
+    output_size: Any,
+    data_format: str,
+) -> Tensor:
+    require_rank(x, rank)
+    windows = _windows(x, weight, stride, padding, dilation, data_format)
+    x, least = to_channels_first(x, data_format), windows.sources()
+    refuse_if(groups < 1 or x.shape[1] != len(weight), "the channels of x and weight do not match")
+    extra = per_axis(output_padding or 0, rank)
+    if output_size:
+        refuse_if(any(extra), "output_size and output_padding exclude each other")
+        wanted = per_axis(output_size, rank)
+        extra = [size - base for size, base in zip(wanted, least, strict=True)]
+    for more, step, gap in zip(extra, windows.strides, per_axis(dilation, rank), strict=True):
+        refuse_if(not 0 <= more < max(step, gap), "the output may grow by less than a stride or a dilation")
+    sizes = [base + more for base, more in zip(least, extra, strict=True)]
+    if not (x.numel() and weight.numel()):
+        return _biased(x.new_zeros(len(x), weight.shape[1] * groups, *sizes), bias, data_format)
+    refuse_if(min(sizes) < 1, "the padding leaves no output")
+    spread = (F.conv_transpose1d, F.conv_transpose2d, F.conv_transpose3d)[rank - 1]
+    whole = spread(x, weight, None, windows.strides, 0, 0, groups, dilation)
+    crop = [(-before, more - after) for (before, after), more in zip(windows.sides, extra, strict=True)]
+    return _biased(padded(whole, crop), bias, data_format)
+
+
+def _enter(rank: int, layout: str) -> None:
+    @_convolution(f"nn.functional.conv{rank}d")
+    def conv(
+        x: Tensor,
+        weight: Tensor,
+        bias: Tensor | None = None,
+        stride: int | list[int] = 1,
+        padding: str | int | list[int] = 0,
+        dilation: int | list[int] = 1,
+        groups: int = 1,
+        data_format: str = layout,
+    ) -> Tensor:
+        return _convolve(rank, x, weight, bias, stride, padding, dilation, groups, data_format)
+
+    if rank == 2:
+        return
+
+    @_transposed(f"nn.functional.conv{rank}d_transpose")
+    def conv_transpose(
+        x: Tensor,
+        weight: Tensor,
+        bias: Tensor | None = None,
+        stride: int | list[int] = 1,
+        padding: str | int | list[int] = 0,
+        output_padding: int | list[int] = 0,
+        groups: int = 1,
+        dilation: int | list[int] = 1,
+        output_size: int | list[int] | None = None,
+        data_format: str = layout,
+    ) -> Tensor:
+        return _spread(
+            rank, x, weight, bias, stride, padding, output_padding, groups, dilation, output_size, data_format
+        )
+
+
+_enter(1, "NCL")
+_enter(2, "NCHW")
+_enter(3, "NCDHW")
+
+
+@_transposed("nn.functional.conv2d_transpose")
+def conv2d_transpose(
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: int | list[int] = 1,
+    padding: str | int | list[int] = 0,
+    output_padding: int | list[int] = 0,
+    dilation: int | list[int] = 1,
+    groups: int = 1,
+    output_size: int | list[int] | None = None,
+    data_format: str = "NCHW",
+) -> Tensor:
+    """Unlike its siblings, it takes `dilation` before `groups`."""
+    if isinstance(output_size, list) and len(output_size) == 1:  # a tensor of one size stands for both
+        output_size = output_size[0]
+    return _spread(2, x, weight, bias, stride, padding, output_padding, groups, dilation, output_size, data_format)
+
+
+@_convolution("_C_ops.conv2d")
+def conv2d_op(
+    x: Tensor,
+    weight: Tensor,
+    stride: list[int],
+    padding: list[int],
+    padding_algorithm: str,
+    dilation: list[int],
+    groups: int,
+    data_format: str,
+) -> Tensor:
+    return _convolve(2, x, weight, None, stride, _padding(padding, padding_algorithm), dilation, groups, data_format)
+
+
+@_convolution("_C_ops.depthwise_conv2d", "_C_ops.conv3d")
+def conv_op(
+    x: Tensor,
+    weight: Tensor,
+    stride: list[int],
+    padding: list[int],
+    padding_algorithm: str,
+    groups: int,
+    dilation: list[int],
+    data_format: str,
+) -> Tensor:
+    padding = _padding(padding, padding_algorithm)
+    return _convolve(len(stride), x, weight, None, stride, padding, dilation, groups, data_format)
+
+
+@_transposed("_C_ops.conv2d_transpose", "_C_ops.depthwise_conv2d_transpose", "_C_ops.conv3d_transpose")
+def conv_transpose_op(
+    x: Tensor,
+    weight: Tensor,
+    stride: list[int],
+    padding: list[int],
+    output_padding: list[int],
+    output_size: list[int],
+    padding_algorithm: str,
+    groups: int,
+    dilation: list[int],
+    data_format: str,
+) -> Tensor:
+    padding = _padding(padding, padding_algorithm)
+    return _spread(
+        len(stride), x, weight, None, stride, padding, output_padding, groups, dilation, output_size, data_format
+    )
+
+
+def _patch_sides(paddings: int | list[int]) -> Sides:
+    """Here four paddings are top, left, bottom, right."""
+    flat = per_axis(paddings, 4) if isinstance(paddings, int) or len(paddings) != 2 else [*paddings] * 2
+    return [(flat[0], flat[2]), (flat[1], flat[3])]
+
+
+def _patch_size(a: Args) -> int:
+    return math.prod(per_axis(a.kernel_sizes, 2))
+
+
+@reference(
+    "nn.functional.unfold",
+    exact=True,
+    size=lambda a: numel(a.x) * _patch_size(a) // math.prod(per_axis(a.strides, 2)),
+)
+def unfold(
+    x: Tensor,
+    kernel_sizes: int | list[int],
+    strides: int | list[int] = 1,
+    paddings: int | list[int] = 0,
+    dilations: int | list[int] = 1,
+) -> Tensor:
+    require_rank(x, 2)
+    return F.unfold(padded(x, _patch_sides(paddings)), kernel_sizes, dilations, 0, strides)
+
+
+@reference(
+    "nn.functional.fold",
+    terms=_patch_size,
+    size=lambda a: a.x.shape[0] * a.x.shape[1] // _patch_size(a) * math.prod(per_axis(a.output_sizes, 2)),
+    aliases={name: f"{name}s" for name in ("output_size", "kernel_size", "stride", "padding", "dilation")},
+)
+def fold(
+    x: Tensor,
+    output_sizes: int | list[int],
+    kernel_sizes: int | list[int],
+    strides: int | list[int] = 1,
+    paddings: int | list[int] = 0,
+    dilations: int | list[int] = 1,
+) -> Tensor:
+    require_rank(x, 1)
+    sides = _patch_sides(paddings)
+    sizes = [size + sum(pair) for size, pair in zip(per_axis(output_sizes, 2), sides, strict=True)]
+    whole = F.fold(x, sizes, kernel_sizes, dilations, 0, strides)
+    return padded(whole, [(-before, -after) for before, after in sides])

@@ -1,0 +1,197 @@
+"""Dense layers, lookups, encodings of labels, and rearrangements of channels."""
+
+from __future__ import annotations
+
+import math
+
+from apitest.catalog.kit import (
+    Draw,
+    F,
+    Tensor,
+    TensorSpec,
+    Trial,
+    below,
+    between,
+    distributions,
+    happens,
+    indices,
+    numel,
+    reference,
+    refuse_if,
+    torch,
+)
+from apitest.catalog.nn.windows import from_channels_first, require_rank, to_channels_first
+
+
+@reference(
+    "nn.functional.linear",
+    terms=lambda a: a.x.shape[-1],
+    size=lambda a: math.prod(a.x.shape[:-1]) * a.weight.shape[-1],
+)
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return x @ weight if bias is None else x @ weight + bias
+
+
+@reference(
+    "nn.functional.bilinear",
+    terms=lambda a: math.prod(a.weight.shape[1:]),
+    size=lambda a: a.x1.shape[0] * a.weight.shape[0] * (a.weight.shape[2] + 1),
+)
+def bilinear(x1: Tensor, x2: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    refuse_if(x1.ndim != 2 or x2.ndim != 2 or len(x1) != len(x2), "x1 and x2 must be matrices with as many rows")
+    refuse_if(weight.shape[1:] != (x1.shape[1], x2.shape[1]), "weight does not fit x1 and x2")
+    out = (x1 @ weight * x2).sum(-1).T
+    return out if bias is None else out + bias.reshape(1, len(weight))
+
+
+def _ids(draw: Draw, spec: TensorSpec) -> Tensor:
+    ids, padding_idx = indices(into="weight")(draw, spec), draw.specs.padding_idx
+    rows = draw.specs.weight.shape[0]
+    return ids if padding_idx is None or not rows else ids.masked_fill_(draw.chance(spec, 0.2), padding_idx % rows)
+
+
+@reference(
+    "nn.functional.embedding", x=_ids, exact=True, size=lambda a: numel(a.x) * a.weight.shape[1], unshared="c_op"
+)
+def embedding(
+    x: Tensor,
+    weight: Tensor,
+    padding_idx: int | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2.0,
+    sparse: bool = False,
+    scale_grad_by_freq: bool = False,
+) -> Tensor:
+    """Unlike Torch's, it gives zeros for `padding_idx`."""
+    refuse_if(weight.ndim != 2, "weight must be a matrix")
+    refuse_if(sparse and scale_grad_by_freq, "a sparse gradient cannot be scaled")
+    refuse_if(x.numel() > 0 and not len(weight), "an empty table has no valid ids")
+    if weight.is_complex():  # Torch has no complex backward for its own
+        out = weight[x.long()]
+    else:
+        out = F.embedding(x.long(), weight, None, max_norm or None, norm_type, scale_grad_by_freq)
+    if padding_idx is None or not len(weight):
+        return out
+    refuse_if(not -len(weight) <= padding_idx < len(weight), "padding_idx is out of range")
+    return out.masked_fill((x == padding_idx % len(weight))[..., None], 0)
+
+
+@reference(
+    "nn.functional.one_hot",
+    x=below(lambda a: 12 if a.num_classes == -1 else a.num_classes),
+    num_classes=between(2, 12),
+    exact=True,
+    no_grad=True,
+    size=lambda a: numel(a.x) * a.num_classes,
+)
+def one_hot(x: Tensor, num_classes: int = -1) -> Tensor:
+    count = int(x.max()) + 1 if num_classes == -1 else num_classes
+    refuse_if(count < 1 and x.numel() > 0, "there must be a class")
+    return torch.zeros(*x.shape, count, device=x.device).scatter_(-1, x[..., None].long(), 1)
+
+
+@reference(
+    "nn.functional.label_smooth",
+    label=distributions(),
+    prior_dist=distributions(),
+    no_grad="prior_dist",
+    terms=1,
+    held_as_float32="epsilon",
+)
+def label_smooth(label: Tensor, prior_dist: Tensor | None = None, epsilon: float = 0.1) -> Tensor:
+    refuse_if(not 0 <= epsilon <= 1, "epsilon must lie between 0 and 1")
+    prior = 1 / max(label.size(-1), 1) if prior_dist is None else prior_dist.reshape(label.shape[-1])
+    return (1 - epsilon) * label + epsilon * prior
+
+
+@reference(
+    "nn.functional.sequence_mask",
+    x=below(lambda a: (a.maxlen if a.maxlen and a.maxlen > 0 else 12) + 1),
+    maxlen=between(2, 12),
+    exact=True,
+    no_grad=True,
+    size=lambda a: numel(a.x) * a.maxlen,
+)
+def sequence_mask(x: Tensor, maxlen: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
+    if maxlen is None or maxlen < 0:
+        maxlen = int(x.max()) if x.numel() else 0
+    return (torch.arange(maxlen, device=x.device) < x[..., None]).to(dtype or torch.int64)
+
+
+@reference("nn.functional.gather_tree", parents=indices(into="ids", along=2), exact=True)
+def gather_tree(ids: Tensor, parents: Tensor) -> Tensor:
+    refuse_if(ids.ndim != 3 or ids.shape != parents.shape, "ids and parents must be 3-D and alike")
+    out, beams = torch.empty_like(ids), torch.arange(ids.shape[2], device=ids.device).expand(ids.shape[1:])
+    for step in reversed(range(len(ids) if ids.numel() else 0)):
+        out[step] = ids[step].gather(1, beams)
+        beams = parents[step].gather(1, beams).long()
+    return out
+
+
+def _positives_and_random_negatives(trial: Trial) -> None:
+    label, classes = trial.args.label, trial.args.num_classes
+    remapped, sampled = trial.outputs
+    trial.require((sampled >= 0) & (sampled < classes), "a sampled class is out of range")
+    trial.require(len(sampled.unique()) == len(sampled), "a class is sampled twice")
+    trial.require((remapped >= 0) & (remapped < len(sampled)), "a remapped label is out of range")
+    trial.require(sampled[remapped.long()] == label, "a remapped label does not lead to its class")
+    # Sampling without replacement strays less than the independent events that `happens` allows for.
+    negatives = trial.rerun(label=label.new_zeros(1), num_classes=4001, num_samples=1001)[1]
+    happens(trial, negatives[negatives > 0] > 2000, 0.5, "a negative class from the upper half")
+
+
+@reference(
+    "nn.functional.class_center_sample",
+    label=below("num_classes"),
+    judge=_positives_and_random_negatives,
+    random=True,
+    unshared="c_op",
+)
+def class_center_sample(
+    label: Tensor, num_classes: int, num_samples: int, group: bool | None = None
+) -> tuple[Tensor, Tensor]:
+    refuse_if(label.ndim != 1 or not label.numel(), "label must be a vector that is not empty")
+    refuse_if(not 0 < num_samples <= num_classes, "num_samples must be from 1 to num_classes")
+    positives, remapped = label.unique(return_inverse=True)
+    others = torch.randperm(num_classes, dtype=label.dtype, device=label.device)
+    negatives = others[~torch.isin(others, positives)][: max(num_samples - len(positives), 0)]
+    return remapped.to(label.dtype), torch.cat([positives, negatives])
+
+
+def _image(x: Tensor, factor: int, data_format: str) -> Tensor:
+    require_rank(x, 2)
+    refuse_if(factor < 1, "the factor must be positive")
+    return to_channels_first(x, data_format)
+
+
+@reference("nn.functional.pixel_shuffle", exact=True)
+def pixel_shuffle(x: Tensor, upscale_factor: int, data_format: str = "NCHW") -> Tensor:
+    return from_channels_first(F.pixel_shuffle(_image(x, upscale_factor, data_format), upscale_factor), data_format)
+
+
+@reference("nn.functional.pixel_unshuffle", exact=True)
+def pixel_unshuffle(x: Tensor, downscale_factor: int, data_format: str = "NCHW") -> Tensor:
+    """Torch's own returns an empty input as it is."""
+    x, factor = _image(x, downscale_factor, data_format), downscale_factor
+    blocks = x.unflatten(3, (x.shape[3] // factor, factor)).unflatten(2, (x.shape[2] // factor, factor))
+    return from_channels_first(blocks.permute(0, 1, 3, 5, 2, 4).flatten(1, 3), data_format)
+
+
+@reference("nn.functional.channel_shuffle", exact=True)
+def channel_shuffle(x: Tensor, groups: int, data_format: str = "NCHW") -> Tensor:
+    x = _image(x, groups, data_format)
+    return from_channels_first(
+        x.unflatten(1, (groups, x.shape[1] // groups)).transpose(1, 2).flatten(1, 2), data_format
+    )
+
+
+@reference("nn.functional.temporal_shift", exact=True, unshared="c_op")
+def temporal_shift(
+    x: Tensor, seg_num: int, shift_ratio: float = 0.25, name: str | None = None, data_format: str = "NCHW"
+) -> Tensor:
+    refuse_if(not 0 < shift_ratio < 0.5, "shift_ratio must lie between 0 and 0.5")
+    x = _image(x, seg_num, data_format)
+    first, second = int(x.shape[1] * shift_ratio), int(x.shape[1] * 2 * shift_ratio)
+    clips = F.pad(x.unflatten(0, (len(x) // seg_num, seg_num)), (0,) * 6 + (1, 1))
+    parts = clips[:, :-2, :first], clips[:, 2:, first:second], clips[:, 1:-1, second:]
+    return from_channels_first(torch.cat(parts, 2).flatten(0, 1), data_format)

@@ -1,0 +1,259 @@
+"""Losses that compare two tensors element by element, or row by row."""
+
+from __future__ import annotations
+
+import math
+
+from apitest.catalog.kit import (
+    Draw,
+    F,
+    Refused,
+    Tensor,
+    TensorSpec,
+    below,
+    between,
+    broadcast,
+    floating,
+    normal,
+    one_of,
+    positive,
+    probabilities,
+    promote,
+    reference,
+    refuse_if,
+    torch,
+)
+from apitest.catalog.nn.normalization import pairwise_distance
+
+WEIGHTS = between(0.25, 2)
+_SIGNS = one_of(-1, 1)
+_BITS = one_of(0, 1)
+
+
+def reduced(loss: Tensor, reduction: str | None) -> Tensor:
+    if reduction == "mean":
+        return floating(loss).mean()
+    if reduction == "sum":
+        return loss.sum()
+    if reduction in ("none", None):
+        return loss
+    raise Refused(f"there is no reduction {reduction}")
+
+
+def _require_alike(*tensors: Tensor) -> None:
+    refuse_if(len({tensor.shape for tensor in tensors}) > 1, "the inputs must have one shape")
+
+
+def _weighted(loss: Tensor, weight: Tensor | None) -> Tensor:
+    return loss if weight is None else loss * weight
+
+
+def _chances(draw: Draw, spec: TensorSpec) -> Tensor:
+    """From 0 to 1, and often just those."""
+    return draw.uniform(spec, -0.5, 1.5).clamp_(0, 1)
+
+
+@reference("nn.functional.square_error_cost", size=broadcast("input", "label"))
+def square_error_cost(input: Tensor, label: Tensor) -> Tensor:
+    return torch.sub(*promote(input, label)).square()
+
+
+@reference("nn.functional.mse_loss", size=broadcast("input", "label"))
+def mse_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
+    return reduced(square_error_cost(input, label), reduction)
+
+
+@reference("nn.functional.l1_loss", size=broadcast("input", "label"))
+def l1_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
+    return reduced(torch.sub(*promote(input, label)).abs(), reduction)
+
+
+@reference("nn.functional.smooth_l1_loss", held_as_float32="delta")
+def smooth_l1_loss(
+    input: Tensor, label: Tensor, reduction: str = "mean", delta: float = 1.0, is_huber: bool = True
+) -> Tensor:
+    _require_alike(input, label)
+    loss = F.huber_loss(input, label, "none", delta)
+    return reduced(loss if is_huber else loss / delta, reduction)
+
+
+@reference("nn.functional.log_loss", input=probabilities, label=_chances, no_grad="label", held_as_float32="epsilon")
+def log_loss(input: Tensor, label: Tensor, epsilon: float = 1e-4) -> Tensor:
+    refuse_if(input.shape[1:] != (1,) or input.shape != label.shape, "input and label must both be [N, 1]")
+    return -label * (input + epsilon).log() - (1 - label) * (1 - input + epsilon).log()
+
+
+@reference("nn.functional.binary_cross_entropy", input=probabilities, label=_chances, weight=WEIGHTS, no_grad="label")
+def binary_cross_entropy(input: Tensor, label: Tensor, weight: Tensor | None = None, reduction: str = "mean") -> Tensor:
+    return reduced(_weighted(F.binary_cross_entropy(input, label, reduction="none"), weight), reduction)
+
+
+def _logistic(logit: Tensor, label: Tensor, positives: Tensor | None = None, negatives: Tensor | None = None) -> Tensor:
+    """The cross entropy of a logit, with weights for its two parts."""
+    _require_alike(logit, label)
+    return -_weighted(label * F.logsigmoid(logit), positives) - _weighted((1 - label) * F.logsigmoid(-logit), negatives)
+
+
+@reference(
+    "nn.functional.binary_cross_entropy_with_logits",
+    label=_chances,
+    weight=WEIGHTS,
+    pos_weight=WEIGHTS,
+    no_grad=("label", "pos_weight"),
+    aliases={"input": "logit"},
+)
+def binary_cross_entropy_with_logits(
+    logit: Tensor,
+    label: Tensor,
+    weight: Tensor | None = None,
+    reduction: str = "mean",
+    pos_weight: Tensor | None = None,
+) -> Tensor:
+    return reduced(_weighted(_logistic(logit, label, pos_weight), weight), reduction)
+
+
+@reference(
+    "nn.functional.sigmoid_focal_loss",
+    label=_BITS,
+    normalizer=between(1, 20),
+    no_grad="label",
+    held_as_float32=("alpha", "gamma"),
+)
+def sigmoid_focal_loss(
+    logit: Tensor,
+    label: Tensor,
+    normalizer: Tensor | None = None,
+    alpha: float = 0.25,
+    gamma: float = 2.0,
+    reduction: str = "sum",
+) -> Tensor:
+    refuse_if(normalizer is not None and normalizer.ndim > 1, "normalizer has at most one dimension")
+    loss = _logistic(logit, label, alpha * (-logit).sigmoid() ** gamma, (1 - alpha) * logit.sigmoid() ** gamma)
+    return reduced(loss if normalizer is None else loss / normalizer, reduction)
+
+
+@reference("nn.functional.multi_label_soft_margin_loss", label=_BITS, weight=WEIGHTS)
+def multi_label_soft_margin_loss(
+    input: Tensor, label: Tensor, weight: Tensor | None = None, reduction: str = "mean"
+) -> Tensor:
+    return reduced(_weighted(_logistic(input, label), weight).mean(-1), reduction)
+
+
+@reference("nn.functional.soft_margin_loss", label=_SIGNS)
+def soft_margin_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
+    _require_alike(input, label)
+    return reduced(-F.logsigmoid(label.to(input.dtype) * input), reduction)
+
+
+def _kl_label(draw: Draw, spec: TensorSpec) -> Tensor:
+    return probabilities(draw, spec).log_() if draw.args.log_target else _chances(draw, spec)
+
+
+@reference("nn.functional.kl_div", label=_kl_label, no_grad="label")
+def kl_div(input: Tensor, label: Tensor, reduction: str = "mean", log_target: bool = False) -> Tensor:
+    _require_alike(input, label)
+    loss = F.kl_div(*promote(input, label), reduction="none", log_target=log_target)
+    if reduction == "batchmean":
+        return loss.sum() / (len(input) if input.ndim else 1)
+    return reduced(loss, reduction)
+
+
+def _rates(draw: Draw, spec: TensorSpec) -> Tensor:
+    return draw.uniform(spec, -3, 3) if draw.args.log_input else positive(draw, spec)
+
+
+@reference("nn.functional.poisson_nll_loss", input=_rates, label=below(8), no_grad="label", held_as_float32="epsilon")
+def poisson_nll_loss(
+    input: Tensor,
+    label: Tensor,
+    log_input: bool = True,
+    full: bool = False,
+    epsilon: float = 1e-8,
+    reduction: str = "mean",
+) -> Tensor:
+    refuse_if(epsilon <= 0, "epsilon must be positive")
+    _require_alike(input, label)
+    return reduced(
+        F.poisson_nll_loss(*promote(input, label), log_input, full, eps=epsilon, reduction="none"), reduction
+    )
+
+
+@reference("nn.functional.gaussian_nll_loss", variance=positive, held_as_float32="epsilon")
+def gaussian_nll_loss(
+    input: Tensor, label: Tensor, variance: Tensor, full: bool = False, epsilon: float = 1e-6, reduction: str = "mean"
+) -> Tensor:
+    return reduced(F.gaussian_nll_loss(input, label, variance, full, epsilon, "none"), reduction)
+
+
+@reference("nn.functional.margin_ranking_loss", label=_SIGNS, size=broadcast("input", "other", "label"))
+def margin_ranking_loss(
+    input: Tensor, other: Tensor, label: Tensor, margin: float = 0.0, reduction: str = "mean"
+) -> Tensor:
+    return reduced((label * (other - input) + margin).relu(), reduction)
+
+
+@reference("nn.functional.hinge_embedding_loss", label=_SIGNS, no_grad="label", held_as_float32="margin")
+def hinge_embedding_loss(input: Tensor, label: Tensor, margin: float = 1.0, reduction: str = "mean") -> Tensor:
+    return reduced(torch.where(label == 1, input, (margin - input).relu()), reduction)
+
+
+@reference("nn.functional.cosine_embedding_loss", label=_SIGNS, no_grad="label", held_as_float32="margin")
+def cosine_embedding_loss(
+    input1: Tensor, input2: Tensor, label: Tensor, margin: float = 0, reduction: str = "mean"
+) -> Tensor:
+    """The margin is inside the hinge, as everywhere; the docstring's bracket is misplaced."""
+    _require_alike(input1, input2)
+    refuse_if(label.ndim != 1 or input1.ndim > 2, "label must be a vector, and the inputs vectors or matrices")
+    # Paddle's source guards the division with this constant.
+    squares = (input1.square().sum(-1) + 1e-11) * (input2.square().sum(-1) + 1e-11)
+    cosine = (input1 * input2).sum(-1) / squares.sqrt()
+    return reduced(torch.where(label == 1, 1 - cosine, (cosine - margin).relu()), reduction)
+
+
+@reference("nn.functional.triplet_margin_loss", held_as_float32=("margin", "p"))
+def triplet_margin_loss(
+    input: Tensor,
+    positive: Tensor,
+    negative: Tensor,
+    margin: float = 1.0,
+    p: float = 2,
+    epsilon: float = 1e-6,
+    swap: bool = False,
+    reduction: str = "mean",
+) -> Tensor:
+    refuse_if(margin < 0, "the margin must not be negative")
+    _require_alike(input, positive, negative)
+    apart = pairwise_distance(input, negative, p, epsilon)
+    if swap:
+        apart = apart.minimum(pairwise_distance(positive, negative, p, epsilon))
+    return reduced((pairwise_distance(input, positive, p, epsilon) - apart + margin).relu(), reduction)
+
+
+@reference("nn.functional.triplet_margin_with_distance_loss", held_as_float32="margin")
+def triplet_margin_with_distance_loss(
+    input: Tensor,
+    positive: Tensor,
+    negative: Tensor,
+    distance_function: None = None,
+    margin: float = 1.0,
+    swap: bool = False,
+    reduction: str = "mean",
+) -> Tensor:
+    refuse_if(distance_function is not None, "a line cannot hold a function")
+    return triplet_margin_loss(input, positive, negative, margin, swap=swap, reduction=reduction)
+
+
+@reference(
+    "nn.functional.npair_loss",
+    anchor=normal(0.5),
+    positive=normal(0.5),
+    labels=below(lambda a: math.isqrt(len(a.anchor)) + 1),
+    no_grad="labels",
+    held_as_float32="l2_reg",
+    size=lambda a: 4 * a.labels.shape[0] ** 2,
+)
+def npair_loss(anchor: Tensor, positive: Tensor, labels: Tensor, l2_reg: float = 0.002) -> Tensor:
+    refuse_if(not (anchor.numel() and positive.numel()), "the embeddings must not be empty")
+    alike = (labels.reshape(-1, 1) == labels.reshape(1, -1)).to(anchor.dtype)
+    entropy = F.cross_entropy(anchor @ positive.T, alike / alike.sum(1, keepdim=True))
+    return entropy + (anchor.square().sum(1).mean() + positive.square().sum(1).mean()) * l2_reg / 4

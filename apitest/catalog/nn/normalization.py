@@ -1,0 +1,223 @@
+"""Normalisations, distances and similarity."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from apitest.catalog.kit import (
+    UNSPECIFIED,
+    Args,
+    F,
+    Tensor,
+    broadcast,
+    numel,
+    positive,
+    reference,
+    refuse_if,
+    torch,
+)
+from apitest.catalog.nn.windows import channels_last, from_channels_first, padded, to_channels_first
+
+
+def _wide(x: Tensor) -> Tensor:
+    """Narrow inputs may come with float32 parameters, and their statistics are kept in float32."""
+    return x.float() if x.dtype.itemsize < 4 and x.is_floating_point() else x
+
+
+def _affine(normal: Tensor, weight: Tensor | None, bias: Tensor | None, shape: Any) -> Tensor:
+    if weight is not None:
+        normal = normal * weight.reshape(shape)
+    return normal if bias is None else normal + bias.reshape(shape)
+
+
+def _per_channel(x: Tensor) -> tuple[int, ...]:
+    return (x.shape[1], *[1] * (x.ndim - 2))
+
+
+def _in_groups(x: Tensor, groups: int, weight: Tensor | None, bias: Tensor | None, epsilon: float) -> Tensor:
+    normal = _wide(x)
+    if x.numel():
+        rows = normal.reshape(len(x) * groups, -1)
+        normal = F.layer_norm(rows, rows.shape[1:], eps=epsilon).view(x.shape)
+    return _affine(normal, weight, bias, _per_channel(x)).to(x.dtype)
+
+
+def _batch_terms(a: Args) -> float:
+    return numel(a.x) / max(a.x.shape[-1 if channels_last(a.data_format) else 1], 1)
+
+
+_STATISTICS = ("running_mean", "running_var")
+_BATCH_NORM: dict[str, Any] = {
+    "running_var": positive,
+    "writes": _STATISTICS,
+    "no_grad": _STATISTICS,
+    "terms": _batch_terms,
+    "held_as_float32": ("momentum", "epsilon"),
+}
+
+
+@reference("nn.functional.batch_norm", **_BATCH_NORM)
+def batch_norm(
+    x: Tensor,
+    running_mean: Tensor,
+    running_var: Tensor,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    training: bool = False,
+    momentum: float = 0.9,
+    epsilon: float = 1e-5,
+    data_format: str = "NCHW",
+    use_global_stats: bool | None = None,
+) -> Tensor:
+    refuse_if(not 2 <= x.ndim <= 5, "x must have 2 to 5 dimensions")
+    wide = _wide(to_channels_first(x, data_format))
+    shape = _per_channel(wide)
+    if not x.numel():
+        normal = wide
+    elif not training if use_global_stats is None else use_global_stats:
+        normal = (wide - running_mean.reshape(shape)) * (_wide(running_var).reshape(shape) + epsilon).rsqrt()
+    else:
+        # Unlike Torch, Paddle tracks the biased variance, and `momentum` weighs the old value.
+        variance, mean = torch.var_mean(wide, [0, *range(2, x.ndim)], correction=0)
+        for running, batch in (running_mean, mean), (running_var, variance):
+            running.copy_(running * momentum + batch.detach() * (1 - momentum))
+        normal = (wide - mean.view(shape)) * (variance.view(shape) + epsilon).rsqrt()
+    return from_channels_first(_affine(normal, weight, bias, shape).to(x.dtype), data_format)
+
+
+@reference("_C_ops.batch_norm", **_BATCH_NORM)
+def batch_norm_op(
+    x: Tensor,
+    running_mean: Tensor,
+    running_var: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    is_test: bool,
+    momentum: float,
+    epsilon: float,
+    data_format: str,
+    use_global_stats: bool,
+    trainable_statistics: bool,
+) -> tuple[Tensor, ...]:
+    """The other results are the running statistics again, and what the backward pass needs."""
+    frozen = use_global_stats or (is_test and not trainable_statistics)
+    out = batch_norm(x, running_mean, running_var, weight, bias, not is_test, momentum, epsilon, data_format, frozen)
+    return out, *[UNSPECIFIED] * 5
+
+
+def _trailing(x: Tensor, normalized_shape: int | list[int]) -> list[int]:
+    shape = [normalized_shape] if isinstance(normalized_shape, int) else list(normalized_shape)
+    refuse_if(not shape or list(x.shape[-len(shape) :]) != shape, "x must end in normalized_shape")
+    return shape
+
+
+@reference(
+    "nn.functional.layer_norm",
+    terms=lambda a: math.prod(_trailing(a.x, a.normalized_shape)),
+    held_as_float32="epsilon",
+    unshared="c_op",
+)
+def layer_norm(
+    x: Tensor,
+    normalized_shape: int | list[int],
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    epsilon: float = 1e-5,
+) -> Tensor:
+    shape = _trailing(x, normalized_shape)
+    return _affine(F.layer_norm(_wide(x), shape, eps=epsilon), weight, bias, shape).to(x.dtype)
+
+
+@reference(
+    "nn.functional.rms_norm",
+    terms=lambda a: math.prod(_trailing(a.input, a.normalized_shape)),
+    held_as_float32="eps",
+    unshared="c_op",
+)
+def rms_norm(
+    input: Tensor, normalized_shape: int | list[int], weight: Tensor | None = None, eps: float = 1e-5
+) -> tuple[Tensor, Tensor]:
+    shape, wide = _trailing(input, normalized_shape), _wide(input)
+    axes = list(range(-len(shape), 0))
+    inverse = (wide.square().mean(axes, keepdim=True) + eps).rsqrt()
+    return _affine(wide * inverse, weight, None, shape).to(input.dtype), inverse.detach().flatten()
+
+
+@reference(
+    "nn.functional.instance_norm",
+    terms=lambda a: math.prod(a.x.shape[2:]),
+    no_grad=_STATISTICS,
+    held_as_float32="eps",
+    unshared="c_op",
+)
+def instance_norm(
+    x: Tensor,
+    running_mean: Tensor | None = None,
+    running_var: Tensor | None = None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    use_input_stats: bool = True,
+    momentum: float = 0.9,
+    eps: float = 1e-5,
+    data_format: str = "NCHW",
+) -> Tensor:
+    """The running statistics and `use_input_stats` are documented as obsolete."""
+    refuse_if(
+        not 2 <= x.ndim <= 5 or channels_last(data_format), "x must have 2 to 5 dimensions, with the channels first"
+    )
+    return _in_groups(x, x.shape[1], weight, bias, eps)
+
+
+@reference(
+    "nn.functional.group_norm",
+    terms=lambda a: math.prod(a.x.shape[1:]) / a.num_groups,
+    held_as_float32=("epsilon", "bias"),
+    unshared="c_op",
+)
+def group_norm(
+    x: Tensor,
+    num_groups: int,
+    epsilon: Any = 1e-5,
+    weight: Tensor | None = None,
+    bias: Any = None,
+    data_format: str = "NCHW",
+) -> Tensor:
+    if not isinstance(epsilon, float):  # Torch's order of arguments
+        weight, bias, epsilon = epsilon, weight, 1e-5 if bias is None else bias
+    x = to_channels_first(x, data_format)
+    refuse_if(num_groups < 1 or x.size(1) % num_groups != 0, "num_groups must divide the channels")
+    return from_channels_first(_in_groups(x, num_groups, weight, bias, epsilon), data_format)
+
+
+@reference("nn.functional.local_response_norm", terms=lambda a: a.size, held_as_float32=("alpha", "beta", "k"))
+def local_response_norm(
+    x: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0, data_format: str = "NCHW"
+) -> Tensor:
+    """As documented, and as in the paper, `alpha` weighs the sum of the squares. In Torch it weighs their mean."""
+    refuse_if(x.ndim < 3 or 0 in x.shape[1:], "x must have 3 dimensions or more, of which only the first may be empty")
+    axis = -1 if channels_last(data_format) else 1
+    squares = padded(x.square().movedim(axis, -1), [(size // 2, (size - 1) // 2)])
+    return x / (k + alpha * squares.unfold(-1, size, 1).sum(-1).movedim(-1, axis)) ** beta
+
+
+@reference(
+    "nn.functional.normalize", terms=lambda a: a.x.shape[a.axis] if a.x.ndim else 1, held_as_float32=("p", "epsilon")
+)
+def normalize(x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12) -> Tensor:
+    return x / torch.linalg.vector_norm(x, p, axis, keepdim=True).clamp(min=epsilon)
+
+
+@reference("nn.functional.cosine_similarity", size=broadcast("x1", "x2"))
+def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) -> Tensor:
+    """`eps` bounds the product of the norms, where Torch bounds each."""
+    x1, x2 = torch.broadcast_tensors(x1, x2)
+    norms = torch.linalg.vector_norm(x1, dim=axis) * torch.linalg.vector_norm(x2, dim=axis)
+    return (x1 * x2).sum(axis) / norms.clamp(min=eps)
+
+
+@reference(
+    "nn.functional.pairwise_distance", size=broadcast("x", "y"), held_as_float32="p", aliases={"x1": "x", "x2": "y"}
+)
+def pairwise_distance(x: Tensor, y: Tensor, p: float = 2.0, epsilon: float = 1e-6, keepdim: bool = False) -> Tensor:
+    return torch.linalg.vector_norm(x - y + epsilon, p, -1, keepdim)

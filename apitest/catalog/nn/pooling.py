@@ -1,0 +1,247 @@
+"""Pooling over windows of a fixed size, and unpooling."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    F,
+    Tensor,
+    TensorSpec,
+    Unjudged,
+    positive,
+    reference,
+    refuse_if,
+    torch,
+)
+from apitest.catalog.nn.windows import (
+    Sides,
+    Windows,
+    extent,
+    from_channels_first,
+    padded,
+    per_axis,
+    planes,
+    require_rank,
+    to_channels_first,
+)
+
+
+class _Pool:
+    """One call's windows, over `x` with its channels first."""
+
+    def __init__(
+        self,
+        rank: int,
+        x: Tensor,
+        kernel_size: Any,
+        stride: Any,
+        padding: Any,
+        ceil_mode: bool,
+        data_format: str | None,
+    ) -> None:
+        require_rank(x, rank)
+        refuse_if(ceil_mode and str(padding).upper() == "VALID", "VALID padding excludes ceil_mode")
+        self.windows = Windows.over(x, kernel_size, stride, padding, data_format)
+        self.x, self.rank, self.counts = to_channels_first(x, data_format), rank, self.windows.counts(ceil_mode)
+        refuse_if(min(self.counts) < 1 and x.numel() > 0, "a window is larger than the padded input")
+        self.shape = (*self.x.shape[:2], *self.counts)
+        # What the windows reach past each end, which `ceil_mode` can make more than the padding.
+        self.reach: Sides = []
+        for count, (size, span, step, (before, _)) in zip(self.counts, self.windows.axes(), strict=True):
+            last = (count - 1) * step - before
+            if math.prod(self.shape) and (before >= span or last >= size or not size):
+                raise Unjudged("a window holds nothing but padding, so it has no defined value")
+            self.reach.append((before, max(last + span - size, 0)))
+
+    def sums(self, values: Tensor, divisor: int = 1) -> Tensor:
+        if not values.numel():
+            return values.new_zeros(self.shape)
+        values, spans, strides = padded(values, self.reach), self.windows.spans, self.windows.strides
+        if self.rank == 1:
+            return F.avg_pool2d(values[..., None], (*spans, 1), (*strides, 1), divisor_override=divisor)[..., 0]
+        return (F.avg_pool2d if self.rank == 2 else F.avg_pool3d)(values, spans, strides, divisor_override=divisor)
+
+    def means(self, exclusive: bool) -> Tensor:
+        """What `ceil_mode` adds beyond the padding is never counted."""
+        if not (self.x.numel() and any(map(any, self.reach))):
+            return self.sums(self.x, math.prod(self.windows.spans))
+        counted = self.x.new_ones(())
+        for count, (size, span, step, (before, after)) in zip(self.counts, self.windows.axes(), strict=True):
+            low, high = (0, size) if exclusive else (-before, size + after)
+            starts = torch.arange(count) * step - before
+            counted = counted[..., None] * ((starts + span).clamp(max=high) - starts.clamp(min=low))
+        return self.sums(self.x) / counted
+
+    def maxima(self, values: Tensor) -> tuple[Tensor, Tensor]:
+        """With their flat places in the padded planes."""
+        if not values.numel():
+            return values.new_zeros(self.shape), values.new_zeros(self.shape, dtype=torch.int64)
+        pool = (F.max_pool1d, F.max_pool2d, F.max_pool3d)[self.rank - 1]
+        return pool(
+            padded(values, self.reach, -math.inf), self.windows.spans, self.windows.strides, return_indices=True
+        )
+
+    def unpadded(self, places: Tensor) -> Tensor:
+        flat, unit = torch.zeros_like(places), 1
+        for size, (before, after) in zip(reversed(self.windows.sizes), reversed(self.reach), strict=True):
+            length = max(before + size + after, 1)
+            # In a window of nothing but -inf, the padding ties with its first element.
+            flat += (places % length - before).clamp(min=0) * unit
+            places, unit = places // length, unit * size
+        return flat.int()
+
+
+def _window_size(a: Args) -> int:
+    return math.prod(per_axis(a.kernel_size, a.x.ndim - 2))
+
+
+def _average(pool: _Pool, exclusive: bool, divisor_override: float | None, data_format: str) -> Tensor:
+    refuse_if(divisor_override == 0, "the divisor must not be 0")
+    out = pool.means(exclusive) if divisor_override is None else pool.sums(pool.x) / divisor_override
+    return from_channels_first(out, data_format)
+
+
+def _maximum(pool: _Pool, return_mask: bool, data_format: str) -> Tensor | tuple[Tensor, Tensor]:
+    refuse_if(return_mask and data_format.endswith("C"), "return_mask needs the channels first")
+    out, places = pool.maxima(pool.x)
+    return (out, pool.unpadded(places)) if return_mask else from_channels_first(out, data_format)
+
+
+def _powered(draw: Draw, spec: TensorSpec) -> Tensor:
+    """The documented formula takes no magnitudes, so only an even power is defined for negative values."""
+    power = draw.args.norm_type
+    return draw.anything(spec) if power > 0 and power % 2 == 0 else positive(draw, spec)
+
+
+def _unpooling(a: Args) -> Windows:
+    return Windows.over(a.x, a.kernel_size, a.stride, a.padding, None)
+
+
+def _unpooled_sizes(windows: Windows, output_size: list[int] | None) -> list[int]:
+    sizes = windows.sources()
+    if output_size is None:
+        return sizes
+    wanted = per_axis(output_size[2:] if len(output_size) == len(sizes) + 2 else output_size, len(sizes))
+    for size, base, step in zip(wanted, sizes, windows.strides, strict=True):
+        refuse_if(abs(size - base) >= step, "output_size must be within a stride of the default")
+    return wanted
+
+
+def _default_output_size(draw: Draw, spec: TensorSpec) -> Tensor:
+    given, x = draw.specs.output_size, draw.specs.x
+    sizes = [*x.shape[:2], *_unpooling(draw.specs).sources()]
+    if isinstance(given, TensorSpec):
+        return draw.tensor(sizes[-spec.numel :])
+    places = [at for at, each in enumerate(given) if isinstance(each, TensorSpec)]
+    return draw.tensor(sizes[places[draw.position] - len(given)])
+
+
+def _different_places(draw: Draw, spec: TensorSpec) -> Tensor:
+    """No place comes twice in a plane, since which of two writes stays is not defined."""
+    area = max(math.prod(_unpooled_sizes(_unpooling(draw.specs), draw.args.output_size)), 1)
+    count = math.prod(extent(spec))
+    if count > area:
+        raise Unjudged("there are more values than places for them")
+    return (draw.permutation(area)[:count] + draw.integers((planes(spec), 1), 0, area)) % area
+
+
+@reference("nn.functional.avg_pool1d", terms=_window_size)
+def avg_pool1d(
+    x: Tensor,
+    kernel_size: int | list[int],
+    stride: int | list[int] | None = None,
+    padding: str | int | list[int] = 0,
+    exclusive: bool = True,
+    ceil_mode: bool = False,
+) -> Tensor:
+    return _Pool(1, x, kernel_size, stride, padding, ceil_mode, None).means(exclusive)
+
+
+def _enter(rank: int, layout: str) -> None:
+    @reference(f"nn.functional.max_pool{rank}d", exact=True)
+    def max_pool(
+        x: Tensor,
+        kernel_size: int | list[int],
+        stride: int | list[int] | None = None,
+        padding: str | int | list[int] = 0,
+        return_mask: bool = False,
+        ceil_mode: bool = False,
+        data_format: str = layout,
+    ) -> Tensor | tuple[Tensor, Tensor]:
+        if rank == 1:  # it has `name` in this place
+            data_format = layout
+        return _maximum(_Pool(rank, x, kernel_size, stride, padding, ceil_mode, data_format), return_mask, data_format)
+
+    @reference(
+        f"nn.functional.max_unpool{rank}d",
+        indices=_different_places,
+        output_size=_default_output_size,
+        exact=True,
+        size=lambda a: planes(a.x) * math.prod(_unpooling(a).sources()),
+    )
+    def max_unpool(
+        x: Tensor,
+        indices: Tensor,
+        kernel_size: int | list[int],
+        stride: int | list[int] | None = None,
+        padding: int | list[int] = 0,
+        data_format: str = layout,
+        output_size: list[int] | None = None,
+    ) -> Tensor:
+        require_rank(x, rank)
+        refuse_if(data_format != layout or x.shape != indices.shape, f"x and indices must be alike, and {layout}")
+        sizes = _unpooled_sizes(Windows.over(x, kernel_size, stride, padding, None), output_size)
+        flat = x.new_zeros(*x.shape[:2], math.prod(sizes))
+        return flat.scatter(2, indices.flatten(2).long(), x.flatten(2)).unflatten(2, sizes)
+
+    if rank > 1:
+
+        @reference(f"nn.functional.avg_pool{rank}d", terms=_window_size)
+        def avg_pool(
+            x: Tensor,
+            kernel_size: int | list[int],
+            stride: int | list[int] | None = None,
+            padding: str | int | list[int] = 0,
+            ceil_mode: bool = False,
+            exclusive: bool = True,
+            divisor_override: float | None = None,
+            data_format: str = layout,
+        ) -> Tensor:
+            pool = _Pool(rank, x, kernel_size, stride, padding, ceil_mode, data_format)
+            return _average(pool, exclusive, divisor_override, data_format)
+
+    if rank < 3:
+
+        @reference(
+            f"nn.functional.lp_pool{rank}d",
+            x=_powered,
+            terms=_window_size,
+            held_as_float32="norm_type",
+            unshared="c_op",
+        )
+        def lp_pool(
+            x: Tensor,
+            norm_type: float,
+            kernel_size: int | list[int],
+            stride: int | list[int] | None = None,
+            padding: str | int | list[int] = 0,
+            ceil_mode: bool = False,
+            data_format: str = layout,
+        ) -> Tensor:
+            refuse_if(norm_type == 0, "norm_type must not be 0")
+            if isinstance(padding, bool):  # Torch's order of arguments
+                padding, ceil_mode = 0, padding
+            pool = _Pool(rank, x, kernel_size, stride, padding, ceil_mode, data_format)
+            if math.isinf(norm_type):  # in the limit, the largest or the least
+                sign = math.copysign(1, norm_type)
+                return from_channels_first(sign * pool.maxima(sign * pool.x)[0], data_format)
+            return from_channels_first(pool.sums(pool.x**norm_type) ** (1 / norm_type), data_format)
+
+
+_enter(1, "NCL")
+_enter(2, "NCHW")
+_enter(3, "NCDHW")

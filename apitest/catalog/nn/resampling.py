@@ -1,0 +1,219 @@
+"""Resizing, sampling at coordinates, and padding."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    F,
+    Tensor,
+    TensorSpec,
+    between,
+    dtype_named,
+    numel,
+    one_of,
+    reference,
+    refuse_if,
+    torch,
+)
+from apitest.catalog.nn.adaptive_pooling import adaptive_average
+from apitest.catalog.nn.windows import extent, from_channels_first, per_axis, planes, require_rank, to_channels_first
+
+_RANKS = {"linear": (1,), "bilinear": (2,), "bicubic": (2,), "trilinear": (3,), "nearest": (2, 3), "area": (1, 2, 3)}
+
+
+def _resized(given: tuple[int, ...], size: Any, scale_factor: Any) -> list[int]:
+    if size is not None:
+        return [int(each) for each in per_axis(size, len(given))]
+    refuse_if(scale_factor is None, "one of size and scale_factor must be given")
+    return [int(each * factor) for each, factor in zip(given, per_axis(scale_factor, len(given)), strict=True)]
+
+
+def _resized_elements(a: Args) -> int:
+    return planes(a.x, a.data_format) * math.prod(_resized(extent(a.x, a.data_format), a.size, a.scale_factor))
+
+
+def _resizing_terms(a: Args) -> float:
+    """A coordinate is rounded at the size of its axis, and its fraction is the weight."""
+    if a.mode.lower() == "nearest":
+        return 1
+    if a.mode.lower() == "area":
+        return numel(a.x) / max(_resized_elements(a), 1)
+    return (4 if a.mode.lower() == "bicubic" else 2) ** (a.x.ndim - 2) + max(extent(a.x, a.data_format))
+
+
+def _factors(draw: Draw, spec: TensorSpec) -> Tensor:
+    return (one_of(1.25, 1.5, 2, 2.5) if dtype_named(spec.dtype).is_floating_point else between(1, 3))(draw, spec)
+
+
+def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> Tensor:
+    """`align_mode=1`, which Torch lacks: output `i` is read at `i * step`."""
+    wide = x.to(torch.promote_types(x.dtype, torch.float32))
+    for axis, (size, step) in enumerate(zip(sizes, steps, strict=True), 2):
+        at = torch.arange(size, dtype=wide.dtype, device=x.device) * step
+        low = at.long().clamp(max=x.shape[axis] - 1)
+        high = (low + 1).clamp(max=x.shape[axis] - 1)
+        weight = (at - low).view(-1, *[1] * (x.ndim - axis - 1))
+        wide = wide.index_select(axis, low) * (1 - weight) + wide.index_select(axis, high) * weight
+    return wide.to(x.dtype)
+
+
+@reference(
+    "nn.functional.interpolate",
+    "nn.functional.upsample",
+    domains={"size": between(2, 12)},
+    scale_factor=_factors,
+    terms=_resizing_terms,
+    size=_resized_elements,
+    held_as_float32="scale_factor",
+)
+def interpolate(
+    x: Tensor,
+    size: int | list[int] | None = None,
+    scale_factor: float | list[float] | None = None,
+    mode: str = "nearest",
+    align_corners: bool = False,
+    align_mode: int | None = 0,
+    data_format: str | None = None,
+    recompute_scale_factor: bool | None = None,
+    antialias: bool = False,
+) -> Tensor:
+    if type(align_mode) is not int:  # Torch's order of arguments
+        recompute_scale_factor, antialias, align_mode, data_format = bool(align_mode), bool(data_format), 0, None
+    mode, given = mode.lower(), extent(x, data_format)
+    refuse_if(len(given) not in _RANKS.get(mode, ()), "the mode is not for inputs of this rank")
+    refuse_if(align_corners and mode == "nearest", "nearest does not align corners")
+    sizes = _resized(given, size, scale_factor)
+    if mode == "area":
+        return adaptive_average(x, sizes, data_format)
+    refuse_if(size is not None and scale_factor is not None, "only one of size and scale_factor may be given")
+    x = to_channels_first(x, data_format)
+    if not x.numel():
+        refuse_if(0 in given, "there is nothing to interpolate")
+        return from_channels_first(x.new_zeros(*x.shape[:2], *sizes), data_format)
+    refuse_if(min(sizes) < 1, "the output would be empty")
+    factors = None if size is not None or recompute_scale_factor else per_axis(scale_factor, len(given))
+    if align_mode == 1 and mode.endswith("linear") and not align_corners:
+        steps = [1 / each for each in factors] if factors else [a / b for a, b in zip(given, sizes, strict=True)]
+        return from_channels_first(_linear_from_the_corner(x, sizes, steps), data_format)
+    wide = x if x.is_floating_point() else x.double()
+    corners = None if mode == "nearest" else align_corners
+    out = F.interpolate(wide, None if factors else sizes, factors, mode, corners, antialias=antialias)
+    return from_channels_first(out.to(x.dtype), data_format)
+
+
+def _coordinates(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Some lie outside the image. None is near a pixel's centre or edge, where the result or its gradient jumps."""
+    sizes = draw.tensor(draw.specs.x.shape[:1:-1])
+    if spec.shape[-1:] != sizes.shape:
+        return draw.anything(spec)
+    halves = (2 * (sizes - int(draw.args.align_corners))).clamp(min=1)
+    return ((draw.uniform(spec, -0.2, 1.2) * halves).floor() + draw.uniform(spec, 0.05, 0.95)) * 2 / halves - 1
+
+
+@reference(
+    "nn.functional.grid_sample",
+    grid=_coordinates,
+    terms=lambda a: 2 ** (a.x.ndim - 2) + max(a.x.shape[2:]),
+    size=lambda a: numel(a.grid) * a.x.shape[1],
+)
+def grid_sample(
+    x: Tensor, grid: Tensor, mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool = True
+) -> Tensor:
+    refuse_if(mode not in ("bilinear", "nearest"), "the mode is bilinear or nearest")
+    return F.grid_sample(x, grid, mode, padding_mode, align_corners)
+
+
+def _grid_shape(draw: Draw, spec: TensorSpec) -> Tensor:
+    shape = draw.integers(spec, 2, 9)
+    if isinstance(draw.specs.out_shape, TensorSpec):
+        shape[:1] = draw.specs.theta.shape[0]
+    return shape
+
+
+@reference(
+    "nn.functional.affine_grid",
+    out_shape=_grid_shape,
+    terms=4,
+    size=lambda a: a.theta.shape[0] * math.prod(a.out_shape[2:]) * 4,
+)
+def affine_grid(theta: Tensor, out_shape: list[int], align_corners: bool = True) -> Tensor:
+    rank = len(out_shape) - 2
+    refuse_if(rank not in (2, 3) or theta.shape[1:] != (rank, rank + 1), "theta does not fit out_shape")
+    refuse_if(len(theta) != out_shape[0], "theta and out_shape must have one batch size")
+    lines = []
+    for size in out_shape[2:]:
+        end = 1 if align_corners else 1 - 1 / max(size, 1)
+        lines.append(torch.linspace(-end, end, size, dtype=theta.dtype, device=theta.device))
+    points = torch.stack(torch.meshgrid(*lines, indexing="ij")[::-1], -1)
+    return (F.pad(points, (0, 1), value=1).flatten(0, -2) @ theta.mT).unflatten(1, out_shape[2:])
+
+
+def _paddings(draw: Draw, spec: TensorSpec) -> Tensor:
+    least = min(extent(draw.specs.x, draw.specs.data_format), default=1)
+    constant = getattr(draw.specs, "mode", "constant") == "constant"
+    return draw.integers(spec, 0, 4 if constant else min(4, least))
+
+
+def _padded_elements(x: Any, pad: list[int]) -> int:
+    """At most: whichever axes are padded, none grows by a larger factor than the shortest would."""
+    axes = sorted(x.shape) if len(pad) == 2 * len(x.shape) else sorted(x.shape[-len(pad) // 2 - 1 :])
+    growth = sorted((before + after for before, after in zip(pad[::2], pad[1::2], strict=True)), reverse=True)
+    return numel(x) * math.prod(1 + more / max(size, 1) for size, more in zip(axes, growth, strict=False))
+
+
+@reference(
+    "nn.functional.pad",
+    pad=_paddings,
+    exact=True,
+    size=lambda a: _padded_elements(a.x, a.pad),
+    held_as_float32="value",
+    unshared="c_op",
+)
+def pad(
+    x: Tensor,
+    pad: list[int],
+    mode: str = "constant",
+    value: float = 0.0,
+    data_format: str | None = None,
+    pad_from_left_axis: bool = True,
+) -> Tensor:
+    if not pad:
+        return x.clone()
+    if mode == "constant" and len(pad) != 2 * (x.ndim - 2):
+        if len(pad) == 2 * x.ndim and pad_from_left_axis:
+            pad = [side for at in range(len(pad), 0, -2) for side in pad[at - 2 : at]]
+        return F.pad(x, pad, value=value)
+    refuse_if(not 3 <= x.ndim <= 5 or len(pad) != 2 * (x.ndim - 2), "pad must have two values for each spatial axis")
+    refuse_if(data_format is not None and len(data_format) != x.ndim, "data_format does not fit x")
+    x = to_channels_first(x, data_format)
+    if mode == "constant":
+        return from_channels_first(F.pad(x, pad, value=value), data_format)
+    for axis, before, after in zip(range(x.ndim - 1, 1, -1), pad[::2], pad[1::2], strict=True):
+        x = x.index_select(axis, _sources(x, x.shape[axis], before, after, mode))
+    return from_channels_first(x, data_format)
+
+
+def _sources(x: Tensor, size: int, before: int, after: int, mode: str) -> Tensor:
+    """Which place of an axis each place of the padded axis repeats."""
+    refuse_if(not size, "an empty axis has nothing to repeat")
+    at = torch.arange(-before, size + after, device=x.device)
+    if mode == "reflect":
+        refuse_if(max(before, after) >= size, "a reflection must be shorter than its axis")
+        return size - 1 - (size - 1 - at.abs()).abs()
+    refuse_if(mode not in ("replicate", "circular"), f"there is no mode {mode}")
+    return at % size if mode == "circular" else at.clamp(0, size - 1)
+
+
+@reference(
+    "nn.functional.zeropad2d",
+    padding=_paddings,
+    exact=True,
+    size=lambda a: _padded_elements(a.x, per_axis(a.padding, 4)),
+)
+def zeropad2d(x: Tensor, padding: int | list[int], data_format: str = "NCHW") -> Tensor:
+    require_rank(x, 2)
+    return pad(x, per_axis(padding, 4), data_format=data_format)

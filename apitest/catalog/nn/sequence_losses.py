@@ -1,0 +1,96 @@
+"""Losses that sum over the alignments of two sequences."""
+
+from __future__ import annotations
+
+from apitest.catalog.kit import Domain, Draw, F, Tensor, TensorSpec, normal, numel, reference, refuse_if, torch
+from apitest.catalog.nn.losses import reduced
+
+
+def _symbols(of: str) -> Domain:
+    """Any class but the blank."""
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        symbols = draw.integers(spec, 0, getattr(draw.specs, of).shape[-1] - 1)
+        return symbols + (symbols >= draw.args.blank)
+
+    return domain
+
+
+def _lengths(draw: Draw, spec: TensorSpec, least: int, most: int) -> Tensor:
+    """The first is the longest, as in a padded batch."""
+    lengths = draw.integers(spec, min(least, most), most + 1)
+    lengths.view(-1)[:1] = most
+    return lengths
+
+
+def _ctc_label_lengths(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Short enough for an alignment even if every symbol repeats."""
+    return _lengths(draw, spec, 1, min(draw.specs.labels.shape[-1], (draw.specs.log_probs.shape[0] + 1) // 2))
+
+
+def _ctc_input_lengths(draw: Draw, spec: TensorSpec) -> Tensor:
+    steps = draw.specs.log_probs.shape[0]
+    return _lengths(draw, spec, min(2 * draw.specs.labels.shape[-1], steps) or 1, steps)
+
+
+def _with_gradient_scaled(values: Tensor, factor: Tensor | float) -> Tensor:
+    return values.detach() + (values - values.detach()) * factor
+
+
+@reference(
+    "nn.functional.ctc_loss",
+    log_probs=normal(),
+    labels=_symbols("log_probs"),
+    input_lengths=_ctc_input_lengths,
+    label_lengths=_ctc_label_lengths,
+    terms=lambda a: a.log_probs.shape[0] * a.log_probs.shape[2] + a.log_probs.shape[1],
+    size=lambda a: 4 * a.log_probs.shape[0] * numel(a.labels),
+)
+def ctc_loss(
+    log_probs: Tensor,
+    labels: Tensor,
+    input_lengths: Tensor,
+    label_lengths: Tensor,
+    blank: int = 0,
+    reduction: str = "mean",
+    norm_by_times: bool = False,
+    zero_infinity: bool = False,
+) -> Tensor:
+    """Despite its name, `log_probs` is documented to hold unscaled scores."""
+    logs = log_probs.log_softmax(-1)
+    loss = F.ctc_loss(logs, labels.long(), input_lengths, label_lengths, blank, "none", zero_infinity)
+    if norm_by_times:
+        loss = _with_gradient_scaled(loss, input_lengths.to(loss.dtype).reciprocal())
+    return reduced(loss / label_lengths if reduction == "mean" else loss, reduction)
+
+
+@reference(
+    "nn.functional.rnnt_loss",
+    input=lambda draw, spec: draw.normal(spec).log_softmax(-1),
+    label=_symbols("input"),
+    input_lengths=lambda draw, spec: _lengths(draw, spec, 1, draw.specs.input.shape[1]),
+    label_lengths=lambda draw, spec: _lengths(draw, spec, 1, draw.specs.label.shape[1]),
+    terms=lambda a: numel(a.input) // a.input.shape[3],
+    held_as_float32="fastemit_lambda",
+)
+def rnnt_loss(
+    input: Tensor,
+    label: Tensor,
+    input_lengths: Tensor,
+    label_lengths: Tensor,
+    blank: int = 0,
+    fastemit_lambda: float = 0.001,
+    reduction: str = "mean",
+) -> Tensor:
+    refuse_if(input.ndim != 4 or not input.numel(), "input must be 4-D, and not empty")
+    batch, steps, places, _ = input.shape
+    refuse_if(label.shape != (batch, places - 1), "label must be one shorter than the third axis of input")
+    emitted = input[:, :, :-1].gather(3, label.long()[:, None, :, None].expand(-1, steps, -1, 1))[..., 0]
+    # FastEmit weighs the gradient of each emission, and leaves the loss as it is.
+    runs = F.pad(_with_gradient_scaled(emitted, 1 + fastemit_lambda).cumsum(2), (1, 0))
+    # The log-probability of having emitted so many symbols, and then the blank that ends a step.
+    ended = [runs[:, 0] + input[:, 0, :, blank]]
+    for step in range(1, steps):
+        ended.append((ended[-1] - runs[:, step]).logcumsumexp(1) + runs[:, step] + input[:, step, :, blank])
+    rows = torch.arange(batch, device=input.device)
+    return reduced(-torch.stack(ended)[input_lengths.long() - 1, rows, label_lengths.long()], reduction)
