@@ -42,13 +42,32 @@ def require_indices(trial: Trial, index: Tensor, count: int) -> None:
     trial.require((index >= 0) & (index < count), "an index is out of range")
 
 
-def gradient_by(trial: Trial, function: Callable[[Args], Sequence[Tensor]]) -> Tensor:
-    """The gradient of `x` through `function`, which gives the first outputs, fed as the subject was."""
-    x = trial.args.x.detach().requires_grad_()
+def require_elements(x: Tensor, axis: int | Sequence[int] | None) -> None:
+    refuse_if(any(x.shape[each] == 0 for each in reduced(x, axis)), "an axis that is reduced has no elements")
+
+
+def gradient_by(trial: Trial, function: Callable[[Args], Sequence[Tensor]], name: str = "x") -> Tensor:
+    """A parameter's gradient through `function`, which gives the first outputs, fed as the subject was."""
+    leaf = getattr(trial.args, name).detach().requires_grad_()
     with torch.enable_grad():
-        outputs = function(SimpleNamespace(**vars(trial.args) | {"x": x}))
+        outputs = function(SimpleNamespace(**vars(trial.args) | {name: leaf}))
         parts = [(each * trial.output_gradient(i).conj()).real.sum() for i, each in enumerate(outputs)]
-        return torch.autograd.grad(torch.stack(parts).sum(), x)[0]
+        return torch.autograd.grad(torch.stack(parts).sum(), leaf)[0]
+
+
+def share_or_whole(trial: Trial, keys: Tensor, function: Callable[[Args], Tensor]) -> bool:
+    """Several `keys` that equal the extreme may each get a share of its gradient, or all of it.
+
+    Says whether there are such, and so whether the gradient has been judged.
+    """
+    axis = trial.args.axis
+    ties = (keys == trial.expected[0].reshape(reduced_shape(keys, axis, True))).sum(reduced(keys, axis), True)
+    if not bool((ties > 1).any()) or (actual := trial.gradient("x")) is None:
+        return False
+    share = gradient_by(trial, lambda args: [function(args)])
+    right = min(share, share * ties, key=lambda each: float((actual - each).abs().sum()))
+    trial.close(actual, right, "gradient of x", terms=2)
+    return True
 
 
 def pool_ties(trial: Trial, keys: Tensor, function: Callable[[Args], Tensor]) -> None:

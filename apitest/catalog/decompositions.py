@@ -229,7 +229,8 @@ def _any_order_of_eigenvalues(trial: Trial) -> None:
         if not vectors:
             return ours.gather(-1, order)
         basis = basis.gather(-1, order.unsqueeze(-2).expand_as(basis))
-        return ours.gather(-1, order), basis * _phases(basis, vectors[0])
+        # The gradient of a phase is a convention. The usual one holds it fixed against the left eigenvectors.
+        return ours.gather(-1, order), basis * _phases(basis, torch.linalg.pinv(vectors[0]).mH)
 
     trial.require(nearest(trial.expected[0]).sort().values.diff() != 0, "an eigenvalue is missing")
     trial.against(ordered)

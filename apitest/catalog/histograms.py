@@ -146,6 +146,7 @@ def histogramdd(
 ) -> tuple[Tensor, list[Tensor]]:
     refuse_if(x.ndim < 2, "x must have two dimensions or more")
     refuse_if(weights is not None and weights.shape != x.shape[:-1], "there must be one weight for each point")
+    refuse_if(not x.numel() and not ranges, "without points there is no range")
     columns = x.flatten(0, -2).T
     edges = []
     for i, (column, given) in enumerate(
@@ -160,5 +161,6 @@ def histogramdd(
 
 @reference("bincount", x=below(_BINS), no_grad=True, size=lambda a: a.minlength, terms=lambda a: numel(a.x) / _BINS)
 def bincount(x: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
+    refuse_if(weights is not None and weights.shape != x.shape, "weights must have the shape of x")
     counts = torch.bincount(x, weights, minlength)
-    return counts if weights is None else counts.to(weights.dtype if weights.is_floating_point() else torch.int64)
+    return counts if weights is None else counts.to(torch.float32 if weights.dtype == torch.float32 else torch.float64)

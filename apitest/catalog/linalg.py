@@ -7,11 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog.kit import (
+    UNSPECIFIED,
     Args,
     Draw,
     F,
     Tensor,
     TensorSpec,
+    Trial,
     Unjudged,
     anything,
     between,
@@ -72,14 +74,18 @@ def _solution_size(args: Args) -> int:
 
 @reference("inverse", "linalg.inv", x=matrices, terms=elimination())
 def inverse(x: Tensor) -> Tensor:
+    refuse_if(x.ndim < 2 or x.shape[-1] != x.shape[-2], "x must hold square matrices")
     return torch.linalg.inv(x)
 
 
 @reference("linalg.pinv", x=matrices, terms=elimination(), rcond=between(0.25, 0.6))
 def pinv(x: Tensor, rcond: float = 1e-15, hermitian: bool = False) -> Tensor:
-    if not hermitian:
+    x = (x + x.mH) / 2 if hermitian else x
+    if rcond < 1 / _CONDITION:
         return torch.linalg.pinv(x, rtol=rcond)
-    return torch.linalg.pinv((x + x.mH) / 2, rtol=rcond, hermitian=True)
+    # Torch's gradient holds only where the singular values that are cut off are zero.
+    u, s, vh = torch.linalg.svd(x, full_matrices=False)
+    return (vh.mH * ((s > rcond * s[..., :1]) / s).unsqueeze(-2)) @ u.mH
 
 
 def _unit_determinant(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -100,7 +106,10 @@ def slogdet(x: Tensor) -> Tensor:
 
 @reference("linalg.cond", x=matrices, terms=elimination())
 def cond(x: Tensor, p: float | str | None = None) -> Tensor:
-    return torch.linalg.cond(x, p)
+    if p in (None, 2, -2) or not x.numel():
+        return torch.linalg.cond(x, p)
+    # Torch's own has no gradient for these norms.
+    return torch.linalg.matrix_norm(x, p) * torch.linalg.matrix_norm(inverse(x), p)
 
 
 def _tame_powers(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -210,7 +219,20 @@ def lu_solve(b: Tensor, lu: Tensor, pivots: Tensor, trans: str = "N") -> Tensor:
     )
 
 
-@reference("linalg.lstsq", x=matrices, y=anything, no_grad=True, terms=elimination(), unshared="c_op")
+def _residuals_if_any(trial: Trial) -> None:
+    trial.compare()
+    if trial.expected[1] is UNSPECIFIED and trial.outputs[1].numel():
+        x, y = trial.args.x, trial.args.y
+        trial.close(trial.outputs[1], _residuals(x, y, trial.expected[0]), "output 1", elimination()(trial.args))
+
+
+def _residuals(x: Tensor, y: Tensor, solution: Tensor) -> Tensor:
+    return (x @ solution - y).square().sum(-2)
+
+
+@reference(
+    "linalg.lstsq", judge=_residuals_if_any, x=matrices, y=anything, no_grad=True, terms=elimination(), unshared="c_op"
+)
 def lstsq(x: Tensor, y: Tensor, rcond: float | None = None, driver: str | None = None) -> tuple[Tensor, ...]:
     refuse_if(y.ndim < 2 or x.shape[-2] != y.shape[-2], "x and y must be matrices with the same rows")
     driver = driver or ("gels" if x.is_cuda else "gelsy")
@@ -221,7 +243,9 @@ def lstsq(x: Tensor, y: Tensor, rcond: float | None = None, driver: str | None =
     if driver == "gelsy" and not full:
         raise Unjudged("gelsy estimates the rank in its own way, and rcond cuts into this matrix")
     solution = torch.linalg.pinv(x, rtol=limit) @ y
-    residuals = (x @ solution - y).square().sum(-2) if x.shape[-2] > x.shape[-1] and full else x.new_empty(0)
+    residuals = x.new_empty(0)
+    if x.shape[-2] > x.shape[-1] and full:  # LAPACK's gelsy does not yield them, so they may be left out
+        residuals = UNSPECIFIED if driver == "gelsy" else _residuals(x, y, solution)
     return (
         solution,
         residuals,

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from apitest.catalog.along import cast, reduced
+from apitest.catalog.along import cast, gradient_by, reduced, share_or_whole
 from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    Trial,
     broadcast,
     broadcast_numel,
     numel,
@@ -18,8 +21,15 @@ from apitest.catalog.kit import (
     usually,
 )
 
+# Paddle's functions pass an epsilon of 1e-12 that guards the division in the gradient. Float64 can see it, so its
+# gradients are held to about 1e-9 of their size; rounding through float32 is 30 times that.
+_GUARDED = 1e8
 
-@reference("linalg.vector_norm", held_as_float32="p")
+
+def _two_axes(axis: object) -> bool:
+    return isinstance(axis, list | tuple) and len(axis) == 2
+
+
 def vector_norm(
     x: Tensor,
     p: float = 2.0,
@@ -30,16 +40,16 @@ def vector_norm(
 ) -> Tensor:
     refuse_if(isinstance(p, str), "p must be a number")
     x = cast(x, dtype)
+    if p == 0:  # Torch's own leaves no gradient at all
+        return ((x != 0) + 0 * x.real.nan_to_num()).sum(reduced(x, axis), keepdim)
     return torch.linalg.vector_norm(x, p, reduced(x, axis), keepdim)
 
 
-@reference("linalg.matrix_norm")
 def matrix_norm(x: Tensor, p: float | str = "fro", axis: Sequence[int] = (-2, -1), keepdim: bool = False) -> Tensor:
     refuse_if(isinstance(axis, int) or len(axis) != 2, "a matrix norm takes two axes")
     return torch.linalg.matrix_norm(x, p, tuple(axis), keepdim)
 
 
-@reference("linalg.norm", "norm", held_as_float32="p", unshared="c_op")
 def norm(
     x: Tensor,
     p: float | str | None = None,
@@ -49,7 +59,7 @@ def norm(
     dtype: torch.dtype | None = None,
 ) -> Tensor:
     x = cast(x, dtype)
-    if p == "nuc" or (isinstance(axis, list | tuple) and len(axis) == 2):
+    if p == "nuc" or _two_axes(axis):
         return matrix_norm(x, "fro" if p is None else p, reduced(x, None) if axis is None else axis, keepdim)
     return vector_norm(x, 2 if p is None or p == "fro" else p, axis, keepdim)
 
@@ -66,24 +76,47 @@ def squared_l2_norm(x: Tensor) -> Tensor:
     return x.square().sum().reshape(1)
 
 
-@reference("dist", held_as_float32="p", size=broadcast("x", "y"), terms=lambda a: broadcast_numel(a.x, a.y))
 def dist(x: Tensor, y: Tensor, p: float = 2) -> Tensor:
-    return torch.dist(x, y, p)
+    return vector_norm(x - y, p)
 
 
-@reference(
-    "cdist",
-    held_as_float32="p",
-    terms=lambda a: a.x.shape[-1],
-    size=lambda a: max(numel(a.x) * a.y.shape[-2], numel(a.y) * a.x.shape[-2]),
-)
 def cdist(x: Tensor, y: Tensor, p: float = 2.0, compute_mode: str = "use_mm_for_euclid_dist_if_necessary") -> Tensor:
     return torch.cdist(x, y, p, compute_mode)
 
 
-@reference("pdist", held_as_float32="p", terms=lambda a: a.x.shape[-1], size=lambda a: numel(a.x) * a.x.shape[0])
 def pdist(x: Tensor, p: float = 2.0) -> Tensor:
     return torch.pdist(x, p)
+
+
+def _enter(function: Callable[..., Tensor], *names: str, **options: Any) -> None:
+    def judge(trial: Trial) -> None:
+        trial.compare()
+        args = trial.args
+        if function in (norm, vector_norm) and args.p in (math.inf, -math.inf):
+            of_vectors = function is vector_norm or not _two_axes(args.axis)
+            if of_vectors and share_or_whole(trial, args.x.abs(), lambda a: function(**vars(a))):
+                return
+        if args.x.dtype not in (torch.float64, torch.complex128) or not args.x.numel() or not trial.outputs[0].numel():
+            return
+        for name in {"x", "y"} & vars(args).keys():
+            if (actual := trial.gradient(name)) is not None:
+                right = gradient_by(trial, lambda a: [function(**vars(a))], name)
+                trial.close(actual, right, f"gradient of {name}", terms=_GUARDED)
+
+    reference(*names, judge=judge, held_as_float32="p", unshared="c_op", **options)(function)
+
+
+_enter(vector_norm, "linalg.vector_norm")
+_enter(matrix_norm, "linalg.matrix_norm")
+_enter(norm, "linalg.norm", "norm")
+_enter(dist, "dist", size=broadcast("x", "y"), terms=lambda a: broadcast_numel(a.x, a.y))
+_enter(
+    cdist,
+    "cdist",
+    terms=lambda a: a.x.shape[-1],
+    size=lambda a: max(numel(a.x) * a.y.shape[-2], numel(a.y) * a.x.shape[-2]),
+)
+_enter(pdist, "pdist", terms=lambda a: a.x.shape[-1], size=lambda a: numel(a.x) * a.x.shape[0])
 
 
 def _around_the_limit(draw: Draw, spec: TensorSpec) -> Tensor:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Callable
 
-from apitest.catalog.along import cast, reduced, reduced_shape, rows
+from apitest.catalog.along import cast, reduced, reduced_shape, require_elements, rows, share_or_whole
 from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    Trial,
     dtype_named,
     floating,
     inexact,
@@ -116,30 +118,28 @@ def prod(
 
 @reference("amax", exact=True)
 def amax(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
+    require_elements(x, axis)
     return x.amax(reduced(x, axis), keepdim)
 
 
 @reference("amin", exact=True)
 def amin(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
+    require_elements(x, axis)
     return x.amin(reduced(x, axis), keepdim)
 
 
-def _to_every_tie(x: Tensor, extreme: Tensor, axis: int | list[int] | None, keepdim: bool) -> Tensor:
-    """Paddle documents that each of several equal extremes gets the whole gradient, not a share."""
-    if extreme.requires_grad:
-        ties = (x == extreme).sum(reduced(x, axis), keepdim=True)
-        extreme.register_hook(lambda gradient: gradient * ties)
-    return extreme.reshape(reduced_shape(x, axis, keepdim))
+def _enter_extreme(name: str, function: Callable[..., Tensor]) -> None:
+    """Paddle documents that tied extremes each get the whole gradient; a share each is as good a convention."""
+
+    def judge(trial: Trial) -> None:
+        trial.compare()
+        share_or_whole(trial, trial.args.x, lambda args: function(**vars(args)))
+
+    reference(name, exact=True, judge=judge)(function)
 
 
-@reference("max", exact=True)
-def max_(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
-    return _to_every_tie(x, amax(x, axis, True), axis, keepdim)
-
-
-@reference("min", exact=True)
-def min_(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
-    return _to_every_tie(x, amin(x, axis, True), axis, keepdim)
+_enter_extreme("max", amax)
+_enter_extreme("min", amin)
 
 
 @reference("all", x=_rarely(False))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from apitest.catalog.along import cast, pool_ties, reduced_shape, require_indices, rows
+from apitest.catalog.along import cast, pool_ties, reduced_shape, require_elements, require_indices, rows
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -159,11 +159,13 @@ def _any_extreme(trial: Trial) -> None:
 
 @reference("argmax", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
 def argmax(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
+    require_elements(x, axis)
     return cast(x.argmax(axis), dtype).reshape(reduced_shape(x, axis, keepdim))
 
 
 @reference("argmin", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
 def argmin(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
+    require_elements(x, axis)
     return cast(x.argmin(axis), dtype).reshape(reduced_shape(x, axis, keepdim))
 
 
@@ -269,7 +271,7 @@ def _overlapping(draw: Draw) -> dict[str, Tensor]:
             "test_x": _picked_from(test_x, draw, pool[: 2 * test_x.numel]),
         }
     if x.dtype in ("float16", "bfloat16"):  # neighbouring bit patterns, as rounding would merge other values
-        pool = (draw.permutation(count) + 1024).to(torch.int16).view(dtype_named(x.dtype))
+        pool = (draw.permutation(count) + 0x3800).to(torch.int16).view(dtype_named(x.dtype))
     return {"x": pool[: x.numel], "test_x": pool[draw.permutation(count)[: test_x.numel]]}
 
 

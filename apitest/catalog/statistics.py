@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from apitest.catalog.along import pool_ties, reduced, reduced_shape, require_indices, rows
+from apitest.catalog.along import pool_ties, reduced, reduced_shape, require_elements, require_indices, rows
 from apitest.catalog.kit import Tensor, Trial, between, floating, numel, reference, refuse_if, torch, usually
 from apitest.catalog.reductions import some_nans
 
@@ -90,6 +90,7 @@ def _quantile(
     # Torch's own refuses long rows and several axes.
     shares = x.new_tensor(q, dtype=torch.float64).flatten()
     refuse_if(not len(shares) or bool(((shares < 0) | (shares > 1)).any()), "q must lie in [0, 1]")
+    require_elements(x, axis)
     ordered, _, last, void = _ordered(floating(x), axis, skip_nan)
     # A share has the precision of x, so 0.1 of 10 is a whole place in float32 too.
     places = shares.to(ordered.dtype) * last if ordered.dtype.itemsize >= 4 else shares * last

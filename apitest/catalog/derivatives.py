@@ -1,0 +1,34 @@
+"""Jacobians and Hessians.
+
+A line gives `ys` as tensors of their own, which do not depend on `xs`. So every derivative is zero, and what is
+judged is the nesting, the shapes and those zeros.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from apitest.catalog.kit import Tensor, numel, reference, refuse_if, torch
+
+
+def _for_each(tensors: Tensor | Sequence[Tensor], function: Callable[[Tensor], Any]) -> Any:
+    return function(tensors) if isinstance(tensors, torch.Tensor) else tuple(map(function, tensors))
+
+
+def _zeros(y: Tensor, x: Tensor, batch_axis: int | None) -> Tensor:
+    refuse_if(batch_axis not in (None, 0), "batch_axis must be None or 0")
+    batched = int(batch_axis == 0)
+    refuse_if(any(each.ndim - batched not in (0, 1) for each in (x, y)), "ys and xs must hold numbers or vectors")
+    return x.new_zeros(y.shape + x.shape[batched:])
+
+
+@reference("autograd.jacobian", exact=True, size=lambda a: numel(a.ys) * a.xs.shape[-1])
+def jacobian(ys: Tensor | Sequence[Tensor], xs: Tensor | Sequence[Tensor], batch_axis: int | None = None) -> Any:
+    return _for_each(ys, lambda y: _for_each(xs, lambda x: _zeros(y, x, batch_axis)))
+
+
+@reference("autograd.hessian", exact=True, size=lambda a: numel(a.xs) * a.xs.shape[-1])
+def hessian(ys: Tensor, xs: Tensor | Sequence[Tensor], batch_axis: int | None = None) -> Any:
+    refuse_if(ys.shape[batch_axis == 0 :].numel() != 1, "ys must be one number for each sample")
+    return jacobian(xs, xs, batch_axis)
