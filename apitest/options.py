@@ -51,6 +51,8 @@ class Options:
     sanitizer: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     plugins: list[str] = field(default_factory=list)
+    # The spec of a run whose cases are the rounds of a script.
+    workload: dict[str, Any] | None = None
 
     def __post_init__(self) -> None:
         for flag, side in (("--subject", self.subject), ("--reference", self.reference)):
@@ -71,15 +73,16 @@ class Options:
                 raise UsageError(f"--env sets only Paddle's FLAGS_* variables, not {name!r}")
         for name in self.plugins:
             if not _MODULE.fullmatch(name):
-                raise UsageError(
-                    f"--plugin takes the name of a module installed on the workers, not {name!r}"
-                )
+                raise UsageError(f"--plugin takes the name of a module installed on the workers, not {name!r}")
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        return (self.subject,) if self.check == Check.SMOKE else (self.subject, self.reference)
 
     @property
     def frameworks(self) -> set[str]:
         """What the executor must import. Torch is always among them: it makes the inputs."""
-        sides = (self.subject,) if self.check == Check.SMOKE else (self.subject, self.reference)
-        return {"torch", "paddle"} if any(side.startswith("paddle") for side in sides) else {"torch"}
+        return {"torch", "paddle"} if any(side.startswith("paddle") for side in self.sides) else {"torch"}
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -87,8 +90,4 @@ class Options:
     def differences(self, other: "Options") -> list[str]:
         """Each setting that differs, as `name: ours, not theirs`."""
         theirs = other.to_json()
-        return [
-            f"{key}: {value}, not {theirs[key]}"
-            for key, value in self.to_json().items()
-            if value != theirs[key]
-        ]
+        return [f"{key}: {value}, not {theirs[key]}" for key, value in self.to_json().items() if value != theirs[key]]

@@ -31,6 +31,7 @@ _CONSTANTS = {
     "math.inf": math.inf,
     "nan": math.nan,
     "math.nan": math.nan,
+    ".": 0.0,  # some traces drop a leading zero, so 0.5 is `.5` and `0.` is `.`
 }
 _END = ""
 
@@ -171,9 +172,7 @@ class _Parser:
             return slice(*parts)
         if kind == "complex" and len(parts) == 2 and all(type(part) in (int, float) for part in parts):
             return complex(*(float(str(part)) for part in parts))
-        self.fail(
-            f"{kind}() takes {'one to three values' if kind == 'slice' else 'two real numbers'}", back=1
-        )
+        self.fail(f"{kind}() takes {'one to three values' if kind == 'slice' else 'two real numbers'}", back=1)
 
     def text(self, token: str) -> str:
         if "\\" not in token:
@@ -202,11 +201,7 @@ class _Parser:
             self.at += 1
             return int(sign + token)
         try:
-            number = (
-                complex(sign + token)
-                if token[1:].endswith("j")
-                else float(sign + token.removeprefix("math."))
-            )
+            number = complex(sign + token) if token[1:].endswith("j") else float(sign + token.removeprefix("math."))
         except ValueError:
             self.unexpected("a value")
         self.at += 1

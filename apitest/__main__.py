@@ -1,0 +1,3 @@
+from apitest.cli import main
+
+main()

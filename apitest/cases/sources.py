@@ -1,0 +1,144 @@
+"""Turns files, folders, globs, stdin and single lines into a stream of cases."""
+
+import glob
+import gzip
+import logging
+import lzma
+import os
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from apitest import catalog
+from apitest.cases.grammar import MAX_LINE, ParseError, parse
+from apitest.cases.model import Call
+from apitest.cases.printing import case_id, text_id
+from apitest.errors import UsageError
+
+log = logging.getLogger(__name__)
+
+_PREFIX = "paddle."
+_OPENERS: dict[str, Callable[..., IO[Any]]] = {".xz": lzma.open, ".gz": gzip.open}
+_BURIED_CALL = re.compile(r"(?!#|//).*?\bpaddle\.[\w.]+\(", re.IGNORECASE)
+_API = re.compile(r"[\w.]{1,200}")
+
+
+class Line(NamedTuple):
+    origin: str
+    number: int
+    text: str
+
+
+class Case(NamedTuple):
+    """A line that starts like a call. It has either a `call`, or a `problem` that makes it `bad_config`."""
+
+    id: str
+    api: str
+    text: str
+    call: Call | None
+    problem: ParseError | None = None
+
+
+def to_case(text: str) -> Case:
+    try:
+        call = parse(text)
+    except ParseError as problem:
+        named = _API.match(text)
+        return Case(text_id(text), named[0] if named else "", text[:MAX_LINE], None, problem)
+    if refusal := catalog.refusal(call.api):
+        return Case(case_id(call), call.api, text, None, ParseError(refusal, 1))
+    return Case(case_id(call), call.api, text, call)
+
+
+def trimmed(text: str) -> str:
+    # A BOM also stands in mid-stream, where files were joined with `cat`.
+    return text.lstrip("\ufeff").strip()
+
+
+@dataclass
+class Sources:
+    """What the user named. A missing file is refused at once, before anything is read or stored."""
+
+    names: Sequence[str]
+    skipped: int = 0
+
+    def __post_init__(self) -> None:
+        self._inputs = [found for name in self.names for found in _expand(name)]
+
+    def cases(self) -> Iterator[Case]:
+        return (to_case(trimmed(line.text)) for line in self.calls())
+
+    def calls(self) -> Iterator[Line]:
+        """The lines that start like a call, untrimmed. The others are counted in `skipped`."""
+        for source in self._inputs:
+            warned = False
+            for line in _lines(source):
+                text = trimmed(line.text)
+                if text.startswith(_PREFIX):
+                    yield line
+                    continue
+                self.skipped += 1
+                if not warned and _BURIED_CALL.match(text[:200]):
+                    warned = True
+                    log.warning(
+                        "%s:%d: skipped, as is any line like it: a call must start its line with `%s`, "
+                        "with no quotes or other text before it",
+                        *(line.origin, line.number, _PREFIX),
+                    )
+
+
+def _expand(name: str) -> Sequence[Path | str]:
+    if name == "-" or (trimmed(name).startswith(_PREFIX) and "(" in name):
+        return [name]
+    # os.path, since pathlib raises on a name that is too long to be a file's.
+    if os.path.isdir(name):  # noqa: PTH112
+        return _folder(Path(name))
+    if os.path.exists(name):  # noqa: PTH110
+        return [Path(name)]
+    if matches := sorted(glob.glob(name, recursive=True)):  # noqa: PTH207
+        return [found for match in matches for found in _expand(match)]
+    raise UsageError(f"{name[:200]}: no such file or folder, and it is no config line")
+
+
+def _folder(folder: Path) -> list[Path]:
+    files = sorted(path for path in folder.glob("[!.]*.[tT][xX][tT]") if not path.is_dir())
+    hint = f"to read its subfolders, name '{folder}/**/*.txt'"
+    if not files:
+        raise UsageError(f"{folder}: this folder has no *.txt file; {hint}")
+    if any(folder.glob("*/*.txt")):
+        log.warning("%s: only the folder's own *.txt files are read; %s", folder, hint)
+    return files
+
+
+def _lines(source: Path | str) -> Iterator[Line]:
+    origin = str(source) if isinstance(source, Path) else "<stdin>" if source == "-" else "<argument>"
+    try:
+        if isinstance(source, Path):
+            stream = _OPENERS.get(source.suffix, open)(source, "rt", encoding="utf-8-sig")
+        elif source == "-":
+            stream = open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False)  # noqa: SIM115
+        else:
+            texts = os.fsencode(source).decode().splitlines()
+            yield from (Line(origin, number, text) for number, text in enumerate(texts, 1))
+            return
+        with stream:
+            yield from _bounded_lines(origin, stream)
+    except UnicodeError:
+        raise UsageError(f"{origin}: this is not UTF-8 text; save it as UTF-8") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise UsageError(f"{origin}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _bounded_lines(origin: str, stream: IO[str]) -> Iterator[Line]:
+    limit = 2 * MAX_LINE
+    for number, text in enumerate(iter(lambda: stream.readline(limit), ""), 1):
+        if "\0" in text:
+            raise UsageError(f"{origin}:{number}: this is not UTF-8 text (it has NUL bytes); save it as UTF-8")
+        rest = text
+        while len(rest) == limit and not rest.endswith("\n"):
+            rest = stream.readline(limit)
+        yield Line(origin, number, text)

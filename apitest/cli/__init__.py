@@ -1,0 +1,69 @@
+"""The `apitest` command. Each command imports what it needs when it runs, so that all of them start quickly."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from apitest import logs
+from apitest.cli import doctor, inspecting, lint, serving, starting
+from apitest.errors import UsageError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+_COMMANDS: list[Callable[..., Any]] = [
+    starting.run,
+    starting.enqueue,
+    inspecting.runs,
+    inspecting.status,
+    inspecting.wait,
+    inspecting.cancel,
+    inspecting.delete,
+    inspecting.results,
+    lint.lint,
+    serving.up,
+    serving.worker,
+    serving.controller,
+    serving.flower,
+    serving.migrate,
+    doctor.doctor,
+]
+for _command in _COMMANDS:
+    app.command()(_command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"apitest {version('apitest')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Finds the bugs in PaddlePaddle's operators: runs recorded calls, and checks them against PyTorch.
+
+    Exit codes: 2 for bad usage or unreadable input; else 1 if anything failed; else 3 if the run is incomplete,
+    empty or too little of it was checked; else 0.
+    """
+
+
+def main() -> None:
+    logs.for_command()
+    try:
+        app(prog_name="apitest")
+    except UsageError as error:
+        print(f"apitest: {logs.safe(str(error))}".replace("\n", " "), file=sys.stderr)
+        sys.exit(2)

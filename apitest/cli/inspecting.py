@@ -1,0 +1,114 @@
+"""The commands that look at stored runs, wait for them, or end them."""
+
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from apitest.cli import gating
+from apitest.cli.filters import filters
+from apitest.cli.gating import Gate
+from apitest.cli.shared import RunName, connect, seconds, takes
+from apitest.errors import UsageError
+from apitest.reports.listing import Format
+
+if TYPE_CHECKING:
+    from apitest.store.results import Filter
+
+
+def runs() -> None:
+    """List the runs, newest first."""
+    from apitest.reports import terminal
+    from apitest.standing import Standing
+    from apitest.store import runs
+
+    rows = []
+    with connect()[1].read() as conn:
+        for run in runs.newest_first(conn):
+            standing = Standing.read(conn, run.name)
+            counts = (run.cases, standing.tally.finished, standing.tally.failing)
+            created = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.created_at))
+            rows.append((run.name, standing.state, *(f"{n:,}" for n in counts), run.pool.partition(":")[0], created))
+    terminal.console().print(
+        terminal.table(("run", "state", "cases>", "finished>", "failed>", "pool", "created"), rows)
+    )
+
+
+def status(
+    run: RunName, as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False
+) -> None:
+    """Show how far a run is, and why work waits."""
+    from apitest.reports import status
+
+    settings, database = connect()
+    with database.read() as conn:
+        found = status.Status.read(conn, settings, run)
+    if as_json:
+        print(found.to_json())
+    else:
+        found.show()
+
+
+@takes(gate=gating.gate)
+def wait(run: RunName, gate: Gate) -> None:
+    """Follow a run until it ends, and exit with its result."""
+    from apitest import dispatch
+
+    settings, database = connect()
+    dispatch.wait_for(database, settings, run)
+    gating.conclude(database, run, gate)
+
+
+def cancel(run: RunName) -> None:
+    """Stop a run. Its verdicts stay, and the same --name resumes it."""
+    from apitest.store import runs
+
+    with connect()[1].write() as conn:
+        run_id = runs.named(conn, run).id
+        runs.close_if_drained(conn, run_id)
+        ended = runs.end(conn, run_id, runs.State.CANCELLED, "it was cancelled")
+    print(f"{run} is cancelled" if ended else f"{run} has already ended")
+
+
+def delete(
+    run: Annotated[str | None, typer.Argument(metavar="RUN", help="The run's name.")] = None,
+    older_than: Annotated[
+        str | None, typer.Option(metavar="AGE", help="Delete every ended run that was created before, such as 30d.")
+    ] = None,
+) -> None:
+    """Delete a run and its verdicts, or all old ones."""
+    from apitest.standing import Standing
+    from apitest.store import leases, runs, sql
+
+    if (run is None) == (older_than is None):
+        raise UsageError("name one run, or give --older-than AGE")
+    database = connect()[1]
+    with database.read() as conn:
+        if run is not None:
+            doomed = [runs.named(conn, run)]
+            if doomed[0].state == runs.State.OPEN and leases.activity(conn, doomed[0].id):
+                raise UsageError(f"{run} is running: `apitest cancel {run}` first")
+        else:
+            before = sql.now(conn) - seconds("--older-than", older_than or "")
+            old = (found for found in runs.newest_first(conn) if found.created_at < before)
+            doomed = [found for found in old if Standing.read(conn, found.name).ended]
+    for found in doomed:
+        with database.write() as conn:
+            runs.delete(conn, found.id)
+        print(f"deleted {found.name}")
+
+
+@takes(chosen=filters)
+def results(
+    run: RunName,
+    chosen: "Filter",
+    form: Annotated[Format, typer.Option("--format", help="How to print.")] = Format.TABLE,
+) -> None:
+    """Print a run's finished cases."""
+    from apitest.reports import listing
+    from apitest.store import results, runs
+
+    database = connect()[1]
+    with database.read() as conn:
+        found = runs.named(conn, run)
+    listing.write(results.read(database, found, chosen), form)

@@ -1,0 +1,77 @@
+"""The options of a run, which `run` and `enqueue` share."""
+
+from typing import Annotated
+
+import typer
+
+from apitest.cli.shared import seconds
+from apitest.errors import UsageError
+from apitest.options import DEFAULT_TIMEOUT, Check, Inputs, Options
+from apitest.schedule import Schedule, new_name
+
+_SIDES = "paddle, torch, paddle-static or paddle-cinn, each with an optional :DEVICE"
+
+
+def judging(
+    check: Annotated[Check, typer.Option(help="What to check.")] = Check.ACCURACY,
+    subject: Annotated[str, typer.Option(metavar="SIDE", help=f"What is tested: {_SIDES}.")] = "paddle",
+    reference: Annotated[
+        str, typer.Option(metavar="SIDE", help="What it is compared with: such a side, or recorded:URL.")
+    ] = "torch",
+    inputs: Annotated[Inputs, typer.Option(help="special mixes in NaN, Inf, zeros and extremes.")] = Inputs.NORMAL,
+    seed: Annotated[int, typer.Option(metavar="N", help="With a case's id, this decides its inputs.")] = 0,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The subject's time for one case.")
+    ] = DEFAULT_TIMEOUT,
+    amp: Annotated[bool, typer.Option("--amp", help="Run under automatic mixed precision.")] = False,
+    atol: Annotated[float | None, typer.Option(help="Judge by a fixed absolute tolerance.")] = None,
+    rtol: Annotated[float | None, typer.Option(help="Judge by a fixed relative tolerance.")] = None,
+    bitwise: Annotated[bool, typer.Option("--bitwise", help="Require equal results; NaN equals NaN.")] = False,
+    env: Annotated[
+        list[str] | None, typer.Option(metavar="FLAGS_x=VALUE", help="Set one of Paddle's flags. May be repeated.")
+    ] = None,
+    plugin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODULE", help="Load more catalog entries on the workers. May be repeated."),
+    ] = None,
+) -> Options:
+    flags = {}
+    for setting in env or []:
+        name, equals, value = setting.partition("=")
+        flags[name] = value
+        if not equals:
+            raise UsageError(f"--env {name} lacks a value: write FLAGS_name=VALUE")
+    return Options(
+        check=check,
+        subject=subject,
+        reference=reference,
+        inputs=inputs,
+        seed=seed,
+        timeout=timeout,
+        amp=amp,
+        atol=atol,
+        rtol=rtol,
+        bitwise=bitwise,
+        env=flags,
+        plugins=sorted(set(plugin or [])),
+    )
+
+
+def scheduling(
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The run's name. The same name again resumes it.")
+    ] = None,
+    priority: Annotated[
+        int, typer.Option(min=-1000, max=1000, metavar="N", help="A run with a higher one overtakes others.")
+    ] = 0,
+    deadline: Annotated[
+        str | None, typer.Option(metavar="TIME", help="End the run as incomplete after this long, such as 30m.")
+    ] = None,
+    expect_build: Annotated[
+        str | None, typer.Option(metavar="BUILD", help="Run only on this Paddle: its commit or version.")
+    ] = None,
+) -> Schedule:
+    if expect_build is not None and not expect_build.strip():
+        raise UsageError("--expect-build is empty: give Paddle's commit or version")
+    limit = None if deadline is None else seconds("--deadline", deadline)
+    return Schedule(new_name() if name is None else name, priority, limit, expect_build)

@@ -1,0 +1,43 @@
+"""Chooses the devices that `--devices` names, and how many slots each gets."""
+
+import re
+
+from apitest.devices import host, nvidia
+from apitest.devices.model import CPU, GPU, Sample
+from apitest.errors import UsageError
+from apitest.settings import GIB
+
+_GPU_SLOTS = 8
+# A slot needs room for its process and a small lease.
+_MEMORY_PER_SLOT = {CPU: 1 * GIB, GPU: 8 * GIB}
+
+
+def sample_all(host_name: str) -> list[Sample]:
+    return [host.sample(host_name), *nvidia.samples(host_name)]
+
+
+def choose(host_name: str, wanted: str | None) -> list[Sample]:
+    """`cpu`, `gpu` or `gpu:0,2-3`. With no wish, every GPU, or else the CPU."""
+    cpu, *gpus = sample_all(host_name)
+    if wanted == CPU or (wanted is None and not gpus):
+        return [cpu]
+    match = re.fullmatch(r"gpu(?::(\d{1,4}(?:-\d{1,4})?(?:,\d{1,4}(?:-\d{1,4})?)*))?", wanted or GPU)
+    if not match:
+        raise UsageError(f"--devices takes cpu, gpu, or GPUs by number such as gpu:0,2-3; not {wanted!r}")
+    if not gpus:
+        raise UsageError("no GPU was found: use --devices cpu, or see `apitest doctor`")
+    if not match[1]:
+        return gpus
+    spans = [[int(end) for end in part.split("-")] for part in match[1].split(",")]
+    numbers = {number for span in spans for number in range(min(span), max(span) + 1)}
+    if missing := numbers - {gpu.number for gpu in gpus}:
+        raise UsageError(f"there is no GPU {min(missing)}: this machine shows GPUs 0 to {len(gpus) - 1}")
+    return [gpu for gpu in gpus if gpu.number in numbers]
+
+
+def default_slots(chosen: list[Sample]) -> int:
+    """A slot keeps a core busy, also on a GPU, where small cases are bound by the host."""
+    kind = chosen[0].kind
+    by_memory = min(device.total for device in chosen) // _MEMORY_PER_SLOT[kind]
+    by_cores = host.cores() if kind == CPU else min(_GPU_SLOTS, host.cores() // len(chosen))
+    return max(1, min(by_memory, by_cores))

@@ -1,0 +1,52 @@
+"""Works through a claimed batch of a workload: one round of a script, in place of an executor's calls."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from apitest.devices.model import CPU, kind_of, uuid_of
+from apitest.isolation.errors import Interrupted
+from apitest.isolation.ledger import Ledger
+from apitest.store import results, runs
+from apitest.store.database import Database
+from apitest.store.runs import StoredCase
+from apitest.verdicts import Outcome, Verdict
+
+
+@dataclass(frozen=True)
+class RoundLease:
+    """All that a round may know of the service."""
+
+    device: str
+    memory: int
+    python: str
+    previous: Outcome | None
+    links: dict[str, str]
+    ledger: Ledger
+
+    def tick(self, progress: dict[str, Any] | None = None, taken: int = 0) -> bool:
+        try:
+            self.ledger.tick(taken, progress)
+        except Interrupted:
+            return False
+        return True
+
+
+class RoundBatch:
+    def __init__(self, database: Database, ledger: Ledger, python: str) -> None:
+        self.database = database
+        self.ledger = ledger
+        self.python = python
+        self.suspect: StoredCase | None = next(iter(ledger.open.values()), None)
+
+    def work(self) -> None:
+        from apitest.workloads.rounds import run_round
+
+        case, lease = self.suspect, self.ledger.lease
+        if case is None:
+            return
+        before = self.database.patiently(lambda conn: results.latest_before(conn, lease.run, case.position))
+        previous = before and Outcome(Verdict(before.verdict), before.stage, before.message, before.details)
+        links = self.database.patiently(lambda conn: runs.links(conn, lease.run.id))
+        device = CPU if kind_of(lease.device_id) == CPU else uuid_of(lease.device_id)
+        terms = RoundLease(device, lease.memory, self.python, previous, links, self.ledger)
+        self.ledger.record(case, run_round(lease.run.options, lease.run.name, case.position, terms))

@@ -1,0 +1,107 @@
+"""Follows a run until it ends: a bar with its rate and time left, and failures as they come."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+
+import sqlalchemy as sa
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
+
+from apitest import upkeep
+from apitest.reports import terminal
+from apitest.settings import Settings
+from apitest.standing import Standing
+from apitest.store import leases, results, sql
+from apitest.store.database import Database, Unavailable
+from apitest.store.results import Result
+
+POLL_SECONDS = 0.25
+# One bug can fail thousands of lines; the summary counts them all.
+_SHOWN_PER_GROUP = 3
+_FAILURES_PER_POLL = 200
+# Verdicts are stamped a little before they are committed.
+_OVERLAP_SECONDS = 1.0
+# Without a terminal there is no bar, only a line now and then.
+_LINE_SECONDS = 15.0
+_IDLE_SECONDS = 5.0
+
+
+def follow(database: Database, settings: Settings, name: str, pause: Callable[[float], bool]) -> None:
+    """`pause` sleeps for about the time given, and returns False to stop following."""
+    with database.read() as conn:
+        view = _View(settings, Standing.read(conn, name), sql.now(conn))
+    with view.bar:
+        while True:
+            try:
+                with database.read() as conn:
+                    if view.refresh(conn):
+                        return
+            except Unavailable as error:
+                view.say_once(f"{error}; waiting for it")
+            if not pause(POLL_SECONDS):
+                return
+
+
+class _View:
+    def __init__(self, settings: Settings, start: Standing, now: float) -> None:
+        self.settings = settings
+        self.name = start.run.name
+        self.console = terminal.console(stderr=True)
+        columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
+        columns_after = (TextColumn("{task.fields[note]}", markup=False), TimeRemainingColumn())
+        self.bar = Progress(
+            *columns,
+            *columns_after,
+            console=self.console,
+            transient=True,
+            refresh_per_second=4,
+            disable=not self.console.is_terminal,
+        )
+        self.task = self.bar.add_task(self.name, total=start.run.cases, completed=start.tally.finished, note="")
+        self.since = now - _OVERLAP_SECONDS
+        self.seen: set[str] = set()
+        self.shown: Counter[str | None] = Counter()
+        self.failing = 0
+        self.finished = start.tally.finished
+        self.moved_at = self.lined_at = time.monotonic()
+        self.said = ""
+
+    def refresh(self, conn: sa.Connection) -> bool:
+        standing = Standing.read(conn, self.name)
+        tally, clock = standing.tally, time.monotonic()
+        if tally.failing != self.failing:
+            self.failing = tally.failing
+            fresh = results.failures_since(conn, standing.run, self.since, _FAILURES_PER_POLL)
+            for result in fresh:
+                if result.id not in self.seen:
+                    self.show(result)
+            self.seen = {result.id for result in fresh}
+            self.since = max(self.since, (tally.last_at or 0) - _OVERLAP_SECONDS)
+        if tally.finished != self.finished:
+            self.finished, self.moved_at = tally.finished, clock
+        elif clock - self.moved_at > _IDLE_SECONDS and not leases.activity(conn, standing.run.id):
+            self.moved_at = clock
+            for wait in upkeep.why_waiting(conn, self.settings, standing.run)[:1]:
+                self.say_once(f"waiting: {wait.why}")
+        speed = self.bar.tasks[0].speed
+        note = f"{speed or 0:,.0f}/s, {tally.failing:,} failed"
+        self.bar.update(self.task, total=standing.run.cases, completed=tally.finished, note=note)
+        if not self.console.is_terminal and clock - self.lined_at > _LINE_SECONDS:
+            self.lined_at = clock
+            left = self.bar.tasks[0].time_remaining
+            ending = "" if left is None else f", {left:,.0f} s left"
+            self.console.print(f"{self.name}: {tally.finished:,}/{standing.run.cases:,}, {note}{ending}")
+        return standing.ended
+
+    def show(self, result: Result) -> None:
+        self.shown[result.group] += 1
+        if self.shown[result.group] <= _SHOWN_PER_GROUP:
+            label = terminal.text(f"{result.verdict} (flaky)", "bold red") if result.flaky else None
+            self.console.print(label or terminal.verdict(result.verdict), terminal.text(result.case, limit=300))
+            self.console.print(Text("    ") + terminal.text(result.message.partition("\n")[0], "dim", limit=300))
+
+    def say_once(self, message: str) -> None:
+        if message != self.said:
+            self.said = message
+            self.console.print(terminal.text(message, "yellow"))

@@ -1,0 +1,51 @@
+"""`apitest status`: a run's standing, what runs now, and why the rest waits."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from apitest import upkeep
+from apitest.settings import Settings
+from apitest.standing import Standing
+from apitest.store import leases
+from apitest.store.leases import Activity
+
+
+@dataclass(frozen=True)
+class Status:
+    standing: Standing
+    running: list[Activity]
+    waiting: list[str]
+
+    @classmethod
+    def read(cls, conn: sa.Connection, settings: Settings, name: str) -> "Status":
+        standing = Standing.read(conn, name)
+        waits = [] if standing.ended else upkeep.why_waiting(conn, settings, standing.run)
+        return cls(standing, leases.activity(conn, standing.run.id), [wait.why for wait in waits])
+
+    def to_json(self) -> str:
+        run, tally = self.standing.run, self.standing.tally
+        facts = {"name": run.name, "state": self.standing.state, "note": run.note, "build": run.build}
+        counts = {"cases": run.cases, "finished": tally.finished, "failing": tally.failing, "flaky": tally.flaky}
+        asides = {"skipped": run.skipped, "duplicates": run.duplicates, "verdicts": dict(tally.by_verdict)}
+        work = {"running": [{"device": busy.device_id, "progress": busy.progress} for busy in self.running]}
+        return json.dumps(facts | counts | asides | work | {"waiting": self.waiting})
+
+    def show(self) -> None:
+        from apitest.reports import summary, terminal
+
+        console = terminal.console()
+        summary.show_standing(console, self.standing)
+        lines = [self.standing.run.note] if self.standing.run.note and not self.standing.complete else []
+        for device, count in Counter(busy.device_id for busy in self.running).items():
+            lines.append(f"running on {device}: {count} {'batch' if count == 1 else 'batches'}")
+        for progress in filter(None, (busy.progress for busy in self.running)):
+            facts = {name: value for name, value in progress.items() if name not in ("statistics", "log")}
+            lines.append(
+                ", ".join(f"{name} {value}" for name, value in (facts | progress.get("statistics", {})).items())
+            )
+            lines += [f"| {line}" for line in progress.get("log", [])]
+        for line in [*lines, *(f"waiting: {why}" for why in self.waiting)]:
+            console.print(terminal.text(f"  {line}"))

@@ -1,0 +1,1 @@
+"""The long-running processes: workers, the controller, Flower, and `up`, which starts them all."""

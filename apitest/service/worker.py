@@ -1,0 +1,94 @@
+"""`apitest worker`: a Celery worker for each device, one fork server for them all, and their heartbeat."""
+
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from apitest import builds, pools, tasks
+from apitest.devices import discovery
+from apitest.errors import UsageError
+from apitest.isolation.launcher import ForkServer
+from apitest.isolation.lifetime import stop_signal
+from apitest.isolation.slot import Station
+from apitest.presence import HEARTBEAT_SECONDS, Presence
+from apitest.service import broker
+from apitest.service.children import Child, stop_all
+from apitest.settings import Settings
+from apitest.store import runs
+from apitest.store.database import Database, Unavailable
+
+log = logging.getLogger(__name__)
+
+_HAND_BACK_SECONDS = 15.0
+# With --exit-when-idle: how long there must be nothing to do, so that a run that is just being enqueued is not missed.
+_IDLE_SECONDS = 10.0
+
+
+def interpreter(python: str | None) -> tuple[str, str]:
+    """The interpreter that `--python` names, as a venv or a program, and its build."""
+    program = sys.executable if python is None else shutil.which(Path(python, "bin", "python")) or shutil.which(python)
+    if program is None:
+        raise UsageError(f"--python {python}: this is neither a virtual environment nor a Python interpreter")
+    program = str(Path(program).absolute())
+    try:
+        build = builds.of_interpreter(program)
+    except (OSError, subprocess.CalledProcessError):
+        raise UsageError(f"--python {python}: it does not run as Python 3.11 or newer") from None
+    if not builds.has(build, "torch"):
+        raise UsageError(f"{program} has no Torch, which makes every case's inputs: `pip install torch` there")
+    return program, build
+
+
+def serve(
+    settings: Settings, pool: str, python: str | None, devices: str | None, slots: int | None, exit_when_idle: bool
+) -> None:
+    stop = stop_signal()
+    program, build = interpreter(python)
+    chosen = discovery.choose(settings.host_name, devices)
+    presence = Presence(settings, pools.checked(pool), build, chosen, slots or discovery.default_slots(chosen))
+    database = Database.open(settings)
+    broker.ping(settings.broker())
+    with ForkServer({"torch", "paddle"} if builds.has(build, "paddle") else {"torch"}, program) as server:
+        with database.write() as conn:
+            presence.arrive(conn)
+        consumers = [_consumer(settings, Station(worker, server.address, program)) for worker in presence.workers]
+        log.info("serving %s with %s", ", ".join(consumer.name for consumer in consumers), build)
+        try:
+            busy_at = time.monotonic()
+            while not stop.wait(HEARTBEAT_SECONDS):
+                for part in (server, *consumers):
+                    part.keep_alive()
+                database.patiently(presence.beat, stop.is_set)
+                if not exit_when_idle or _has_work(database, pool, build):
+                    busy_at = time.monotonic()
+                elif time.monotonic() - busy_at > _IDLE_SECONDS:
+                    break
+        finally:
+            with suppress(Unavailable):
+                database.patiently(presence.ask_to_stop, lambda: True)
+            stop_all(consumers, _HAND_BACK_SECONDS)
+            with suppress(Unavailable):
+                database.patiently(presence.leave, lambda: True)
+    log.info("stopped")
+
+
+def _has_work(database: Database, pool: str, build: str) -> bool:
+    return any(run.pool == pool and pools.accepts(run, build) for run in database.patiently(runs.open_runs))
+
+
+def _consumer(settings: Settings, station: Station) -> Child:
+    worker = station.worker
+    queue = pools.queue(worker.pool, worker.device_id)
+    command = [sys.executable, "-P", "-m", "celery", "--quiet", "--app", tasks.__name__, "worker", "--pool", "prefork"]
+    command += ["--concurrency", str(worker.slots), "--queues", queue, "--hostname", f"{queue}@{os.getpid()}"]
+    command += ["--without-mingle", "--without-gossip"]
+    env = {tasks.STATION_VARIABLE: msgspec.json.encode(station).decode(), "APITEST_BROKER_URL": settings.broker()}
+    # Celery's warning about root is about pickled messages, and only JSON is accepted here.
+    return Child(queue, command, env | {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore"})

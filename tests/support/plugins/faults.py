@@ -1,0 +1,89 @@
+"""A plugin that plants faults in real executors: a tensor's length chooses what `paddle.tan` or `torch.tan` does."""
+
+import ctypes
+import os
+import signal
+import time
+from pathlib import Path
+
+import paddle
+import torch
+from fault_kinds import Fault
+
+_FOLDER = Path(os.environ["FAULTS_FOLDER"])
+_corrupted = False
+
+
+def _segfault():
+    ctypes.string_at(0)
+
+
+def _first_time(name):
+    path = _FOLDER / name
+    first = not path.exists()
+    path.touch()
+    return first
+
+
+def _corrupt():
+    global _corrupted
+    _corrupted = True
+
+
+def _flood():
+    for _ in range(3000):
+        print("noise " * 1000)
+    os.write(2, b"last words \x00 \xff \x1b[2J\n")
+
+
+def _wait_at_gate():
+    (_FOLDER / f"at-gate-{os.getpid()}").touch()
+    while not (_FOLDER / "gate-open").exists():
+        time.sleep(0.02)
+
+
+def _leave_child():
+    if os.fork() == 0:
+        time.sleep(600)
+        os._exit(0)
+    _segfault()
+
+
+_SUBJECT = {
+    Fault.SEGFAULT: _segfault,
+    Fault.HANG: lambda: time.sleep(600),
+    Fault.EXIT: lambda: os._exit(7),
+    Fault.NOISY: _flood,
+    Fault.HUNGRY: lambda: paddle.empty([2**28], "float32"),
+    Fault.GREEDY: lambda: paddle.empty([2**42], "float32"),
+    Fault.KILLED_ONCE: lambda: _first_time("killed") and os.kill(os.getpid(), signal.SIGKILL),
+    Fault.KILLED_ALWAYS: lambda: (_FOLDER / "spared").exists() or os.kill(os.getpid(), signal.SIGTERM),
+    Fault.GATED: _wait_at_gate,
+    Fault.CORRUPTS: _corrupt,
+    Fault.VICTIM: lambda: _corrupted and _segfault(),
+    Fault.DIES_ONCE: lambda: _first_time("died") and _segfault(),
+    Fault.SLOW: lambda: time.sleep(0.02),
+    Fault.SECRETS: lambda: print({name: value for name, value in os.environ.items() if name[:5] in ("APITE", "FLAGS")}),
+    Fault.CHILD: _leave_child,
+}
+_REFERENCE = {
+    Fault.REFERENCE_SEGFAULT: _segfault,
+    Fault.REFERENCE_HANG: lambda: time.sleep(600),
+    Fault.REFERENCE_CORRUPTS: _corrupt,
+    Fault.REFERENCE_VICTIM: lambda: _corrupted and _segfault(),
+    Fault.REFERENCE_GREEDY: lambda: torch.empty(2**42),
+}
+
+
+def _plant(module, faults):
+    real = module.tan
+
+    def tan(x):
+        faults.get(x.shape[0], lambda: None)()
+        return real(x) * 1.01 if module is paddle and x.shape[0] == Fault.WRONG else real(x)
+
+    module.tan = tan
+
+
+_plant(paddle, _SUBJECT)
+_plant(torch, _REFERENCE)
