@@ -1,10 +1,193 @@
-"""Reading and writing elements by index."""
+"""Reading elements by index or by mask."""
 
 from __future__ import annotations
 
-from apitest.catalog.kit import Tensor, indices, reference, torch
+import math
+from typing import Any
+
+from apitest.catalog.creation import scalar
+from apitest.catalog.extents import axis_of, length
+from apitest.catalog.kit import (
+    Args,
+    Domain,
+    Draw,
+    Tensor,
+    TensorSpec,
+    below,
+    broadcast,
+    broadcast_numel,
+    indices,
+    numel,
+    promote,
+    reference,
+    refuse_if,
+    torch,
+    usually,
+)
 
 
-@reference("paddle.index_select", index=indices(into="x", along="axis"), exact=True)
+def from_front(index: Tensor, size: int) -> Tensor:
+    """Indices as int64, with none counted from the end."""
+    refuse_if(index.dtype not in (torch.int32, torch.int64), "an index must be int32 or int64")
+    refuse_if(index.numel() > 0 and not size, "an axis without elements cannot be indexed")
+    return index.long().remainder(max(size, 1))
+
+
+def _selected(args: Args) -> int:
+    axis = args.axis if isinstance(args.axis, int) else 0
+    return numel(args.x) // max(args.x.shape[axis], 1) * numel(args.index)
+
+
+# Negative indices are not documented here.
+@reference("index_select", index=indices("x", "axis"), size=_selected, exact=True)
 def index_select(x: Tensor, index: Tensor, axis: int = 0) -> Tensor:
-    return torch.index_select(x, axis, index.flatten())
+    refuse_if(index.shape[1:] not in ((), (1,)), "the index must be a vector or a column")
+    return x.index_select(axis, from_front(index, length(x, axis)).flatten())
+
+
+def _gather_axis(draw: Draw, spec: TensorSpec) -> Tensor:
+    if isinstance(draw.specs.index, int):
+        return below(length(draw.args.x, draw.specs.index))(draw, spec)
+    return below(len(draw.specs.x.shape))(draw, spec)
+
+
+def _axis(axis: Any) -> int:
+    refuse_if(isinstance(axis, torch.Tensor) and axis.numel() != 1, "the axis must be one number")
+    return 0 if axis is None else int(axis)
+
+
+@reference(
+    "gather",
+    index=lambda draw, spec: below(length(draw.args.x, _axis(draw.args.axis)), negative=True)(draw, spec),
+    axis=_gather_axis,
+    size=_selected,
+    exact=True,
+)
+def gather(x: Tensor, index: Tensor | int, axis: Tensor | int | None = None) -> Tensor:
+    # Paddle also takes Torch's gather(input, dim, index).
+    if isinstance(index, int):
+        refuse_if(not isinstance(axis, torch.Tensor), "the index must be a tensor")
+        return take_along_axis(x, torch.as_tensor(axis), index, broadcast=False)
+    axis = axis_of(x, _axis(axis))
+    if index.ndim > 1 and index.ndim == x.ndim and index.shape[1:] != (1,):
+        return take_along_axis(x, index, axis, broadcast=False)
+    out = index_select(x, index, axis)
+    return out if index.ndim else out.squeeze(axis)
+
+
+def coordinates(shape_of: Any) -> Domain:
+    """Indices whose last dimension runs over the first axes of a shape, which is a function of the arguments."""
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        depth = spec.shape[-1] if spec.shape else 1
+        sizes = draw.tensor([*shape_of(draw.args), *[1] * depth][:depth]).clamp(min=1)
+        return draw.integers(spec, 0, 1 << 62) % (2 * sizes) - sizes
+
+    return domain
+
+
+def flat_rows(shape: tuple[int, ...], index: Tensor) -> tuple[Tensor, tuple[int, ...]]:
+    """Coordinates as indices into the first axes taken as one, and the shape with those axes so joined."""
+    refuse_if(
+        not index.ndim or index.shape[-1] > len(shape), "the last dimension of the index must not exceed the rank"
+    )
+    depth = index.shape[-1]
+    rows = index.new_zeros(index.shape[:-1], dtype=torch.int64)
+    for axis in range(depth):
+        rows = rows * shape[axis] + from_front(index[..., axis], shape[axis])
+    return rows, (math.prod(shape[:depth]), *shape[depth:])
+
+
+@reference(
+    "gather_nd",
+    index=coordinates(lambda args: args.x.shape),
+    size=lambda args: math.prod((*args.index.shape[:-1], *args.x.shape[args.index.shape[-1] :])),
+    exact=True,
+)
+def gather_nd(x: Tensor, index: Tensor) -> Tensor:
+    rows, shape = flat_rows(x.shape, index)
+    return x.reshape(shape).index_select(0, rows.flatten()).reshape(rows.shape + shape[1:])
+
+
+def _taken_along(args: Args) -> int:
+    sizes = list(map(max, args.arr.shape, args.indices.shape))
+    sizes[args.axis] = args.indices.shape[args.axis]
+    return 3 * math.prod(sizes)  # with the index, broadcast
+
+
+@reference(
+    "take_along_axis", "take_along_dim", indices=indices("arr", "axis", negative=True), size=_taken_along, exact=True
+)
+def take_along_axis(arr: Tensor, indices: Tensor, axis: int, broadcast: bool = True) -> Tensor:
+    refuse_if(arr.ndim != indices.ndim, "the indices must have the rank of the tensor")
+    indices = from_front(indices, length(arr, axis_of(arr, axis)))
+    return torch.take_along_dim(arr, indices, axis) if broadcast and arr.ndim else arr.gather(axis, indices)
+
+
+@reference("index_sample", index=indices("x", 1), exact=True)
+def index_sample(x: Tensor, index: Tensor) -> Tensor:
+    refuse_if(x.ndim != 2 or index.ndim != 2 or len(x) != len(index), "x and index must be matrices with the same rows")
+    return x.gather(1, from_front(index, x.shape[1]))
+
+
+def _flat_index(draw: Draw, spec: TensorSpec) -> Tensor:
+    return below(numel(draw.specs.x) * (1 if draw.args.mode == "raise" else 2), negative=True)(draw, spec)
+
+
+@reference("take", index=_flat_index, exact=True)
+def take(x: Tensor, index: Tensor, mode: str = "raise") -> Tensor:
+    refuse_if(mode not in ("raise", "wrap", "clip"), "the mode must be raise, wrap or clip")
+    index = from_front(index.clamp(0, x.numel() - 1) if mode == "clip" else index, x.numel())
+    return x.flatten().index_select(0, index.flatten()).reshape(index.shape)
+
+
+@reference("multiplex", index=below(lambda args: len(args.inputs)), exact=True)
+def multiplex(inputs: list[Tensor], index: Tensor) -> Tensor:
+    refuse_if(len(inputs) < 2 or inputs[0].ndim < 2, "two inputs or more are needed, of two dimensions or more")
+    refuse_if(index.shape != (len(inputs[0]), 1), "the index must be a column with an element for each row")
+    return torch.stack(inputs)[index.flatten().long(), torch.arange(len(index))]
+
+
+@reference("shard_index", input=below("index_num"))
+def shard_index(input: Tensor, index_num: int, nshards: int, shard_id: int, ignore_value: int = -1) -> Tensor:
+    refuse_if(not 0 <= shard_id < nshards, "shard_id must be one of the shards")
+    refuse_if(input.ndim < 2 or input.shape[-1] != 1, "the last of two or more dimensions must be 1")
+    size = (index_num + nshards - 1) // nshards
+    return torch.where(input // size == shard_id, input % size, ignore_value)
+
+
+@reference("masked_select", size=lambda args: broadcast_numel(args.x, args.mask) * 3, exact=True)
+def masked_select(x: Tensor, mask: Tensor) -> Tensor:
+    return x.masked_select(mask)
+
+
+@reference("masked_fill", size=broadcast("x", "mask"), exact=True)
+def masked_fill(x: Tensor, mask: Tensor, value: Any) -> Tensor:
+    return torch.where(mask.bool(), scalar(value, x.dtype), x)
+
+
+half_zero = usually(lambda draw, spec: draw.anything(spec) * draw.chance(spec, 0.5))
+
+
+def _all_coordinates(x: Any) -> int:
+    return 2 * numel(x) * len(x.shape)
+
+
+@reference("nonzero", "argwhere", x=half_zero, size=lambda args: _all_coordinates(args.x), no_grad=True)
+def nonzero(x: Tensor, as_tuple: bool = False) -> Tensor | tuple[Tensor, ...]:
+    return x.nonzero(as_tuple=True) if as_tuple else x.nonzero()
+
+
+def _chosen(args: Args) -> int:
+    return _all_coordinates(args.condition) if args.x is None else 3 * broadcast_numel(args.condition, args.x, args.y)
+
+
+@reference("where", condition=half_zero, target="x", no_grad="condition", size=_chosen, exact=True)
+def where(condition: Tensor, x: Any = None, y: Any = None) -> Tensor | tuple[Tensor, ...]:
+    if x is None and y is None:
+        return condition.nonzero(as_tuple=True)
+    refuse_if(x is None or y is None, "both x and y must be given, or neither")
+    refuse_if(condition.dtype != torch.bool, "the condition must be boolean")
+    # A number stands for a tensor of the default dtype of its kind.
+    x, y, condition = torch.broadcast_tensors(torch.as_tensor(x), torch.as_tensor(y), condition)
+    return torch.where(condition, *promote(x, y))

@@ -1,0 +1,108 @@
+"""What a tensor tells about itself."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from apitest.catalog.indexing import half_zero
+from apitest.catalog.kit import UNSPECIFIED, Tensor, Trial, inexact, numel, reference, refuse_if, torch
+
+
+@reference("shape", no_grad=True, unshared=("method", "c_op"))
+def shape(input: Tensor) -> Tensor:
+    return torch.tensor(input.shape, dtype=torch.int64)
+
+
+@reference("numel", no_grad=True)
+def element_count(x: Tensor) -> Tensor:
+    return torch.tensor(x.numel())
+
+
+@reference("rank", no_grad=True)
+def rank(input: Tensor) -> Tensor:
+    return torch.tensor(input.ndim, dtype=torch.int32)
+
+
+@reference("Tensor.dim", "Tensor.ndimension", no_grad=True)
+def dim(x: Tensor) -> int:
+    return x.ndim
+
+
+@reference("Tensor.__len__", no_grad=True)
+def first_size(x: Tensor) -> int:
+    refuse_if(not x.ndim, "a tensor without dimensions has no length")
+    return len(x)
+
+
+@reference("Tensor.element_size", no_grad=True)
+def element_size(x: Tensor) -> int:
+    return x.itemsize
+
+
+@reference("is_empty", no_grad=True)
+def is_empty(x: Tensor) -> Tensor:
+    return torch.tensor(not x.numel())
+
+
+@reference("is_tensor", aliases={"obj": "x"}, no_grad=True)
+def is_tensor(x: Any) -> bool:
+    return isinstance(x, torch.Tensor)
+
+
+@reference("is_complex", no_grad=True)
+def is_complex(x: Tensor) -> bool:
+    return x.is_complex()
+
+
+@reference("is_floating_point", no_grad=True)
+def is_floating_point(x: Tensor) -> bool:
+    return x.is_floating_point()
+
+
+@reference("is_integer", no_grad=True)
+def is_integer(x: Tensor) -> bool:
+    return not inexact(x.dtype) and x.dtype != torch.bool
+
+
+@reference("Tensor.is_contiguous", no_grad=True)
+def is_contiguous(x: Tensor) -> bool:
+    return x.is_contiguous()
+
+
+@reference("Tensor.detach", exact=True)
+def detach(x: Tensor) -> Tensor:
+    return x.detach()
+
+
+def _only_element(x: Tensor) -> Any:
+    refuse_if(x.numel() != 1, "the tensor must have one element")
+    return x.item()
+
+
+@reference("Tensor.__bool__", "Tensor.__nonzero__", x=half_zero, no_grad=True)
+def truth(x: Tensor) -> bool:
+    return bool(_only_element(x))
+
+
+@reference("Tensor.item", no_grad=True)
+def item(x: Tensor, *args: int) -> Any:
+    if not args:
+        return _only_element(x)
+    refuse_if(len(args) not in (1, x.ndim), "one flat index, or one for each dimension, is needed")
+    refuse_if(min(args) < 0, "an index must not be negative")
+    return (x.flatten() if len(args) == 1 else x)[args].item()
+
+
+# A Python number and its place in a list take up to 32 bytes.
+@reference("tolist", size=lambda args: 32 * numel(args.x), no_grad=True)
+def tolist(x: Tensor) -> Any:
+    return x.tolist()
+
+
+def _names_of_members(trial: Trial) -> None:
+    trial.require({"shape", "dtype"} <= set(trial.outputs), "the names lack those of a tensor's attributes")
+
+
+@reference("Tensor.__dir__", judge=_names_of_members, no_grad=True)
+def members(x: Tensor) -> Any:
+    return UNSPECIFIED

@@ -1,0 +1,263 @@
+"""Tensors made from a shape, a range or given values."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from apitest.catalog.extents import count, listed
+from apitest.catalog.kit import (
+    Args,
+    Domain,
+    Draw,
+    Refused,
+    Tensor,
+    TensorSpec,
+    Unjudged,
+    between,
+    inexact,
+    numel,
+    reference,
+    refuse_if,
+    torch,
+)
+
+SHAPED: dict[str, Any] = {"size": lambda args: count(args.shape), "stated": True, "no_grad": True}
+_LIKE: dict[str, Any] = {"size": lambda args: numel(args.x), "no_grad": True}
+# Fits every dtype.
+_FILL = between(0, 100)
+
+
+def scalar(value: Any, dtype: torch.dtype) -> Tensor:
+    """A number or a tensor in a dtype. A float that is too large becomes infinite, where Torch would refuse it."""
+    if isinstance(value, torch.Tensor):
+        return value.to(dtype)
+    if isinstance(value, str):
+        value = float(value)
+    if isinstance(value, complex):
+        refuse_if(not dtype.is_complex, "a complex number does not fit a real dtype")
+        return torch.full((), value, dtype=torch.complex128).to(dtype)
+    if inexact(dtype) or dtype == torch.bool:
+        return torch.full((), float(value), dtype=torch.float64).to(dtype)
+    limits = torch.iinfo(dtype)
+    refuse_if(not limits.min - 1 < value < limits.max + 1, "the value does not fit the integer dtype")
+    return torch.full((), int(value), dtype=dtype)
+
+
+def shape_and_dtype(shape: Any, dtype: Any, more: tuple[Any, ...]) -> tuple[list[int], torch.dtype]:
+    """The sizes may come as separate arguments, and the second of them then stands where the dtype would."""
+    return listed(shape, dtype, *more), dtype if isinstance(dtype, torch.dtype) else torch.get_default_dtype()
+
+
+@reference("zeros", exact=True, **SHAPED)
+def zeros(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) -> Tensor:
+    shape, dtype = shape_and_dtype(shape, dtype, more)
+    return torch.zeros(shape, dtype=dtype)
+
+
+@reference("ones", exact=True, **SHAPED)
+def ones(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) -> Tensor:
+    shape, dtype = shape_and_dtype(shape, dtype, more)
+    return torch.ones(shape, dtype=dtype)
+
+
+# Memory that is never written need not be there, so the size is not `stated`.
+reference("empty", shape_only=True, size=SHAPED["size"])(zeros)
+
+
+@reference("full", fill_value=_FILL, exact=True, unshared="in_place", **SHAPED)
+def full(shape: int | list[int], fill_value: complex, dtype: torch.dtype | None = None) -> Tensor:
+    if dtype is None:
+        kinds = {bool: torch.bool, complex: torch.complex128}
+        dtype = kinds.get(type(fill_value), torch.get_default_dtype())
+    return torch.empty(listed(shape), dtype=dtype).copy_(scalar(fill_value, dtype))
+
+
+@reference("_C_ops.full_", value=_FILL, exact=True, **SHAPED)
+def full_(output: Tensor, shape: list[int], value: complex, dtype: torch.dtype, place: Any = None) -> Tensor:
+    return full(shape, value, dtype)
+
+
+@reference("zeros_like", exact=True, **_LIKE)
+def zeros_like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.zeros(x.shape, dtype=dtype or x.dtype)
+
+
+reference("empty_like", shape_only=True, **_LIKE)(zeros_like)
+
+
+@reference("ones_like", exact=True, **_LIKE)
+def ones_like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.ones(x.shape, dtype=dtype or x.dtype)
+
+
+@reference("full_like", fill_value=_FILL, exact=True, **_LIKE)
+def full_like(x: Tensor, fill_value: complex, dtype: torch.dtype | None = None) -> Tensor:
+    return full(list(x.shape), fill_value, dtype or x.dtype)
+
+
+@reference("Tensor.new_full", fill_value=_FILL, exact=True, **SHAPED)
+def new_full(x: Tensor, shape: list[int], fill_value: complex, *, dtype: torch.dtype | None = None) -> Tensor:
+    return full(shape, fill_value, dtype or x.dtype)
+
+
+@reference("Tensor.new_empty", shape_only=True, size=SHAPED["size"])
+@reference("Tensor.new_zeros", exact=True, **SHAPED)
+def new_zeros(x: Tensor, shape: int | list[int], *more: int, dtype: torch.dtype | None = None) -> Tensor:
+    return full(listed(shape, *more), 0, dtype or x.dtype)
+
+
+@reference("Tensor.new_ones", exact=True, **SHAPED)
+def new_ones(x: Tensor, shape: int | list[int], *more: int, dtype: torch.dtype | None = None) -> Tensor:
+    return full(listed(shape, *more), 1, dtype or x.dtype)
+
+
+@reference("Tensor.fill_", value=_FILL, exact=True)
+def fill_(x: Tensor, value: complex) -> Tensor:
+    return full_like(x, value)
+
+
+@reference("Tensor.zero_", exact=True)
+def zero_(x: Tensor) -> Tensor:
+    return zeros_like(x)
+
+
+@reference(
+    "eye",
+    aliases={"n": "num_rows", "m": "num_columns"},
+    size=lambda args: args.num_rows * (args.num_rows if args.num_columns is None else args.num_columns),
+    stated=True,
+    exact=True,
+)
+def eye(num_rows: int, num_columns: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.eye(int(num_rows), int(num_rows if num_columns is None else num_columns), dtype=dtype)
+
+
+def _end_of_range(sign: int) -> Domain:
+    """Whole numbers on the side of zero that the step leads from (-1) or to (1), past any end that is given."""
+
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        other = draw.specs.start if sign > 0 else draw.specs.end
+        direction = 1 if other is None else sign * (-1 if draw.args.step < 0 else 1)
+        return draw.integers(spec, 3, 20) * direction + (int(other) if isinstance(other, int | float) else 0)
+
+    return domain
+
+
+def _steps(args: Args) -> float:
+    start, end = (0, args.start) if args.end is None else (args.start, args.end)
+    return (end - start) / args.step
+
+
+def _range(start: float, end: float | None, step: float, dtype: torch.dtype, closed: bool) -> Tensor:
+    if end is None:
+        start, end = 0, start
+    refuse_if(step == 0, "the step must not be 0")
+    refuse_if(not all(map(math.isfinite, (start, end, step))), "the bounds and the step must be finite")
+    if not inexact(dtype) and (start != int(start) or step != int(step)):
+        raise Refused("a range of integers has no fractional start or step")
+
+    def elements(start: float, end: float, step: float) -> int:
+        return max(0, int((end - start) // step) + 1 if closed else math.ceil((end - start) / step))
+
+    size = elements(start, end, step)
+    if not inexact(dtype):
+        return torch.arange(size).mul_(int(step)).add_(int(start)).to(dtype)
+    held = torch.tensor([start, end, step], dtype=dtype, device="cpu").tolist()
+    if not held[2] or not all(map(math.isfinite, held)) or elements(*held) != size:
+        raise Unjudged("the length depends on how the bounds are rounded, as Paddle's documentation warns")
+    return torch.arange(size, dtype=torch.float64).mul_(step).add_(start).to(dtype)
+
+
+# Paddle defines an element as the one before it plus the step, so their roundings may add up.
+_RANGE: dict[str, Any] = {
+    "start": _end_of_range(-1),
+    "end": _end_of_range(1),
+    "step": between(1, 3),
+    "terms": _steps,
+    "size": lambda args: _steps(args) * 3,
+}
+
+
+@reference("arange", **_RANGE)
+def arange(start: float = 0, end: float | None = None, step: float = 1, dtype: torch.dtype | None = None) -> Tensor:
+    whole = not any(isinstance(each, float) for each in (start, end, step))
+    return _range(start, end, step, dtype or (torch.int64 if whole else torch.get_default_dtype()), closed=False)
+
+
+@reference("range", **_RANGE)
+def closed_range(
+    start: float = 0, end: float | None = None, step: float = 1, dtype: torch.dtype | None = None
+) -> Tensor:
+    return _range(start, end, step, dtype or torch.get_default_dtype(), closed=True)
+
+
+_SPACED: dict[str, Any] = {"num": between(2, 40), "size": lambda args: args.num * 3}
+
+
+def _spaced(start: float, stop: float, num: int, dtype: torch.dtype | None) -> Tensor:
+    if dtype and not inexact(dtype):  # the ends are elements of the result
+        start, stop = int(start), int(stop)
+    return torch.linspace(start, stop, int(num), dtype=torch.float64)
+
+
+@reference(
+    "linspace", start=between(-9, 9), stop=between(-9, 9), aliases={"end": "stop", "steps": "num"}, terms=2, **_SPACED
+)
+def linspace(start: float, stop: float, num: int, dtype: torch.dtype | None = None) -> Tensor:
+    return _spaced(start, stop, num, dtype).to(dtype or torch.get_default_dtype())
+
+
+def _exponent_terms(args: Args) -> float:
+    """A rounding of the exponent grows by the logarithm of the result."""
+    return (1 + max(abs(args.start), abs(args.stop)) * abs(math.log(abs(args.base) or 1))) ** 2
+
+
+@reference("logspace", start=between(-3, 3), stop=between(-3, 3), base=between(2, 4), terms=_exponent_terms, **_SPACED)
+def logspace(start: float, stop: float, num: int, base: float = 10.0, dtype: torch.dtype | None = None) -> Tensor:
+    return (float(base) ** _spaced(start, stop, num, dtype)).to(dtype or torch.get_default_dtype())
+
+
+@reference("clone", "Tensor.contiguous", exact=True)
+def clone(x: Tensor) -> Tensor:
+    return x.clone()
+
+
+def _from_data(data: Any, dtype: torch.dtype | None = None) -> Tensor:
+    if isinstance(data, torch.Tensor):
+        return data.to(dtype or data.dtype, copy=True)
+    if isinstance(data, list | tuple) and any(isinstance(each, torch.Tensor | list | tuple) for each in data):
+        return torch.stack([_from_data(each, dtype) for each in data])
+    return torch.tensor(data, dtype=dtype)
+
+
+@reference("assign", writes="output", no_grad="output", exact=True, unshared=("in_place", "c_op"))
+def assign(x: Any, output: Tensor | None = None) -> Tensor:
+    value = _from_data([x] if isinstance(x, int | float) else x)
+    if output is None:
+        return value
+    output.data = torch.empty_like(value)
+    return output.copy_(value)
+
+
+@reference("_C_ops.assign_value_", exact=True, no_grad=True)
+def assign_value_(
+    output: Tensor, shape: list[int], dtype: torch.dtype, values: list[float], place: Any = None
+) -> Tensor:
+    return torch.tensor(values, dtype=dtype).reshape(shape)
+
+
+@reference("to_tensor", exact=True, no_grad=True)
+def to_tensor(data: Any, dtype: torch.dtype | None = None, place: Any = None, stop_gradient: bool = True) -> Tensor:
+    return _from_data(data, dtype)
+
+
+@reference("as_tensor", "asarray", aliases={"obj": "data"}, exact=True, no_grad=True)
+def as_tensor(data: Any, dtype: torch.dtype | None = None, device: Any = None, *, copy: bool | None = None) -> Tensor:
+    return _from_data(data, dtype)
+
+
+@reference("Tensor.copy_", aliases={"other": "source", "src": "source"}, exact=True, no_grad=True)
+def copy_(x: Tensor, source: Tensor, blocking: bool = True) -> Tensor:
+    refuse_if(x.dtype != source.dtype or x.shape != source.shape, "both tensors must have one dtype and shape")
+    return source.clone()

@@ -1,0 +1,144 @@
+"""Diagonals, triangles, grids and other patterns."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from apitest.catalog.creation import scalar
+from apitest.catalog.extents import axis_of
+from apitest.catalog.kit import Args, Tensor, between, numel, reference, refuse_if, torch, usually
+
+
+@reference("tril", exact=True)
+def tril(x: Tensor, diagonal: int = 0) -> Tensor:
+    return x.tril(diagonal)
+
+
+@reference("triu", exact=True)
+def triu(x: Tensor, diagonal: int = 0) -> Tensor:
+    return x.triu(diagonal)
+
+
+@reference("tril_indices", size=lambda args: 2 * args.row * (args.col or args.row))
+def tril_indices(row: int, col: int | None, offset: int = 0, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.tril_indices(row, row if col is None else col, offset, dtype=dtype or torch.int64)
+
+
+@reference("triu_indices", size=lambda args: 2 * args.row * (args.col or args.row))
+def triu_indices(row: int, col: int | None = None, offset: int = 0, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.triu_indices(row, row if col is None else col, offset, dtype=dtype or torch.int64)
+
+
+def _square(args: Args) -> int:
+    return (numel(args.x) + abs(args.offset)) ** 2
+
+
+@reference(
+    "diag",
+    aliases={"diagonal": "offset"},
+    size=lambda args: _square(args) * (len(args.x.shape) == 1),
+    held_as_float32="padding_value",
+    exact=True,
+)
+def diag(x: Tensor, offset: int = 0, padding_value: float = 0) -> Tensor:
+    if x.ndim != 1 or not padding_value:
+        return torch.diag(x, offset)
+    side = len(x) + abs(offset)
+    return scalar(padding_value, x.dtype).repeat(side, side).diagonal_scatter(x, offset)
+
+
+@reference("diagflat", size=_square, exact=True)
+def diagflat(x: Tensor, offset: int = 0) -> Tensor:
+    return torch.diagflat(x, offset)
+
+
+@reference(
+    "diag_embed",
+    "nn.functional.diag_embed",
+    size=lambda args: math.prod(args.input.shape[:-1]) * (args.input.shape[-1] + abs(args.offset)) ** 2,
+    exact=True,
+)
+def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
+    return torch.diag_embed(input, offset, dim1, dim2)
+
+
+@reference("diagonal", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True)
+def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+    return x.diagonal(offset, axis1, axis2)
+
+
+@reference("diagonal_scatter", "Tensor.fill_diagonal_tensor", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True)
+def diagonal_scatter(x: Tensor, y: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+    return x.diagonal_scatter(y, offset, axis_of(x, axis1), axis_of(x, axis2))
+
+
+@reference("Tensor.fill_diagonal_", exact=True)
+def fill_diagonal_(x: Tensor, value: float, offset: int = 0, wrap: bool = False) -> Tensor:
+    refuse_if(x.ndim < 2, "a diagonal needs two dimensions")
+    out, fill = x.clone(memory_format=torch.contiguous_format), scalar(value, x.dtype)
+    if x.ndim > 2:
+        refuse_if(len(set(x.shape)) > 1, "beyond two dimensions, all must have one size")
+    columns = x.shape[-1]
+    rows = torch.arange(len(x) if wrap or x.ndim > 2 else min(len(x), columns - min(offset, 0)))
+    # A wrapped diagonal starts again after one row without any.
+    places = (rows % (columns + 1) if wrap else rows) + offset
+    inside = (places >= 0) & (places < columns)
+    return out.index_put_((*[rows[inside]] * (x.ndim - 1), places[inside]), fill)
+
+
+def _vectors(args: Any) -> Any:
+    return args[0] if len(args) == 1 and isinstance(args[0], list | tuple) else args
+
+
+def _grid(vectors: Any) -> int:
+    return len(vectors) * math.prod(map(numel, vectors))
+
+
+@reference("meshgrid", size=lambda args: _grid(_vectors(args.args)), exact=True)
+def meshgrid(*args: Tensor, indexing: str | None = None) -> tuple[Tensor, ...]:
+    return torch.meshgrid(*_vectors(args), indexing=indexing or "ij")
+
+
+@reference("cartesian_prod", size=lambda args: 2 * _grid(args.x), exact=True)
+def cartesian_prod(x: list[Tensor]) -> Tensor:
+    return torch.cartesian_prod(*x)
+
+
+@reference("combinations", size=lambda args: (args.r + 2) * numel(args.x) ** args.r, exact=True)
+def combinations(x: Tensor, r: int = 2, with_replacement: bool = False) -> Tensor:
+    return torch.combinations(x, r, with_replacement)
+
+
+def _blocks(args: Args) -> int:
+    shapes = [(1, 1, *each.shape)[-2:] for each in args.inputs]
+    return sum(rows for rows, _ in shapes) * sum(columns for _, columns in shapes)
+
+
+@reference("block_diag", size=_blocks, exact=True)
+def block_diag(inputs: list[Tensor]) -> Tensor:
+    return torch.block_diag(*inputs)
+
+
+def _powers(args: Args) -> int:
+    return numel(args.x) if args.n is None else args.n
+
+
+def _reach(args: Args) -> float:
+    """The highest power stays under 2**14, which every dtype holds."""
+    return min(10, 2 ** (14 / max(args.n or args.x.shape[0] if args.x.shape else 1, 1)))
+
+
+@reference(
+    "vander",
+    x=usually(between(lambda args: -_reach(args), _reach)),
+    terms=_powers,
+    size=lambda args: 3 * numel(args.x) * _powers(args),
+)
+def vander(x: Tensor, n: int | None = None, increasing: bool = False) -> Tensor:
+    refuse_if(x.ndim != 1, "x must have one dimension")
+    n = len(x) if n is None else n
+    refuse_if(n < 0, "n must not be negative")
+    factors = torch.cat([x.new_ones(len(x), min(n, 1)), x[:, None].expand(-1, max(n - 1, 0))], 1)
+    powers = factors.cumprod(1, dtype=x.dtype)
+    return powers if increasing else powers.flip(1)

@@ -1,0 +1,155 @@
+"""Joining tensors and splitting them."""
+
+from __future__ import annotations
+
+import math
+from random import Random
+
+from apitest.catalog.extents import Slots, axis_of, chosen, length
+from apitest.catalog.kit import Args, Domain, Draw, Tensor, TensorSpec, axes, reference, refuse_if, torch
+
+
+def _alike(tensors: list[Tensor]) -> list[Tensor]:
+    refuse_if(not isinstance(tensors, list | tuple) or not tensors, "a list of tensors is needed")
+    refuse_if(len({each.dtype for each in tensors}) > 1, "the tensors must have one dtype")
+    return tensors
+
+
+def _one_of(draw: Draw, spec: TensorSpec, rank: int, fitting: list[int]) -> Tensor:
+    """One of the fitting axes, counted from either end."""
+    axis = fitting[draw.integer(0, len(fitting))] if fitting else 0
+    return axis - rank * draw.chance(spec, 0.3)
+
+
+def _joinable_axis(draw: Draw, spec: TensorSpec) -> Tensor:
+    sizes = [set(each) for each in zip(*[each.shape for each in draw.specs.x], strict=False)]
+    differing = [at for at, each in enumerate(sizes) if len(each) > 1]
+    return _one_of(draw, spec, len(sizes), differing or list(range(len(sizes))))
+
+
+@reference("concat", "cat", "concatenate", axis=_joinable_axis, exact=True)
+def concat(x: list[Tensor], axis: int = 0) -> Tensor:
+    return torch.cat(_alike(x), axis)
+
+
+@reference("stack", axis=axes("x", extra=1), exact=True)
+def stack(x: list[Tensor], axis: int = 0) -> Tensor:
+    return torch.stack(_alike(x), axis)
+
+
+def _stacking(name: str) -> None:
+    @reference(name, exact=True)
+    def stacked(x: list[Tensor]) -> Tensor:
+        return getattr(torch, name)(_alike(x))
+
+
+for _name in ("hstack", "vstack", "dstack", "column_stack", "row_stack"):
+    _stacking(_name)
+
+
+def _splittable_axis(parameter: str) -> Domain:
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        parts, shape = getattr(draw.specs, parameter), draw.specs.x.shape
+
+        def fits(size: int) -> bool:
+            if isinstance(parts, int):
+                return parts > 0 and size % parts == 0
+            if isinstance(parts, TensorSpec):
+                return True
+            known = [each for each in parts if isinstance(each, int) and each >= 0]
+            return sum(known) == size if len(known) == len(parts) else sum(known) <= size
+
+        return _one_of(draw, spec, len(shape), [at for at, size in enumerate(shape) if fits(size)])
+
+    return domain
+
+
+def _sections(args: Args, slots: Slots, random: Random) -> list[int]:
+    rest = max(0, length(args.x, args.axis) - sum(slot for slot in slots if slot and slot > 0))
+    sizes, parts = [], slots.count(None) + slots.count(-1)
+    for slot in slots:
+        share = rest // parts if slot in (None, -1) else 0
+        rest, parts = rest - share, parts - (slot in (None, -1))
+        sizes.append(share)
+    return sizes
+
+
+def _parts(draw: Draw, spec: TensorSpec) -> Tensor:
+    if isinstance(draw.specs.num_or_sections, TensorSpec) and not spec.shape:
+        return draw.tensor(math.gcd(length(draw.args.x, draw.args.axis), 6))
+    return chosen("num_or_sections", _sections)(draw, spec)
+
+
+@reference(
+    "split",
+    "Tensor.split_with_sizes",
+    axis=_splittable_axis("num_or_sections"),
+    num_or_sections=_parts,
+    aliases={"split_sizes": "num_or_sections"},
+    unshared="c_op",
+    exact=True,
+)
+def split(x: Tensor, num_or_sections: int | list[int], axis: int = 0) -> tuple[Tensor, ...]:
+    size = length(x, axis_of(x, axis))
+    if isinstance(num_or_sections, int):
+        refuse_if(num_or_sections < 1 or size % num_or_sections != 0, "the parts must divide the axis evenly")
+        return x.tensor_split(num_or_sections, axis)
+    refuse_if(num_or_sections.count(-1) > 1, "only one section may be -1")
+    sections = [size - sum(num_or_sections) - 1 if each == -1 else each for each in num_or_sections]
+    refuse_if(sum(sections) != size, "the sections must add up to the size of the axis")
+    return x.split_with_sizes(sections, axis)
+
+
+@reference("chunk", axis=_splittable_axis("chunks"), exact=True)
+def chunk(x: Tensor, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
+    return split(x, chunks, axis)
+
+
+@reference(
+    "tensor_split",
+    aliases=dict.fromkeys(("indices_or_sections", "indices", "sections"), "num_or_indices"),
+    exact=True,
+)
+def tensor_split(x: Tensor, num_or_indices: int | list[int], axis: int = 0) -> tuple[Tensor, ...]:
+    return x.tensor_split(num_or_indices, axis)
+
+
+@reference("hsplit", exact=True)
+def hsplit(x: Tensor, num_or_indices: int | list[int]) -> tuple[Tensor, ...]:
+    return x.tensor_split(num_or_indices, int(x.ndim > 1))
+
+
+@reference("vsplit", exact=True)
+def vsplit(x: Tensor, num_or_indices: int | list[int]) -> tuple[Tensor, ...]:
+    refuse_if(x.ndim < 2, "x must have two dimensions or more")
+    return x.tensor_split(num_or_indices, 0)
+
+
+@reference("dsplit", exact=True)
+def dsplit(x: Tensor, num_or_indices: int | list[int]) -> tuple[Tensor, ...]:
+    return x.tensor_split(num_or_indices, 2)
+
+
+@reference("unbind", exact=True)
+def unbind(input: Tensor, axis: int = 0) -> tuple[Tensor, ...]:
+    return input.unbind(axis)
+
+
+@reference("unstack", exact=True)
+def unstack(x: Tensor, axis: int = 0, num: int | None = None) -> tuple[Tensor, ...]:
+    refuse_if(num not in (None, length(x, axis)), "num must be the size of the axis")
+    return x.unbind(axis)
+
+
+# Both work on the parameters' values, outside the graph.
+@reference("nn.utils.parameters_to_vector", no_grad=True, exact=True)
+def parameters_to_vector(parameters: list[Tensor]) -> Tensor:
+    return torch.cat([each.flatten() for each in _alike(parameters)])
+
+
+@reference("nn.utils.vector_to_parameters", writes="parameters", no_grad=True, exact=True)
+def vector_to_parameters(vec: Tensor, parameters: list[Tensor]) -> None:
+    sizes = [each.numel() for each in parameters]
+    refuse_if(vec.ndim != 1 or len(vec) < sum(sizes), "vec must be a vector with a value for every element")
+    for parameter, values in zip(parameters, vec[: sum(sizes)].split_with_sizes(sizes), strict=True):
+        parameter.data = values.reshape(parameter.shape).clone()
