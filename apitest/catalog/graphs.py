@@ -1,0 +1,292 @@
+"""paddle.geometric and its older names in paddle.incubate: segments, message passing, sampling and reindexing."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    Tensor,
+    TensorSpec,
+    Trial,
+    anything,
+    below,
+    between,
+    constant,
+    distinct,
+    happens,
+    indices,
+    nonzero,
+    numel,
+    positive,
+    reference,
+    refuse_if,
+    torch,
+    usually,
+)
+from apitest.catalog.vision.boxes import shares_of
+
+_REDUCTIONS = {"sum": "sum", "mean": "mean", "max": "amax", "min": "amin"}
+_RERUNS = 32
+
+
+def _reduced(rows: Tensor, index: Tensor, count: int, how: str) -> Tensor:
+    """Row i combines the rows whose index is i, and is 0 if there are none."""
+    refuse_if(how not in _REDUCTIONS, "the reduction is unknown")
+    refuse_if(index.shape != rows.shape[:1], "there must be one index for each row")
+    column = (-1, *[1] * (rows.ndim - 1))
+    out, index = rows.new_zeros(count, *rows.shape[1:]), index.long()
+    if how in ("sum", "mean"):
+        out = out.index_add(0, index, rows)
+        return out if how == "sum" else _divided(out, index.bincount(minlength=count).clamp(min=1).view(column))
+    places = index.view(column).expand_as(rows)
+    # From NaN, since Torch gives part of the gradient to a starting value that equals the result.
+    start = out.masked_fill(index.bincount(minlength=count).view(column) > 0, math.nan if out.is_floating_point() else 0)
+    return start.scatter_reduce(0, places, rows, _REDUCTIONS[how], include_self=False)
+
+
+def _divided(x: Tensor, y: Tensor) -> Tensor:
+    return x.div(y, rounding_mode=None if x.is_floating_point() else "trunc").to(x.dtype)
+
+
+def _segment_ids(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Sorted, with repeats and gaps."""
+    return draw.integers((spec.numel,), 0, spec.numel // 2 + 1).sort().values
+
+
+def _enter_segment(how: str) -> None:
+    selects = how in ("max", "min")
+
+    @reference(
+        f"geometric.segment_{how}",
+        f"incubate.segment_{how}",
+        data=distinct if selects else usually(anything),
+        segment_ids=_segment_ids,
+        exact=selects,
+    )
+    def segment(data: Tensor, segment_ids: Tensor) -> Tensor:
+        return _reduced(data, segment_ids, int(segment_ids.max()) + 1 if segment_ids.numel() else 0, how)
+
+
+for _how in _REDUCTIONS:
+    _enter_segment(_how)
+
+
+def _nodes(args: Args) -> int:
+    return int(args.out_size) if args.out_size is not None and args.out_size > 0 else args.x.shape[0]
+
+
+def _received(messages: Tensor, x: Tensor, src: Tensor, dst: Tensor, how: str, out_size: int | None) -> Tensor:
+    refuse_if(src.shape != dst.shape, "src_index and dst_index must have one shape")
+    return _reduced(messages, dst.flatten(), out_size if out_size and out_size > 0 else len(x), how.lower())
+
+
+def _edges(draw: Draw) -> dict[str, Tensor]:
+    """Nodes repeat but edges do not, while there are enough: two equal messages would tie for a maximum."""
+    specs, sources, targets = draw.specs, draw.specs.x.shape[0], _nodes(draw.args)
+    refuse_if(specs.src_index.shape != specs.dst_index.shape, "src_index and dst_index must have one shape")
+    count = specs.src_index.numel
+    refuse_if(count > 0 and not sources, "there is no node for an edge to start from")
+    src, step = below(sources, unique=True)(draw, specs.src_index), torch.arange(count, device=draw.device)
+    # Edges come in runs that share a source, and a source's edges go to successive targets.
+    src = src[step // 2]
+    turn = step // max(2 * sources, 1) * 2 + step % 2
+    crowd = max(1, min(targets, max(count // 2, 2 * -(-count // max(2 * sources, 1)))))
+    dst = draw.permutation(max(targets, 1))[(draw.integers((max(sources, 1),), 0, crowd)[src] + turn) % crowd]
+    order = draw.permutation(count)
+    return {"src_index": src[order], "dst_index": dst[order]}
+
+
+_SENDING: dict[str, Any] = {
+    "x": distinct,
+    "together": _edges,
+    "out_size": constant(lambda args: args.x.shape[0] + 2),
+    "terms": lambda args: 2 + args.src_index.numel() / max(_nodes(args), 1),
+}
+
+
+@reference(
+    "geometric.send_u_recv",
+    "incubate.graph_send_recv",
+    aliases={"pool_type": "reduce_op"},
+    size=lambda a: 3 * numel(a.src_index) * math.prod(a.x.shape[1:]),
+    **_SENDING,
+)
+def send_u_recv(
+    x: Tensor, src_index: Tensor, dst_index: Tensor, reduce_op: str = "sum", out_size: int | None = None
+) -> Tensor:
+    return _received(x[src_index.flatten()], x, src_index, dst_index, reduce_op, out_size)
+
+
+def _message(x: Tensor, y: Tensor, how: str) -> Tensor:
+    """Rows pair up, and their features broadcast. A row without features has one."""
+    refuse_if(how not in ("add", "sub", "mul", "div"), "message_op is unknown")
+    refuse_if(len(x) != len(y), "there must be one row for each edge")
+    rank = max(x.ndim, y.ndim, 2)
+    x, y = (each.reshape(len(each), *[1] * (rank - each.ndim), *each.shape[1:]) for each in (x, y))
+    return _divided(x, y) if how == "div" else getattr(torch, how)(x, y)
+
+
+def _messages_size(args: Args) -> int:
+    return 3 * numel(args.src_index) * max(math.prod(args.x.shape[1:]), math.prod(args.y.shape[1:]))
+
+
+@reference("geometric.send_ue_recv", y=nonzero, size=_messages_size, **_SENDING)
+def send_ue_recv(
+    x: Tensor,
+    y: Tensor,
+    src_index: Tensor,
+    dst_index: Tensor,
+    message_op: str = "add",
+    reduce_op: str = "sum",
+    out_size: int | None = None,
+) -> Tensor:
+    return _received(_message(x[src_index.flatten()], y, message_op), x, src_index, dst_index, reduce_op, out_size)
+
+
+@reference(
+    "geometric.send_uv", y=nonzero, src_index=indices("x"), dst_index=indices("y"), terms=2, size=_messages_size
+)
+def send_uv(x: Tensor, y: Tensor, src_index: Tensor, dst_index: Tensor, message_op: str = "add") -> Tensor:
+    return _message(x[src_index.flatten()], y[dst_index.flatten()], message_op)
+
+
+def _column_starts(draw: Draw, spec: TensorSpec) -> Tensor:
+    degrees = shares_of("row")(draw, TensorSpec((max(spec.numel - 1, 0),), spec.dtype))
+    return torch.cat([degrees.new_zeros(1), degrees.cumsum(0)])[: spec.numel]
+
+
+def _unique_ids(draw: Draw, spec: TensorSpec) -> Tensor:
+    return draw.permutation(2 * spec.numel)[: spec.numel]
+
+
+def _sampled_fairly(trial: Trial) -> None:
+    """Each edge has a neighbour of its own, so a sample shows which edges were taken."""
+    args = trial.args
+    trial.compare(1)
+    row, starts, nodes = args.row.flatten(), args.colptr.flatten().long(), args.input_nodes.flatten().long()
+    counts, degrees = trial.expected[1].long(), starts.diff()[nodes]
+    owner, (ids, order) = torch.repeat_interleave(counts), row.sort()
+
+    def taken(outputs: list[Any]) -> Tensor:
+        edges = order[torch.searchsorted(ids, outputs[0]).clamp(max=len(row) - 1)]
+        rank = edges - starts[nodes][owner]
+        trial.require((row[edges] == outputs[0]) & (rank >= 0) & (rank < degrees[owner]), "a node is no neighbour")
+        trial.require(len((owner * len(row) + edges).unique()) == len(edges), "a neighbour is taken twice")
+        if args.return_eids:
+            trial.require(outputs[2] == args.eids.flatten()[edges], "an edge has the wrong id")
+        return rank
+
+    ranks = [taken(trial.outputs)]
+    if hasattr(args, "edge_weight") or torch.equal(counts, degrees):
+        return
+    ranks += [taken(trial.rerun()) for _ in range(_RERUNS)]
+    for name, place in (("first", torch.zeros_like(degrees)), ("last", degrees - 1)):
+        hits = counts.new_zeros(len(ranks), len(nodes)).index_add_(1, owner, (torch.stack(ranks) == place[owner]).long())
+        happens(trial, hits > 0, counts.double() / degrees.clamp(min=1), f"taking a node's {name} neighbour")
+
+
+_SAMPLING: dict[str, Any] = {
+    "row": _unique_ids,
+    "colptr": _column_starts,
+    "input_nodes": below(lambda args: args.colptr.numel() - 1, unique=True),
+    "eids": _unique_ids,
+    "judge": _sampled_fairly,
+    "random": True,
+    "no_grad": True,
+}
+
+
+def _in_order(draw: Draw, spec: TensorSpec) -> Tensor:
+    return torch.arange(spec.numel, device=draw.device)
+
+
+@reference("geometric.sample_neighbors", perm_buffer=_in_order, **_SAMPLING)
+def sample_neighbors(
+    row: Tensor,
+    colptr: Tensor,
+    input_nodes: Tensor,
+    sample_size: int = -1,
+    eids: Tensor | None = None,
+    return_eids: bool = False,
+    perm_buffer: Tensor | None = None,
+) -> tuple[Tensor, ...]:
+    refuse_if(return_eids and eids is None, "return_eids needs eids")
+    starts, nodes = colptr.flatten().long(), input_nodes.flatten().long()
+    degrees = starts.diff()[nodes]
+    owner = torch.repeat_interleave(degrees)
+    rank = torch.arange(len(owner), device=row.device) - (degrees.cumsum(0) - degrees)[owner]
+    counts = degrees if sample_size < 0 else degrees.clamp(max=sample_size)
+    shuffled = (owner + torch.rand(len(owner), dtype=torch.float64, device=row.device)).argsort()
+    edges = (starts[nodes][owner] + rank)[shuffled][rank < counts[owner]]
+    found = (row.flatten()[edges], counts.int())
+    return (*found, eids.flatten()[edges]) if return_eids and eids is not None else found
+
+
+@reference("incubate.graph_sample_neighbors", perm_buffer=_in_order, **_SAMPLING)
+def graph_sample_neighbors(
+    row: Tensor,
+    colptr: Tensor,
+    input_nodes: Tensor,
+    eids: Tensor | None = None,
+    perm_buffer: Tensor | None = None,
+    sample_size: int = -1,
+    return_eids: bool = False,
+    flag_perm_buffer: bool = False,
+) -> tuple[Tensor, ...]:
+    return sample_neighbors(row, colptr, input_nodes, sample_size, eids, return_eids)
+
+
+# The documentation gives no law for the weights, only that heavier edges are likelier.
+@reference("geometric.weighted_sample_neighbors", edge_weight=positive, **_SAMPLING)
+def weighted_sample_neighbors(
+    row: Tensor,
+    colptr: Tensor,
+    edge_weight: Tensor,
+    input_nodes: Tensor,
+    sample_size: int = -1,
+    eids: Tensor | None = None,
+    return_eids: bool = False,
+) -> tuple[Tensor, ...]:
+    refuse_if(edge_weight.numel() != row.numel(), "there must be one weight for each edge")
+    return sample_neighbors(row, colptr, input_nodes, sample_size, eids, return_eids)
+
+
+_REINDEXING: dict[str, Any] = {
+    "x": _unique_ids,
+    "neighbors": between(0, lambda args: 3 * args.x.numel()),
+    "count": shares_of("neighbors"),
+    "value_buffer": constant(-1),
+    "index_buffer": constant(-1),
+}
+
+
+@reference("geometric.reindex_heter_graph", **_REINDEXING)
+def reindex_heter_graph(
+    x: Tensor,
+    neighbors: list[Tensor],
+    count: list[Tensor],
+    value_buffer: Tensor | None = None,
+    index_buffer: Tensor | None = None,
+) -> tuple[Tensor, Tensor, Tensor]:
+    refuse_if(any(each.shape != x.shape for each in count), "there must be one count for each node")
+    seen = torch.cat([x, *neighbors])
+    nodes, which = seen.unique(return_inverse=True)
+    step = torch.arange(len(seen), device=x.device)
+    order = step.new_zeros(len(nodes)).scatter_reduce(0, which, step, "amin", include_self=False).argsort()
+    targets = torch.cat([torch.repeat_interleave(each.long()) for each in count])
+    return order.argsort()[which[len(x) :]].to(x.dtype), targets.to(x.dtype), nodes[order]
+
+
+@reference("geometric.reindex_graph", "incubate.graph_reindex", **_REINDEXING)
+def reindex_graph(
+    x: Tensor,
+    neighbors: Tensor,
+    count: Tensor,
+    value_buffer: Tensor | None = None,
+    index_buffer: Tensor | None = None,
+    flag_buffer_hashtable: bool = False,
+) -> tuple[Tensor, Tensor, Tensor]:
+    return reindex_heter_graph(x, [neighbors], [count])

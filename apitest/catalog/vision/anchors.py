@@ -1,0 +1,237 @@
+"""Boxes relative to anchors: priors, their coding, and YOLO."""
+
+from __future__ import annotations
+
+import math
+
+from apitest.catalog.kit import (
+    Draw,
+    F,
+    Tensor,
+    TensorSpec,
+    below,
+    between,
+    numel,
+    probabilities,
+    reference,
+    refuse_if,
+    torch,
+)
+from apitest.catalog.vision.boxes import check_boxes, corners, crowded, overlaps
+
+
+def _listed(value: float | list[float] | None) -> list[float]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _cells(height: int, width: int, like: Tensor) -> Tensor:
+    """The x and y of each cell of a grid, as [H, W, 2]."""
+    down, across = (torch.arange(size, dtype=like.dtype, device=like.device) for size in (height, width))
+    return torch.stack(torch.meshgrid(across, down, indexing="xy"), -1)
+
+
+@reference(
+    "vision.ops.prior_box",
+    no_grad=True,
+    computes_in="float32",  # all that it computes with are attributes, which are float32
+    terms=1,
+    size=lambda a: 16 * math.prod(a.input.shape[2:]) * len(_listed(a.min_sizes)) * (len(_listed(a.aspect_ratios)) + 1),
+)
+def prior_box(
+    input: Tensor,
+    image: Tensor,
+    min_sizes: float | list[float],
+    max_sizes: float | list[float] | None = None,
+    aspect_ratios: float | list[float] = 1.0,
+    variance: tuple[float, ...] = (0.1, 0.1, 0.2, 0.2),
+    flip: bool = False,
+    clip: bool = False,
+    steps: tuple[float, ...] = (0.0, 0.0),
+    offset: float = 0.5,
+    min_max_aspect_ratios_order: bool = False,
+) -> tuple[Tensor, Tensor]:
+    refuse_if(input.ndim != 4 or image.ndim != 4, "input and image must have four dimensions")
+    smallest, largest = _listed(min_sizes), _listed(max_sizes)
+    refuse_if(len(largest) not in (0, len(smallest)), "there must be as many max_sizes as min_sizes")
+    ratios = [1.0]
+    for ratio in _listed(aspect_ratios):
+        if all(abs(ratio - known) >= 1e-6 for known in ratios):
+            ratios += [ratio, 1 / ratio] if flip else [ratio]
+    sizes = []
+    for at, small in enumerate(smallest):
+        shapes = [(small * ratio**0.5, small / ratio**0.5) for ratio in ratios]
+        if largest:
+            side = math.sqrt(small * largest[at])
+            shapes.insert(1 if min_max_aspect_ratios_order else len(shapes), (side, side))
+        sizes += shapes
+    extent = input.new_tensor(image.shape[:1:-1])
+    step = input.new_tensor(steps) if all(steps) else extent / input.new_tensor(input.shape[:1:-1])
+    centres = (_cells(input.shape[2], input.shape[3], input) + offset) * step
+    boxes = corners(centres[:, :, None], input.new_tensor(sizes)) / extent.repeat(2)
+    return boxes.clamp(0, 1) if clip else boxes, input.new_tensor(variance).expand_as(boxes)
+
+
+def _coded_boxes(draw: Draw, spec: TensorSpec) -> Tensor:
+    return crowded(1 if draw.args.box_normalized else 30)(draw, spec) if spec.shape[-1:] == (4,) else draw.uniform(spec)
+
+
+def _targets(draw: Draw, spec: TensorSpec) -> Tensor:
+    return _coded_boxes(draw, spec) if draw.args.code_type == "encode_center_size" else draw.uniform(spec, -1, 1)
+
+
+@reference(
+    "vision.ops.box_coder",
+    prior_box=_coded_boxes,
+    prior_box_var=between(0.1, 1),
+    target_box=_targets,
+    no_grad=True,
+    size=lambda a: 2 * numel(a.target_box) * (a.prior_box.shape[0] if a.code_type == "encode_center_size" else 1),
+)
+def box_coder(
+    prior_box: Tensor,
+    prior_box_var: Tensor | list[float] | None,
+    target_box: Tensor,
+    code_type: str = "encode_center_size",
+    box_normalized: bool = True,
+    axis: int = 0,
+) -> Tensor:
+    check_boxes(prior_box)
+    if not isinstance(prior_box_var, torch.Tensor):
+        # A list is an attribute, which Paddle holds as float32.
+        shared = prior_box.new_tensor(prior_box_var or [1.0] * 4, dtype=torch.float32)
+        prior_box_var = shared.to(prior_box.dtype).expand_as(prior_box)
+    refuse_if(prior_box_var.shape != prior_box.shape, "prior_box_var must have the shape of prior_box")
+    offset = int(not box_normalized)
+    size = prior_box[:, 2:] - prior_box[:, :2] + offset
+    centre = prior_box[:, :2] + size / 2
+    if code_type == "encode_center_size":
+        check_boxes(target_box)
+        low, high = target_box[:, None].chunk(2, -1)
+        moves = [((low + high) / 2 - centre) / size, ((high - low + offset) / size).abs().log()]
+        return torch.cat(moves, -1) / prior_box_var
+    refuse_if(code_type != "decode_center_size" or axis not in (0, 1), "code_type or axis is unknown")
+    refuse_if(target_box.shape[2:] != (4,) or target_box.shape[1 - axis] != len(size), "target_box does not fit")
+    shift, stretch = (target_box * prior_box_var.unsqueeze(axis)).chunk(2, -1)
+    boxes = corners(shift * size.unsqueeze(axis) + centre.unsqueeze(axis), stretch.exp() * size.unsqueeze(axis))
+    boxes[..., 2:] -= offset
+    return boxes
+
+
+def _predictions(x: Tensor, anchors: int, classes: int) -> Tensor:
+    """As [N, anchor, H, W, 5 + classes]."""
+    refuse_if(x.ndim != 4 or x.shape[1] != anchors * (5 + classes), "the channels do not fit anchors and class_num")
+    return x.unflatten(1, (anchors, 5 + classes)).permute(0, 1, 3, 4, 2)
+
+
+def _decoded(predictions: Tensor, anchors: Tensor, downsample: int, scale: float) -> Tensor:
+    """The predicted boxes, as shares of the image."""
+    height, width = predictions.shape[2:4]
+    grid = predictions.new_tensor([width, height])
+    centre = _cells(height, width, predictions) + predictions[..., :2].sigmoid() * scale - (scale - 1) / 2
+    return corners(centre / grid, predictions[..., 2:4].exp() * anchors[:, None, None] / (grid * downsample))
+
+
+@reference(
+    "vision.ops.yolo_box",
+    x=between(-5, 2.5),
+    img_size=between(32, 640),
+    held_as_float32=("scale_x_y", "iou_aware_factor", "conf_thresh"),
+    terms=1,
+    no_grad=True,
+)
+def yolo_box(
+    x: Tensor,
+    img_size: Tensor,
+    anchors: list[int],
+    class_num: int,
+    conf_thresh: float,
+    downsample_ratio: int,
+    clip_bbox: bool = True,
+    scale_x_y: float = 1.0,
+    iou_aware: bool = False,
+    iou_aware_factor: float = 0.5,
+) -> tuple[Tensor, Tensor]:
+    refuse_if(img_size.shape != (len(x), 2), "img_size must be [N, 2]")
+    sizes = x.new_tensor(anchors).view(-1, 2)
+    predictions = _predictions(x[:, len(sizes) :] if iou_aware else x, len(sizes), class_num)
+    confidence = predictions[..., 4:5].sigmoid()
+    if iou_aware:
+        confidence = confidence ** (1 - iou_aware_factor) * x[:, : len(sizes), ..., None].sigmoid() ** iou_aware_factor
+    extent = img_size.flip(1).to(x.dtype)[:, None, None, None]
+    low, high = (half * extent for half in _decoded(predictions, sizes, downsample_ratio, scale_x_y).chunk(2, -1))
+    boxes = torch.cat([low.clamp(min=0), torch.minimum(high, extent - 1)] if clip_bbox else [low, high], -1)
+    kept = confidence >= conf_thresh
+    return (boxes * kept).flatten(1, 3), (predictions[..., 5:].sigmoid() * confidence * kept).flatten(1, 3)
+
+
+def _truths(draw: Draw, spec: TensorSpec) -> Tensor:
+    """About the size of some anchor, and each in a cell of its own: two boxes cannot both own one prediction."""
+    args, shape = draw.args, draw.specs.x.shape
+    if len(shape) != 4 or spec.shape[2:] != (4,) or 0 in shape[2:]:
+        return draw.uniform(spec)
+    (batch, count), (height, width) = spec.shape[:2], shape[2:]
+    order = torch.arange(count, device=draw.device)
+    cell = draw.permutation(height * width)[(order + draw.integers((batch, 1), 0, height * width)) % (height * width)]
+    centre = torch.stack([cell % width, cell // width], -1) + draw.uniform((batch, count, 2), 0.05, 0.95)
+    anchors = draw.tensor(args.anchors).view(-1, 2)
+    likely = draw.tensor([*args.anchor_mask] * 3 + [*range(len(anchors))])
+    size = anchors[likely[draw.integers((batch, count), 0, len(likely))]] * draw.uniform((batch, count, 2), 0.7, 1.4)
+    boxes = torch.cat([centre / draw.tensor([width, height]), (size / (height * args.downsample_ratio)).tanh()], -1)
+    # Boxes of no size pad a batch.
+    return boxes * ((order < height * width) & (draw.chance((batch, count), 0.8) | (order == 0)))[..., None]
+
+
+def _entropy(logits: Tensor, target: Tensor) -> Tensor:
+    return F.binary_cross_entropy_with_logits(logits, target, reduction="none")
+
+
+@reference(
+    "vision.ops.yolo_loss",
+    x=between(-1.5, 1.5),
+    gt_box=_truths,
+    gt_label=below("class_num"),
+    gt_score=probabilities,
+    no_grad=("gt_box", "gt_score"),
+    held_as_float32=("scale_x_y", "ignore_thresh"),
+    size=lambda a: 6 * numel(a.x) // (5 + a.class_num) * a.gt_box.shape[1],
+)
+def yolo_loss(
+    x: Tensor,
+    gt_box: Tensor,
+    gt_label: Tensor,
+    anchors: list[int],
+    anchor_mask: list[int],
+    class_num: int,
+    ignore_thresh: float,
+    downsample_ratio: int,
+    gt_score: Tensor | None = None,
+    use_label_smooth: bool = True,
+    name: str | None = None,
+    scale_x_y: float = 1.0,
+) -> Tensor:
+    predictions = _predictions(x, len(anchor_mask), class_num)
+    grid = x.shape[2]
+    refuse_if(x.shape[3] != grid, "the height and width of x must be equal")
+    refuse_if(gt_label.ndim != 2 or gt_box.shape != (len(x), gt_label.shape[1], 4), "gt_box must be [N, B, 4]")
+    refuse_if(len(gt_label) != len(x), "gt_label must be [N, B]")
+    refuse_if(gt_score is not None and gt_score.shape != gt_label.shape, "gt_score must be [N, B]")
+    sizes, used = x.new_tensor(anchors).view(-1, 2), torch.tensor(anchor_mask, device=x.device)
+    boxes = _decoded(predictions.detach(), sizes[used], downsample_ratio, scale_x_y).flatten(1, 3)
+    ignored = (overlaps(boxes, corners(*gt_box.chunk(2, -1))) > ignore_thresh).any(2).view(predictions.shape[:4])
+
+    sizes = sizes / (grid * downsample_ratio)
+    origin = x.new_zeros(2)
+    best = overlaps(corners(origin, gt_box[..., 2:]), corners(origin, sizes)).argmax(2)
+    image, box, anchor = ((best[..., None] == used) & (gt_box[..., 2:] > 0).all(2, keepdim=True)).nonzero().unbind(1)
+    centre, size = gt_box[image, box].chunk(2, -1)
+    cell = (centre * grid).long()
+    owners = (image, anchor, cell[:, 1], cell[:, 0])
+    owner = predictions[owners]
+    place = _entropy(owner[:, :2], centre * grid - cell) + (owner[:, 2:4] - (size / sizes[used[anchor]]).log()).abs()
+    classes = F.one_hot(gt_label[image, box].long(), class_num).to(x.dtype)
+    if use_label_smooth:
+        classes = classes + (1 - 2 * classes) / class_num
+    matched = place.sum(1) * (2 - size.prod(1)) + F.softplus(-owner[:, 4]) + _entropy(owner[:, 5:], classes).sum(1)
+    ignored[owners] = True
+    background = (F.softplus(predictions[..., 4]) * ~ignored).sum((1, 2, 3))
+    return background.index_add(0, image, matched if gt_score is None else matched * gt_score[image, box])
