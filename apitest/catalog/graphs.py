@@ -43,7 +43,9 @@ def _reduced(rows: Tensor, index: Tensor, count: int, how: str) -> Tensor:
         return out if how == "sum" else _divided(out, index.bincount(minlength=count).clamp(min=1).view(column))
     places = index.view(column).expand_as(rows)
     # From NaN, since Torch gives part of the gradient to a starting value that equals the result.
-    start = out.masked_fill(index.bincount(minlength=count).view(column) > 0, math.nan if out.is_floating_point() else 0)
+    start = out.masked_fill(
+        index.bincount(minlength=count).view(column) > 0, math.nan if out.is_floating_point() else 0
+    )
     return start.scatter_reduce(0, places, rows, _REDUCTIONS[how], include_self=False)
 
 
@@ -146,9 +148,7 @@ def send_ue_recv(
     return _received(_message(x[src_index.flatten()], y, message_op), x, src_index, dst_index, reduce_op, out_size)
 
 
-@reference(
-    "geometric.send_uv", y=nonzero, src_index=indices("x"), dst_index=indices("y"), terms=2, size=_messages_size
-)
+@reference("geometric.send_uv", y=nonzero, src_index=indices("x"), dst_index=indices("y"), terms=2, size=_messages_size)
 def send_uv(x: Tensor, y: Tensor, src_index: Tensor, dst_index: Tensor, message_op: str = "add") -> Tensor:
     return _message(x[src_index.flatten()], y[dst_index.flatten()], message_op)
 
@@ -184,7 +184,9 @@ def _sampled_fairly(trial: Trial) -> None:
         return
     ranks += [taken(trial.rerun()) for _ in range(_RERUNS)]
     for name, place in (("first", torch.zeros_like(degrees)), ("last", degrees - 1)):
-        hits = counts.new_zeros(len(ranks), len(nodes)).index_add_(1, owner, (torch.stack(ranks) == place[owner]).long())
+        hits = counts.new_zeros(len(ranks), len(nodes)).index_add_(
+            1, owner, (torch.stack(ranks) == place[owner]).long()
+        )
         happens(trial, hits > 0, counts.double() / degrees.clamp(min=1), f"taking a node's {name} neighbour")
 
 
