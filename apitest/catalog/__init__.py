@@ -8,6 +8,7 @@ from apitest.cases.model import Call
 from apitest.catalog.kit import registry, sizes
 from apitest.catalog.kit.entry import CUSTOM, Entry
 from apitest.catalog.kit.permitted import why_never
+from apitest.errors import UsageError
 
 __all__ = ["Entry", "entries", "entry_for", "load_plugin", "lookup", "output_bytes", "refusal", "stated_bytes"]
 
@@ -23,8 +24,12 @@ def entries() -> dict[str, Entry]:
 def load_plugin(module: str) -> None:
     """Imports a user's module, whose entries may replace the catalog's own."""
     entries()
-    with registry.replacing():
-        importlib.import_module(module)
+    try:
+        with registry.replacing():
+            importlib.import_module(module)
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise UsageError(f"--plugin {module} cannot be imported: {cause}") from None
     lookup.cache_clear()
 
 

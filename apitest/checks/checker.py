@@ -40,11 +40,7 @@ class Checker:
     def __init__(self, options: Options, device: str, announce: Callable[[str], None]) -> None:
         preload(options.frameworks)
         for plugin in options.plugins:
-            try:
-                catalog.load_plugin(plugin)
-            except Exception as error:
-                cause = f"{type(error).__name__}: {error}".splitlines()[0]
-                raise UsageError(f"--plugin {plugin} cannot be imported by the executor: {cause}") from None
+            catalog.load_plugin(plugin)
         module = f"{__package__}.{options.check}"
         if options.check not in set(Check) or not importlib.util.find_spec(module):
             raise UsageError(f"this release has no check named {options.check}")

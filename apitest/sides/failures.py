@@ -18,7 +18,7 @@ _DEVICE = re.compile(
 )
 _NO_KERNEL = re.compile(
     r"[Tt]he kernel .{0,200}is not registered|no kernels? (which are|is) registered"
-    r"|not implemented for ['`]"
+    r"|not implemented for (data type )?['`]"
     r"|Could not run '.*' with arguments from|[Uu]nsupported dtype (Half|BFloat16)"
     r"|[Ll]ow precision dtypes not supp"
     r"|not supported (on|for|in) (the )?CPU|(on|for) (the )?CPU is not supported"

@@ -21,6 +21,7 @@ from torch.utils.dlpack import to_dlpack
 
 from apitest.cases.model import Call, DType, Place
 from apitest.catalog import Entry
+from apitest.catalog.kit.entry import CUSTOM
 from apitest.catalog.kit.permitted import defines_operators
 from apitest.errors import UsageError
 from apitest.sides import paddle_sparse
@@ -86,6 +87,8 @@ class PaddleSide(Framework):
 
     def admit(self, call: Call, entry: Entry | None) -> None:
         function = find(call.api)
+        if call.api == CUSTOM and not (call.args and isinstance(call.args[0], str)):
+            raise NotPermitted(f"the first argument of {CUSTOM} must be the operator's name")
         if entry is None and not is_operator(call.api, function):
             cause = "does not exist in this build of Paddle" if function is None else "is no tensor operator"
             raise NotPermitted(f"{call.api} {cause}")
