@@ -24,7 +24,8 @@ from apitest.sides.torch import Variant
 from apitest.verdicts import Outcome, Verdict
 
 Pick = Callable[[Result], Any]
-_NUDGES = 4
+# Past this many elements, fewer nudges are tried.
+_LARGE = 1 << 20
 # The rms of an output's gradient.
 _FED = 0.5
 # So few values may all lie in a function's tail, and say nothing of its scale.
@@ -241,12 +242,17 @@ class Judgement:
         """The size of what went into a result, which is where its rounding errors come from if it cancels."""
         if backward:
             return _FED
-        floats = [item.value for item in self.case.inputs if inexact(item.value.dtype) and item.value.numel()]
+        floats = [
+            item.value.reshape(-1)[:_LARGE]
+            for item in self.case.inputs
+            if inexact(item.value.dtype) and item.value.numel()
+        ]
         return min(1.0, max(map(tolerance.rms, floats), default=0.0))
 
     def _excuse(self, dispute: Dispute, pick: Pick, natural: float) -> str | None:
         like = dispute.tensors[1]
-        nudged = [self._in_float64(pick, like, way) for way in range(1, _NUDGES + 1)]
+        ways = 2 if sum(item.spec.numel for item in self.case.inputs) > _LARGE else 4
+        nudged = [self._in_float64(pick, like, way + 1) for way in range(ways)]
         if not dispute.measure([each for each in nudged if each is not None]).off:
             return "moving the inputs by one ulp explains the gap"
         if dispute.allowed and like.numel() <= _FEW and like.dtype.itemsize >= 4:

@@ -59,7 +59,7 @@ class _Trial:
         self.saw_gradients = True
         subject = self._judgement.subject
         item = next(item for item in self._case.inputs if item.parameter == name)
-        if subject.failure or item.index not in subject.gradients:
+        if subject.failure or self._case.special or item.index not in subject.gradients:
             return None
         gradient = subject.gradients[item.index]
         return item.value.new_zeros(item.value.shape) if gradient is None else gradient

@@ -160,7 +160,7 @@ class Case:
                 item.planted = True
                 free.append(item.value)
         if free:
-            special.plant(free, self.seed, bool(entry and entry.elementwise))
+            special.plant(free, self.seed, entry)
         for item in self.inputs:
             if item.spec.strides is not None:
                 item.value = laid_out(item.value, item.spec, self._draw)
@@ -182,13 +182,14 @@ class Case:
         if domain is None:
             item.value = draw.anything(item.spec)
             return item.value
-        outer, draw.position = draw.position, item.position
+        outer = draw.parameter, draw.position
+        draw.parameter, draw.position = item.parameter, item.position
         try:
             self._keep(item, domain(draw, item.spec))
         except Exception as error:
             self._obstruct(error)
             item.value = torch.zeros(item.spec.shape, dtype=dtype_named(item.spec.dtype), device=draw.device)
-        draw.position = outer
+        draw.parameter, draw.position = outer
         return item.value
 
     def _domain(self, item: Input) -> Domain | None:
@@ -230,9 +231,10 @@ class Case:
             return _as_float32(value) if rounded and name in self.entry.held_as_float32 else value
         if name not in signature.plain:
             return filled(value, tensor or self._value, _in_torch)
+        whole = name in signature.whole
         if kind is Input:
-            return _plain(self._value(value), signature.plain[name])
-        return filled(value, lambda item: _plain(self._value(item), Plain.NUMBER), _in_torch)
+            return _plain(self._value(value), signature.plain[name], whole)
+        return filled(value, lambda item: _plain(self._value(item), Plain.NUMBER, whole), _in_torch)
 
     def lacks_a_tensor(self) -> bool:
         """Whether the line gives something else where the reference takes only a tensor."""
@@ -312,9 +314,11 @@ def _plantable(item: Input, entry: Entry | None) -> bool:
     return domain is None or isinstance(domain, usually) or (floats and entry.elementwise and not item.sparse)
 
 
-def _plain(value: Any, kind: Plain) -> Any:
+def _plain(value: Any, kind: Plain, whole: bool) -> Any:
     if not isinstance(value, Tensor):
         return value
+    if whole and value.is_floating_point():
+        value = value.long()
     if kind is Plain.NUMBER:
         if value.numel() != 1:
             raise Refused("a tensor that stands for a number must have one element")

@@ -7,16 +7,19 @@ from functools import cache
 import torch
 from torch import Tensor
 
+from apitest.catalog import Entry
+
 _KINDS = 12
 
 
 @cache
-def _specials(dtype: torch.dtype) -> Tensor:
+def _specials(dtype: torch.dtype, extremes: bool = True) -> Tensor:
     if not dtype.is_floating_point:
         low, high = torch.iinfo(dtype).min, torch.iinfo(dtype).max
-        return torch.tensor([0, 1, max(low, -1), low, high, high - 1] * 2, dtype=dtype)
+        units = [0, 1, max(low, -1)]
+        return torch.tensor((units + ([low, high, high - 1] if extremes else units)) * 2, dtype=dtype)
     info = torch.finfo(dtype)
-    subnormal = info.tiny / 4
+    subnormal, largest = info.tiny / 4, info.max if extremes else 1
     values = [
         math.nan,
         math.inf,
@@ -34,8 +37,10 @@ def _specials(dtype: torch.dtype) -> Tensor:
     return torch.tensor(values, dtype=torch.float64).to(dtype)
 
 
-def plant(tensors: list[Tensor], seed: int, elementwise: bool) -> None:
+def plant(tensors: list[Tensor], seed: int, entry: Entry | None) -> None:
     """Tensors of one size are planted at the same places: each value against itself, then the others."""
+    elementwise = bool(entry and entry.elementwise)
+    extremes = entry is None or elementwise or entry.exact or entry.takes_extremes
     chooser = random.Random(seed)
     kinds = chooser.sample(range(_KINDS), _KINDS)
     rows: list[tuple[int | None, int | None]] = [(kind, kind) for kind in kinds]
@@ -52,7 +57,7 @@ def plant(tensors: list[Tensor], seed: int, elementwise: bool) -> None:
         places = random.Random(seed).sample(range(len(flat)), count)
         chosen = {place: row[turn % 2] for place, row in zip(places, rows, strict=False) if row[turn % 2] is not None}
         if chosen:
-            flat[list(chosen)] = _specials(flat.dtype)[list(chosen.values())].to(flat.device)  # type: ignore[index]
+            flat[list(chosen)] = _specials(flat.dtype, extremes)[list(chosen.values())].to(flat.device)  # type: ignore[index]
 
 
 def unplanted(values: Tensor) -> Tensor:

@@ -22,6 +22,9 @@ from apitest.sides.failures import Kind
 from apitest.sides.layout import copy_of
 from apitest.verdicts import Role
 
+_NUDGED_AT_ONCE = 1 << 20
+_MIXERS = (0x2545F4914F6CDD1D, 0x5851F42D4C957F2D)
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -86,7 +89,7 @@ class TorchSide(Framework):
         wide = self.variant.float64 and inexact(value.dtype)
         leaf = copy_of(value, self.device, _float64(value.dtype) if wide else None)
         if wide and self.variant.nudge:
-            leaf = _nudged(leaf, value.dtype, self.variant.nudge)
+            _nudge(leaf, value.dtype, self.variant.nudge)
         if tracked:
             leaf.requires_grad_()
         return leaf.clone() if item.written else leaf, leaf
@@ -190,13 +193,18 @@ def _narrowed(value: Any, dtype: torch.dtype | None) -> Any:
     return value.to(dtype) if fits else value
 
 
-def _nudged(wide: Tensor, dtype: torch.dtype, way: int) -> Tensor:
-    """The direction follows from the magnitude, so ties and symmetry survive.
+def _nudge(wide: Tensor, dtype: torch.dtype, way: int) -> None:
+    """The direction is a hash of the magnitude, so ties and symmetry survive. Ways come in opposite pairs.
 
     Whole numbers, which may be labels, stay; so do the values that `--inputs special` plants.
     """
-    if wide.is_complex():
-        return torch.complex(_nudged(wide.real, dtype, way), _nudged(wide.imag, dtype, way))
-    info, size = torch.finfo(dtype), wide.abs()
-    moved = wide * (1 + info.eps * torch.sin(size.log() * (1e5 * (way + 0.618))).sign())
-    return torch.where((size > info.tiny) & (wide != wide.round()), moved, wide)
+    info = torch.finfo(dtype)
+    step = info.eps if way % 2 else -info.eps
+    span = wide.untyped_storage().nbytes() // wide.itemsize
+    stored = wide.as_strided((span,), (1,))
+    for part in (torch.view_as_real(stored) if wide.is_complex() else stored).split(_NUDGED_AT_ONCE):
+        size = part.abs()
+        moves = (size > info.tiny) & (size.frac() > 0)
+        bits = size.view(torch.int64)
+        up = (bits ^ (bits >> 29)).mul_(_MIXERS[(way - 1) // 2]) < 0
+        part.addcmul_(torch.where(moves, part, 0), torch.where(up, step, -step))

@@ -161,9 +161,12 @@ def axes(of: str = "x", extra: int = 0) -> Domain:
     def domain(draw: Draw, spec: TensorSpec) -> Tensor:
         tensor = getattr(draw.specs, of)
         rank = max(1, len((tensor[0] if isinstance(tensor, list | tuple) else tensor).shape) + extra)
+        listed = getattr(draw.specs, draw.parameter)
+        taken = {each % rank for each in listed if type(each) is int} if isinstance(listed, list | tuple) else ()
+        free = [axis for axis in range(rank) if axis not in taken] or [0]
         # The tensors of one list must agree on the order, so it comes from the seed, not the stream.
-        first = draw.generator.initial_seed() % rank + draw.position
-        values = (torch.arange(spec.numel, device=draw.device) + first) % rank
+        first = draw.generator.initial_seed() + draw.position
+        values = draw.tensor([free[(first + step) % len(free)] for step in range(spec.numel)])
         return values - rank * draw.chance(values.shape, 0.3)
 
     return domain

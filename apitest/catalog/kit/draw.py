@@ -36,7 +36,8 @@ class Draw:
         self.args = args
         # The arguments as the line gives them, with a `TensorSpec` for each tensor.
         self.specs = specs
-        # Which of its parameter's tensors is being made, where that is a list.
+        # The parameter that is being made, and which of its tensors, where it is a list.
+        self.parameter = ""
         self.position = 0
 
     def uniform(self, like: TensorSpec | Sequence[int], low: float = 0.0, high: float = 1.0) -> Tensor:

@@ -56,6 +56,9 @@ class Entry:
     elementwise: bool = False
     # The outputs only move or select values, so they must be equal.
     exact: bool = False
+    # Whether special inputs include the largest numbers, as they do if it is elementwise or exact. Elsewhere
+    # they overflow or cancel in an order that nothing specifies.
+    takes_extremes: bool = False
     # The dtype that the API is documented to compute in, where that is coarser than its results'.
     computes_in: str | None = None
     # Only the shapes and dtypes of the outputs are specified.

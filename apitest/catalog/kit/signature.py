@@ -61,6 +61,7 @@ class Signature:
         self.named = tuple(each.name for each in parameters if each.kind == each.KEYWORD_ONLY)
         self.defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
         self.plain: dict[str, Plain] = {}
+        self.whole: set[str] = set()
         self.dtypes: list[str] = []
         for each in parameters:
             words = set(re.findall(r"\w+", str(each.annotation)))
@@ -68,6 +69,8 @@ class Signature:
                 self.dtypes.append(each.name)
             elif words <= _PLAIN:
                 self.plain[each.name] = _plain(str(each.annotation))
+                if words & _NUMBERS == {"int"}:
+                    self.whole.add(each.name)
         self.tensors = tuple(each.name for each in parameters if each.annotation == "Tensor")
         self._skipped = (IGNORED,) * skipped
         self._aliases = aliases

@@ -34,7 +34,7 @@ class Trial(Protocol):
         """Seeded random values for the judge's own use."""
 
     def gradient(self, name: str) -> Tensor | None:
-        """The subject's gradient of a parameter, if there was a backward pass. The judge must check it."""
+        """The subject's gradient of a parameter, which the judge must then check; None if none is to be judged."""
 
     def output_gradient(self, index: int = 0) -> Tensor:
         """The gradient that was fed to an output."""
