@@ -234,6 +234,8 @@ def _from_data(data: Any, dtype: torch.dtype | None = None) -> Tensor:
 @reference("assign", writes="output", no_grad="output", exact=True, unshared=("in_place", "c_op"))
 def assign(x: Any, output: Tensor | None = None) -> Tensor:
     value = _from_data([x] if isinstance(x, int | float) else x)
+    if value.is_floating_point() and not isinstance(x, torch.Tensor):  # Python's floats are float64
+        value = _from_data(x, torch.float64).reshape(value.shape)
     if output is None:
         return value
     output.data = torch.empty_like(value)

@@ -53,10 +53,12 @@ def diagflat(x: Tensor, offset: int = 0) -> Tensor:
     return torch.diagflat(x, offset)
 
 
+# Paddle defines no gradient for it.
 @reference(
     "diag_embed",
     "nn.functional.diag_embed",
     size=lambda args: math.prod(args.input.shape[:-1]) * (args.input.shape[-1] + abs(args.offset)) ** 2,
+    no_grad=True,
     exact=True,
 )
 def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:

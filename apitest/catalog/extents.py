@@ -61,6 +61,6 @@ def axis_of(x: Tensor, axis: int, extra: int = 0) -> int:
     return axis % rank
 
 
-def length(x: Tensor, axis: int) -> int:
+def length(x: Tensor | TensorSpec, axis: int) -> int:
     """The size along an axis, for a domain. An axis out of range is for both sides to refuse."""
-    return x.shape[axis] if -x.ndim <= axis < x.ndim else 1
+    return x.shape[axis] if -len(x.shape) <= axis < len(x.shape) else 1

@@ -58,19 +58,17 @@ def _axis(axis: Any) -> int:
 
 @reference(
     "gather",
-    index=lambda draw, spec: below(length(draw.args.x, _axis(draw.args.axis)), negative=True)(draw, spec),
+    index=below(lambda args: length(args.x, args.dim or _axis(args.axis)), negative=True),
     axis=_gather_axis,
     size=_selected,
     exact=True,
 )
-def gather(x: Tensor, index: Tensor | int, axis: Tensor | int | None = None) -> Tensor:
+def gather(x: Tensor, index: Tensor | int, axis: Tensor | int | None = None, *, dim: int | None = None) -> Tensor:
     # Paddle also takes Torch's gather(input, dim, index).
-    if isinstance(index, int):
-        refuse_if(not isinstance(axis, torch.Tensor), "the index must be a tensor")
-        return take_along_axis(x, torch.as_tensor(axis), index, broadcast=False)
+    if isinstance(index, int) or dim is not None:
+        along, given = (index, axis) if dim is None else (dim, index)
+        return take_along_axis(x, torch.as_tensor(given), int(along), broadcast=False)
     axis = axis_of(x, _axis(axis))
-    if index.ndim > 1 and index.ndim == x.ndim and index.shape[1:] != (1,):
-        return take_along_axis(x, index, axis, broadcast=False)
     out = index_select(x, index, axis)
     return out if index.ndim else out.squeeze(axis)
 

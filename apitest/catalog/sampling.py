@@ -1,17 +1,234 @@
-"""Random operators. Their references give only shapes and dtypes; the values are judged as samples."""
+"""Random operators. Their values are judged as samples: the case's own, and a larger one from another run."""
 
 from __future__ import annotations
 
-from apitest.catalog.kit import ENOUGH, Tensor, Trial, follows, normal_cdf, reference, samples, torch
+import math
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+from apitest.catalog.creation import SHAPED, shape_and_dtype
+from apitest.catalog.extents import listed
+from apitest.catalog.kit import (
+    ENOUGH,
+    Args,
+    Tensor,
+    Trial,
+    between,
+    follows,
+    normal_cdf,
+    positive,
+    reference,
+    refuse_if,
+    torch,
+    uniform_cdf,
+)
+
+Check = Callable[[Trial, Args, Tensor], None]
 
 
-def _standard_normal(trial: Trial) -> None:
-    for values in trial.outputs[0], samples(trial, shape=[ENOUGH]):
-        if values.is_complex():
-            values = torch.view_as_real(values) * 2**0.5
-        follows(trial, values, normal_cdf(), "the standard normal distribution")
+def thinned(values: Any, like: Tensor | None = None) -> Any:
+    """A flat sample from all over a large tensor. A parameter is first broadcast to the tensor that it describes."""
+    if not isinstance(values, torch.Tensor):
+        return values
+    if like is not None:
+        values = values.reshape(like.shape) if values.numel() == like.numel() else values.expand(like.shape)
+    return values.flatten()[:: values.numel() // (4 * ENOUGH) + 1]
 
 
-@reference("paddle.standard_normal", judge=_standard_normal, random=True)
-def standard_normal(shape: list[int], dtype: torch.dtype | None = None) -> Tensor:
+def sampled(check: Check, *per_element: str) -> dict[str, Any]:
+    """The options of a random operator whose output has the shape of one of `per_element`, or else `shape`."""
+
+    def judge(trial: Trial) -> None:
+        args, out = trial.args, trial.outputs[0]
+        if not out.numel():
+            return
+        names = [name for name in per_element if isinstance(getattr(args, name), torch.Tensor)]
+        tensors = {name: thinned(getattr(args, name), out) for name in names}
+        values = thinned(out)
+        check(trial, SimpleNamespace(**vars(args) | tensors), values)
+        if (
+            len(values) < ENOUGH // 2
+            and not getattr(args, "more", ())
+            and type(getattr(args, "dtype", None)) is not int
+        ):
+            changes = {name: each.repeat(ENOUGH // len(values)) for name, each in tensors.items()} or {
+                "shape": [ENOUGH]
+            }
+            check(trial, SimpleNamespace(**vars(args) | changes), trial.rerun(**changes)[0])
+
+    return {"judge": judge, "random": True}
+
+
+def _continuous(trial: Trial, values: Tensor, cdf: Callable[[Tensor], Tensor], what: str) -> None:
+    follows(trial, values, cdf, what)
+    if values.itemsize >= 4 and len(values) >= 4096 and values.min() < values.max():
+        narrower = torch.float32 if values.itemsize == 8 else torch.float16
+        trial.require((values.to(narrower) != values).any(), f"the values from {what} have too few digits")
+
+
+def _within(trial: Trial, values: Tensor, low: float, high: float) -> None:
+    """Rounding to the dtype may take a value up to a bound that is itself excluded."""
+    least, most = torch.tensor([low, high], dtype=torch.float64, device=values.device).to(values.dtype)
+    for each in (values, trial.outputs[0]):
+        trial.require((each >= least) & (each <= most), "a value is out of range")
+
+
+def _normal(trial: Trial, args: Args, values: Tensor) -> None:
+    mean, std = getattr(args, "mean", 0.0), getattr(args, "std", 1.0)
+    if not isinstance(std, torch.Tensor) and std == 0:
+        trial.close(values, torch.zeros_like(values) + mean, "output 0")
+    elif values.is_complex():
+        # The two parts share the variance.
+        _continuous(trial, values.real, normal_cdf(mean.real, std * 0.5**0.5), "the normal distribution")
+        _continuous(trial, values.imag, normal_cdf((mean + 0j).imag, std * 0.5**0.5), "the normal distribution")
+    else:
+        _continuous(trial, values, normal_cdf(mean, std), "the normal distribution")
+
+
+@reference("standard_normal", "randn", **sampled(_normal), **SHAPED)
+def randn(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) -> Tensor:
+    shape, dtype = shape_and_dtype(shape, dtype, more)
     return torch.randn(shape, dtype=dtype)
+
+
+@reference("randn_like", no_grad=True, **sampled(_normal, "x"))
+def randn_like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.randn(x.shape, dtype=dtype or x.dtype)
+
+
+@reference("normal", std=positive, no_grad=True, size=SHAPED["size"], **sampled(_normal, "mean", "std"))
+def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> Tensor:
+    like = next((each for each in (mean, std) if isinstance(each, torch.Tensor)), None)
+    refuse_if(like is None and shape is None, "a shape is needed where mean and std are numbers")
+    if like is None:
+        like = torch.empty(listed(shape))
+    if isinstance(std, torch.Tensor):
+        refuse_if(std.numel() != like.numel(), "mean and std must have the same number of elements")
+        std = std.reshape(like.shape).to(like.dtype)
+    dtype = torch.complex64 if isinstance(mean, complex) else like.dtype
+    return torch.randn(like.shape, dtype=dtype) * std + mean
+
+
+@reference("normal_", "Tensor.normal_", **sampled(_normal, "x"))
+def normal_(x: Tensor, mean: complex = 0.0, std: float = 1.0) -> Tensor:
+    return torch.randn(x.shape, dtype=x.dtype) * std + mean
+
+
+@reference("_C_ops.gaussian", **sampled(_normal), **SHAPED)
+def gaussian(shape: list[int], mean: float, std: float, seed: int, dtype: torch.dtype, place: Any = None) -> Tensor:
+    return torch.randn(shape, dtype=dtype) * std + mean
+
+
+def _truncated_normal(trial: Trial, args: Args, values: Tensor) -> None:
+    cdf = normal_cdf(args.mean, args.std)
+    low, high = cdf(torch.tensor([args.a, args.b], dtype=torch.float64)).tolist()
+    _within(trial, values, args.a, args.b)
+    follows(trial, values, lambda each: uniform_cdf(low, high)(cdf(each)), "the truncated normal distribution")
+
+
+@reference("_C_ops.truncated_gaussian_random", held_as_float32=("a", "b"), **sampled(_truncated_normal), **SHAPED)
+def truncated_gaussian_random(
+    shape: list[int], mean: float, std: float, seed: int, a: float, b: float, dtype: torch.dtype, place: Any = None
+) -> Tensor:
+    return torch.nn.init.trunc_normal_(torch.empty(shape, dtype=dtype), mean, std, a, b)
+
+
+def _log_normal(trial: Trial, args: Args, values: Tensor) -> None:
+    cdf = normal_cdf(args.mean, args.std)
+    trial.require(values >= 0, "a value is negative")
+    _continuous(trial, values, lambda each: cdf(each.clamp(min=0).log()), "the log-normal distribution")
+
+
+@reference(
+    "log_normal",
+    mean=between(-2, 2),
+    std=between(0.1, 1.5),
+    no_grad=True,
+    size=SHAPED["size"],
+    **sampled(_log_normal, "mean", "std"),
+)
+def log_normal(mean: Any = 1.0, std: Any = 2.0, shape: list[int] | None = None) -> Tensor:
+    return normal(mean, std, shape).exp()
+
+
+@reference("log_normal_", "Tensor.log_normal_", **sampled(_log_normal, "x"))
+def log_normal_(x: Tensor, mean: float = 1.0, std: float = 2.0) -> Tensor:
+    return normal_(x, mean, std).exp()
+
+
+def _uniform(trial: Trial, args: Args, values: Tensor) -> None:
+    low, high = getattr(args, "min", 0.0), getattr(args, "max", 1.0)
+    for part in (values.real, values.imag) if values.is_complex() else (values,):
+        if not values.is_complex():
+            _within(trial, part, low, high)
+        if low < high:
+            _continuous(trial, part, uniform_cdf(low, high), "the uniform distribution")
+
+
+def _between(shape: Any, dtype: torch.dtype | None, low: float, high: float) -> Tensor:
+    refuse_if(low > high, "min must not exceed max")
+    return torch.empty(shape, dtype=dtype).uniform_(low, high)
+
+
+_BOUNDED: dict[str, Any] = {"min": between(-3, -1), "max": between(1, 3), "aliases": {"from": "min", "to": "max"}}
+
+
+@reference("uniform", **_BOUNDED, **sampled(_uniform), **SHAPED)
+def uniform(
+    shape: list[int], dtype: torch.dtype | None = None, min: float = 0, max: float = 1.0, seed: int = 0
+) -> Tensor:
+    return _between(shape, dtype, min, max)
+
+
+@reference("_C_ops.uniform", **_BOUNDED, **sampled(_uniform), **SHAPED)
+def uniform_op(shape: list[int], dtype: torch.dtype, min: float, max: float, seed: int, place: Any = None) -> Tensor:
+    return _between(shape, dtype, min, max)
+
+
+@reference("Tensor.uniform_", held_as_float32=("min", "max"), **_BOUNDED, **sampled(_uniform, "x"))
+def uniform_(x: Tensor, min: float = 0, max: float = 1.0, seed: int = 0) -> Tensor:
+    return _between(x.shape, x.dtype, min, max)
+
+
+@reference("rand", **sampled(_uniform), **SHAPED)
+def rand(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) -> Tensor:
+    return _between(*shape_and_dtype(shape, dtype, more), 0, 1)
+
+
+@reference("rand_like", no_grad=True, **sampled(_uniform, "x"))
+def rand_like(x: Tensor, *, dtype: torch.dtype | None = None) -> Tensor:
+    return _between(x.shape, dtype or x.dtype, 0, 1)
+
+
+def _exponential(trial: Trial, args: Args, values: Tensor) -> None:
+    trial.require(values >= 0, "a value is negative")
+    _continuous(trial, values, lambda each: -torch.expm1(-args.lam * each.clamp(min=0)), "the exponential distribution")
+
+
+@reference("Tensor.exponential_", **sampled(_exponential, "x"))
+def exponential_(x: Tensor, lam: float = 1.0) -> Tensor:
+    return torch.empty(x.shape, dtype=x.dtype).exponential_(lam)
+
+
+def _cauchy(trial: Trial, args: Args, values: Tensor) -> None:
+    _continuous(
+        trial, values, lambda each: ((each - args.loc) / args.scale).atan() / math.pi + 0.5, "Cauchy's distribution"
+    )
+
+
+@reference("cauchy_", "Tensor.cauchy_", scale=positive, no_grad=True, **sampled(_cauchy, "x", "loc", "scale"))
+def cauchy_(x: Tensor, loc: Any = 0, scale: Any = 1) -> Tensor:
+    return (torch.empty(x.shape, dtype=x.dtype).cauchy_() * scale + loc).to(x.dtype)
+
+
+def _gamma(trial: Trial, args: Args, values: Tensor) -> None:
+    trial.require(values >= 0, "a value is negative")
+    _continuous(
+        trial, values, lambda each: torch.special.gammainc(args.x.double(), each.clamp(min=0)), "the gamma distribution"
+    )
+
+
+@reference("standard_gamma", x=between(0.5, 12), no_grad=True, **sampled(_gamma, "x"))
+def standard_gamma(x: Tensor) -> Tensor:
+    return torch._standard_gamma(x)

@@ -1,0 +1,148 @@
+"""One step of an optimizer, which writes the parameter and its state and returns them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from apitest.catalog.kit import Tensor, between, constant, positive, reference, torch
+
+Outputs = tuple["Tensor | None", ...]
+
+
+def _step(*state: str, attributes: tuple[str, ...] = ()) -> dict[str, Any]:
+    # A rate this large keeps a fault in the update from hiding in the parameter's rounding.
+    return {
+        "learning_rate": between(0.2, 0.9),
+        "writes": ("param", "master_param", *state),
+        "held_as_float32": attributes,
+        "no_grad": True,
+        "terms": 8,
+    }
+
+
+def _weights(param: Tensor, master_param: Tensor | None, multi_precision: bool) -> Tensor:
+    """What is updated: the master copy where there is one, and in float32 at least."""
+    weights = master_param if multi_precision and master_param is not None else param
+    return weights.to(torch.promote_types(weights.dtype, torch.float32))
+
+
+def _store(weights: Tensor, param: Tensor, master_param: Tensor | None, multi_precision: bool) -> None:
+    param.copy_(weights)
+    if multi_precision and master_param is not None:
+        master_param.copy_(weights)
+
+
+@reference("_C_ops.sgd_", **_step())
+def sgd_(
+    param: Tensor, learning_rate: float, grad: Tensor, master_param: Tensor | None, multi_precision: bool
+) -> Outputs:
+    weights = _weights(param, master_param, multi_precision)
+    _store(weights - learning_rate * grad.to(weights.dtype), param, master_param, multi_precision)
+    return param, master_param
+
+
+@reference("_C_ops.momentum_", **_step("velocity", attributes=("mu", "regularization_coeff", "rescale_grad")))
+def momentum_(
+    param: Tensor,
+    grad: Tensor,
+    velocity: Tensor,
+    learning_rate: float,
+    master_param: Tensor | None,
+    mu: float,
+    use_nesterov: bool = False,
+    regularization_method: str = "",
+    regularization_coeff: float = 0.0,
+    multi_precision: bool = False,
+    rescale_grad: float = 1.0,
+) -> Outputs:
+    weights = _weights(param, master_param, multi_precision)
+    grad = grad.to(weights.dtype) * rescale_grad
+    if regularization_method == "l2_decay":
+        grad = grad + regularization_coeff * weights
+    velocity.copy_(mu * velocity + grad)
+    update = grad + mu * velocity if use_nesterov else velocity
+    _store(weights - learning_rate * update, param, master_param, multi_precision)
+    return param, velocity, master_param
+
+
+_ADAM: dict[str, Any] = {
+    **_step(
+        *("moment1", "moment2", "moment2_max", "beta1_pow", "beta2_pow"),
+        attributes=("beta1", "beta2", "epsilon", "lr_ratio", "coeff"),
+    ),
+    "moment2": positive,
+    "moment2_max": positive,
+    "beta1_pow": between(0.1, 0.8),
+    "beta2_pow": between(0.1, 0.8),
+    "beta1": between(0.8, 0.95),
+    "beta2": between(0.9, 0.999),
+    "epsilon": constant(1e-6),
+    "skip_update": lambda draw, spec: draw.chance(spec, 0.25),
+}
+
+
+@reference("_C_ops.adamw_", **_ADAM)
+def adamw_(
+    param: Tensor,
+    grad: Tensor,
+    learning_rate: float,
+    moment1: Tensor,
+    moment2: Tensor,
+    moment2_max: Tensor | None,
+    beta1_pow: Tensor,
+    beta2_pow: Tensor,
+    master_param: Tensor | None,
+    skip_update: bool | None,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    lr_ratio: float,
+    coeff: float,
+    with_decay: bool,
+    lazy_mode: bool,
+    min_row_size_to_use_multithread: int,
+    multi_precision: bool,
+    use_global_beta_pow: bool,
+    amsgrad: bool,
+) -> Outputs:
+    """As in the papers that Paddle cites: Kingma and Ba, with the decay of Loshchilov and Hutter."""
+    if not skip_update:
+        weights, rate = _weights(param, master_param, multi_precision), learning_rate * lr_ratio
+        grad = grad.to(weights.dtype)
+        first, second = beta1 * moment1 + (1 - beta1) * grad, beta2 * moment2 + (1 - beta2) * grad * grad
+        moment1.copy_(first)
+        moment2.copy_(second)
+        if amsgrad and moment2_max is not None:
+            second = moment2_max.copy_(torch.maximum(moment2_max, second))
+        update = first / (1 - beta1_pow.item()) / ((second / (1 - beta2_pow.item())).sqrt() + epsilon)
+        _store(weights * (1 - rate * coeff * with_decay) - rate * update, param, master_param, multi_precision)
+        if not use_global_beta_pow:
+            beta1_pow *= beta1
+            beta2_pow *= beta2
+    return param, moment1, moment2, moment2_max, beta1_pow, beta2_pow, master_param
+
+
+@reference("_C_ops.adam_", **_ADAM)
+def adam_(
+    param: Tensor,
+    grad: Tensor,
+    learning_rate: float,
+    moment1: Tensor,
+    moment2: Tensor,
+    moment2_max: Tensor | None,
+    beta1_pow: Tensor,
+    beta2_pow: Tensor,
+    master_param: Tensor | None,
+    skip_update: bool | None,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    lazy_mode: bool,
+    min_row_size_to_use_multithread: int,
+    multi_precision: bool,
+    use_global_beta_pow: bool,
+    amsgrad: bool,
+) -> Outputs:
+    state = moment1, moment2, moment2_max, beta1_pow, beta2_pow, master_param
+    switches = lazy_mode, min_row_size_to_use_multithread, multi_precision, use_global_beta_pow, amsgrad
+    return adamw_(param, grad, learning_rate, *state, skip_update, beta1, beta2, epsilon, 1, 0, False, *switches)

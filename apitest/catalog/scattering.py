@@ -1,0 +1,299 @@
+"""Writing elements by index or by mask. Where a place is assigned twice, either value may stay."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+from apitest.catalog.creation import scalar
+from apitest.catalog.extents import axis_of, length
+from apitest.catalog.indexing import coordinates, flat_rows, from_front
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    Tensor,
+    TensorSpec,
+    Trial,
+    below,
+    between,
+    broadcast_numel,
+    indices,
+    numel,
+    reference,
+    refuse_if,
+    torch,
+    usually,
+)
+from apitest.catalog.subscripts import getitem, subscript_tensors
+
+_REDUCTIONS = {"add": "sum", "sum": "sum", "mul": "prod", "multiply": "prod", "prod": "prod"}
+_REDUCTIONS |= {name: name for name in ("mean", "amin", "amax")}
+
+
+def _equal(first: Tensor, second: Tensor) -> Tensor:
+    return (first == second) | (first.isnan() & second.isnan())
+
+
+def _flat_places(x: Tensor) -> Tensor:
+    return torch.arange(x.numel(), device=x.device).view(x.shape)
+
+
+def _any_may_stay(target: str, source: str, writes: Callable[[Args], tuple[Tensor, Tensor] | None]) -> Any:
+    """A judge. `writes` gives the flat places in `target` and the values for them, or None if the call reduces."""
+
+    def judge(trial: Trial) -> None:
+        written = writes(trial.args)
+        if written is None:
+            return trial.compare()
+        places, values = written[0].flatten(), written[1].flatten()
+        before, after = getattr(trial.args, target).flatten(), trial.outputs[0].flatten()
+        touched = torch.zeros_like(before, dtype=torch.bool).index_fill_(0, places, True)
+        if int(touched.sum()) == len(places) or _equal(values, values[:1]).all():
+            return trial.compare()
+
+        def each_place_has(holds: Tensor) -> Tensor:
+            return torch.zeros_like(touched).index_fill_(0, places[holds], True) == touched
+
+        trial.require(touched | _equal(after, before), "an element that no index names has changed")
+        trial.require(each_place_has(_equal(after[places], values)), "a place holds none of the values put there")
+        kept, passed = trial.gradient(target), trial.gradient(source)
+        if kept is None or passed is None:
+            return None
+        fed = trial.output_gradient().flatten()
+        trial.close(kept.flatten(), fed.masked_fill(touched, 0), f"gradient of {target}")
+        if passed.numel() == len(places):
+            # The value that stays gets its place's gradient. The others get it too, or none, by convention.
+            gets = passed.flatten() == fed[places]
+            trial.require(gets | (passed.flatten() == 0), f"gradient of {source} has wrong values")
+            trial.require(each_place_has(gets), f"gradient of {source} is missing for a place")
+        return None
+
+    return judge
+
+
+def _fitted(arr: Tensor, indices: Tensor, values: Any, axis: int, broadcast: bool) -> tuple[Tensor, Tensor]:
+    """The indices and the values of `put_along_axis`, in one shape."""
+    refuse_if(arr.ndim != indices.ndim, "the indices must have the rank of the tensor")
+    axis = axis_of(arr, axis)
+    indices, values = from_front(indices, length(arr, axis)), scalar(values, arr.dtype)
+    if broadcast:
+        indices = indices.expand([-1 if at == axis else size for at, size in enumerate(arr.shape)])
+    elif values.ndim:
+        refuse_if(values.ndim != indices.ndim, "the values must have the rank of the indices")
+        values = values[tuple(map(slice, indices.shape))]
+    return indices, values.expand(indices.shape)
+
+
+def _along(arr: Tensor, indices: Tensor, values: Any, axis: int, broadcast: bool) -> tuple[Tensor, Tensor]:
+    indices, values = _fitted(arr, indices, values, axis, broadcast)
+    return _flat_places(arr).gather(axis, indices), values
+
+
+def _apart_along(draw: Draw, spec: TensorSpec, size: int, axis: int) -> Tensor:
+    """Indices that differ along the axis as far as there are enough, so that an assignment is unique."""
+    if not 0 < length(spec, axis) <= size or not -len(spec.shape) <= axis < len(spec.shape):
+        return below(size, negative=True)(draw, spec)
+    axis %= len(spec.shape)
+    shifts = draw.integers([1 if at == axis else each for at, each in enumerate(spec.shape)], 0, size)
+    order = draw.permutation(size)[: spec.shape[axis]].view([-1] + [1] * (len(spec.shape) - axis - 1))
+    return (order + shifts) % size - size * draw.chance(spec, 0.3)
+
+
+def _put_indices(draw: Draw, spec: TensorSpec) -> Tensor:
+    size = length(draw.specs.arr, draw.args.axis)
+    if draw.args.reduce == "assign":
+        return _apart_along(draw, spec, size, draw.args.axis)
+    return below(size, negative=True)(draw, spec)
+
+
+def _factors_near_one(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Many of them may be multiplied into one place."""
+    if _REDUCTIONS.get(draw.args.reduce) == "prod":
+        return between(0.5, 2)(draw, spec) * (1 - 2 * draw.chance(spec, 0.5))
+    return draw.anything(spec)
+
+
+@reference(
+    "put_along_axis",
+    indices=_put_indices,
+    values=usually(_factors_near_one),
+    judge=_any_may_stay(
+        "arr",
+        "values",
+        lambda a: _along(a.arr, a.indices, a.values, a.axis, a.broadcast) if a.reduce == "assign" else None,
+    ),
+    terms=lambda args: 1 if args.reduce == "assign" else 1 + length(args.indices, args.axis),
+    held_as_float32="values",
+    size=lambda args: 4 * max(numel(args.arr), numel(args.indices)),
+    unshared="c_op",
+)
+def put_along_axis(
+    arr: Tensor,
+    indices: Tensor,
+    values: Any,
+    axis: int,
+    reduce: str = "assign",
+    include_self: bool = True,
+    broadcast: bool = True,
+) -> Tensor:
+    indices, values = _fitted(arr, indices, values, axis, broadcast)
+    if reduce == "assign":
+        return arr.scatter(axis, indices, values)
+    refuse_if(reduce not in _REDUCTIONS, f"{reduce!r} is no reduction")
+    return arr.scatter_reduce(axis, indices, values, _REDUCTIONS[reduce], include_self=include_self)
+
+
+@reference(
+    "_C_ops.put_along_axis",
+    "_C_ops.put_along_axis_",
+    indices=_put_indices,
+    values=usually(_factors_near_one),
+    judge=_any_may_stay(
+        "arr", "values", lambda a: _along(a.arr, a.indices, a.values, a.axis, False) if a.reduce == "assign" else None
+    ),
+    size=lambda args: 4 * numel(args.arr),
+)
+def put_unbroadcast(arr: Tensor, indices: Tensor, values: Tensor, axis: int, reduce: str, include_self: bool) -> Tensor:
+    return put_along_axis(arr, indices, values, axis, reduce, include_self, broadcast=False)
+
+
+@reference("scatter_add", index=indices("x", "axis"))
+def scatter_add(x: Tensor, axis: int, index: Tensor, src: Tensor) -> Tensor:
+    return put_along_axis(x, index, src, axis, "add", broadcast=False)
+
+
+@reference("scatter_reduce", index=indices("x", "axis"), src=usually(_factors_near_one))
+def scatter_reduce(x: Tensor, axis: int, index: Tensor, src: Tensor, reduce: str, include_self: bool = True) -> Tensor:
+    return put_along_axis(x, index, src, axis, reduce, include_self, broadcast=False)
+
+
+def _rows(x: Tensor, index: Tensor, updates: Tensor) -> tuple[Tensor, Tensor]:
+    refuse_if(not x.ndim or index.shape[1:] not in ((), (1,)), "the index must be a number, a vector or a column")
+    updates = updates if index.ndim else updates[None]
+    refuse_if(updates.dtype != x.dtype, "the updates must have the dtype of x")
+    fits = updates.ndim == x.ndim and updates.shape[1:] == x.shape[1:] and len(updates) >= index.numel()
+    refuse_if(not fits, "there must be a row of updates for each index")
+    return from_front(index, len(x)).flatten(), updates[: index.numel()]
+
+
+def _as_in_torch(args: Args) -> tuple[int, Any, Any] | None:
+    """The axis, the index and the source, if the call is Torch's scatter(input, dim, index, src)."""
+    if args.dim is not None:
+        return args.dim, args.index, args.src
+    if isinstance(args.index, int):
+        return args.index, args.updates, args.overwrite if args.src is None else args.src
+    return None
+
+
+def _scatter_index(draw: Draw) -> dict[str, Tensor]:
+    specs = draw.specs
+    if call := _as_in_torch(specs):
+        axis, index, _ = call
+        return {"updates" if specs.dim is None else "index": _apart_along(draw, index, length(specs.x, axis), axis)}
+    return {"index": below(length(specs.x, 0), negative=True, unique=specs.overwrite)(draw, specs.index)}
+
+
+def _scattered(args: Args) -> tuple[Tensor, Tensor] | None:
+    if call := _as_in_torch(args):
+        return None if args.reduce else _along(args.x, call[1], call[2], call[0], False)
+    if not args.overwrite:
+        return None
+    index, updates = _rows(args.x, args.index, args.updates)
+    return _flat_places(args.x)[index], updates
+
+
+def _scatter_judge(trial: Trial) -> None:
+    source = "updates" if not _as_in_torch(trial.args) else "overwrite" if trial.args.src is None else "src"
+    _any_may_stay("x", source, _scattered)(trial)
+
+
+@reference(
+    "scatter",
+    together=_scatter_index,
+    judge=_scatter_judge,
+    aliases={"value": "src"},
+    size=lambda args: 4 * max(numel(args.x), numel(args.updates or args.index)),
+)
+def scatter(
+    x: Tensor,
+    index: Any,
+    updates: Any = None,
+    overwrite: Any = True,
+    reduce: str | None = None,
+    *,
+    dim: int | None = None,
+    src: Any = None,
+) -> Tensor:
+    if call := _as_in_torch(SimpleNamespace(index=index, updates=updates, overwrite=overwrite, dim=dim, src=src)):
+        return put_along_axis(x, call[1], call[2], call[0], reduce or "assign", broadcast=False)
+    index, updates = _rows(x, index, updates)
+    if overwrite:
+        return x.index_put((index,), updates)
+    return x.index_fill(0, index, 0).index_add(0, index, updates)
+
+
+@reference("scatter_nd_add", index=coordinates(lambda args: args.x.shape))
+def scatter_nd_add(x: Tensor, index: Tensor, updates: Tensor) -> Tensor:
+    rows, shape = flat_rows(x.shape, index)
+    refuse_if(updates.shape != rows.shape + shape[1:], "there must be a slice of updates for each index")
+    return x.reshape(shape).index_add(0, rows.flatten(), updates.reshape(rows.numel(), *shape[1:])).reshape(x.shape)
+
+
+@reference("scatter_nd", index=coordinates(lambda args: args.shape), size=lambda args: 2 * math.prod(args.shape))
+def scatter_nd(index: Tensor, updates: Tensor, shape: list[int]) -> Tensor:
+    return scatter_nd_add(updates.new_zeros(shape), index, updates)
+
+
+@reference("index_add", index=indices("x", "axis"), aliases={"source": "value"})
+def index_add(x: Tensor, index: Tensor, axis: int, value: Tensor, alpha: float = 1) -> Tensor:
+    refuse_if(index.ndim != 1, "the index must be a vector")
+    return x.index_add(axis, from_front(index, length(x, axis)), value if alpha == 1 else value * alpha)
+
+
+@reference("index_fill", index=indices("x", "axis"), exact=True)
+def index_fill(x: Tensor, index: Tensor, axis: int, value: Any) -> Tensor:
+    refuse_if(index.ndim != 1, "the index must be a vector")
+    named = torch.zeros(length(x, axis), dtype=torch.bool).index_fill_(0, from_front(index, length(x, axis)), True)
+    return torch.where(named.view([-1] + [1] * (x.ndim - axis_of(x, axis) - 1)), scalar(value, x.dtype), x)
+
+
+def _put(args: Args) -> tuple[Tensor, Tensor] | None:
+    if args.accumulate:
+        return None
+    places = getitem(_flat_places(args.x), tuple(args.indices))
+    return places, args.value.expand(places.shape)
+
+
+@reference(
+    "index_put",
+    together=lambda draw: {
+        "indices": subscript_tensors(draw, tuple(draw.specs.indices), draw.specs.value, not draw.args.accumulate)
+    },
+    judge=_any_may_stay("x", "value", _put),
+    aliases={"values": "value"},
+    size=lambda args: 4 * numel(args.x),
+)
+def index_put(x: Tensor, indices: tuple[Tensor, ...], value: Tensor, accumulate: bool = False) -> Tensor:
+    for index, size in zip(indices, x.shape, strict=False):
+        refuse_if(index.numel() > 0 and not size, "an axis without elements cannot be indexed")
+    return x.index_put(
+        tuple(index if index.dtype == torch.bool else index.long() for index in indices), value, accumulate
+    )
+
+
+def _mask_within_values(draw: Draw, spec: TensorSpec) -> Tensor:
+    copies = max(1, broadcast_numel(draw.specs.x, spec) // max(spec.numel, 1))
+    return draw.permutation(spec.numel) < min((spec.numel + 1) // 2, draw.specs.value.numel // copies)
+
+
+@reference(
+    "masked_scatter",
+    mask=_mask_within_values,
+    aliases={"source": "value"},
+    size=lambda args: 8 * broadcast_numel(args.x, args.mask),
+    exact=True,
+)
+def masked_scatter(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
+    return x.masked_scatter(mask, value)
