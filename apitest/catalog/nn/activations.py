@@ -70,12 +70,13 @@ def swish(x: Tensor) -> Tensor:
     return x * x.sigmoid() if x.is_complex() else F.silu(x)
 
 
-@reference("nn.functional.silu", elementwise=True)
+@reference("nn.functional.silu", elementwise=True, writes="x", writes_if=lambda a: a.inplace)
 def silu(x: Tensor, inplace: bool = False) -> Tensor:
-    return swish(x)
+    return x.copy_(swish(x.clone())) if inplace else swish(x)
 
 
-@reference("nn.functional.gelu", elementwise=True)
+# In the gradient of the approximation, a rounding of tanh near 1 is multiplied by up to 8.
+@reference("nn.functional.gelu", elementwise=True, terms=lambda a: 1 if a.approximate in (False, "none") else 8**2)
 def gelu(x: Tensor, approximate: bool | str = False) -> Tensor:
     return F.gelu(x, approximate=approximate if isinstance(approximate, str) else "tanh" if approximate else "none")
 
@@ -110,6 +111,7 @@ def leaky_relu(x: Tensor, negative_slope: float = 0.01) -> Tensor:
 
 @reference("nn.functional.hardtanh", x=_off(lambda a: (a.min, a.max)), elementwise=True, held_as_float32=("min", "max"))
 def hardtanh(x: Tensor, min: float = -1.0, max: float = 1.0) -> Tensor:
+    refuse_if(min > max, "min must not be over max")
     return torch.where(x > max, max, torch.where(x < min, min, x))
 
 
@@ -156,7 +158,10 @@ def prelu(x: Tensor, weight: Tensor, data_format: str = "NCHW") -> Tensor:
 def _random_slopes(trial: Trial) -> None:
     args, out = trial.args, trial.outputs[0]
     if not args.training:
-        return trial.against(lambda a: rrelu(a.x, a.lower, a.upper, training=False))
+        # The mean of two attributes may be taken in their float32.
+        slope, mean = -trial.rerun(x=out.new_full((1,), -1))[0], (args.lower + args.upper) / 2
+        trial.close(slope.float(), slope.new_full((1,), mean).float(), "the slope")
+        return trial.against(lambda a: F.leaky_relu(a.x, float(slope) if out.dtype == torch.float64 else mean))
     # Where the product underflows or is not finite, it does not tell the slope.
     telling = (args.x < -torch.finfo(out.dtype).tiny * 2**10) & args.x.isfinite()
     slopes = torch.where(telling | (args.x < 0) & out.isfinite(), out.double() / args.x, args.upper)

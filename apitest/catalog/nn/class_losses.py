@@ -229,13 +229,6 @@ def multi_label_margin_loss(input: Tensor, label: Tensor, reduction: str = "mean
     return reduced(F.multilabel_margin_loss(input, label.long(), reduction="none"), reduction)
 
 
-def _paths(draw: Draw, spec: TensorSpec) -> Tensor:
-    """Nodes of a custom tree. A shorter path is filled up with -1."""
-    lengths = draw.integers((*spec.shape[:-1], 1), 1, spec.shape[-1] + 1)
-    nodes = indices(into="weight")(draw, spec)
-    return nodes.masked_fill_(torch.arange(spec.shape[-1], device=draw.device) >= lengths, -1)
-
-
 def _unit_scores(draw: Draw, spec: TensorSpec) -> Tensor:
     """Weights that keep the scores of inputs of unit size near that size."""
     return draw.normal(spec, std=max(draw.specs.input.shape[-1], 1) ** -0.5)
@@ -246,7 +239,7 @@ def _unit_scores(draw: Draw, spec: TensorSpec) -> Tensor:
     input=normal(),
     label=below("num_classes"),
     weight=_unit_scores,
-    path_table=_paths,
+    path_table=indices(into="weight"),
     path_code=one_of(0, 1),
     terms=lambda a: a.input.shape[-1] * a.num_classes.bit_length(),
     size=lambda a: numel(a.input) * a.num_classes.bit_length(),

@@ -51,7 +51,14 @@ def _ids(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 @reference(
-    "nn.functional.embedding", x=_ids, exact=True, size=lambda a: numel(a.x) * a.weight.shape[1], unshared="c_op"
+    "nn.functional.embedding",
+    x=_ids,
+    writes="weight",
+    writes_if=lambda a: a.max_norm,
+    held_as_float32=("max_norm", "norm_type"),
+    exact=True,
+    size=lambda a: numel(a.x) * a.weight.shape[1],
+    unshared="c_op",
 )
 def embedding(
     x: Tensor,
@@ -66,10 +73,14 @@ def embedding(
     refuse_if(weight.ndim != 2, "weight must be a matrix")
     refuse_if(sparse and scale_grad_by_freq, "a sparse gradient cannot be scaled")
     refuse_if(x.numel() > 0 and not len(weight), "an empty table has no valid ids")
+    if max_norm and x.numel():
+        with torch.no_grad():
+            rows = x.long().unique()
+            weight[rows] = weight[rows].renorm(norm_type, 0, max_norm)
     if weight.is_complex():  # Torch has no complex backward for its own
         out = weight[x.long()]
     else:
-        out = F.embedding(x.long(), weight, None, max_norm or None, norm_type, scale_grad_by_freq)
+        out = F.embedding(x.long(), weight, scale_grad_by_freq=scale_grad_by_freq)
     if padding_idx is None or not len(weight):
         return out
     refuse_if(not -len(weight) <= padding_idx < len(weight), "padding_idx is out of range")

@@ -73,7 +73,7 @@ def smooth_l1_loss(
     input: Tensor, label: Tensor, reduction: str = "mean", delta: float = 1.0, is_huber: bool = True
 ) -> Tensor:
     _require_alike(input, label)
-    loss = F.huber_loss(input, label, "none", delta)
+    loss = F.huber_loss(*promote(input, label), "none", delta)
     return reduced(loss if is_huber else loss / delta, reduction)
 
 
@@ -109,6 +109,7 @@ def binary_cross_entropy_with_logits(
     reduction: str = "mean",
     pos_weight: Tensor | None = None,
 ) -> Tensor:
+    refuse_if(logit.dtype != label.dtype, "logit and label must have one dtype")
     return reduced(_weighted(_logistic(logit, label, pos_weight), weight), reduction)
 
 
@@ -173,9 +174,7 @@ def poisson_nll_loss(
 ) -> Tensor:
     refuse_if(epsilon <= 0, "epsilon must be positive")
     _require_alike(input, label)
-    return reduced(
-        F.poisson_nll_loss(*promote(input, label), log_input, full, eps=epsilon, reduction="none"), reduction
-    )
+    return reduced(F.poisson_nll_loss(input, label, log_input, full, eps=epsilon, reduction="none"), reduction)
 
 
 @reference("nn.functional.gaussian_nll_loss", variance=positive, held_as_float32="epsilon")

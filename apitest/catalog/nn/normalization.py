@@ -8,14 +8,18 @@ from typing import Any
 from apitest.catalog.kit import (
     UNSPECIFIED,
     Args,
+    Draw,
     F,
     Tensor,
+    TensorSpec,
     broadcast,
+    normal,
     numel,
     positive,
     reference,
     refuse_if,
     torch,
+    usually,
 )
 from apitest.catalog.nn.windows import channels_last, from_channels_first, padded, to_channels_first
 
@@ -25,10 +29,10 @@ def _wide(x: Tensor) -> Tensor:
     return x.float() if x.dtype.itemsize < 4 and x.is_floating_point() else x
 
 
-def _affine(normal: Tensor, weight: Tensor | None, bias: Tensor | None, shape: Any) -> Tensor:
+def _affine(standard: Tensor, weight: Tensor | None, bias: Tensor | None, shape: Any) -> Tensor:
     if weight is not None:
-        normal = normal * weight.reshape(shape)
-    return normal if bias is None else normal + bias.reshape(shape)
+        standard = standard * weight.reshape(shape)
+    return standard if bias is None else standard + bias.reshape(shape)
 
 
 def _per_channel(x: Tensor) -> tuple[int, ...]:
@@ -36,11 +40,11 @@ def _per_channel(x: Tensor) -> tuple[int, ...]:
 
 
 def _in_groups(x: Tensor, groups: int, weight: Tensor | None, bias: Tensor | None, epsilon: float) -> Tensor:
-    normal = _wide(x)
+    standard = _wide(x)
     if x.numel():
-        rows = normal.reshape(len(x) * groups, -1)
-        normal = F.layer_norm(rows, rows.shape[1:], eps=epsilon).view(x.shape)
-    return _affine(normal, weight, bias, _per_channel(x)).to(x.dtype)
+        rows = standard.reshape(len(x) * groups, -1)
+        standard = F.layer_norm(rows, rows.shape[1:], eps=epsilon).view(x.shape)
+    return _affine(standard, weight, bias, _per_channel(x)).to(x.dtype)
 
 
 def _batch_terms(a: Args) -> float:
@@ -74,16 +78,16 @@ def batch_norm(
     wide = _wide(to_channels_first(x, data_format))
     shape = _per_channel(wide)
     if not x.numel():
-        normal = wide
+        standard = wide
     elif not training if use_global_stats is None else use_global_stats:
-        normal = (wide - running_mean.reshape(shape)) * (_wide(running_var).reshape(shape) + epsilon).rsqrt()
+        standard = (wide - running_mean.reshape(shape)) * (_wide(running_var).reshape(shape) + epsilon).rsqrt()
     else:
         # Unlike Torch, Paddle tracks the biased variance, and `momentum` weighs the old value.
         variance, mean = torch.var_mean(wide, [0, *range(2, x.ndim)], correction=0)
         for running, batch in (running_mean, mean), (running_var, variance):
             running.copy_(running * momentum + batch.detach() * (1 - momentum))
-        normal = (wide - mean.view(shape)) * (variance.view(shape) + epsilon).rsqrt()
-    return from_channels_first(_affine(normal, weight, bias, shape).to(x.dtype), data_format)
+        standard = (wide - mean.view(shape)) * (variance.view(shape) + epsilon).rsqrt()
+    return from_channels_first(_affine(standard, weight, bias, shape).to(x.dtype), data_format)
 
 
 @reference("_C_ops.batch_norm", **_BATCH_NORM)
@@ -169,8 +173,17 @@ def instance_norm(
     return _in_groups(x, x.shape[1], weight, bias, eps)
 
 
+def _gains(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Clear of zero: a backward pass may recover the normalised values by dividing the output by these."""
+    values = draw.normal(spec)
+    return values.add_(values.sign(), alpha=0.5)
+
+
 @reference(
     "nn.functional.group_norm",
+    epsilon=usually(_gains),
+    weight=usually(_gains),
+    bias=normal(),
     terms=lambda a: math.prod(a.x.shape[1:]) / a.num_groups,
     held_as_float32=("epsilon", "bias"),
     unshared="c_op",
