@@ -1,0 +1,1 @@
+"""Turns a Paddle script into config lines, by running it with its operators wrapped."""
