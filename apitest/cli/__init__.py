@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from apitest import logs
-from apitest.cli import doctor, inspecting, lint, serving, starting
+from apitest.cli import doctor, inspecting, lint, serving, starting, trace, workload
 from apitest.errors import UsageError
 
 app = typer.Typer(
@@ -28,6 +28,8 @@ _COMMANDS: list[Callable[..., Any]] = [
     inspecting.delete,
     inspecting.results,
     lint.lint,
+    trace.trace,
+    workload.workload,
     serving.up,
     serving.worker,
     serving.controller,
@@ -36,7 +38,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     doctor.doctor,
 ]
 for _command in _COMMANDS:
-    app.command()(_command)
+    app.command(context_settings=trace.SETTINGS if _command is trace.trace else None)(_command)
 
 
 def _show_version(asked: bool) -> None:

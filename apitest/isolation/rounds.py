@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from apitest.devices.model import CPU, kind_of, uuid_of
-from apitest.isolation.errors import Interrupted
+from apitest.isolation.errors import Interrupted, Postponed
 from apitest.isolation.ledger import Ledger
 from apitest.store import results, runs
 from apitest.store.database import Database
@@ -39,8 +39,12 @@ class RoundBatch:
         self.suspect: StoredCase | None = next(iter(ledger.open.values()), None)
 
     def work(self) -> None:
-        from apitest.workloads.rounds import run_round
-
+        try:
+            from apitest.workloads.rounds import run_round
+        except ModuleNotFoundError as error:
+            raise Postponed(
+                f"this worker lacks {error.name}: install apitest there with its `workloads` extra"
+            ) from None
         case, lease = self.suspect, self.ledger.lease
         if case is None:
             return

@@ -1,0 +1,61 @@
+"""`apitest workload`."""
+
+import importlib.util
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from apitest.cli import gating, run_options
+from apitest.cli.gating import Gate
+from apitest.cli.shared import Devices, Pool, connect, takes
+from apitest.errors import UsageError
+from apitest.schedule import DEFAULT_POOL, Schedule
+from apitest.settings import Settings
+
+
+@takes(schedule=run_options.scheduling, gate=gating.gate)
+def workload(
+    spec: Annotated[Path, typer.Argument(help="A YAML or JSON file that names the script, its model and its data.")],
+    schedule: Schedule,
+    gate: Gate,
+    no_sandbox: Annotated[
+        bool, typer.Option("--no-sandbox", help="Let the script do whatever the worker's user can.")
+    ] = False,
+    devices: Devices = None,
+    enqueue: Annotated[bool, typer.Option("--enqueue", help="Hand it to the service, and print its name.")] = False,
+    pool: Pool = DEFAULT_POOL,
+    wait: Annotated[bool, typer.Option("--wait", help="With --enqueue: follow the run.")] = False,
+) -> None:
+    """Run a training or inference script in a sandbox, round by round."""
+    from apitest import dispatch
+    from apitest.workloads import sandbox, specfile, submit
+    from apitest.workloads.errors import Unavailable
+
+    if not all(map(importlib.util.find_spec, ("httpx", "zstandard"))):
+        raise UsageError(
+            "workloads need more packages: install apitest with its extra, as in `pip install '.[workloads]'`"
+        )
+    if enqueue and devices:
+        raise UsageError("--devices is for a run here; with --enqueue, set `device` in the spec or choose a --pool")
+    loaded, links = specfile.load(spec, sandbox=not no_sandbox)
+    store = partial(submit.store, loaded, links, schedule)
+    if enqueue:
+        settings, database = connect()
+        dispatch.submit(database, settings, schedule.name, pool, store)
+        print(schedule.name, flush=True)
+        if not wait:
+            return
+        dispatch.wait_for(database, settings, schedule.name)
+    else:
+        try:
+            if loaded.sandbox:
+                sandbox.check()
+        except Unavailable as error:
+            raise UsageError(str(error)) from None
+        chosen = devices or (None if loaded.device == "auto" else loaded.device)
+        database = dispatch.run_here(Settings.load(), submit.options(loaded), schedule, store, chosen, slots=1)
+    for line in submit.passed_rounds(database, schedule.name):
+        typer.echo(line, err=enqueue)
+    gating.conclude(database, schedule.name, gate, stderr=enqueue)

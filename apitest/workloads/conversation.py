@@ -1,0 +1,124 @@
+"""The supervisor's end of a script's socket. Nothing that comes over it is trusted."""
+
+import socket
+import time
+from threading import Event
+from typing import Annotated, BinaryIO, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from apitest.workloads.errors import Cancelled
+from apitest.workloads.journal import MAX_LINE, Journal
+from apitest.workloads.script.channel import FRAME, MAX_MESSAGE
+from apitest.workloads.shards import Shards
+
+_Whole = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class Started(Struct, tag=True):
+    pass
+
+
+class Log(Struct, tag=True):
+    text: str
+
+
+class Statistics(Struct, tag=True):
+    step: _Whole
+    values: dict[str, float]
+    taken: _Whole
+
+
+class Shard(Struct, tag=True):
+    index: _Whole
+
+
+class Ended(Struct, tag=True):
+    cause: Literal["exit", "exception", "memory", "device"]
+    message: str
+
+
+# Not strict, so that a NaN can come as text.
+_DECODER = msgspec.json.Decoder(Started | Log | Statistics | Shard | Ended, strict=False)
+
+
+class Violation(Exception):
+    """The script sent what the protocol does not allow."""
+
+
+class Conversation:
+    def __init__(self, journal: Journal, shards: Shards, stop: Event) -> None:
+        self.journal = journal
+        self.shards = shards
+        self.stop = stop
+        self.started = False
+        self.ended: Ended | None = None
+        self.last_shard: int | None = None
+        # When the download now being waited for began, and the seconds spent on earlier ones.
+        self._download: tuple[float | None, float] = (None, 0.0)
+        self.waited = 0.0
+
+    @property
+    def downloading(self) -> float:
+        """The seconds for which the script has stood still for a download, which are not its own time."""
+        since, earlier = self._download
+        return earlier if since is None else earlier + time.monotonic() - since
+
+    def serve(self, peer: socket.socket) -> None:
+        with peer.makefile("rb") as lines:
+            try:
+                while line := lines.readline(MAX_MESSAGE + 1):
+                    if len(line) > MAX_MESSAGE:
+                        raise Violation("the script sent a message over the limit of 1 MiB")
+                    if line.endswith(b"\n"):  # Otherwise it died while it wrote.
+                        self._answer(line, peer)
+            except ConnectionError:
+                pass
+
+    def _answer(self, line: bytes, peer: socket.socket) -> None:
+        try:
+            message = _DECODER.decode(line)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise Violation(f"the script sent a message that is not valid ({error})") from None
+        match message:
+            case Started():
+                self.started = True
+            case Log():
+                self.journal.log(message.text)
+            case Statistics():
+                self.journal.record(message.step, message.values)
+                self.journal.taken = message.taken or self.journal.taken
+            case Shard():
+                self._send(message.index, peer)
+            case Ended():
+                self.ended = message
+
+    def _send(self, index: int, peer: socket.socket) -> None:
+        if index >= len(self.shards.sources):
+            raise Violation(f"the script asked for shard {index}, of {len(self.shards.sources)}")
+        began = time.monotonic()
+        try:
+            self._download = (began, self.downloading)
+            try:
+                self.shards.stage(index, self.stop)
+            finally:
+                self._download = (None, self.downloading)
+            for piece in self.shards.read(index, self.stop):
+                peer.sendall(FRAME.pack(len(piece)))
+                peer.sendall(piece)
+            peer.sendall(FRAME.pack(0))
+            self.last_shard = index
+        except Cancelled:
+            peer.shutdown(socket.SHUT_WR)
+        self.waited += time.monotonic() - began
+
+
+def copy_output(stream: BinaryIO, journal: Journal) -> None:
+    """Logs what the script prints. Of a long line only the start is kept."""
+    continued = False
+    while line := stream.readline(4 * MAX_LINE):
+        # A progress bar redraws one line for ever.
+        if not continued or b"\r" in line:
+            journal.log(line.decode(errors="replace"))
+        continued = not line.endswith(b"\n")

@@ -1,0 +1,52 @@
+"""The script's end of its socket: JSON lines go out, and shards come in as frames."""
+
+import io
+import json
+import os
+import select
+import socket
+import struct
+import threading
+from typing import Any
+
+MAX_MESSAGE = 2**20
+FRAME = struct.Struct("<I")
+REPORT = "report.json"
+
+
+class Stopped(Exception):
+    """The round was told to stop while the script waited for a shard."""
+
+
+class Channel:
+    def __init__(self, descriptor: int, stop: int) -> None:
+        self._socket = socket.socket(fileno=descriptor)
+        self._replies = self._socket.makefile("rb")
+        self._stop = stop
+        self._lock = threading.RLock()
+        self.owner = os.getpid()
+
+    def stop_asked(self) -> bool:
+        poll = select.poll()
+        poll.register(self._stop, select.POLLIN)
+        return bool(poll.poll(0))
+
+    def send(self, kind: str, **fields: Any) -> None:
+        if os.getpid() != self.owner:
+            raise RuntimeError("only the script's main process may use its job: read shards before you fork")
+        line = json.dumps({"type": kind, **fields}, ensure_ascii=False).encode(errors="replace")
+        with self._lock:
+            self._socket.sendall(line + b"\n")
+
+    def shard(self, index: int) -> bytes:
+        data = io.BytesIO()
+        with self._lock:
+            self.send("Shard", index=index)
+            while size := FRAME.unpack(self._read(FRAME.size))[0]:
+                data.write(self._read(size))
+        return data.getvalue()
+
+    def _read(self, size: int) -> bytes:
+        if len(data := self._replies.read(size)) < size:
+            raise Stopped("the round was told to stop")
+        return data

@@ -1,0 +1,161 @@
+"""All that a script is given."""
+
+import json
+import operator
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, SupportsFloat, SupportsIndex, overload
+
+from apitest.workloads.script.channel import REPORT, Channel
+
+WEIGHTS = "model.safetensors"
+_MAX_LOG = 100_000  # characters; even as JSON escapes they fit one message
+
+started: list["Job"] = []
+
+
+def current_job() -> "Job":
+    """The job of the round that is running this script."""
+    if not started:
+        raise RuntimeError("this script is a workload: name it in a spec, and run `apitest workload SPEC`")
+    return started[0]
+
+
+class Shards(Sequence[bytes]):
+    """The spec's shards, decoded. Only the one last asked for is kept, and the one after it is prefetched."""
+
+    def __init__(self, channel: Channel, count: int) -> None:
+        self._channel = channel
+        self._count = count
+        self._last: tuple[int, bytes] | None = None
+
+    def __len__(self) -> int:
+        return self._count
+
+    @overload
+    def __getitem__(self, index: int) -> bytes: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[bytes]: ...
+    def __getitem__(self, index: Any) -> Any:
+        index = operator.index(index)
+        if not -self._count <= index < self._count:
+            raise IndexError(f"there is no shard {index}: the spec has {self._count}")
+        index %= self._count
+        last = self._last
+        if last is None or last[0] != index:
+            last = self._last = None  # So that two are never held at once.
+            last = self._last = (index, self._channel.shard(index))
+        return last[1]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    framework: Literal["torch", "paddle"]
+    training: bool
+    device: str
+    """`cpu`, or the leased GPU in the framework's words: `cuda` or `gpu`."""
+    memory: int
+    """The bytes that the script may use on its device."""
+    host_memory: int
+    parameters: dict[str, Any]
+    batch_size: int
+    steps: int
+    """How many steps this round is to take."""
+    round: int
+    """Counts from 1."""
+    rounds: int
+    shards: Shards
+    first_shard: int
+    """The shard after the last one that the round before read. It is on disk already."""
+    folder: Path
+    """The working directory, and the only place that can be written. It is gone after the round."""
+    _channel: Channel = field(repr=False)
+    _model: dict[str, Any] = field(repr=False)
+    _images: dict[str, Any] = field(repr=False)
+
+    @property
+    def step_offset(self) -> int:
+        """How many steps the earlier rounds took."""
+        return (self.round - 1) * self.steps
+
+    @property
+    def bundle(self) -> Path:
+        """The folder of the model's weights, and of its config.json and the like if it came with any."""
+        return self.folder.with_name("model")
+
+    @property
+    def model_path(self) -> Path | None:
+        """The safetensors file that this round starts from, or None if there are no weights yet."""
+        path = self.bundle / WEIGHTS
+        return path if path.exists() else None
+
+    def log(self, text: object) -> None:
+        self._channel.send("Log", text=str(text)[:_MAX_LOG])
+
+    def report(self, step: SupportsIndex, /, **statistics: SupportsFloat) -> None:
+        """Adds a point to each named curve. `step` counts within the round; the offset is added."""
+        torch = sys.modules.get("torch") if self.device == "cuda" else None
+        self._channel.send(
+            "Statistics",
+            step=self.step_offset + operator.index(step),
+            values={name: repr(_number(value)) for name, value in statistics.items()},
+            taken=torch.cuda.memory_reserved() if torch else 0,
+        )
+
+    def should_stop(self) -> bool:
+        """Whether the round was cancelled or is out of time. The script is killed if it does not end soon."""
+        return self._channel.stop_asked()
+
+    def save_model(self, model: Any) -> None:
+        """Saves a Torch module, a Paddle layer, or a mapping of names to tensors or arrays."""
+        from apitest.workloads.script.saving import save
+
+        save(model if isinstance(model, Mapping) else model.state_dict(), self.folder / WEIGHTS)
+
+    def save_report(self, report: Any) -> None:
+        """Saves JSON values, with arrays and tensors as lists, as the round's report.json."""
+        text = json.dumps(report, default=lambda value: value.tolist())
+        (self.folder / REPORT).write_text(text, encoding="utf-8")
+
+    def build_model(self) -> Any:
+        """The Torch module that the spec or the bundle describes, with this round's weights, on the CPU."""
+        from apitest.workloads.script.building import build
+
+        return build(self.bundle, self.model_path, self.round == 1, self.log, **self._model).train(self.training)
+
+    def load_weights(self, model: Any) -> Any:
+        """Puts this round's weights, if there are any, into a Torch module or Paddle layer of your own."""
+        from apitest.workloads.script.saving import load
+
+        if self.model_path:
+            load(model, self.model_path, self.framework)
+        return model
+
+    def place(self, model: Any) -> Any:
+        """Moves a model to the device. For inference, what does not fit of a Torch module is offloaded."""
+        if self.framework == "paddle" or self.training:
+            model.to(self.device)
+            return model
+        from apitest.workloads.script.placing import place
+
+        return place(model, self.device, self.memory, self.host_memory, self.folder / "offload", self.log)
+
+    def prepare_images(self, images: Any) -> Any:
+        """Makes one float32 [N, C, H, W] tensor on the device, of PIL images or uint8 [H, W, C] arrays."""
+        from apitest.workloads.script.images import prepare
+
+        batch = prepare(images, self.bundle, self._images)
+        if self.framework == "paddle":
+            import paddle
+
+            return paddle.to_tensor(batch, place=self.device)
+        import torch
+
+        return torch.from_numpy(batch).to(self.device)
+
+
+def _number(value: Any) -> float:
+    # Torch warns at float() of a tensor that has a gradient.
+    return float(value.item() if hasattr(value, "item") else value)
