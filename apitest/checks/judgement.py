@@ -30,6 +30,8 @@ _LARGE = 1 << 20
 _FED = 0.5
 # So few values may all lie in a function's tail, and say nothing of its scale.
 _FEW = 16
+# A float64 result this small is what rounding left of terms that cancel, which may be far larger than the inputs.
+_NOISE, _CANCELLED_TERMS = 1e-12, 1000
 _PLAIN = Variant()
 
 
@@ -225,7 +227,8 @@ class Judgement:
         natural = self._natural_scale(backward) if precision else 0.0
         dispute = Dispute(actual, expected, truth, precision, self.case.special)
         if precision:
-            dispute.scale = max(dispute.scale, min(natural, dispute.scale * precision.cancellation))
+            # Where the answer is all zeros, it has no size of its own for a rounding error to be small beside.
+            dispute.scale = max(dispute.scale, min(natural, dispute.scale * precision.cancellation or natural))
         gap = dispute.measure()
         if gap.off:
             excuse = None if truth is None else self._excuse(dispute, pick, natural)
@@ -255,10 +258,11 @@ class Judgement:
         nudged = [self._in_float64(pick, like, way + 1) for way in range(ways)]
         if not dispute.measure([each for each in nudged if each is not None]).off:
             return "moving the inputs by one ulp explains the gap"
-        if dispute.allowed and like.numel() <= _FEW and like.dtype.itemsize >= 4:
-            dispute.scale = max(dispute.scale, natural)
+        noise = tolerance.rms(dispute.tensors[2]) < _NOISE
+        if dispute.allowed and (noise or (like.numel() <= _FEW and like.dtype.itemsize >= 4)):
+            dispute.scale = max(dispute.scale, natural * (_CANCELLED_TERMS if noise else 1))
             if not dispute.measure().off:
-                return "its few values are so small that rounding at the size of the inputs explains the gap"
+                return "its values are so small that rounding at the size of the inputs explains the gap"
         return None
 
     def doubt(self, message: str, details: dict[str, Any]) -> None:

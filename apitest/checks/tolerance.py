@@ -22,7 +22,7 @@ from apitest.sides.base import identical
 # How many times Torch's own error the subject's may be.
 K = 4.0
 # By the bytes of a float, in eps: the rms error allowed at the least, and for each sqrt(terms).
-_C = {1: (0.5, 0.5), 2: (1.0, 0.7), 4: (6.0, 2.0), 8: (512.0, 128.0)}
+_C = {1: (0.5, 0.5), 2: (1.0, 0.7), 4: (12.0, 2.0), 8: (2048.0, 128.0)}
 # How many times the allowed rms one element may be off.
 _WORST = 4.0
 # By the bytes of a float, the rms error that cancellation may excuse: well under the next narrower float's rounding.

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from apitest import logs
-from apitest.cli import doctor, inspecting, lint, serving, starting, trace, workload
+from apitest.cli import apis, doctor, inspecting, lint, serving, starting, trace, workload
 from apitest.errors import UsageError
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     inspecting.delete,
     inspecting.results,
     lint.lint,
+    apis.apis,
     trace.trace,
     workload.workload,
     serving.up,

@@ -99,8 +99,8 @@ class Case:
         self.kwargs = dict(zip(call.kwargs, values[len(call.args) :], strict=True))
         self.bound = entry.signature.bind(self._plan, values) if entry and not self.obstacle else {}
         self._generator = generator
-        if entry and entry.writes_if and self.bound and not entry.writes_if(_Arguments(self._spec)):
-            self.entry = entry.without_writes
+        if entry and entry.conditions and self.bound:
+            self.entry = entry.for_call(_Arguments(self._spec))
 
     def _planned(self, given: list[Any]) -> tuple[str, ...]:
         call = self.call

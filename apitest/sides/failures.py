@@ -22,7 +22,8 @@ _NO_KERNEL = re.compile(
     r"|Could not run '.*' with arguments from|[Uu]nsupported dtype (Half|BFloat16)"
     r"|[Ll]ow precision dtypes not supp"
     r"|not supported (on|for|in) (the )?CPU|(on|for) (the )?CPU is not supported"
-    r"|Can't find .* in Eager OpMetaInfoMap|only supports? (on )?(GPU|CUDA)"
+    r"|[Nn]ot support (\w+ for cpu|CPU.{0,12}) kernel"
+    r"|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
 )
 _BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 # These are slips in the code that raised them, where that is a reference. The rest are refusals.

@@ -136,7 +136,10 @@ class PaddleSide(Framework):
     def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
         args, kwargs = self.arguments(case, natives)
         call = partial(find(case.call.api), *args, **kwargs)
-        return partial(self._with_amp, call) if self.amp_dtype else call
+        if self.amp_dtype:
+            call = partial(self._with_amp, call)
+        evaluate = case.entry and case.entry.evaluate
+        return (lambda: evaluate(call())) if evaluate else call
 
     def _with_amp(self, call: Callable[[], Any]) -> Any:
         with paddle.amp.auto_cast():
@@ -162,6 +165,8 @@ class PaddleSide(Framework):
             return torch.empty(shape, dtype=getattr(torch, str(native.dtype).removeprefix("paddle.")))
         if not (self.on_host or self.direct):
             native = native._copy_to(core.CPUPlace(), True)
+        if min(native.strides, default=0) < 0:  # Torch aborts on such a view
+            native = native.detach().contiguous()
         view = torch._C._from_dlpack(native.get_tensor()._to_dlpack())
         return view.view(torch.bfloat16) if view.dtype == torch.uint16 else view
 

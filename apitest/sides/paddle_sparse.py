@@ -25,6 +25,8 @@ def from_dense(dense: Tensor, form: sparse, native: Native) -> Any:
 
 def like(model: Any, dense: Tensor, view: View, native: Native) -> Any:
     """The elements of `dense` at the places that `model` stores."""
+    if not dense.ndim:
+        return paddle.sparse.sparse_coo_tensor(model.indices(), native(dense.reshape(1)), model.shape)
     return _build(model.is_sparse_coo(), _places(model, view).to(dense.device), dense, native)
 
 
@@ -50,7 +52,7 @@ def _places(tensor: Any, view: View) -> Tensor:
 def pattern(tensor: Any, view: View) -> Tensor:
     places = _places(tensor, view)
     stored = torch.zeros(tensor.shape, dtype=torch.bool, device=places.device)
-    stored[tuple(places)] = True
+    stored[tuple(places[: stored.ndim])] = True
     return stored
 
 
@@ -68,5 +70,7 @@ def to_dense(tensor: Any, view: View) -> Tensor | None:
     dense = values.new_zeros(tensor.shape)
     if not values.numel():
         return dense
+    if not dense.ndim:
+        return values.sum(dtype=values.dtype)
     places = _places(tensor, view)
     return dense.index_put_(tuple(places), values.reshape(-1, *dense.shape[len(places) :]), accumulate=True)

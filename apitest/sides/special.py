@@ -29,8 +29,8 @@ def _specials(dtype: torch.dtype, extremes: bool = True) -> Tensor:
         subnormal,
         -subnormal,
         info.tiny,
-        info.max,
-        info.min,
+        largest,
+        -largest,
         1,
         -1,
     ]

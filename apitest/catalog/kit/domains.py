@@ -48,7 +48,9 @@ class sparse:
     def __call__(self, draw: Draw, spec: TensorSpec) -> Tensor:
         kept = draw.chance(spec.shape[: len(spec.shape) - self.dense_dims], self.density)
         kept.view(-1)[:1] = True
-        return self.values(draw, spec) * kept.reshape(kept.shape + (1,) * self.dense_dims)
+        values = self.values(draw, spec)
+        values = values.reshape(spec.shape) if values.numel() == spec.numel else values
+        return values * kept.reshape(kept.shape + (1,) * self.dense_dims)
 
 
 def _bound(bound: Any, draw: Draw) -> Any:

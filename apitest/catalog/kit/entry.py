@@ -31,19 +31,22 @@ UNSPECIFIED: Any = _Unspecified()
 
 @dataclass(frozen=True)
 class Entry:
-    """Every field after `domains` is a keyword of `reference` and `same`."""
+    """Every field after `conditions` is a keyword of `reference` and `same`.
+
+    `exact` and `no_grad` may be given as functions of the arguments, whose tensors are then `TensorSpec`s.
+    `writes_if` is such a function, for an API that `writes` only in some calls.
+    """
 
     api: str
     function: Callable[..., Any]
     domains: dict[str, Domain] = field(default_factory=dict)
+    conditions: dict[str, Callable[[Args], Any]] = field(default_factory=dict)
     # Makes inputs that constrain each other; returns them by parameter.
     together: Callable[[Draw], dict[str, Any]] | None = None
     # Parameters that get no gradient, or True for all.
     no_grad: tuple[str, ...] | bool = ()
     # Parameters that the call changes. The reference changes them in place too.
     writes: tuple[str, ...] = ()
-    # Whether this call does, from arguments whose tensors are `TensorSpec`s. By default, each does.
-    writes_if: Callable[[Args], Any] | None = None
     # The parameter that the in-place form overwrites, if not the first.
     target: str | None = None
     # Attributes that Paddle may hold as float32.
@@ -65,6 +68,8 @@ class Entry:
     shape_only: bool = False
     # Judges by properties, in place of the comparison of values.
     judge: Callable[[Trial], None] | None = None
+    # Turns what Paddle returns into tensors, where that is a lazy object.
+    evaluate: Callable[[Any], Any] | None = None
     random: bool = False
     # The elements of output and workspace, from arguments whose tensors are `TensorSpec`s.
     size: Callable[[Args], float] | None = None
@@ -80,8 +85,16 @@ class Entry:
         return Signature(self.function, self.aliases, skipped=int(self.api.startswith(CUSTOM)))
 
     @cached_property
-    def without_writes(self) -> Entry:
-        return replace(self, writes=(), writes_if=None)
+    def _variants(self) -> dict[tuple[Any, ...], Entry]:
+        return {}
+
+    def for_call(self, specs: Args) -> Entry:
+        """With the fields that depend on the call filled in."""
+        values = {name: condition(specs) for name, condition in self.conditions.items()}
+        key = tuple(values.values())
+        if key not in self._variants:
+            self._variants[key] = replace(self, conditions={}, **values)
+        return self._variants[key]
 
     @cached_property
     def overwritten(self) -> str | None:

@@ -16,7 +16,7 @@ from apitest.catalog.kit.lazy import torch
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ENTRIES: dict[str, Entry] = {}
-_OPTIONS = frozenset(each.name for each in fields(Entry)) - {"api", "function", "domains", "presumed"}
+_OPTIONS = frozenset(each.name for each in fields(Entry)) - {"api", "function", "domains", "conditions", "presumed"}
 _NAME_LISTS = ("no_grad", "writes", "held_as_float32", "unshared")
 _METHOD, _C_OP = "paddle.Tensor.", "paddle._C_ops."
 _HOMES = ("paddle.", "paddle.linalg.", "paddle.nn.functional.", "paddle.signal.")
@@ -30,16 +30,20 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
     A parameter that is named like a field gets its domain from `domains={...}`.
     """
     domains = dict(options.pop("domains", {}))
+    writes_if = options.pop("writes_if", None)
     domains |= {name: value for name, value in options.items() if name not in _OPTIONS}
     settings = {name: value for name, value in options.items() if name in _OPTIONS}
     settings |= {name: (settings[name],) for name in _NAME_LISTS if isinstance(settings.get(name), str)}
+    conditions = {name: settings.pop(name) for name in ("exact", "no_grad") if callable(settings.get(name))}
+    if writes_if:
+        conditions["writes"] = lambda specs: settings["writes"] if writes_if(specs) else ()
 
     def enter(function: Function) -> Function:
         for name in apis:
             api = name if name.startswith("paddle.") else f"paddle.{name}"
             if api in ENTRIES and api not in _replaceable:
                 raise ValueError(f"{api} is already entered, by {ENTRIES[api].function.__module__}")
-            ENTRIES[api] = Entry(api, function, domains, **settings)
+            ENTRIES[api] = Entry(api, function, domains, conditions, **settings)
         return function
 
     return enter
