@@ -18,7 +18,7 @@ class Apitest:
         self.home = self.folder / "home"
 
     def start(self, *words, **keywords):
-        command = [Path(sys.executable).with_name("apitest"), *map(str, words)]
+        command = [sys.executable, "-m", "apitest", *map(str, words)]
         return subprocess.Popen(command, env=os.environ | {"APITEST_HOME": str(self.home)}, text=True, **keywords)
 
     def __call__(self, *words, allowed=(0,)):
