@@ -25,9 +25,11 @@ def from_dense(dense: Tensor, form: sparse, native: Native) -> Any:
 
 def like(model: Any, dense: Tensor, view: View, native: Native) -> Any:
     """The elements of `dense` at the places that `model` stores."""
-    if not dense.ndim:
-        return paddle.sparse.sparse_coo_tensor(model.indices(), native(dense.reshape(1)), model.shape)
-    return _build(model.is_sparse_coo(), _places(model, view).to(dense.device), dense, native)
+    places = _places(model, view).to(dense.device)
+    if not (dense.ndim and len(places)):
+        values = native(dense.reshape(model.values().shape))
+        return paddle._C_ops.sparse_sparse_coo_tensor(values, model.indices(), model.shape)
+    return _build(model.is_sparse_coo(), places, dense, native)
 
 
 def _build(coo: bool, places: Tensor, dense: Tensor, native: Native) -> Any:
@@ -70,7 +72,7 @@ def to_dense(tensor: Any, view: View) -> Tensor | None:
     dense = values.new_zeros(tensor.shape)
     if not values.numel():
         return dense
-    if not dense.ndim:
-        return values.sum(dtype=values.dtype)
     places = _places(tensor, view)
+    if not (dense.ndim and len(places)):  # a sum over every sparse dimension leaves no places
+        return values.reshape(-1, *dense.shape).sum(0, dtype=values.dtype)
     return dense.index_put_(tuple(places), values.reshape(-1, *dense.shape[len(places) :]), accumulate=True)

@@ -30,7 +30,7 @@ def verdicts(lines, folder, **planted):
     (folder / "lines.txt").write_text("\n".join(lines))
     environment = os.environ | planted | {"APITEST_HOME": str(folder)}
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
-    command = [str(Path(sys.executable).with_name("apitest"))]
+    command = [sys.executable, "-m", "apitest"]
 
     def apitest(*arguments):
         done = subprocess.run([*command, *arguments], env=environment, capture_output=True, text=True)
