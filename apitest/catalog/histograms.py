@@ -146,6 +146,7 @@ def histogramdd(
 ) -> tuple[Tensor, list[Tensor]]:
     refuse_if(x.ndim < 2, "x must have two dimensions or more")
     refuse_if(weights is not None and weights.shape != x.shape[:-1], "there must be one weight for each point")
+    refuse_if(ranges is not None and len(ranges) != 2 * x.shape[-1], "ranges must hold two ends for each dimension")
     refuse_if(not x.numel() and not ranges, "without points there is no range")
     columns = x.flatten(0, -2).T
     edges = []

@@ -80,6 +80,7 @@ def inverse(x: Tensor) -> Tensor:
 
 @reference("linalg.pinv", x=matrices, terms=elimination(), rcond=between(0.25, 0.6))
 def pinv(x: Tensor, rcond: float = 1e-15, hermitian: bool = False) -> Tensor:
+    refuse_if(hermitian and x.shape[-1] != x.shape[-2], "a Hermitian matrix is square")
     x = (x + x.mH) / 2 if hermitian else x
     if rcond < 1 / _CONDITION:
         return torch.linalg.pinv(x, rtol=rcond)
@@ -106,10 +107,10 @@ def slogdet(x: Tensor) -> Tensor:
 
 @reference("linalg.cond", x=matrices, terms=elimination())
 def cond(x: Tensor, p: float | str | None = None) -> Tensor:
-    if p in (None, 2, -2) or not x.numel():
+    if p in (None, 2, -2):
         return torch.linalg.cond(x, p)
     # Torch's own has no gradient for these norms.
-    return torch.linalg.matrix_norm(x, p) * torch.linalg.matrix_norm(inverse(x), p)
+    return torch.linalg.matrix_norm(inverse(x), p) * torch.linalg.matrix_norm(x, p)
 
 
 def _tame_powers(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -267,11 +268,6 @@ def _reflectors(draw: Draw) -> dict[str, Tensor]:
     }
 
 
-def _reflected(x: Tensor, tau: Tensor, columns: int) -> Tensor:
-    """The first columns of the product of the reflectors."""
-    return torch.linalg.householder_product(F.pad(x, (0, columns - x.shape[-1])), tau)
-
-
 @reference("linalg.householder_product", together=_reflectors, terms=lambda a: numel(a.x))
 def householder_product(x: Tensor, tau: Tensor) -> Tensor:
     return torch.linalg.householder_product(x, tau)
@@ -279,6 +275,7 @@ def householder_product(x: Tensor, tau: Tensor) -> Tensor:
 
 @reference("linalg.ormqr", together=_reflectors, y=anything, terms=lambda a: numel(a.x))
 def ormqr(x: Tensor, tau: Tensor, y: Tensor, left: bool = True, transpose: bool = False) -> Tensor:
-    q = _reflected(x, tau, x.shape[-2])
+    refuse_if(tau.shape[-1] != min(x.shape[-2:]), "tau must have one scale for each reflector")
+    q = torch.linalg.householder_product(F.pad(x, (0, x.shape[-2] - x.shape[-1])), tau)
     q = q.mH if transpose else q
     return q @ y if left else y @ q

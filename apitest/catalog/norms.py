@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from apitest.catalog.along import cast, gradient_by, reduced, share_or_whole
+from apitest.catalog.along import cast, gradient_by, reduced, require_elements, share_or_whole
 from apitest.catalog.kit import (
     Draw,
     Tensor,
@@ -40,6 +40,8 @@ def vector_norm(
 ) -> Tensor:
     refuse_if(isinstance(p, str), "p must be a number")
     x = cast(x, dtype)
+    if p < 0 or p == math.inf:
+        require_elements(x, axis)
     if p == 0:  # Torch's own leaves no gradient at all
         return ((x != 0) + 0 * x.real.nan_to_num()).sum(reduced(x, axis), keepdim)
     return torch.linalg.vector_norm(x, p, reduced(x, axis), keepdim)
@@ -47,6 +49,8 @@ def vector_norm(
 
 def matrix_norm(x: Tensor, p: float | str = "fro", axis: Sequence[int] = (-2, -1), keepdim: bool = False) -> Tensor:
     refuse_if(isinstance(axis, int) or len(axis) != 2, "a matrix norm takes two axes")
+    if p in (1, -1, math.inf, -math.inf):  # the extreme of the sums of the columns, or of the rows
+        require_elements(x, axis[p in (1, -1)])
     return torch.linalg.matrix_norm(x, p, tuple(axis), keepdim)
 
 
@@ -81,10 +85,14 @@ def dist(x: Tensor, y: Tensor, p: float = 2) -> Tensor:
 
 
 def cdist(x: Tensor, y: Tensor, p: float = 2.0, compute_mode: str = "use_mm_for_euclid_dist_if_necessary") -> Tensor:
+    if p == 0:  # Torch's own does not count a NaN as a difference
+        return vector_norm(x.unsqueeze(-2) - y.unsqueeze(-3), 0, -1)
     return torch.cdist(x, y, p, compute_mode)
 
 
 def pdist(x: Tensor, p: float = 2.0) -> Tensor:
+    if p == 0 and x.ndim == 2:
+        return cdist(x, x, 0)[tuple(torch.triu_indices(len(x), len(x), 1))]
     return torch.pdist(x, p)
 
 

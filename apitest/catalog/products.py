@@ -223,4 +223,5 @@ def _einsum_extent(args: Args, kept: bool) -> int:
 
 @reference("einsum", terms=lambda a: _einsum_extent(a, False) + len(a.operands), size=lambda a: _einsum_extent(a, True))
 def einsum(equation: str, *operands: Tensor) -> Tensor:
+    refuse_if(len({each.dtype for each in operands}) > 1, "the operands must have one dtype")
     return torch.einsum(equation, *operands).to(operands[0].dtype)

@@ -112,6 +112,7 @@ def nanmean(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = Fals
 def prod(
     x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False, dtype: torch.dtype | None = None
 ) -> Tensor:
+    refuse_if(axis == [], "no axes may mean all of them or none")
     x = cast(x, dtype)
     return rows(x, axis).prod(-1, dtype=x.dtype).reshape(reduced_shape(x, axis, keepdim))
 
@@ -157,7 +158,7 @@ def count_nonzero(x: Tensor, axis: int | list[int] | None = None, keepdim: bool 
     return (x != 0).sum(reduced(x, axis), keepdim)
 
 
-@reference("logsumexp")
+@reference("logsumexp", takes_extremes=True)
 def logsumexp(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
     return rows(floating(x), axis).logsumexp(-1).reshape(reduced_shape(x, axis, keepdim))
 
@@ -166,7 +167,7 @@ def logsumexp(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = Fa
 def add_n(inputs: Tensor | list[Tensor]) -> Tensor:
     if isinstance(inputs, torch.Tensor):
         return inputs.clone()
-    refuse_if(len({each.shape for each in inputs}) != 1, "the inputs must have one shape")
+    refuse_if(len({(each.shape, each.dtype) for each in inputs}) != 1, "the inputs must have one shape and dtype")
     return functools.reduce(torch.add, inputs).clone()
 
 

@@ -53,7 +53,7 @@ def cumprod(x: Tensor, dim: int | None = None, *, dtype: torch.dtype | None = No
     return torch.cumprod(*_along(x, dim), dtype=dtype or x.dtype)
 
 
-@reference("logcumsumexp", terms=length, unshared="c_op")
+@reference("logcumsumexp", takes_extremes=True, terms=length, unshared="c_op")
 def logcumsumexp(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
     return torch.logcumsumexp(*_along(floating(cast(x, dtype)), axis))
 

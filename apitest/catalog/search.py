@@ -244,6 +244,7 @@ def unique(
     dtype: torch.dtype | None = None,
     sorted: bool = True,
 ) -> Tensor | tuple[Tensor, ...]:
+    refuse_if(axis is not None and not x.numel() and x.shape[axis] > 0, "the slices have nothing to compare")
     values, inverse, counts = torch.unique(x, True, True, True, axis)
     first = inverse.flatten().argsort(stable=True)[counts.cumsum(0) - counts]
     return _asked_for(values, dtype, (return_index, first), (return_inverse, inverse), (return_counts, counts))

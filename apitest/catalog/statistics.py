@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog.along import pool_ties, reduced, reduced_shape, require_elements, require_indices, rows
-from apitest.catalog.kit import Tensor, Trial, between, floating, numel, reference, refuse_if, torch, usually
+from apitest.catalog.kit import Tensor, Trial, anything, between, floating, numel, reference, refuse_if, torch, usually
 from apitest.catalog.reductions import some_nans
 
 
@@ -129,8 +129,9 @@ reference("median", judge=_any_of_equal_elements(median), terms=1, unshared="c_o
 reference("nanmedian", x=usually(some_nans), judge=_any_of_equal_elements(nanmedian), terms=1, unshared="c_op")(
     nanmedian
 )
-reference("quantile", q=between(0, 1), judge=_any_of_equal_elements(quantile))(quantile)
-reference("nanquantile", x=usually(some_nans), q=between(0, 1), judge=_any_of_equal_elements(nanquantile))(nanquantile)
+# Interpolating towards an infinity has no documented result, so these take no special values.
+reference("quantile", x=anything, q=between(0, 1), judge=_any_of_equal_elements(quantile))(quantile)
+reference("nanquantile", x=some_nans, q=between(0, 1), judge=_any_of_equal_elements(nanquantile))(nanquantile)
 
 
 def _variables(x: Tensor, rowvar: bool) -> Tensor:
