@@ -1,23 +1,23 @@
 """Reads finished cases back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
 
+from apitest.globs import Globs
 from apitest.store.database import Database
 from apitest.store.runs import Run
-from apitest.store.schema import cases, verdicts
+from apitest.store.schema import cases, history, verdicts
 
 _PAGE = 5000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Result:
-    """One finished case. All fields but `position` are those of `results --format jsonl`."""
+    """One finished case. All fields but the last two are those of `results --format jsonl`."""
 
     id: str
     case: str
@@ -34,6 +34,8 @@ class Result:
     details: dict[str, Any]
     output: str
     position: int
+    # The bytes of its inputs, or of the output that it states.
+    size: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,70 +46,74 @@ class Filter:
     device: str | None = None
     flaky: bool = False
     failing: bool = False
+    # Only cases that are in a group, which are all but the plain passes.
+    grouped: bool = False
 
-    def conditions(self) -> Iterator[sa.ColumnElement[bool]]:
+    def conditions(self, table: sa.Table) -> Iterator[sa.ColumnElement[bool]]:
         if self.verdicts:
-            yield verdicts.c.verdict.in_(self.verdicts)
-        if self.group:
-            yield verdicts.c.group_id == self.group
+            yield table.c.verdict.in_(self.verdicts)
+        if self.group is not None:
+            yield table.c.group_id == self.group
         if self.device:
-            yield verdicts.c.device.startswith(self.device, autoescape=True)
+            yield table.c.device.startswith(self.device, autoescape=True)
         if self.flaky:
-            yield verdicts.c.flaky.is_not(None)
+            yield table.c.flaky.is_not(None)
         if self.failing:
-            yield _FAILS
-
-    def admits(self, api: str) -> bool:
-        return not self.apis or any(fnmatchcase(api, pattern) for pattern in self.apis)
-
-
-# Spelled as the partial index is, or SQLite would not use it.
-_FAILS = verdicts.c.fails == sa.literal_column("true")
-_JOINED = sa.select(verdicts, cases.c.id, cases.c.line, cases.c.api).join_from(
-    verdicts, cases, sa.and_(cases.c.run_id == verdicts.c.run_id, cases.c.position == verdicts.c.position)
-)
+            # Not spelled as the index of failures is: each page would walk all of that.
+            yield table.c.fails.is_(True)
+        if self.grouped:
+            yield table.c.group_id.is_not(None)
 
 
-def _result(run: Run, row: sa.Row[Any]) -> Result:
-    return Result(
-        id=row.id,
-        case=row.line,
-        api=row.api,
-        verdict=row.verdict,
-        stage=row.stage,
-        message=row.message,
-        seconds=row.seconds,
-        flaky=row.flaky is not None,
-        fails=row.fails,
-        group=row.group_id,
-        build=run.build,
-        device=row.device,
-        details=msgspec.json.decode(row.details) if row.details else {},
-        output=row.output or "",
-        position=row.position,
-    )
+def _joined(table: sa.Table, run: Run) -> sa.Select[Any]:
+    judged = ("verdict", "stage", "message", "seconds", "flaky", "fails", "group_id", "device", "details", "output")
+    columns = (cases.c.id, cases.c.line, cases.c.api, *table.c[judged], cases.c.position, cases.c.floor)
+    same_case = sa.and_(cases.c.run_id == table.c.run_id, cases.c.position == table.c.position)
+    return sa.select(*columns).join_from(table, cases, same_case).where(table.c.run_id == run.id)
 
 
-def read(database: Database, run: Run, chosen: Filter = Filter()) -> Iterator[Result]:
-    """In the order of the input. Each page is its own query, so a slow reader holds nothing open."""
-    statement = _JOINED.where(verdicts.c.run_id == run.id, *chosen.conditions()).order_by(verdicts.c.position)
+def _results(run: Run, rows: Iterable[Sequence[Any]]) -> list[Result]:
+    decode, build = msgspec.json.decode, run.build
+    return [
+        Result(id_, line, api, verdict, stage, message, seconds, flaky is not None, fails, group, build, device,
+               decode(details) if details else {}, output or "", at, size)
+        for id_, line, api, verdict, stage, message, seconds, flaky, fails, group, device, details, output, at, size
+        in rows
+    ]  # fmt: skip
+
+
+def read(database: Database, run: Run, chosen: Filter = Filter(), replaced: bool = False) -> Iterator[Result]:
+    """In the order of the input. With `replaced`, the verdicts that retests replaced, oldest first.
+
+    Each page is its own query, so a slow reader holds nothing open.
+    """
+    table = history if replaced else verdicts
+    statement = _joined(table, run).where(*chosen.conditions(table)).order_by(table.c.position)
+    if replaced:
+        statement = statement.order_by(history.c.id)
+    apis = Globs(chosen.apis)
     with database.read() as conn:
-        last = conn.scalar(sa.select(sa.func.max(verdicts.c.position)).where(verdicts.c.run_id == run.id))
+        last = conn.scalar(sa.select(sa.func.max(table.c.position)).where(table.c.run_id == run.id))
     for start in range(0, 0 if last is None else last + 1, _PAGE):
-        page = [table.c.position.between(start, start + _PAGE - 1) for table in (verdicts, cases)]
+        page = [each.c.position.between(start, start + _PAGE - 1) for each in (table, cases)]
         with database.read() as conn:
             rows = conn.execute(statement.where(*page)).all()
-        yield from (_result(run, row) for row in rows if chosen.admits(row.api))
+        yield from _results(run, [row for row in rows if apis.match(row[2])] if apis else rows)
 
 
 def failures_since(conn: sa.Connection, run: Run, since: float, limit: int) -> list[Result]:
     """The latest failures that were stored after a time, oldest first."""
-    statement = _JOINED.where(verdicts.c.run_id == run.id, _FAILS, verdicts.c.finished_at > since)
-    rows = conn.execute(statement.order_by(verdicts.c.finished_at.desc()).limit(limit)).all()
-    return [_result(run, row) for row in reversed(rows)]
+    # Spelled as the partial index is, or SQLite would not use it.
+    failing = verdicts.c.fails == sa.literal_column("true")
+    statement = _joined(verdicts, run).where(failing, verdicts.c.finished_at > since)
+    return _results(run, conn.execute(statement.order_by(verdicts.c.finished_at.desc()).limit(limit)))[::-1]
 
 
 def latest_before(conn: sa.Connection, run: Run, position: int) -> Result | None:
-    statement = _JOINED.where(verdicts.c.run_id == run.id, verdicts.c.position < position)
-    row = conn.execute(statement.order_by(verdicts.c.position.desc()).limit(1)).first()
-    return _result(run, row) if row else None
+    statement = _joined(verdicts, run).where(verdicts.c.position < position)
+    return next(iter(_results(run, conn.execute(statement.order_by(verdicts.c.position.desc()).limit(1)))), None)
+
+
+def unfinished_ids(conn: sa.Connection, run: Run) -> list[str]:
+    judged = sa.exists().where(verdicts.c.run_id == run.id, verdicts.c.position == cases.c.position)
+    return list(conn.scalars(sa.select(cases.c.id).where(cases.c.run_id == run.id, ~judged)))

@@ -45,6 +45,8 @@ class Run:
     created_at: float
     deadline_at: float | None
     blocked_since: float | None
+    selection: str | None = None
+    gate: dict[str, Any] | None = None
 
 
 class StoredCase(NamedTuple):

@@ -49,6 +49,9 @@ runs = sa.Table(
     sa.Column("expect_build", sa.Text),
     # A workload's signed URLs. They are secrets and expire, so they are no part of its options.
     sa.Column("links", sa.JSON),
+    # The flags that chose its cases, and what it is held to by commands that name no baseline of their own.
+    sa.Column("selection", sa.Text),
+    sa.Column("gate", sa.JSON),
     _required("loaded", sa.Boolean, False),
     _required("cases", sa.Integer, 0),
     _required("next_position", sa.Integer, 0),

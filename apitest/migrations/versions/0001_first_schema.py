@@ -110,6 +110,8 @@ def _create_tables() -> None:
         sa.Column("plugin_digest", sa.Text(), nullable=True),
         sa.Column("expect_build", sa.Text(), nullable=True),
         sa.Column("links", sa.JSON(), nullable=True),
+        sa.Column("selection", sa.Text(), nullable=True),
+        sa.Column("gate", sa.JSON(), nullable=True),
         sa.Column("loaded", sa.Boolean(), nullable=False),
         sa.Column("cases", sa.Integer(), nullable=False),
         sa.Column("next_position", sa.Integer(), nullable=False),
