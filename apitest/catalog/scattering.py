@@ -94,18 +94,19 @@ def _along(arr: Tensor, indices: Tensor, values: Any, axis: int, broadcast: bool
 def _apart_along(draw: Draw, spec: TensorSpec, size: int, axis: int) -> Tensor:
     """Indices that differ along the axis as far as there are enough, so that an assignment is unique."""
     if not 0 < length(spec, axis) <= size or not -len(spec.shape) <= axis < len(spec.shape):
-        return below(size, negative=True)(draw, spec)
+        return below(size)(draw, spec)
     axis %= len(spec.shape)
     shifts = draw.integers([1 if at == axis else each for at, each in enumerate(spec.shape)], 0, size)
     order = draw.permutation(size)[: spec.shape[axis]].view([-1] + [1] * (len(spec.shape) - axis - 1))
-    return (order + shifts) % size - size * draw.chance(spec, 0.3)
+    return (order + shifts) % size
 
 
 def _put_indices(draw: Draw, spec: TensorSpec) -> Tensor:
+    """None is negative, since Paddle does not document that here."""
     size = length(draw.specs.arr, draw.args.axis)
     if draw.args.reduce == "assign":
         return _apart_along(draw, spec, size, draw.args.axis)
-    return below(size, negative=True)(draw, spec)
+    return below(size)(draw, spec)
 
 
 def _factors_near_one(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -248,7 +249,7 @@ def scatter_nd(index: Tensor, updates: Tensor, shape: list[int]) -> Tensor:
 
 @reference("index_add", index=indices("x", "axis"), aliases={"source": "value"})
 def index_add(x: Tensor, index: Tensor, axis: int, value: Tensor, alpha: float = 1) -> Tensor:
-    refuse_if(index.ndim != 1, "the index must be a vector")
+    refuse_if(index.shape != (length(value, axis),), "the index must be a vector, with a slice of value for each")
     return x.index_add(axis, from_front(index, length(x, axis)), value if alpha == 1 else value * alpha)
 
 

@@ -227,7 +227,9 @@ def repeat_interleave(
 ) -> Tensor:
     if isinstance(repeats, torch.Tensor):
         size = x.numel() if axis is None else length(x, axis)
-        refuse_if(repeats.shape != (size,), "a tensor of repeats has one for each element along the axis")
+        refuse_if(
+            repeats.ndim > 1 or repeats.numel() != size, "a tensor of repeats has one for each element along the axis"
+        )
     out = x.repeat_interleave(repeats, axis)
     refuse_if(output_size not in (None, -1, out.shape[axis or 0]), "output_size is not the size of the output")
     return out

@@ -224,6 +224,7 @@ def slice_scatter(
 
 @reference("select_scatter", exact=True)
 def select_scatter(x: Tensor, values: Tensor, axis: int, index: int) -> Tensor:
+    refuse_if(not -length(x, axis) <= index < length(x, axis), "the index is out of range")
     return x.select_scatter(values.to(x.dtype), axis, index)
 
 
