@@ -45,7 +45,7 @@ def takes(**groups: Callable[..., Any]) -> Callable[[Callable[..., None]], Calla
             made = {name: groups[name](**{key: values.pop(key) for key in keys}) for name, keys in borrowed.items()}
             command(**values, **made)
 
-        parameters = []
+        parameters: list[inspect.Parameter] = []
         for name, own in inspect.signature(command).parameters.items():
             parameters += borrowed[name].values() if name in groups else [own]
         keywords = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]

@@ -44,7 +44,10 @@ class Ledger:
         """Moves cases to a new batch at the back of the run."""
         moved = [self.open.pop(case.position) for case in list(cases)]
         if moved:
-            need = {"estimate": max(case.estimate for case in moved), "floor": min(case.floor for case in moved)}
+            need: dict[str, Any] = {
+                "estimate": max(case.estimate for case in moved),
+                "floor": min(case.floor for case in moved),
+            }
             if self.lease.batch.alone:
                 need["estimate"] = self.lease.batch.estimate
             positions = [case.position for case in moved]

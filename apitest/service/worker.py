@@ -63,8 +63,9 @@ def serve(
         try:
             busy_at = time.monotonic()
             while not stop.wait(HEARTBEAT_SECONDS):
-                for part in (server, *consumers):
-                    part.keep_alive()
+                server.keep_alive()
+                for consumer in consumers:
+                    consumer.keep_alive()
                 database.patiently(presence.beat, stop.is_set)
                 if not exit_when_idle or _has_work(database, pool, build):
                     busy_at = time.monotonic()

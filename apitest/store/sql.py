@@ -96,7 +96,7 @@ def _copy(conn: sa.Connection, target: str, rows: Iterable[Sequence[Any]]) -> in
         raise sa.exc.DBAPIError.instance("COPY", None, error, psycopg.Error, False, driver.broken) from error
 
 
-def record(kind: type[T], row: sa.Row[Any], **more: Any) -> T:
+def record(kind: type[T], row: sa.Row[*tuple[Any, ...]], **more: Any) -> T:
     """A dataclass, filled from the columns of a row that have its fields' names."""
     values = row._asdict() | more
     return kind(**{field.name: values[field.name] for field in fields(kind)})  # type: ignore[arg-type]

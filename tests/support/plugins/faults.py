@@ -62,7 +62,7 @@ _SUBJECT = {
     Fault.CORRUPTS: _corrupt,
     Fault.VICTIM: lambda: _corrupted and _segfault(),
     Fault.DIES_ONCE: lambda: _first_time("died") and _segfault(),
-    Fault.SLOW: lambda: time.sleep(0.02),
+    Fault.SLOW: lambda: time.sleep(0.08),
     Fault.SECRETS: lambda: print({name: value for name, value in os.environ.items() if name[:5] in ("APITE", "FLAGS")}),
     Fault.CHILD: _leave_child,
 }

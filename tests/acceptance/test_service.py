@@ -1,0 +1,113 @@
+"""The service, on real Postgres and Redis, while its parts are killed."""
+
+import json
+import re
+import shutil
+import signal
+import urllib.request
+
+import psutil
+import pytest
+import redis
+from playwright.sync_api import expect, sync_playwright
+
+from apitest.service.broker import free_port
+from tests.support.plugins.fault_kinds import Fault, sound_lines
+from tests.support.servers import until
+
+QUICK_LEASES = {"APITEST_LEASE_SECONDS": "4"}
+LINES = [*sound_lines(40), Fault.SEGFAULT.line(), Fault.GATED.line(), Fault.WRONG.line(), *sound_lines(80)[40:]]
+EXPECTED = dict.fromkeys(LINES, "pass") | {Fault.WRONG.line(): "mismatch", Fault.SEGFAULT.line(): "crash"}
+
+
+def at_gate(site):
+    """The executor that next reaches the gated case."""
+    (mark,) = until(lambda: list(site.folder.glob("at-gate-*")), what=f"the gate\n{site.logs()}")
+    mark.unlink()
+    return psutil.Process(int(mark.name.rpartition("-")[2]))
+
+
+def worker_of(executor, workers):
+    (worker,) = (worker for worker in workers if worker.pid == executor.parent().ppid())
+    return worker
+
+
+def test_each_case_gets_one_right_verdict_whatever_is_killed(fleet, redis):
+    fleet.env |= QUICK_LEASES
+    controller, *workers = fleet.serve(workers=2, slots=1)
+    fleet("enqueue", fleet.write(LINES), "--name", "r", "--plugin", "faults", code=0)
+
+    at_gate(fleet).kill()
+
+    executor = at_gate(fleet)
+    killed = worker_of(executor, workers)
+    family = psutil.Process(killed.pid).children(recursive=True)
+    controller.kill()
+    killed.kill()
+    redis.client.flushall()
+    until(lambda: not set(family) & set(fleet.processes()), 10, "the end of the killed worker's processes")
+    fleet.start("controller")
+
+    # A worker that is asked to stop hands its batch back, and leaves no lease to expire.
+    stopped = worker_of(at_gate(fleet), workers)
+    stopped.terminate()
+    assert stopped.wait(30) == 0
+    assert fleet.status("r")["running"] == []
+
+    (fleet.folder / "gate-open").touch()
+    last = fleet.start("worker", "--slots", "2", "--exit-when-idle")
+    fleet("wait", "r", code=1)
+    assert {line: result["verdict"] for line, result in fleet.results("r").items()} == EXPECTED
+    assert last.poll() in (None, 0)
+
+
+def test_cancel_stops_a_running_case_and_the_controller_reports(fleet):
+    port = free_port()
+    controller = fleet.start("controller", "--metrics", port, env={"APITEST_LOG_FORMAT": "json"})
+    fleet.start("worker", "--slots", "1")
+    fleet("enqueue", fleet.write(LINES), "--name", "r", "--plugin", "faults", code=0)
+    executor = at_gate(fleet)
+    until(lambda: fleet.status("r")["finished"] >= 41)
+    metrics = urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics").read().decode()
+    assert 'apitest_cases{pool="default",verdict="crash"} 1.0' in metrics
+    for name in ("leased_bytes", "free_bytes"):
+        assert float(re.search(rf"^apitest_{name}{{.*}} (.*)", metrics, re.MULTILINE)[1]) >= 2**29
+    assert "apitest_queue_depth" in metrics and "apitest_executor_restarts" in metrics
+    assert json.loads(controller.log.read_text().splitlines()[0])["level"] == "info"
+
+    assert "cancel" in fleet("delete", "r", code=2).stderr
+    fleet("cancel", "r", code=0)
+    until(lambda: not executor.is_running() and not fleet.status("r")["running"])
+    assert fleet.status("r")["state"] == "cancelled"
+    assert Fault.GATED.line() not in fleet.results("r")
+
+
+def test_up_takes_earlier_work_shows_it_in_flower_and_stops_whole(site):
+    site("enqueue", site.write(sound_lines(5)), "--name", "early", code=0)
+    up = site.start("up", "--slots", "1")
+    site("wait", "early", code=0)
+    assert "already runs" in site("up", code=2).stderr
+
+    address = re.search(r"Flower: (\S+)", up.log.read_text())[1]
+    sockets = [
+        link for process in psutil.Process(up.pid).children(recursive=True) for link in process.net_connections()
+    ]
+    assert {link.laddr.ip for link in sockets if link.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    with pytest.raises(redis.AuthenticationError):
+        redis.Redis.from_url(re.sub(r"//.*@", "//", site.settings.broker())).ping()
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium").new_page()
+        page.goto(address)
+        site("enqueue", site.write(sound_lines(7)), "--name", "nightly", "--wait", code=0)
+        page.reload()
+        expect(page.get_by_role("link", name=re.compile(r"^default\.cpu\..+@\d+"))).to_be_visible(timeout=20_000)
+        page.goto(f"{address}/tasks")
+        expect(page.get_by_text("nightly: 7 cases")).to_be_visible()
+        expect(page.get_by_text("apitest.tick")).to_have_count(0)
+        page.goto(f"{address}/broker")
+        expect(page.get_by_text(re.compile(r"^default\.cpu\.")).first).to_be_visible()
+
+    up.send_signal(signal.SIGINT)
+    assert up.wait(60) == 0
+    assert site.processes() == [] and not site.settings.broker_file.exists()
