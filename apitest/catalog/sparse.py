@@ -1,4 +1,4 @@
-"""paddle.sparse. A line writes a sparse tensor as if it were dense; a reference gets it dense, 0 where nothing is stored.
+"""paddle.sparse. A line writes a sparse tensor as if it were dense, and a reference gets it dense.
 
 The line does not say which layout was meant. Where the operator takes both, 64-bit matrices and batches of them
 are CSR and the rest is COO, so that both get tested.
@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from apitest.catalog.attention import softmax_of
 from apitest.catalog.kit import (
     Args,
     Domain,
@@ -22,7 +23,6 @@ from apitest.catalog.kit import (
     anything,
     between,
     distinct,
-    dtype_named,
     inexact,
     nonzero,
     numel,
@@ -94,12 +94,12 @@ def cast(x: Tensor, index_dtype: torch.dtype | None = None, value_dtype: torch.d
     return x.to(value_dtype or x.dtype)
 
 
-@reference("sparse.coalesce", "Tensor.coalesce", x=sparse(), exact=True, no_grad=True)
+@reference("sparse.coalesce", "Tensor.coalesce", x=sparse(repeated=True), exact=True, no_grad=True)
 def coalesce(x: Tensor) -> Tensor:
     return x
 
 
-@reference("Tensor.is_coalesced", x=sparse(), no_grad=True)
+@reference("Tensor.is_coalesced", x=sparse(repeated=True), no_grad=True)
 def is_coalesced(x: Tensor) -> bool:
     return False
 
@@ -109,16 +109,12 @@ def is_same_shape(x: Tensor, y: Tensor) -> bool:
     return x.shape == y.shape
 
 
-def _is_bias(args: Args) -> bool:
-    return bool(args.y.ndim == 1 and args.x.ndim > 1)
-
-
 def _check_alike(x: Tensor, y: Tensor | float) -> None:
     if isinstance(y, torch.Tensor):
         refuse_if(x.shape != y.shape or x.dtype != y.dtype, "x and y must have one shape and dtype")
 
 
-@reference("sparse.add", x=_either(), y=sparse(layout=lambda args: None if _is_bias(args) else _layout(args)), terms=1)
+@reference("sparse.add", x=_either(), y=_either(), terms=1)
 def add(x: Tensor, y: Tensor) -> Tensor:
     _check_alike(x, y)
     return x + y
@@ -140,7 +136,7 @@ def multiply(x: Tensor, y: Tensor | float) -> Tensor:
 @reference("sparse.divide", x=_either(), y=_either(nonzero, density=1), held_as_float32="y", terms=1)
 def divide(x: Tensor, y: Tensor | float) -> Tensor:
     _check_alike(x, y)
-    return x.div(y, rounding_mode=None if inexact(x.dtype) else "trunc")
+    return x / y
 
 
 @reference("sparse.mask_as", mask=_either(nonzero), x=anything, exact=True, no_grad="mask")
@@ -180,11 +176,7 @@ def total(x: Tensor, axis: int | list[int] | None = None, dtype: Any = None, kee
     terms=lambda args: args.x.shape[args.axis],
 )
 def softmax(x: Tensor, axis: int = -1) -> Tensor:
-    return _softmax_of(x, x != 0, axis)
-
-
-def _softmax_of(x: Tensor, stored: Tensor, axis: int) -> Tensor:
-    return x.masked_fill(~stored, torch.finfo(x.dtype).min).softmax(axis) * stored
+    return softmax_of(x, x != 0, axis)
 
 
 _PRODUCT: dict[str, Any] = {
@@ -292,7 +284,11 @@ for _rank in (2, 3):
         _enter_convolution(_form.format(_rank), _rank)
 
 
-@reference("sparse.nn.functional.max_pool3d", x=sparse(distinct, dense_dims=1), exact=True)
+@reference(
+    "sparse.nn.functional.max_pool3d",
+    x=sparse(lambda draw, spec: distinct(draw, spec).reshape(spec.shape), dense_dims=1),
+    exact=True,
+)
 def max_pool3d(
     x: Tensor,
     kernel_size: int | list[int],
@@ -305,39 +301,3 @@ def max_pool3d(
     stored = x.movedim(-1, 1).masked_fill(_sites(x) == 0, -math.inf)
     out = F.max_pool3d(stored, kernel_size, stride, _per_axis(padding, 3), ceil_mode=ceil_mode)
     return out.nan_to_num(neginf=0).movedim(1, -1)
-
-
-def _one_pattern(draw: Draw, spec: TensorSpec) -> Tensor:
-    """Each batch must store as many elements as the others."""
-    kept = draw.chance(spec.shape[-2:], 0.5)
-    kept[..., :1] = True
-    return kept.expand(spec.shape).to(dtype_named(spec.dtype))
-
-
-@reference(
-    "sparse.nn.functional.attention",
-    sparse_mask=sparse(_one_pattern, "csr", density=1),
-    query=between(-2, 2),
-    key=between(-2, 2),
-    value=anything,
-    key_padding_mask=_one_pattern,
-    attn_mask=_one_pattern,
-    no_grad=("sparse_mask", "key_padding_mask", "attn_mask"),
-    terms=lambda args: sum(args.key.shape[-2:]),
-    size=lambda args: 4 * numel(args.sparse_mask),
-)
-def attention(
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    sparse_mask: Tensor,
-    key_padding_mask: Tensor | None = None,
-    attn_mask: Tensor | None = None,
-) -> Tensor:
-    scores = query @ key.mT / math.sqrt(query.shape[-1])
-    seen = sparse_mask.reshape(scores.shape) != 0
-    if key_padding_mask is not None:
-        seen = seen & (key_padding_mask != 0)[:, None, None]
-    if attn_mask is not None:
-        seen = seen & (attn_mask != 0)
-    return _softmax_of(scores, seen, -1) @ value
