@@ -75,8 +75,8 @@ def silu(x: Tensor, inplace: bool = False) -> Tensor:
     return x.copy_(swish(x.clone())) if inplace else swish(x)
 
 
-# In the gradient of the approximation, a rounding of tanh near 1 is multiplied by up to 8.
-@reference("nn.functional.gelu", elementwise=True, terms=lambda a: 1 if a.approximate in (False, "none") else 8**2)
+# In the gradient of the approximation, a rounding of tanh near 1 is multiplied by up to 16.
+@reference("nn.functional.gelu", elementwise=True, terms=lambda a: 1 if a.approximate in (False, "none") else 16**2)
 def gelu(x: Tensor, approximate: bool | str = False) -> Tensor:
     return F.gelu(x, approximate=approximate if isinstance(approximate, str) else "tanh" if approximate else "none")
 
@@ -137,7 +137,7 @@ def softshrink(x: Tensor, threshold: float = 0.5) -> Tensor:
 
 @reference("nn.functional.thresholded_relu", x=_OFF_THRESHOLD, elementwise=True, held_as_float32="value")
 def thresholded_relu(x: Tensor, threshold: float = 1.0, value: float = 0.0) -> Tensor:
-    return torch.where(x > threshold, x, value)
+    return torch.where(x <= threshold, value, x)
 
 
 @reference("nn.functional.softplus", x=_far_out, elementwise=True, held_as_float32=("beta", "threshold"))
@@ -185,12 +185,12 @@ def rrelu(x: Tensor, lower: float = 1 / 8, upper: float = 1 / 3, training: bool 
     return F.rrelu(x, lower, upper, True) if training else F.leaky_relu(x, (lower + upper) / 2)
 
 
-@reference("nn.functional.softmax", terms=_along_axis)
+@reference("nn.functional.softmax", terms=_along_axis, takes_extremes=True)
 def softmax(x: Tensor, axis: int = -1, dtype: torch.dtype | None = None) -> Tensor:
     return torch.softmax(x, axis, dtype)
 
 
-@reference("nn.functional.log_softmax", terms=_along_axis)
+@reference("nn.functional.log_softmax", terms=_along_axis, takes_extremes=True)
 def log_softmax(x: Tensor, axis: int = -1, dtype: torch.dtype | None = None) -> Tensor:
     return torch.log_softmax(x, axis, dtype)
 

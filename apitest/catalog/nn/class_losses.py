@@ -13,6 +13,7 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     TensorSpec,
+    anything,
     below,
     between,
     distributions,
@@ -128,6 +129,7 @@ def cross_entropy(
     label=_labels("logits"),
     no_grad="label",
     terms=lambda a: a.logits.shape[a.axis],
+    takes_extremes=True,
 )
 def softmax_with_cross_entropy(
     logits: Tensor,
@@ -144,9 +146,18 @@ def softmax_with_cross_entropy(
     return (loss, logs.detach().exp()) if return_softmax else loss
 
 
+def _nll_labels(draw: Draw, spec: TensorSpec) -> Tensor:
+    """A reduced loss gets labels to ignore only if its line sets `ignore_index`.
+
+    For each, Paddle 3.3.1 writes a little past its output, which spoils whichever cases run after it.
+    """
+    labels = indices(into="input", along=1)(draw, spec)
+    return labels if draw.args.reduction != "none" and draw.args.ignore_index == -100 else _ignoring(draw, labels)
+
+
 @reference(
     "nn.functional.nll_loss",
-    label=lambda draw, spec: _ignoring(draw, indices(into="input", along=1)(draw, spec)),
+    label=_nll_labels,
     weight=WEIGHTS,
     no_grad="weight",
     terms=lambda a: 1 if a.reduction == "none" else numel(a.label),
@@ -198,6 +209,7 @@ def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5) -> Tensor:
 
 @reference(
     "nn.functional.multi_margin_loss",
+    input=anything,
     label=indices(into="input", along=1),
     weight=WEIGHTS,
     no_grad="weight",

@@ -257,7 +257,9 @@ def unfold(
     dilations: int | list[int] = 1,
 ) -> Tensor:
     require_rank(x, 2)
-    return F.unfold(padded(x, _patch_sides(paddings)), kernel_sizes, dilations, 0, strides)
+    # Torch takes an empty batch, but no empty channels.
+    patches = F.unfold(padded(x.flatten(0, 1)[:, None], _patch_sides(paddings)), kernel_sizes, dilations, 0, strides)
+    return patches.unflatten(0, x.shape[:2]).flatten(1, 2)
 
 
 @reference(

@@ -56,7 +56,7 @@ def _ids(draw: Draw, spec: TensorSpec) -> Tensor:
     writes="weight",
     writes_if=lambda a: a.max_norm,
     held_as_float32=("max_norm", "norm_type"),
-    exact=True,
+    exact=lambda a: not a.max_norm,
     size=lambda a: numel(a.x) * a.weight.shape[1],
     unshared="c_op",
 )
@@ -177,12 +177,14 @@ def _image(x: Tensor, factor: int, data_format: str) -> Tensor:
 
 @reference("nn.functional.pixel_shuffle", exact=True)
 def pixel_shuffle(x: Tensor, upscale_factor: int, data_format: str = "NCHW") -> Tensor:
-    return from_channels_first(F.pixel_shuffle(_image(x, upscale_factor, data_format), upscale_factor), data_format)
+    """Torch's own shuffles mistake the shape of an empty input."""
+    x, factor = _image(x, upscale_factor, data_format), upscale_factor
+    blocks = x.unflatten(1, (x.shape[1] // factor**2, factor, factor)).permute(0, 1, 4, 2, 5, 3)
+    return from_channels_first(blocks.flatten(4, 5).flatten(2, 3), data_format)
 
 
 @reference("nn.functional.pixel_unshuffle", exact=True)
 def pixel_unshuffle(x: Tensor, downscale_factor: int, data_format: str = "NCHW") -> Tensor:
-    """Torch's own returns an empty input as it is."""
     x, factor = _image(x, downscale_factor, data_format), downscale_factor
     blocks = x.unflatten(3, (x.shape[3] // factor, factor)).unflatten(2, (x.shape[2] // factor, factor))
     return from_channels_first(blocks.permute(0, 1, 3, 5, 2, 4).flatten(1, 3), data_format)

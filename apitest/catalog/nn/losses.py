@@ -1,4 +1,7 @@
-"""Losses that compare two tensors element by element, or row by row."""
+"""Losses that compare two tensors element by element, or row by row.
+
+Scores in the domain `anything` get no special values: their formulas take 0 * inf or inf - inf, or refuse NaN.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,7 @@ from apitest.catalog.kit import (
     Refused,
     Tensor,
     TensorSpec,
+    anything,
     below,
     between,
     broadcast,
@@ -96,6 +100,7 @@ def _logistic(logit: Tensor, label: Tensor, positives: Tensor | None = None, neg
 
 @reference(
     "nn.functional.binary_cross_entropy_with_logits",
+    logit=anything,
     label=_chances,
     weight=WEIGHTS,
     pos_weight=WEIGHTS,
@@ -115,6 +120,7 @@ def binary_cross_entropy_with_logits(
 
 @reference(
     "nn.functional.sigmoid_focal_loss",
+    logit=anything,
     label=_BITS,
     normalizer=between(1, 20),
     no_grad="label",
@@ -133,7 +139,7 @@ def sigmoid_focal_loss(
     return reduced(loss if normalizer is None else loss / normalizer, reduction)
 
 
-@reference("nn.functional.multi_label_soft_margin_loss", label=_BITS, weight=WEIGHTS)
+@reference("nn.functional.multi_label_soft_margin_loss", input=anything, label=_BITS, weight=WEIGHTS)
 def multi_label_soft_margin_loss(
     input: Tensor, label: Tensor, weight: Tensor | None = None, reduction: str = "mean"
 ) -> Tensor:
@@ -150,7 +156,7 @@ def _kl_label(draw: Draw, spec: TensorSpec) -> Tensor:
     return probabilities(draw, spec).log_() if draw.args.log_target else _chances(draw, spec)
 
 
-@reference("nn.functional.kl_div", label=_kl_label, no_grad="label")
+@reference("nn.functional.kl_div", input=anything, label=_kl_label, no_grad="label")
 def kl_div(input: Tensor, label: Tensor, reduction: str = "mean", log_target: bool = False) -> Tensor:
     _require_alike(input, label)
     loss = F.kl_div(*promote(input, label), reduction="none", log_target=log_target)
@@ -228,7 +234,13 @@ def triplet_margin_loss(
     return reduced((pairwise_distance(input, positive, p, epsilon) - apart + margin).relu(), reduction)
 
 
-@reference("nn.functional.triplet_margin_with_distance_loss", held_as_float32="margin")
+@reference(
+    "nn.functional.triplet_margin_with_distance_loss",
+    input=anything,
+    positive=anything,
+    negative=anything,
+    held_as_float32="margin",
+)
 def triplet_margin_with_distance_loss(
     input: Tensor,
     positive: Tensor,

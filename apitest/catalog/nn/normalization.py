@@ -12,6 +12,7 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     TensorSpec,
+    anything,
     broadcast,
     normal,
     numel,
@@ -53,6 +54,8 @@ def _batch_terms(a: Args) -> float:
 
 _STATISTICS = ("running_mean", "running_var")
 _BATCH_NORM: dict[str, Any] = {
+    # The parameters may be folded into one scale and shift, which gives other results where they are not finite.
+    **dict.fromkeys(("running_mean", "weight", "bias"), anything),
     "running_var": positive,
     "writes": _STATISTICS,
     "no_grad": _STATISTICS,
@@ -83,7 +86,8 @@ def batch_norm(
         standard = (wide - running_mean.reshape(shape)) * (_wide(running_var).reshape(shape) + epsilon).rsqrt()
     else:
         # Unlike Torch, Paddle tracks the biased variance, and `momentum` weighs the old value.
-        variance, mean = torch.var_mean(wide, [0, *range(2, x.ndim)], correction=0)
+        axes = [0, *range(2, x.ndim)]
+        variance, mean = wide.var(axes, correction=0), wide.mean(axes)
         for running, batch in (running_mean, mean), (running_var, variance):
             running.copy_(running * momentum + batch.detach() * (1 - momentum))
         standard = (wide - mean.view(shape)) * (variance.view(shape) + epsilon).rsqrt()

@@ -47,7 +47,6 @@ class _Pool:
         refuse_if(ceil_mode and str(padding).upper() == "VALID", "VALID padding excludes ceil_mode")
         self.windows = Windows.over(x, kernel_size, stride, padding, data_format)
         self.x, self.rank, self.counts = to_channels_first(x, data_format), rank, self.windows.counts(ceil_mode)
-        refuse_if(min(self.counts) < 1 and x.numel() > 0, "a window is larger than the padded input")
         self.shape = (*self.x.shape[:2], *self.counts)
         # What the windows reach past each end, which `ceil_mode` can make more than the padding.
         self.reach: Sides = []

@@ -11,6 +11,7 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     TensorSpec,
+    anything,
     between,
     dtype_named,
     numel,
@@ -53,6 +54,8 @@ def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> 
     """`align_mode=1`, which Torch lacks: output `i` is read at `i * step`."""
     wide = x.to(torch.promote_types(x.dtype, torch.float32))
     for axis, (size, step) in enumerate(zip(sizes, steps, strict=True), 2):
+        if size == x.shape[axis]:
+            continue
         at = torch.arange(size, dtype=wide.dtype, device=x.device) * step
         low = at.long().clamp(max=x.shape[axis] - 1)
         high = (low + 1).clamp(max=x.shape[axis] - 1)
@@ -64,11 +67,12 @@ def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> 
 @reference(
     "nn.functional.interpolate",
     "nn.functional.upsample",
+    x=anything,  # whether a neighbour of weight 0 spreads its NaN is not defined
     domains={"size": between(2, 12)},
     scale_factor=_factors,
     terms=_resizing_terms,
+    exact=lambda a: a.mode.lower() == "nearest",
     size=_resized_elements,
-    held_as_float32="scale_factor",
 )
 def interpolate(
     x: Tensor,
@@ -124,6 +128,7 @@ def grid_sample(
     x: Tensor, grid: Tensor, mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool = True
 ) -> Tensor:
     refuse_if(mode not in ("bilinear", "nearest"), "the mode is bilinear or nearest")
+    refuse_if(0 in x.shape[2:], "there is nothing to sample")
     return F.grid_sample(x, grid, mode, padding_mode, align_corners)
 
 
@@ -136,6 +141,7 @@ def _grid_shape(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference(
     "nn.functional.affine_grid",
+    theta=anything,  # a middle coordinate may round to either side of 0, which an infinity would show
     out_shape=_grid_shape,
     terms=4,
     size=lambda a: a.theta.shape[0] * math.prod(a.out_shape[2:]) * 4,

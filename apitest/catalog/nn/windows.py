@@ -80,6 +80,12 @@ class Windows:
 
     def counts(self, ceil_mode: bool = False) -> list[int]:
         """How many windows there are along each axis."""
+        for size, span, step, sides in self.axes():
+            # Only if the padded axis is just one stride too short do all ways to round agree that there is none.
+            refuse_if(
+                size + sum(sides) < span and size + sum(sides) != span - step,
+                "a window is larger than the padded input",
+            )
         return [
             (size + sum(sides) - span + (step - 1 if ceil_mode else 0)) // step + 1
             for size, span, step, sides in self.axes()
