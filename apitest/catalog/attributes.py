@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from apitest.catalog.indexing import half_zero
-from apitest.catalog.kit import UNSPECIFIED, Tensor, Trial, inexact, numel, reference, refuse_if, torch
+from apitest.catalog.kit import Tensor, inexact, numel, reference, refuse_if, torch
 
 
 @reference("shape", no_grad=True, unshared=("method", "c_op"))
@@ -99,10 +99,10 @@ def tolist(x: Tensor) -> Any:
     return x.tolist()
 
 
-def _names_of_members(trial: Trial) -> None:
-    trial.require({"shape", "dtype"} <= set(trial.outputs), "the names lack those of a tensor's attributes")
+_MEMBERS = frozenset({"shape", "dtype", "ndim", "numpy", "__len__"})
 
 
-@reference("Tensor.__dir__", judge=_names_of_members, no_grad=True)
-def members(x: Tensor) -> Any:
-    return UNSPECIFIED
+# The names differ from release to release, so only some that every tensor has are looked for.
+@reference("Tensor.__dir__", evaluate=_MEMBERS.intersection, no_grad=True)
+def members(x: Tensor) -> frozenset[str]:
+    return _MEMBERS

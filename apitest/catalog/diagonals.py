@@ -75,7 +75,7 @@ def diagonal_scatter(x: Tensor, y: Tensor, offset: int = 0, axis1: int = 0, axis
     return x.diagonal_scatter(y, offset, axis_of(x, axis1), axis_of(x, axis2))
 
 
-@reference("Tensor.fill_diagonal_", exact=True)
+@reference("Tensor.fill_diagonal_", held_as_float32="value", exact=True)
 def fill_diagonal_(x: Tensor, value: float, offset: int = 0, wrap: bool = False) -> Tensor:
     refuse_if(x.ndim < 2, "a diagonal needs two dimensions")
     out, fill = x.clone(memory_format=torch.contiguous_format), scalar(value, x.dtype)

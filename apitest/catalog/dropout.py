@@ -13,7 +13,6 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
-    Unjudged,
     happens,
     nonzero,
     one_of,
@@ -76,7 +75,9 @@ def _masked(axes_of: Axes, apply: Callable[[Args, Tensor], Tensor], read: Callab
 
 def _zeroing(axes_of: Axes) -> dict[str, Any]:
     def apply(args: Args, kept: Tensor) -> Tensor:
-        return _rescaled(args.x, kept, args.p, getattr(args, "mode", "") != "downscale_in_infer")
+        mode = getattr(args, "mode", None)  # only `dropout` has one, and only it works in place
+        out = _rescaled(args.x, kept, args.p, mode != "downscale_in_infer")
+        return args.x.copy_(out) if mode and args.inplace else out
 
     # A zero that was kept could not be told from one that was dropped.
     return {
@@ -95,7 +96,13 @@ def _given_axes(axis: int | list[int] | None) -> list[int] | None:
     return None if axis is None else listed(axis)
 
 
-@reference("nn.functional.dropout", unshared=("in_place", "c_op"), **_zeroing(lambda args: _given_axes(args.axis)))
+@reference(
+    "nn.functional.dropout",
+    unshared=("in_place", "c_op"),
+    writes="x",
+    writes_if=lambda args: args.inplace,
+    **_zeroing(lambda args: _given_axes(args.axis)),
+)
 def dropout(
     x: Tensor,
     p: float = 0.5,
@@ -108,13 +115,14 @@ def dropout(
         return x
     refuse_if(not 0 <= p <= 1, "p must be from 0 to 1")
     refuse_if(mode not in ("upscale_in_train", "downscale_in_infer"), f"{mode!r} is no mode")
-    if not training:
-        return x if mode == "upscale_in_train" else x * (1 - p)
-    if inplace:
-        raise Unjudged("the catalog cannot follow a call that only sometimes writes its input")
     axes = _given_axes(axis)
-    refuse_if(any(not 0 <= each < x.ndim for each in axes or ()), "an axis is out of range")
-    return _rescaled(x, _kept(x, p, axes), p, mode == "upscale_in_train")
+    refuse_if(inplace and axes is not None, "dropout along axes is not done in place")
+    if training:
+        refuse_if(any(not 0 <= each < x.ndim for each in axes or ()), "an axis is out of range")
+        out = _rescaled(x, _kept(x, p, axes), p, mode == "upscale_in_train")
+    else:
+        out = x if mode == "upscale_in_train" else x * (1 - p)
+    return x.copy_(out) if inplace and out is not x else out
 
 
 def _channels(args: Args) -> list[int]:

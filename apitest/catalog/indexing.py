@@ -38,17 +38,9 @@ def _selected(args: Args) -> int:
     return numel(args.x) // max(args.x.shape[axis], 1) * numel(args.index)
 
 
-# Negative indices are not documented here.
-@reference("index_select", index=indices("x", "axis"), size=_selected, exact=True)
-def index_select(x: Tensor, index: Tensor, axis: int = 0) -> Tensor:
-    refuse_if(index.shape[1:] not in ((), (1,)), "the index must be a vector or a column")
-    return x.index_select(axis, from_front(index, length(x, axis)).flatten())
-
-
-def _gather_axis(draw: Draw, spec: TensorSpec) -> Tensor:
-    if isinstance(draw.specs.index, int):
-        return below(length(draw.args.x, draw.specs.index))(draw, spec)
-    return below(len(draw.specs.x.shape))(draw, spec)
+def index_and_axis(index: Any, axis: Any) -> tuple[Any, int]:
+    """Paddle also takes the two in Torch's order."""
+    return (axis, index) if isinstance(index, int) else (index, _axis(axis))
 
 
 def _axis(axis: Any) -> int:
@@ -56,10 +48,26 @@ def _axis(axis: Any) -> int:
     return 0 if axis is None else int(axis)
 
 
+def _index_or_axis(draw: Draw, spec: TensorSpec) -> Tensor:
+    x, index = draw.specs.x, draw.specs.index
+    return draw.integers(spec, 0, length(x, index) if isinstance(index, int) else len(x.shape))
+
+
+# No index is negative, since Paddle does not document that here.
+EITHER_ORDER: dict[str, Any] = {"index": below(lambda args: length(args.x, _axis(args.axis))), "axis": _index_or_axis}
+
+
+@reference("index_select", size=_selected, exact=True, **EITHER_ORDER)
+def index_select(x: Tensor, index: Tensor, axis: Any = 0) -> Tensor:
+    index, axis = index_and_axis(index, axis)
+    refuse_if(index.shape[1:] not in ((), (1,)), "the index must be a vector or a column")
+    return x.index_select(axis, from_front(index, length(x, axis)).flatten())
+
+
 @reference(
     "gather",
     index=below(lambda args: length(args.x, args.dim or _axis(args.axis)), negative=True),
-    axis=_gather_axis,
+    axis=_index_or_axis,
     size=_selected,
     exact=True,
 )

@@ -29,7 +29,8 @@ def _joinable_axis(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("concat", "cat", "concatenate", axis=_joinable_axis, exact=True)
 def concat(x: list[Tensor], axis: int = 0) -> Tensor:
-    return torch.cat(_alike(x), axis)
+    refuse_if(len({each.ndim for each in _alike(x)}) > 1, "the tensors must have one rank")
+    return torch.cat(x, axis)
 
 
 @reference("stack", axis=axes("x", extra=1), exact=True)

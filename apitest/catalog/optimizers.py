@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from apitest.catalog.kit import Tensor, between, constant, positive, reference, torch
+from apitest.catalog.kit import Tensor, Unjudged, between, constant, positive, reference, torch
 
 Outputs = tuple["Tensor | None", ...]
 
@@ -106,6 +106,8 @@ def adamw_(
     amsgrad: bool,
 ) -> Outputs:
     """As in the papers that Paddle cites: Kingma and Ba, with the decay of Loshchilov and Hutter."""
+    if lr_ratio != 1 and param.is_cpu:
+        raise Unjudged("Paddle's AdamW refuses lr_ratio on the CPU")
     if not skip_update:
         weights, rate = _weights(param, master_param, multi_precision), learning_rate * lr_ratio
         grad = grad.to(weights.dtype)

@@ -9,7 +9,7 @@ from typing import Any
 
 from apitest.catalog.creation import scalar
 from apitest.catalog.extents import axis_of, length
-from apitest.catalog.indexing import coordinates, flat_rows, from_front
+from apitest.catalog.indexing import EITHER_ORDER, coordinates, flat_rows, from_front, index_and_axis
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -247,8 +247,9 @@ def scatter_nd(index: Tensor, updates: Tensor, shape: list[int]) -> Tensor:
     return scatter_nd_add(updates.new_zeros(shape), index, updates)
 
 
-@reference("index_add", index=indices("x", "axis"), aliases={"source": "value"})
-def index_add(x: Tensor, index: Tensor, axis: int, value: Tensor, alpha: float = 1) -> Tensor:
+@reference("index_add", aliases={"source": "value"}, **EITHER_ORDER)
+def index_add(x: Tensor, index: Tensor, axis: Any, value: Tensor, alpha: float = 1) -> Tensor:
+    index, axis = index_and_axis(index, axis)
     refuse_if(index.shape != (length(value, axis),), "the index must be a vector, with a slice of value for each")
     return x.index_add(axis, from_front(index, length(x, axis)), value if alpha == 1 else value * alpha)
 
