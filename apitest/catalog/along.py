@@ -70,18 +70,21 @@ def share_or_whole(trial: Trial, keys: Tensor, function: Callable[[Args], Tensor
     return True
 
 
-def pool_ties(trial: Trial, keys: Tensor, function: Callable[[Args], Tensor]) -> None:
-    """Equal `keys`, which are laid out by `rows`, may share their gradient in any way that keeps its sum."""
+def pool_ties(
+    trial: Trial, function: Callable[[Args], Tensor], axis: int | Sequence[int] | None, name: str = "x"
+) -> None:
+    """Equal elements of a row may share their gradient in any way that keeps its sum."""
+    keys = rows(getattr(trial.args, name), axis)
     if not keys.is_floating_point() or not keys.numel():
         return
     ordered, order = keys.sort()
     fresh = ordered.diff(prepend=ordered[..., :1] - math.inf) != 0
-    if fresh.all() or ordered.isnan().any() or (actual := trial.gradient("x")) is None:
+    if fresh.all() or (actual := trial.gradient(name)) is None:
         return
 
     def pooled(gradient: Tensor) -> Tensor:
-        values = rows(gradient, trial.args.axis).gather(-1, order).double()
+        values = rows(gradient, axis).gather(-1, order).double()
         return torch.zeros_like(values).scatter_add_(-1, (fresh.cumsum(-1) - 1).clamp_(min=0), values)
 
-    expected = gradient_by(trial, lambda args: [function(args)])
-    trial.close(pooled(actual), pooled(expected), "gradient of x, summed over equal elements,", terms=4)
+    expected = gradient_by(trial, lambda args: [function(args)], name)
+    trial.close(pooled(actual), pooled(expected), f"gradient of {name}, summed over equal elements,", terms=4)

@@ -110,6 +110,11 @@ def _leading_columns(draw: Draw, spec: TensorSpec) -> Tensor:
     return torch.cat([matrices(draw, TensorSpec((*batch, rows, rows), spec.dtype)), rest], -1)
 
 
+def _has_no_gradient(args: Args) -> bool:
+    """Without Q, or with columns of it that are not determined."""
+    return args.mode == "r" or (args.mode == "complete" and args.x.shape[-2:-1] > args.x.shape[-1:])
+
+
 def _any_signs_of_rows(trial: Trial) -> None:
     r = trial.outputs[-1]
     trial.require(r.tril(-1) == 0, "R is not upper triangular")
@@ -129,6 +134,7 @@ def _any_signs_of_rows(trial: Trial) -> None:
 
 @reference(
     "linalg.qr",
+    no_grad=_has_no_gradient,
     x=_leading_columns,
     judge=_any_signs_of_rows,
     terms=elimination(),

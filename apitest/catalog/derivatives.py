@@ -16,6 +16,15 @@ def _for_each(tensors: Tensor | Sequence[Tensor], function: Callable[[Tensor], A
     return function(tensors) if isinstance(tensors, torch.Tensor) else tuple(map(function, tensors))
 
 
+def _evaluated(result: Any) -> Any:
+    """Paddle returns lazy objects, which compute what is indexed."""
+    return (
+        tuple(map(_evaluated, result))
+        if isinstance(result, list | tuple)
+        else result[(slice(None),) * len(result.shape)]
+    )
+
+
 def _zeros(y: Tensor, x: Tensor, batch_axis: int | None) -> Tensor:
     refuse_if(batch_axis not in (None, 0), "batch_axis must be None or 0")
     batched = int(batch_axis == 0)
@@ -23,12 +32,12 @@ def _zeros(y: Tensor, x: Tensor, batch_axis: int | None) -> Tensor:
     return x.new_zeros(y.shape + x.shape[batched:])
 
 
-@reference("autograd.jacobian", exact=True, size=lambda a: numel(a.ys) * a.xs.shape[-1])
+@reference("autograd.jacobian", exact=True, evaluate=_evaluated, size=lambda a: numel(a.ys) * a.xs.shape[-1])
 def jacobian(ys: Tensor | Sequence[Tensor], xs: Tensor | Sequence[Tensor], batch_axis: int | None = None) -> Any:
     return _for_each(ys, lambda y: _for_each(xs, lambda x: _zeros(y, x, batch_axis)))
 
 
-@reference("autograd.hessian", exact=True, size=lambda a: numel(a.xs) * a.xs.shape[-1])
+@reference("autograd.hessian", exact=True, evaluate=_evaluated, size=lambda a: numel(a.xs) * a.xs.shape[-1])
 def hessian(ys: Tensor, xs: Tensor | Sequence[Tensor], batch_axis: int | None = None) -> Any:
     refuse_if(ys.shape[batch_axis == 0 :].numel() != 1, "ys must be one number for each sample")
     return jacobian(xs, xs, batch_axis)

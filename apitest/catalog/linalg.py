@@ -169,10 +169,7 @@ def matrix_rank(
 
 @reference("linalg.solve", x=matrices, y=anything, terms=elimination(), size=_solution_size)
 def solve(x: Tensor, y: Tensor, left: bool = True) -> Tensor:
-    if y.ndim == 1:
-        return torch.linalg.solve(x, y.unsqueeze(-1), left=left).squeeze(-1)
-    # Torch would take a y that is shaped like x[..., 0] for a batch of vectors.
-    return torch.linalg.solve(x, y[(None,) * (x.ndim - y.ndim)], left=left)
+    return torch.linalg.solve(x, y, left=left)
 
 
 @reference("linalg.triangular_solve", x=_factor_among_noise, y=anything, terms=elimination(), size=_solution_size)

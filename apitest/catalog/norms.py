@@ -23,7 +23,7 @@ from apitest.catalog.kit import (
 
 # Paddle's functions pass an epsilon of 1e-12 that guards the division in the gradient. Float64 can see it, so its
 # gradients are held to about 1e-9 of their size; rounding through float32 is 30 times that.
-_GUARDED = 1e8
+_GUARDED = 1e9
 
 
 def _two_axes(axis: object) -> bool:

@@ -55,7 +55,7 @@ def _sorted_values(trial: Trial) -> None:
     trial.compare()
     args = trial.args
     if not args.stable:
-        pool_ties(trial, rows(args.x, args.axis), lambda a: sort(a.x, a.axis, a.descending))
+        pool_ties(trial, lambda a: sort(a.x, a.axis, a.descending), args.axis)
 
 
 @reference("sort", x=usually(_tied_if_stable), judge=_sorted_values, exact=True)

@@ -62,18 +62,32 @@ def _any_of_equal_elements(function: Callable[..., Any]) -> Callable[[Trial], No
 
     def judge(trial: Trial) -> None:
         trial.compare(0)
-        lines = rows(trial.args.x, trial.args.axis)
+        args = trial.args
+        name = "x" if args.x is not None else "input"
+        axis = getattr(args, "dim", None) if args.axis is None else args.axis
+        lines = rows(getattr(args, name), axis)
         if len(trial.outputs) > 1 and lines.numel():
             value, index = (each.reshape(*lines.shape[:-1], 1) for each in trial.outputs)
             index = index.masked_fill(value.isnan(), 0)  # no index is documented for a NaN
             require_indices(trial, index, lines.shape[-1])
             trial.require((lines.gather(-1, index) == value) | value.isnan(), "an index is not that of the median")
-        pool_ties(trial, lines, values)
+        pool_ties(trial, values, axis, name)
 
     return judge
 
 
-def median(x: Tensor, axis: int | None = None, keepdim: bool = False, mode: str = "avg") -> Any:
+def median(
+    x: Any = None,
+    axis: int | None = None,
+    keepdim: bool = False,
+    mode: str | None = None,
+    *,
+    input: Tensor | None = None,
+    dim: int | None = None,
+) -> Any:
+    # Torch's names for the parameters bring Torch's default with them.
+    mode = mode or ("avg" if input is None and dim is None else "min")
+    x, axis = x if input is None else input, axis if dim is None else dim
     refuse_if(not isinstance(axis, int | None), "axis must be a number")
     if mode == "avg" and x.dtype != torch.float64:
         x = x.to(torch.get_default_dtype())
@@ -149,6 +163,7 @@ def _pairs(args: Any) -> int:
 
 @reference(
     "linalg.cov",
+    x=anything,
     fweights=lambda draw, spec: draw.integers(spec, 1, 6),
     aweights=between(0.5, 3),
     no_grad=("fweights", "aweights"),
@@ -163,6 +178,6 @@ def cov(
     return torch.cov(_variables(x, rowvar), correction=int(ddof), fweights=fweights, aweights=aweights)
 
 
-@reference("linalg.corrcoef", terms=_observations, size=_pairs)
+@reference("linalg.corrcoef", x=anything, terms=_observations, size=_pairs)
 def corrcoef(x: Tensor, rowvar: bool = True) -> Tensor:
     return torch.corrcoef(_variables(x, rowvar))
