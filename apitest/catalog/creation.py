@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from typing import Any
 
 from apitest.catalog.extents import count, listed
@@ -158,7 +159,9 @@ def _range(start: float, end: float | None, step: float, dtype: torch.dtype, clo
         raise Refused("a range of integers has no fractional start or step")
 
     def elements(start: float, end: float, step: float) -> int:
-        return max(0, int((end - start) // step) + 1 if closed else math.ceil((end - start) / step))
+        whole = all(isinstance(each, int) for each in (start, end, step))
+        steps = Fraction(int(end - start), int(step)) if whole else (end - start) / step
+        return max(0, math.floor(steps) + 1 if closed else math.ceil(steps))
 
     size = elements(start, end, step)
     if not inexact(dtype):
@@ -173,7 +176,7 @@ def _range(start: float, end: float | None, step: float, dtype: torch.dtype, clo
 _RANGE: dict[str, Any] = {
     "start": _end_of_range(-1),
     "end": _end_of_range(1),
-    "step": between(1, 3),
+    "step": lambda draw, spec: draw.integers(spec, 1, 4),
     "terms": _steps,
     "size": lambda args: _steps(args) * 3,
 }
@@ -223,19 +226,24 @@ def clone(x: Tensor) -> Tensor:
     return x.clone()
 
 
-def _from_data(data: Any, dtype: torch.dtype | None = None) -> Tensor:
+def from_data(data: Any, dtype: torch.dtype | None = None) -> Tensor:
+    """Tensors within a list are only data, and get no gradient."""
     if isinstance(data, torch.Tensor):
         return data.to(dtype or data.dtype, copy=True)
     if isinstance(data, list | tuple) and any(isinstance(each, torch.Tensor | list | tuple) for each in data):
-        return torch.stack([_from_data(each, dtype) for each in data])
+        return torch.stack([from_data(each, dtype) for each in data]).detach()
     return torch.tensor(data, dtype=dtype)
+
+
+def _holds_tensor(data: Any) -> bool:
+    return any(map(_holds_tensor, data)) if isinstance(data, list | tuple) else isinstance(data, torch.Tensor)
 
 
 @reference("assign", writes="output", no_grad="output", exact=True, unshared=("in_place", "c_op"))
 def assign(x: Any, output: Tensor | None = None) -> Tensor:
-    value = _from_data([x] if isinstance(x, int | float) else x)
-    if value.is_floating_point() and not isinstance(x, torch.Tensor):  # Python's floats are float64
-        value = _from_data(x, torch.float64).reshape(value.shape)
+    value = from_data([x] if isinstance(x, int | float) else x)
+    if value.is_floating_point() and not _holds_tensor(x):  # Python's floats are float64
+        value = from_data(x, torch.float64).reshape(value.shape)
     if output is None:
         return value
     output.data = torch.empty_like(value)
@@ -251,12 +259,12 @@ def assign_value_(
 
 @reference("to_tensor", exact=True, no_grad=True)
 def to_tensor(data: Any, dtype: torch.dtype | None = None, place: Any = None, stop_gradient: bool = True) -> Tensor:
-    return _from_data(data, dtype)
+    return from_data(data, dtype)
 
 
 @reference("as_tensor", "asarray", aliases={"obj": "data"}, exact=True, no_grad=True)
 def as_tensor(data: Any, dtype: torch.dtype | None = None, device: Any = None, *, copy: bool | None = None) -> Tensor:
-    return _from_data(data, dtype)
+    return from_data(data, dtype)
 
 
 @reference("Tensor.copy_", aliases={"other": "source", "src": "source"}, exact=True, no_grad=True)

@@ -97,7 +97,7 @@ def split(x: Tensor, num_or_sections: int | list[int], axis: int = 0) -> tuple[T
         return x.tensor_split(num_or_sections, axis)
     refuse_if(num_or_sections.count(-1) > 1, "only one section may be -1")
     sections = [size - sum(num_or_sections) - 1 if each == -1 else each for each in num_or_sections]
-    refuse_if(sum(sections) != size, "the sections must add up to the size of the axis")
+    refuse_if(sum(sections) != size or min(sections, default=0) < 0, "the sections must add up to the size of the axis")
     return x.split_with_sizes(sections, axis)
 
 

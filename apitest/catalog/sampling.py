@@ -14,6 +14,7 @@ from apitest.catalog.kit import (
     Args,
     Tensor,
     Trial,
+    anything,
     between,
     follows,
     normal_cdf,
@@ -97,7 +98,7 @@ def randn_like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
     return torch.randn(x.shape, dtype=dtype or x.dtype)
 
 
-@reference("normal", std=positive, no_grad=True, size=SHAPED["size"], **sampled(_normal, "mean", "std"))
+@reference("normal", mean=anything, std=positive, no_grad=True, size=SHAPED["size"], **sampled(_normal, "mean", "std"))
 def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> Tensor:
     like = next((each for each in (mean, std) if isinstance(each, torch.Tensor)), None)
     refuse_if(like is None and shape is None, "a shape is needed where mean and std are numbers")
@@ -217,7 +218,9 @@ def _cauchy(trial: Trial, args: Args, values: Tensor) -> None:
     )
 
 
-@reference("cauchy_", "Tensor.cauchy_", scale=positive, no_grad=True, **sampled(_cauchy, "x", "loc", "scale"))
+@reference(
+    "cauchy_", "Tensor.cauchy_", loc=anything, scale=positive, no_grad=True, **sampled(_cauchy, "x", "loc", "scale")
+)
 def cauchy_(x: Tensor, loc: Any = 0, scale: Any = 1) -> Tensor:
     return (torch.empty(x.shape, dtype=x.dtype).cauchy_() * scale + loc).to(x.dtype)
 

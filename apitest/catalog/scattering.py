@@ -278,6 +278,7 @@ def _put(args: Args) -> tuple[Tensor, Tensor] | None:
     size=lambda args: 4 * numel(args.x),
 )
 def index_put(x: Tensor, indices: tuple[Tensor, ...], value: Tensor, accumulate: bool = False) -> Tensor:
+    refuse_if(not x.numel() and value.numel() > 1, "the values have no place to go")
     for index, size in zip(indices, x.shape, strict=False):
         refuse_if(index.numel() > 0 and not size, "an axis without elements cannot be indexed")
     return x.index_put(

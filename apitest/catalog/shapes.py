@@ -86,7 +86,16 @@ def unflatten(x: Tensor, axis: int, shape: list[int]) -> Tensor:
     return x.unflatten(axis, shape)
 
 
-@reference("squeeze", exact=True)
+def _some_axes(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Those of size 1 first, so that something is squeezed."""
+    if not spec.numel:
+        raise Unjudged("Paddle does not say whether a tensor without axes means all of them or none")
+    shape = draw.specs.x.shape
+    order = sorted(range(len(shape)), key=lambda at: shape[at] != 1) or [0]
+    return draw.tensor([order[(draw.position + at) % len(order)] for at in range(spec.numel)])
+
+
+@reference("squeeze", axis=_some_axes, exact=True)
 def squeeze(x: Tensor, axis: int | list[int] | None = None) -> Tensor:
     if axis is None or not listed(axis):
         return x.squeeze()

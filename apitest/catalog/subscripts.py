@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from apitest.catalog.creation import scalar
+from apitest.catalog.creation import from_data, scalar
 from apitest.catalog.extents import Slots, axis_of, chosen, length
 from apitest.catalog.kit import (
     Args,
@@ -105,8 +105,7 @@ def _plain(items: tuple[Any, ...]) -> bool:
 def _translated(x: Tensor, items: tuple[Any, ...]) -> tuple[list[int], tuple[Any, ...]]:
     """The axes to flip, since Torch has no negative steps, and the subscript of the flipped tensor."""
     items = tuple(
-        torch.tensor(item, dtype=None if item else torch.int64) if isinstance(item, list | tuple) else item
-        for item in items
+        from_data(item, None if item else torch.int64) if isinstance(item, list | tuple) else item for item in items
     )
     flipped, result = [], []
     for axis, item in _placed(items, x.ndim):
