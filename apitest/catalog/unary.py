@@ -79,7 +79,7 @@ def sign(x: Tensor) -> Tensor:
     return torch.where(x.isnan(), x, x.sgn()) if x.is_floating_point() else x.sgn()
 
 
-@reference("round", "_C_ops.rint", x=_with_halves, elementwise=True)
+@reference("round", "_C_ops.rint", x=_with_halves, elementwise=True, exact=lambda args: not args.decimals)
 def round_(x: Tensor, decimals: int = 0) -> Tensor:
     if x.is_complex():
         return torch.complex(round_(x.real, decimals), round_(x.imag, decimals))

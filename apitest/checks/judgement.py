@@ -181,7 +181,17 @@ class Judgement:
         # Each rounding that led from this input to an output has its like on the way back.
         outputs = [each for each in self.reference.outputs if isinstance(each, Tensor)]
         links = max((self.terms(each) * each.numel() for each in outputs), default=1)
-        self.values(pick, where, max(1, links / max(expected.numel(), 1)), backward=True)
+        self.values(pick, where, max(1, links / max(expected.numel(), 1)), self._gradients_only_move(), backward=True)
+
+    def _gradients_only_move(self) -> bool:
+        """Whether the backward pass of an exact API added nothing up: it gave out as many values as it was fed."""
+        if not (self.case.entry and self.case.entry.exact and not self.case.special):
+            return False
+        gradients = [each for each in self.reference.gradients.values() if each is not None]
+        outputs = [each for each in self.reference.outputs if isinstance(each, Tensor) and inexact(each.dtype)]
+        if len({each.dtype for each in gradients + outputs}) > 1:
+            return False
+        return sum(int(each.count_nonzero()) for each in gradients) == sum(each.numel() for each in outputs)
 
     def _ordinary(self, item: Input) -> Tensor:
         """Where no special value bears on a gradient. At one, the gradient is each framework's convention."""
