@@ -32,7 +32,7 @@ from apitest.catalog.kit import (
 BINARY: dict[str, Any] = {"elementwise": True, "size": broadcast("x", "y")}
 
 
-def operator(name: str, function: Callable[[Any, Any], Tensor], **options: Any) -> None:
+def _operator(name: str, function: Callable[[Any, Any], Tensor], **options: Any) -> None:
     """Enters `x.__name__(y)`, and `x.__rname__(y)`, in which the operands and their domains change places."""
     swapped = {{"x": "y", "y": "x"}.get(key, key): value for key, value in options.items()}
     reference(f"Tensor.__{name}__", held_as_float32="y", **BINARY, **options)(lambda x, y: function(x, y))
@@ -71,6 +71,8 @@ def multiply(x: Tensor, y: Tensor) -> Tensor:
 @reference("divide", "div", "true_divide", y=nonzero, **BINARY)
 def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
     if rounding_mode is None and isinstance(x, Tensor) and isinstance(y, Tensor) and not inexact(x.dtype):
+        if x.dtype == y.dtype == torch.bool:
+            raise Unjudged("the dtype of a quotient of booleans is not documented")
         x, y = floating(x), floating(y)
     return torch.div(*promote(x, y), rounding_mode=rounding_mode)
 
@@ -118,6 +120,12 @@ def power(x: Tensor, y: Tensor | float) -> Tensor:
     return torch.pow(x, y).to(x.dtype)
 
 
+@reference("pow_", x=_base("y"), y=_exponent, held_as_float32="y", elementwise=True)
+def power_in_place(x: Tensor, y: Tensor | float) -> Tensor:
+    refuse_if(isinstance(y, Tensor), "y must be a number")
+    return power(x, y)
+
+
 @reference("Tensor.__pow__", x=_base("y"), y=_exponent, held_as_float32="y", **BINARY)
 def power_operator(x: Tensor, y: Tensor | float) -> Tensor:
     return torch.pow(*promote(x, y))
@@ -128,18 +136,19 @@ def reflected_power(x: Tensor, y: Tensor | float) -> Tensor:
     return torch.pow(*promote(y, x))
 
 
-operator("add", add)
-operator("sub", subtract)
-operator("mul", multiply)
-operator("truediv", divide, y=nonzero)
-operator("div", divide, y=nonzero)
-operator("floordiv", floor_divide, y=nonzero, no_grad=True)
-operator("mod", remainder, y=nonzero)
+_operator("add", add)
+_operator("sub", subtract)
+_operator("mul", multiply)
+_operator("truediv", divide, y=nonzero)
+_operator("div", divide, y=nonzero)
+_operator("floordiv", floor_divide, y=nonzero, no_grad=True)
+_operator("mod", remainder, y=nonzero)
 
 
 def _promoting(name: str, floats: bool = False, **options: Any) -> None:
     def function(x: Tensor, y: Tensor) -> Tensor:
         x, y = promote(x, y)
+        refuse_if(x.is_complex(), "x and y must be real")
         return getattr(torch, name)(*((floating(x), floating(y)) if floats else (x, y)))
 
     reference(name, **BINARY, **options)(function)

@@ -88,4 +88,5 @@ def as_complex(x: Tensor) -> Tensor:
 
 @reference("polar", abs=positive, elementwise=True, size=broadcast("abs", "angle"))
 def polar(abs: Tensor, angle: Tensor) -> Tensor:
+    refuse_if(not (abs.is_floating_point() and angle.is_floating_point()), "abs and angle must hold floats")
     return torch.complex(abs * angle.cos(), abs * angle.sin())

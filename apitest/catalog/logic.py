@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.cases.model import ITEM_BYTES
-from apitest.catalog.arithmetic import BINARY, operator, tied
+from apitest.catalog.arithmetic import BINARY, tied
 from apitest.catalog.kit import (
     Draw,
     Tensor,
@@ -126,8 +126,16 @@ def _bitwise(name: str) -> None:
         return getattr(torch, f"bitwise_{name}")(x, y)
 
     options: dict[str, Any] = {"x": usually(_all_bits), "y": usually(_all_bits), "exact": True}
-    reference(f"bitwise_{name}", **options, **BINARY)(function)
-    operator(name, function, **options)
+
+    @reference(f"bitwise_{name}", f"Tensor.__{name}__", **options, **BINARY)
+    def of_tensors(x: Tensor, y: Tensor) -> Tensor:
+        refuse_if(not isinstance(y, Tensor), "y must be a tensor")
+        return function(x, y)
+
+    @reference(f"Tensor.__r{name}__", **options, **BINARY)
+    def reflected(x: Tensor, y: Tensor | int) -> Tensor:
+        refuse_if(not isinstance(y, int), "the left operand must be an integer")
+        return function(x, torch.tensor(y).to(x.dtype))
 
 
 for _name in ("and", "or", "xor"):

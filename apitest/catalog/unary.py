@@ -56,14 +56,12 @@ def _modest(draw: Draw, spec: TensorSpec) -> Tensor:
 
 same("sin", "cos", "tan", "tanh", "atan", "asinh", "erf", "sigmoid", "angle", elementwise=True)
 same("exp", "expm1", "sinh", "cosh", x=_modest, elementwise=True)
-same("deg2rad", "rad2deg", "square", elementwise=True)
+same("square", elementwise=True)
 same("log", "log2", "log10", "sqrt", "rsqrt", x=positive, elementwise=True)
 same("log1p", x=above(-1), elementwise=True)
 same("acosh", x=above(1), elementwise=True)
 same("asin", "acos", "atanh", "erfinv", x=between(-0.99, 0.99), elementwise=True)
 same("reciprocal", x=nonzero, elementwise=True)
-# Near zero, the usual formula for the gradient cancels in any framework.
-same("sinc", x=nonzero, elementwise=True)
 same("abs", "Tensor.__abs__", twin="abs", elementwise=True)
 same("neg", "negative", "Tensor.__neg__", twin="neg", **_EXACT)
 same("positive", "Tensor.__pos__", twin="positive", **_EXACT)
@@ -71,6 +69,22 @@ same("isnan", "isinf", "isfinite", "isneginf", "isposinf", x=_not_always_finite,
 same("isreal", x=_sometimes_real, no_grad=True, **_EXACT)
 same("signbit", x=_with_halves, no_grad=True, **_EXACT)
 same("floor", "ceil", "trunc", x=_with_halves, **_EXACT)
+
+
+def _real(x: Tensor) -> Tensor:
+    refuse_if(x.is_complex() or x.dtype.itemsize < 2, "x must hold floats, or integers of 32 or 64 bits")
+    return x
+
+
+def _floats(x: Tensor) -> Tensor:
+    refuse_if(not x.is_floating_point(), "x must hold floats")
+    return x
+
+
+reference("deg2rad", elementwise=True)(lambda x: _real(x).deg2rad())
+reference("rad2deg", elementwise=True)(lambda x: _real(x).rad2deg())
+# Near zero, the usual formula for the gradient cancels in any framework.
+reference("sinc", x=nonzero, elementwise=True)(lambda x: _floats(x).sinc())
 
 
 @reference("sign", "sgn", x=_with_halves, elementwise=True)
@@ -107,6 +121,7 @@ def frexp(x: Tensor) -> tuple[Tensor, Tensor]:
 
 @reference("nan_to_num", x=_not_always_finite, **_EXACT)
 def nan_to_num(x: Tensor, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Tensor:
+    refuse_if(x.dtype not in (torch.float32, torch.float64), "x must be float32 or float64")
     return torch.nan_to_num(x, nan, posinf, neginf)
 
 
@@ -150,4 +165,4 @@ def digamma(x: Tensor) -> Tensor:
 
 @reference("multigammaln", x=lambda draw, spec: above((draw.args.p - 1) / 2)(draw, spec), terms=lambda a: a.p)
 def multigammaln(x: Tensor, p: int) -> Tensor:
-    return torch.special.multigammaln(x, p)
+    return torch.special.multigammaln(_floats(x), p)

@@ -14,12 +14,16 @@ from apitest.options import Check, Inputs, Options
 from apitest.sides.base import Setup, Side, make_side
 from apitest.sides.case import Case
 from apitest.sides.failures import Kind, NotPermitted, Unsupported, failure_of
+from apitest.sides.layout import copy_of
 from apitest.sides.torch import TorchSide, Variant
 from apitest.verdicts import Outcome, Role, Verdict
 
 
 class Bench:
-    def __init__(self, options: Options, device: str, announce: Callable[[str], None]) -> None:
+    """With `frugal`, the last try at a case that is too big, all that a side is not working on waits on the host."""
+
+    def __init__(self, options: Options, device: str, announce: Callable[[str], None], frugal: bool = False) -> None:
+        self.frugal = frugal
         self.options = options
         self.announce = announce
         self._default = device
@@ -30,7 +34,7 @@ class Bench:
         if options.dual_gpu and not (on_gpu and torch.cuda.device_count() > 1):
             raise UsageError("comparing on a second GPU needs two GPUs for each executor")
         home = torch.device("cuda", int(options.dual_gpu)) if on_gpu and not portable else torch.device("cpu")
-        self.device = home
+        self.device = torch.device("cpu") if frugal else home
         self._on_gpu = home.type == "cuda"
         self._generator = torch.Generator(home)
         self.subject = self._side(options.subject, Role.SUBJECT)
@@ -74,6 +78,8 @@ class Bench:
         try:
             case = Case(call, case_id, entry, seed, self._generator)
             case.make_inputs(self.options.backward, self.options.inputs == Inputs.SPECIAL)
+            for item in case.inputs if self.frugal and self._on_gpu else ():
+                item.value = copy_of(item.value, self.device)
             self.sync()
         except Exception as error:
             failure = failure_of(error, "inputs")
@@ -82,7 +88,7 @@ class Bench:
 
     def sync(self) -> None:
         if self._on_gpu:
-            torch.cuda.synchronize(self.device)
+            torch.cuda.synchronize(self._generator.device)
 
     def run_alone(self, case: Case, role: Role) -> Outcome:
         ran = Outcome(Verdict.UNCHECKED, f"{role}.forward", f"only the {role} was run")

@@ -37,7 +37,7 @@ def preload(frameworks: set[str]) -> None:
 
 
 class Checker:
-    def __init__(self, options: Options, device: str, announce: Callable[[str], None]) -> None:
+    def __init__(self, options: Options, device: str, announce: Callable[[str], None], frugal: bool = False) -> None:
         preload(options.frameworks)
         for plugin in options.plugins:
             catalog.load_plugin(plugin)
@@ -46,7 +46,7 @@ class Checker:
             raise UsageError(f"this release has no check named {options.check}")
         self._check = importlib.import_module(module).check
         self._seed = options.seed
-        self.bench: Bench = importlib.import_module(f"{__package__}.bench").Bench(options, device, announce)
+        self.bench: Bench = importlib.import_module(f"{__package__}.bench").Bench(options, device, announce, frugal)
 
     def run(self, call: Call, case_id: str, only: Role | None = None) -> Outcome:
         """With `only`, just that side is run, to see whether it dies or fits by itself."""

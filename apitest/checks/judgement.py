@@ -33,6 +33,8 @@ _FEW = 16
 # A float64 result this small is what rounding left of terms that cancel, which may be far larger than the inputs.
 _NOISE, _CANCELLED_TERMS = 1e-12, 1000
 _PLAIN = Variant()
+# An error, in the values' size, that no rounding of up to so many terms explains, even without float64's word.
+_GROSS, _SHORT_SUM = 0.5, 64
 
 
 class Concluded(Exception):
@@ -55,6 +57,7 @@ class Judgement:
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
         self._float64: dict[int, Result] = {}
+        self._too_big = False
 
     def conclude(self, judge: Callable[[Judgement], None]) -> Outcome:
         self.bench.announce("judge")
@@ -242,6 +245,9 @@ class Judgement:
         gap = dispute.measure()
         if gap.off:
             excuse = None if truth is None else self._excuse(dispute, pick, natural)
+            if not excuse and self._too_big and (gap.error < _GROSS or terms > _SHORT_SUM):
+                self.doubt(f"{where} is in dispute, and float64 does not fit the device", gap.details(where))
+                return
             if not excuse:
                 mismatch(dispute.describe(gap, where), gap.details(where))
             self.doubt(f"{where} is ill-conditioned: {excuse}", gap.details(where))
@@ -288,7 +294,9 @@ class Judgement:
             self._float64[nudge] = side.run(self.case, backward=bool(self.reference.gradients))
             self.bench.announce("judge")
         result = self._float64[nudge]
-        if result.failure and result.failure.kind in (Kind.MEMORY, Kind.DEVICE):
+        if result.failure and result.failure.kind is Kind.MEMORY and self.bench.frugal:
+            self._too_big, result.outputs = True, []
+        elif result.failure and result.failure.kind in (Kind.MEMORY, Kind.DEVICE):
             raise Concluded(outcomes.of_failures(self.case, None, result.failure))
         if result.failure or result.structure != self.reference.structure:
             return None

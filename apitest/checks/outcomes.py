@@ -1,9 +1,12 @@
 """The verdict when a side has raised."""
 
+import re
+
 from apitest.sides.case import Case
 from apitest.sides.failures import Failure, Kind
 from apitest.verdicts import Outcome, Role, Verdict
 
+_WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 _REFUSALS = (Kind.REFUSAL, Kind.DOCUMENTED)
 
 
@@ -30,6 +33,8 @@ def unaided(case: Case, subject: Failure) -> Outcome:
     elif case.entry is None or (case.obstacle and case.obstacle.kind is Kind.NO_INPUTS):
         note = case.obstacle.message if case.obstacle else "the catalog does not know what inputs it takes"
         return Outcome(Verdict.BAD_INPUT, subject.stage, f"{subject.message}\nThe inputs may be at fault: {note}")
+    elif case.entry.presumed and _WRONG_ARGUMENTS.search(subject.message):
+        verdict = Verdict.UNCHECKED  # it does not take what its public twin does
     else:
         verdict = Verdict.ERROR
     return Outcome(verdict, subject.stage, subject.message)

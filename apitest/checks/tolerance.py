@@ -36,7 +36,7 @@ _CEILING = 0.03
 # A comparison that allows this much shows nothing.
 _VACUOUS = 0.25
 # With special inputs the scale is that of ordinary values, whatever else the tensor holds.
-_ORDINARY = 10.0
+_ORDINARY = 1e4
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,8 @@ _NO_KERNEL = re.compile(
     r"|[Ll]ow precision dtypes not supp"
     r"|not supported (on|for|in) (the )?CPU|(on|for) (the )?CPU is not supported"
     r"|[Nn]ot support (\w+ for cpu|CPU.{0,12}) kernel"
+    r"|eager\.ops\.legacy' has no attribute|Flag FLAGS_cudnn\w+ cannot get its value"
+    r"|The data type of [^,]{0,60} must be (one of )?[\[(]"
     r"|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
 )
 _BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)

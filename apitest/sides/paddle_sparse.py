@@ -26,7 +26,7 @@ def from_dense(dense: Tensor, form: sparse, native: Native) -> Any:
 def like(model: Any, dense: Tensor, view: View, native: Native) -> Any:
     """The elements of `dense` at the places that `model` stores."""
     places = _places(model, view).to(dense.device)
-    if not (dense.ndim and len(places)):
+    if not dense.ndim or not model.values().shape:
         values = native(dense.reshape(model.values().shape))
         return paddle._C_ops.sparse_sparse_coo_tensor(values, model.indices(), model.shape)
     return _build(model.is_sparse_coo(), places, dense, native)
@@ -44,7 +44,7 @@ def _build(coo: bool, places: Tensor, dense: Tensor, native: Native) -> Any:
 
 def _places(tensor: Any, view: View) -> Tensor:
     if tensor.is_sparse_coo():
-        return view(tensor.indices()).long()
+        return torch.atleast_2d(view(tensor.indices()).long())
     height = tensor.shape[-2]
     rows = torch.repeat_interleave(view(tensor.crows()).long().reshape(-1, height + 1).diff().flatten())
     places = [rows // height, rows % height, view(tensor.cols()).long()]
@@ -73,6 +73,6 @@ def to_dense(tensor: Any, view: View) -> Tensor | None:
     if not values.numel():
         return dense
     places = _places(tensor, view)
-    if not (dense.ndim and len(places)):  # a sum over every sparse dimension leaves no places
-        return values.reshape(-1, *dense.shape).sum(0, dtype=values.dtype)
+    if not dense.ndim:
+        return values.sum(dtype=values.dtype)
     return dense.index_put_(tuple(places), values.reshape(-1, *dense.shape[len(places) :]), accumulate=True)
