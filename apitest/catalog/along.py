@@ -73,17 +73,17 @@ def share_or_whole(trial: Trial, keys: Tensor, function: Callable[[Args], Tensor
 def pool_ties(
     trial: Trial, function: Callable[[Args], Tensor], axis: int | Sequence[int] | None, name: str = "x"
 ) -> None:
-    """Equal elements of a row may share their gradient in any way that keeps its sum."""
+    """Equal elements of a row may share their gradient in any way that keeps its sum. A NaN may get any."""
     keys = rows(getattr(trial.args, name), axis)
     if not keys.is_floating_point() or not keys.numel():
         return
     ordered, order = keys.sort()
     fresh = ordered.diff(prepend=ordered[..., :1] - math.inf) != 0
-    if fresh.all() or (actual := trial.gradient(name)) is None:
+    if (fresh.all() and not trial.expected[0].isnan().any()) or (actual := trial.gradient(name)) is None:
         return
 
     def pooled(gradient: Tensor) -> Tensor:
-        values = rows(gradient, axis).gather(-1, order).double()
+        values = rows(gradient, axis).gather(-1, order).double().masked_fill_(ordered.isnan(), 0)
         return torch.zeros_like(values).scatter_add_(-1, (fresh.cumsum(-1) - 1).clamp_(min=0), values)
 
     expected = gradient_by(trial, lambda args: [function(args)], name)

@@ -115,11 +115,15 @@ def dot(x: Tensor, y: Tensor) -> Tensor:
     return (x * y).sum(-1, dtype=x.dtype)
 
 
+def _summed_along(args: Args) -> int:
+    return (torch.broadcast_tensors(args.x, args.y)[0].shape or (1,))[args.axis]
+
+
 @reference(
     "vecdot",
     "linalg.vecdot",
     size=broadcast("x", "y"),
-    terms=lambda a: max(numel(t) and t.shape[a.axis] for t in (a.x, a.y) if t.ndim),
+    terms=_summed_along,
 )
 def vecdot(x: Tensor, y: Tensor, axis: int = -1) -> Tensor:
     return (x.conj() * y).sum(axis)

@@ -178,6 +178,7 @@ def cov(
     return torch.cov(_variables(x, rowvar), correction=int(ddof), fweights=fweights, aweights=aweights)
 
 
-@reference("linalg.corrcoef", x=anything, terms=_observations, size=_pairs)
+# One variable has a correlation of 1 with itself, so its gradient is only rounding.
+@reference("linalg.corrcoef", no_grad=lambda a: len(a.x.shape) == 1, x=anything, terms=_observations, size=_pairs)
 def corrcoef(x: Tensor, rowvar: bool = True) -> Tensor:
     return torch.corrcoef(_variables(x, rowvar))
