@@ -16,7 +16,7 @@ Positive = Annotated[float, msgspec.Meta(gt=0)]
 Amount = Annotated[int, msgspec.Meta(ge=0)]
 
 
-# msgspec, since importing pydantic-settings alone takes longer than all of `apitest --help` may.
+# By msgspec, since importing pydantic-settings would double the time of `apitest --help`.
 class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"APITEST_{name.upper()}"):
     home: str = ".apitest"
     database_url: str | None = None

@@ -1,5 +1,7 @@
 """The `apitest` command. Each command imports what it needs when it runs, so that all of them start quickly."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -64,6 +66,9 @@ def _about(
 
 
 def main() -> None:
+    # Collecting during imports, and once more on exit, would be a third of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     logs.for_command()
     try:
         app(prog_name="apitest")

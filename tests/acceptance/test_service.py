@@ -101,7 +101,7 @@ def test_up_takes_earlier_work_shows_it_in_flower_and_stops_whole(site):
         page.goto(address)
         site("enqueue", site.write(sound_lines(7)), "--name", "nightly", "--wait", code=0)
         page.reload()
-        expect(page.get_by_role("link", name=re.compile(r"^default\.cpu\..+@\d+"))).to_be_visible(timeout=20_000)
+        expect(page.get_by_role("link", name=re.compile(r"Worker default\.cpu\..+@\d+"))).to_be_visible(timeout=20_000)
         page.goto(f"{address}/tasks")
         expect(page.get_by_text("nightly: 7 cases")).to_be_visible()
         expect(page.get_by_text("apitest.tick")).to_have_count(0)

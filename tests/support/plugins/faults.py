@@ -79,6 +79,9 @@ def _plant(module, faults):
     real = module.tan
 
     def tan(x):
+        if module is paddle and "FAULTS_CLOCK" in os.environ:
+            with (_FOLDER / "clock").open("a") as clock:
+                print(x.shape[0], time.time(), file=clock)
         faults.get(x.shape[0], lambda: None)()
         return real(x) * 1.01 if module is paddle and x.shape[0] == Fault.WRONG else real(x)
 

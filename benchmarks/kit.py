@@ -1,0 +1,65 @@
+"""What the speed and scale benchmarks share."""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from apitest.isolation.launcher import executor_environment
+from tests.support.servers import Postgres, Redis
+from tests.support.site import Site
+
+ONE_THREAD = executor_environment({})
+
+
+@contextmanager
+def installation(servers: bool = False) -> Iterator[Site]:
+    """A fresh installation; with `servers`, on Postgres and Redis with their default settings."""
+    with ExitStack() as stack:
+        folder = tempfile.mkdtemp(prefix="apitest-benchmark-")
+        stack.callback(shutil.rmtree, folder)
+        urls = []
+        if servers:
+            postgres, redis = Postgres(), Redis()
+            stack.callback(postgres.close)
+            stack.callback(redis.stop)
+            urls = [postgres.new_database(), redis.url]
+        site = Site(folder, *urls)
+        stack.callback(site.close)
+        yield site
+
+
+def timed(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def medians(works: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+    """Each work's median time. They take turns, so that a change in the machine's speed meets them all."""
+    times = [[timed(work) for work in works] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def python(*arguments: str) -> None:
+    subprocess.run([sys.executable, "-W", "ignore", *arguments], env=ONE_THREAD, check=True)
+
+
+def import_both() -> None:
+    python("-c", "import torch, paddle")
+
+
+def repeated(source: Path, target: Path, count: int) -> Path:
+    """`count` distinct cases from a short file. Each copy names another CPU, which changes its id but not its work."""
+    lines = [line for line in source.read_text().splitlines() if '")' in line and "Tensor([" in line]
+    with target.open("w") as file:
+        for index in range(count):
+            copy, line = divmod(index, len(lines))
+            start, tensor, rest = lines[line].partition("Tensor([")
+            print(start + tensor + rest.replace('")', f'",place=Place(cpu:{copy}))', 1), file=file)
+    return target
