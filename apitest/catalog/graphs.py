@@ -150,6 +150,7 @@ def send_ue_recv(
 
 @reference("geometric.send_uv", y=nonzero, src_index=indices("x"), dst_index=indices("y"), terms=2, size=_messages_size)
 def send_uv(x: Tensor, y: Tensor, src_index: Tensor, dst_index: Tensor, message_op: str = "add") -> Tensor:
+    refuse_if(src_index.numel() > 0 and not (len(x) and len(y)), "there is no node for an edge to join")
     return _message(x[src_index.flatten()], y[dst_index.flatten()], message_op)
 
 

@@ -120,7 +120,17 @@ def add(x: Tensor, y: Tensor) -> Tensor:
     return x + y
 
 
-@reference("sparse.subtract", x=_either(), y=_either(), terms=1)
+def _subtrahend(draw: Draw, spec: TensorSpec) -> Tensor:
+    """A COO tensor that gets a gradient stores every element.
+
+    Where y stores less than the result, Paddle 3.3 writes past y's gradient, and the process dies or hangs
+    at random. CSR lines show that fault; the others are kept from it, so that they can show other faults.
+    """
+    values = nonzero(draw, spec)
+    return values if inexact(values.dtype) and _layout(draw.args) == "coo" else values * draw.chance(spec, 0.5)
+
+
+@reference("sparse.subtract", x=_either(), y=_either(_subtrahend, density=1), terms=1)
 def subtract(x: Tensor, y: Tensor) -> Tensor:
     _check_alike(x, y)
     return x - y

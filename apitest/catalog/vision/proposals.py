@@ -142,6 +142,7 @@ def generate_proposals(
 ) -> tuple[Tensor, Tensor, Tensor]:
     refuse_if(not return_rois_num, "return_rois_num must be True")
     refuse_if(scores.ndim != 4, "scores must be [N, A, H, W]")
+    refuse_if(any(each.itemsize < 4 for each in (scores, bbox_deltas, anchors, variances)), "all must be float32")
     batch, kinds, height, width = scores.shape
     total, offset = kinds * height * width, int(pixel_offset)
     refuse_if(bbox_deltas.shape != (batch, 4 * kinds, height, width), "bbox_deltas does not fit scores")
