@@ -185,9 +185,28 @@ def rrelu(x: Tensor, lower: float = 1 / 8, upper: float = 1 / 3, training: bool 
     return F.rrelu(x, lower, upper, True) if training else F.leaky_relu(x, (lower + upper) / 2)
 
 
-@reference("nn.functional.softmax", terms=_along_axis, takes_extremes=True)
+@reference(
+    "nn.functional.softmax",
+    "nn.functional.softmax_",
+    "_C_ops.softmax",
+    "_C_ops.softmax_",
+    terms=_along_axis,
+    takes_extremes=True,
+)
 def softmax(x: Tensor, axis: int = -1, dtype: torch.dtype | None = None) -> Tensor:
     return torch.softmax(x, axis, dtype)
+
+
+@reference(
+    "softmax",
+    "Tensor.softmax",
+    terms=lambda a: max(a.input.shape, default=1),
+    takes_extremes=True,
+    aliases={"x": "input", "axis": "dim"},
+    unshared=("c_op", "in_place"),
+)
+def torch_style_softmax(input: Tensor, dim: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
+    return torch.softmax(input, (0 if input.ndim in (0, 1, 3) else 1) if dim is None else dim, dtype)
 
 
 @reference("nn.functional.log_softmax", terms=_along_axis, takes_extremes=True)

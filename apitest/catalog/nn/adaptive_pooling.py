@@ -36,7 +36,7 @@ def adaptive_average(x: Tensor, output_size: Any, data_format: str | None) -> Te
 
 
 def _enter_adaptive(rank: int, layout: str) -> None:
-    @reference(f"nn.functional.adaptive_avg_pool{rank}d", size=_size)
+    @reference(f"nn.functional.adaptive_avg_pool{rank}d", *["adaptive_avg_pool1d"] * (rank == 1), size=_size)
     def adaptive_avg_pool(x: Tensor, output_size: int | list[int | None], data_format: str = layout) -> Tensor:
         require_rank(x, rank)
         return adaptive_average(x, output_size, data_format if rank > 1 else None)

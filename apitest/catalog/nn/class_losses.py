@@ -167,6 +167,7 @@ def nll_loss(
     input: Tensor, label: Tensor, weight: Tensor | None = None, ignore_index: int = -100, reduction: str = "mean"
 ) -> Tensor:
     refuse_if(input.ndim < 2 or not input.shape[1], "input must have classes on its second axis")
+    refuse_if(label.ndim != input.ndim - 1, "there must be one label for each row")
     return F.nll_loss(input, label, weight, ignore_index=ignore_index, reduction=reduction)
 
 

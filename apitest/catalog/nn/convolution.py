@@ -88,6 +88,7 @@ def _convolve(
     refuse_if(groups < 1 or x.shape[1] != weight.shape[1] * groups, "the channels of x and weight do not match")
     if not (x.numel() and weight.numel()):
         return _biased(x.new_zeros(len(x), len(weight), *counts), bias, data_format)
+    refuse_if(x.dtype != weight.dtype, "x and weight must have one dtype")
     convolve = (F.conv1d, F.conv2d, F.conv3d)[rank - 1]
     out = convolve(padded(x, windows.sides), weight, None, windows.strides, 0, dilation, groups)
     return _biased(out, bias, data_format)
@@ -128,7 +129,7 @@ def _spread(
 
 
 def _enter(rank: int, layout: str) -> None:
-    @_convolution(f"nn.functional.conv{rank}d")
+    @_convolution(f"nn.functional.conv{rank}d", f"conv{rank}d")
     def conv(
         x: Tensor,
         weight: Tensor,

@@ -122,6 +122,7 @@ def _trailing(x: Tensor, normalized_shape: int | list[int]) -> list[int]:
 
 @reference(
     "nn.functional.layer_norm",
+    "layer_norm",
     terms=lambda a: math.prod(_trailing(a.x, a.normalized_shape)),
     held_as_float32="epsilon",
     unshared="c_op",
@@ -185,6 +186,7 @@ def _gains(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference(
     "nn.functional.group_norm",
+    "group_norm",
     epsilon=usually(_gains),
     weight=usually(_gains),
     bias=normal(),

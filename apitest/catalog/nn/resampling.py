@@ -11,6 +11,7 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     TensorSpec,
+    Unjudged,
     anything,
     between,
     dtype_named,
@@ -54,8 +55,6 @@ def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> 
     """`align_mode=1`, which Torch lacks: output `i` is read at `i * step`."""
     wide = x.to(torch.promote_types(x.dtype, torch.float32))
     for axis, (size, step) in enumerate(zip(sizes, steps, strict=True), 2):
-        if size == x.shape[axis]:
-            continue
         at = torch.arange(size, dtype=wide.dtype, device=x.device) * step
         low = at.long().clamp(max=x.shape[axis] - 1)
         high = (low + 1).clamp(max=x.shape[axis] - 1)
@@ -100,6 +99,10 @@ def interpolate(
         return from_channels_first(x.new_zeros(*x.shape[:2], *sizes), data_format)
     refuse_if(min(sizes) < 1, "the output would be empty")
     factors = None if size is not None or recompute_scale_factor else per_axis(scale_factor, len(given))
+    if tuple(sizes) == given:
+        return from_channels_first(x.clone(), data_format)
+    if factors and any(old == new and each != 1 for old, new, each in zip(given, sizes, factors, strict=True)):
+        raise Unjudged("a factor that leaves its axis as long as it was is documented both to apply and not to")
     if align_mode == 1 and mode.endswith("linear") and not align_corners:
         steps = [1 / each for each in factors] if factors else [a / b for a, b in zip(given, sizes, strict=True)]
         return from_channels_first(_linear_from_the_corner(x, sizes, steps), data_format)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from apitest.catalog.kit import Domain, Draw, F, Tensor, TensorSpec, normal, numel, reference, refuse_if, torch
+import math
+
+from apitest.catalog.kit import Domain, Draw, F, Tensor, TensorSpec, Trial, normal, numel, reference, refuse_if, torch
 from apitest.catalog.nn.losses import reduced
 
 
@@ -37,8 +39,23 @@ def _with_gradient_scaled(values: Tensor, factor: Tensor | float) -> Tensor:
     return values.detach() + (values - values.detach()) * factor
 
 
+def _ctc_gradient(trial: Trial) -> None:
+    """The gradient is the exponential of sums as large as the loss, so it takes on their absolute error."""
+    trial.compare()
+    gradient, args = trial.gradient("log_probs"), trial.args
+    if gradient is None or not gradient.numel():
+        return
+    scores = args.log_probs.detach().double().requires_grad_()
+    loss = ctc_loss(**{**vars(args), "log_probs": scores})
+    (expected,) = torch.autograd.grad((loss * trial.output_gradient()).sum(), scores)
+    steps, _, classes = scores.shape
+    # Each step rounds a sum that has grown, on average, to half of steps * log(classes).
+    trial.close(gradient, expected, "gradient of log_probs", steps * (1 + steps * math.log(classes) / 2) ** 2 / 12)
+
+
 @reference(
     "nn.functional.ctc_loss",
+    judge=_ctc_gradient,
     log_probs=normal(),
     labels=_symbols("log_probs"),
     input_lengths=_ctc_input_lengths,
