@@ -238,8 +238,9 @@ def _gumbel_noise(trial: Trial) -> None:
     args = trial.args
     logits = trial.draw.uniform((ENOUGH // 4, 3), -1, 1).to(args.x.dtype)
     drawn = trial.rerun(x=logits, axis=-1)[0].double()
-    for index, chance in enumerate(logits.double().softmax(-1).unbind(-1)):
-        happens(trial, drawn.argmax(-1) == index, chance, "the choice of a class")
+    chances, ranked = logits.double().softmax(-1).sort(-1)
+    for rank in range(3):
+        happens(trial, drawn.argmax(-1) == ranked[:, rank], chances[:, rank], "the choice of a class")
     if not args.hard and args.x.dtype.itemsize >= 4 and args.temperature >= 0.5:
         noise = drawn.log() * args.temperature - logits
         follows(trial, noise[:, 0] - noise[:, 1], torch.sigmoid, "the difference of two Gumbel variables")

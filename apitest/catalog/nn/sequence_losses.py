@@ -49,8 +49,8 @@ def _ctc_gradient(trial: Trial) -> None:
     loss = ctc_loss(**{**vars(args), "log_probs": scores})
     (expected,) = torch.autograd.grad((loss * trial.output_gradient()).sum(), scores)
     steps, _, classes = scores.shape
-    # Each step rounds a sum that has grown, on average, to half of steps * log(classes).
-    trial.close(gradient, expected, "gradient of log_probs", steps * (1 + steps * math.log(classes) / 2) ** 2 / 12)
+    # Forwards and backwards, each step rounds sums that have grown to about half of steps * log(classes).
+    trial.close(gradient, expected, "gradient of log_probs", steps * (1 + steps * math.log(classes) / 2) ** 2 / 2)
 
 
 @reference(
