@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from apitest.settings import Settings
 
+_REPEAT_SECONDS = 30.0
 _PASSWORD = re.compile(r"(://[^/\s:@]*:)\S*@")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -35,7 +36,14 @@ class _Json(logging.Formatter):
 class _Stderr(logging.Handler):
     """Looks up `sys.stderr` for each record, since a progress bar takes it over while it shows."""
 
+    _last = ("", 0.0)
+
     def emit(self, record: logging.LogRecord) -> None:
+        # An outage is met again every second.
+        message, (previous, shown_at) = record.getMessage(), self._last
+        if message == previous and record.created - shown_at < _REPEAT_SECONDS:
+            return
+        self._last = message, record.created
         with suppress(OSError):  # a full disk or a closed pipe must not stop the work
             print(self.format(record), file=sys.stderr, flush=True)
 

@@ -5,6 +5,7 @@ Redis holds nothing that matters. A message only names a lease, and whatever is 
 
 import logging
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
@@ -12,6 +13,7 @@ from functools import cache, cached_property
 import msgspec
 import redis
 from celery import Celery, signals
+from celery.exceptions import CPendingDeprecationWarning
 from kombu.exceptions import OperationalError
 
 from apitest import admission, logs, pools, upkeep
@@ -143,3 +145,4 @@ def tick() -> None:
 @signals.setup_logging.connect
 def _use_our_logging(**_: object) -> None:
     logs.for_service(Settings.load())
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)  # about late acknowledgements, which are off

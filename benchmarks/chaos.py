@@ -10,7 +10,7 @@ from tests.support.site import Site
 
 
 def main(count: int = 500, seed: int = 0) -> None:
-    postgres, redis = Postgres(), Redis()
+    postgres, redis = Postgres("fsync=off"), Redis()
     site = Site(tempfile.mkdtemp(prefix="apitest-chaos-"), postgres.new_database(), redis.url)
     print(f"logs: {site.folder}", flush=True)
     try:

@@ -102,7 +102,16 @@ class Chaos:
         return until(attempt)[0]
 
     def standing(self):
+        self.revive()
         return self.read(lambda conn: Standing.read(conn, self.name))
+
+    def revive(self):
+        """A part that finds a server down as it starts exits with 2, and a process manager would start it again."""
+        for role, parts in self.parts.items():
+            for place, part in enumerate(parts):
+                assert part.poll() in (None, 2), f"a {role} died\n{part.log.read_text()}"
+                if part.returncode:
+                    parts[place] = self.start(role)
 
     def await_progress(self, fault):
         began, before = time.monotonic(), self.standing().tally.finished
@@ -158,7 +167,6 @@ class Chaos:
 
     def find(self, target):
         if target in self.parts:
-            assert all(part.poll() is None for part in self.parts[target]), f"a {target} died\n{self.site.logs()}"
             return [psutil.Process(part.pid) for part in self.parts[target]]
         children = [child for worker in self.find("worker") for child in worker.children()]
         role = "celery" if target == "prefork child" else "forkserver"
