@@ -14,11 +14,11 @@ from pathlib import Path
 from workload_kit import EXAMPLES, Apitest
 
 from apitest.devices import discovery
+from apitest.isolation.errors import Postponed
 from apitest.settings import MIB, Settings
 from apitest.store import leases
 from apitest.store.database import Database
 from apitest.workloads import sandbox
-from apitest.workloads.errors import Unavailable
 
 OFFLOAD = """
 import torch
@@ -60,7 +60,7 @@ def specs(folder):
 def sandbox_flags():
     try:
         sandbox.check()
-    except Unavailable as error:
+    except Postponed as error:
         print(error)
         return ["--no-sandbox"]
     print("the sandbox works")

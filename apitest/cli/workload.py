@@ -30,8 +30,8 @@ def workload(
 ) -> None:
     """Run a training or inference script in a sandbox, round by round."""
     from apitest import dispatch
+    from apitest.isolation.errors import Postponed
     from apitest.workloads import sandbox, specfile, submit
-    from apitest.workloads.errors import Unavailable
 
     if not all(map(importlib.util.find_spec, ("httpx", "zstandard"))):
         raise UsageError(
@@ -52,7 +52,7 @@ def workload(
         try:
             if loaded.sandbox:
                 sandbox.check()
-        except Unavailable as error:
+        except Postponed as error:
             raise UsageError(str(error)) from None
         chosen = devices or (None if loaded.device == "auto" else loaded.device)
         database = dispatch.run_here(Settings.load(), submit.options(loaded), schedule, store, chosen, slots=1)

@@ -16,14 +16,14 @@ from apitest.workloads import delta, models, results, sandbox
 from apitest.workloads.bundles import Bundle
 from apitest.workloads.cache import Cache
 from apitest.workloads.conversation import Violation
-from apitest.workloads.errors import Refused
+from apitest.workloads.errors import Rejected
 from apitest.workloads.execution import Ending, Execution, Limit
 from apitest.workloads.journal import Journal, clean
 from apitest.workloads.scratch import Scratch, remove
-from apitest.workloads.script.channel import REPORT
+from apitest.workloads.script.channel import REPORT, WEIGHTS
 from apitest.workloads.shards import Shards
 from apitest.workloads.spec import MIB, MODEL_LINK, Spec
-from apitest.workloads.weights import WEIGHTS, first_with_nan, is_safetensors
+from apitest.workloads.weights import first_with_nan, is_safetensors
 
 _CONVERTER = "lib/apitest/workloads/script/convert.py"
 
@@ -72,13 +72,15 @@ class Attempt:
     def run(self) -> Outcome:
         try:
             outcome = self._outcome()
+            training_ends = self.spec.task == "training" and outcome.verdict != Verdict.PASS
+            if training_ends or self.journal.round == self.spec.rounds:
+                self.held.drop()
+            else:
+                self.held.keep(self.model)
         finally:
             self.shards.close()
             if not self.scratch.close():
                 raise SlotLost(f"a workload's folder cannot be removed: {self.root}")
-        training_ends = self.spec.task == "training" and outcome.verdict != Verdict.PASS
-        if training_ends or self.journal.round == self.spec.rounds:
-            self.held.drop()
         outcome.message = clean(outcome.message)
         outcome.details = {**self.journal.summary(), **self.details, **msgspec.to_builtins(self.handover)}
         outcome.output = self.journal.output()
@@ -89,7 +91,7 @@ class Attempt:
             self._stage()
             self.journal.stage = "running"
             ending = self.execution.run(f"script/{self.spec.script}", self._job())
-        except Refused as error:
+        except Rejected as error:
             return Outcome(Verdict.BAD_CONFIG, Role.INPUTS, str(error))
         except Violation as error:
             return Outcome(Verdict.ERROR, Role.SUBJECT, f"{error}: large data belongs in save_report()")
@@ -101,7 +103,7 @@ class Attempt:
         self.journal.stage = "saving"
         try:
             return Outcome(Verdict.PASS, Role.JUDGE, self._save())
-        except Refused as error:
+        except Rejected as error:
             return Outcome(Verdict.ERROR, Role.JUDGE, f"the script's result is refused: {error}")
 
     def _hand_over(self, **changes: Any) -> None:
@@ -126,31 +128,30 @@ class Attempt:
         have = models.hashes(self.model, self.cancel)
         if wanted and (wanted.folder or have == wanted.files):
             self.details["model_from"] = models.update(self.model, have, wanted, self.journal, self.cancel)
-        elif source:
-            for name in have:
-                (self.model / name).unlink()
+            return
+        for name in have:
+            (self.model / name).unlink()
+        if source:
             bundle = Bundle(self.model, self.root / "staging", self.spec.unpack_limit, self.cancel)
             try:
                 bundle.fetch(self.place.links.get(MODEL_LINK, source), self.spec.model.sha256, self._convert)
-            except Refused as error:
-                raise Refused(f"the model ({source}) is refused: {error}") from None
+            except Rejected as error:
+                raise Rejected(f"the model ({source}) is refused: {error}") from None
             found = models.Version(models.hashes(self.model, self.cancel))
             if wanted and found != wanted:
-                raise Refused(f"the model ({source}) has changed since the first round: start a new run")
+                raise Rejected(f"the model ({source}) has changed since the first round: start a new run")
             self._hand_over(model=found)
             self.details["model_from"] = "source"
-        if self.handover.model:
-            self.held.keep(self.model)
 
     def _convert(self, parts: list[Path]) -> None:
         files = [str(part.relative_to(self.root)) for part in parts]
         ending = self.execution.run(_CONVERTER, self._job() | {"parameters": {"files": files}})
         if failure := self._failure(ending):
             said = ending.said
-            raise Refused(said.message if said and said.cause == "exit" else failure[1])
+            raise Rejected(said.message if said and said.cause == "exit" else failure[1])
         taken = results.take(self.root / "work" / WEIGHTS, self.model / WEIGHTS, self.spec.unpack_limit)
         if not (taken and is_safetensors(self.model / WEIGHTS) and remove(self.root / "work")):
-            raise Refused("it could not be converted to safetensors")
+            raise Rejected("it could not be converted to safetensors")
 
     def _job(self) -> dict[str, Any]:
         spec = self.spec
@@ -200,7 +201,7 @@ class Attempt:
     def _save(self) -> str:
         work, out, base = self.root / "work", self.root / "out", self.model / WEIGHTS
         if work.is_symlink() or not work.is_dir():
-            raise Refused("its folder was replaced")
+            raise Rejected("its folder was replaced")
         out.mkdir()
         limit = results.size_limit(base, self.execution.host_memory)
         results.take(work / REPORT, out / REPORT, limit)
@@ -221,11 +222,11 @@ class Attempt:
     def _take_model(self, source: Path, out: Path, limit: int) -> None:
         saved, base = self.root / "saved", self.model / WEIGHTS
         if not results.take(source, saved, limit):
-            raise Refused("a training round must call save_model(); or set `task: inference` in the spec")
+            raise Rejected("a training round must call save_model(); or set `task: inference` in the spec")
         if not is_safetensors(saved):
-            raise Refused(f"{WEIGHTS} is not a whole safetensors file: save it with save_model()")
+            raise Rejected(f"{WEIGHTS} is not a whole safetensors file: save it with save_model()")
         if (name := first_with_nan(saved)) is not None:
-            raise Refused(f"its weights {name[:200]!r} hold NaN, so training diverged: lower the learning rate")
+            raise Rejected(f"its weights {name[:200]!r} hold NaN, so training diverged: lower the learning rate")
         if base.exists():
             delta.make(base, saved, out / WEIGHTS, out / delta.DELTA, self.cancel)
         else:

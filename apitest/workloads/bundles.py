@@ -8,11 +8,13 @@ from threading import Event
 
 import fsspec
 
+from apitest.isolation.errors import Postponed
 from apitest.workloads import download
-from apitest.workloads.errors import Refused, Unavailable
+from apitest.workloads.errors import Rejected
+from apitest.workloads.script.channel import WEIGHTS
 from apitest.workloads.spec import MIB, public
 from apitest.workloads.unpack import decoded, extract
-from apitest.workloads.weights import WEIGHTS, is_safetensors, merge
+from apitest.workloads.weights import is_safetensors, merge
 
 MAX_SETTINGS = 64 * MIB
 # In the order of preference. Whatever else a bundle holds is left behind, code above all.
@@ -26,7 +28,7 @@ _PICKLED = (b"PK", b"\x80")
 def fetch_file(location: str, path: Path, sha256: str | None, limit: int, cancel: Event) -> None:
     def allow(size: int) -> None:
         if size > limit:
-            raise Refused(f"it is larger than the limit of {limit:,} bytes")
+            raise Rejected(f"it is larger than the limit of {limit:,} bytes")
 
     with path.open("w+b") as file:
         download.fetch(location, file, cancel, allow)
@@ -48,7 +50,7 @@ class Bundle:
             for part in parts:
                 with part.open("rb") as file:
                     if not file.read(2).startswith(_PICKLED):
-                        raise Refused("it is not whole safetensors, tensor-only weights or an archive of them")
+                        raise Rejected("it is not whole safetensors, tensor-only weights or an archive of them")
             convert(parts)
         elif len(parts) > 1:
             merge(parts, self.folder / WEIGHTS)
@@ -75,9 +77,9 @@ class Bundle:
         names = [name for name in names if not _is_litter(name)]
         weights = _choose(names)
         if not weights and "config.json" not in names:
-            raise Refused(f"it holds no config.json and no weights ({', '.join(_WEIGHT_SUFFIXES)})")
+            raise Rejected(f"it holds no config.json and no weights ({', '.join(_WEIGHT_SUFFIXES)})")
         if sha256 and len(weights) != 1:
-            raise Refused("a folder's sha256 is that of its one file of weights, which this folder lacks")
+            raise Rejected("a folder's sha256 is that of its one file of weights, which this folder lacks")
         for name in names:
             if name.endswith(_SETTINGS_SUFFIXES) and not name.endswith(".index.json"):
                 fetch_file(f"{location}/{name}", self.folder / name, None, MAX_SETTINGS, self.cancel)
@@ -107,7 +109,7 @@ def _listing(location: str) -> list[str] | None:
         found = [entry["name"] for entry in storage.ls(path, detail=True)]
         return sorted(PurePosixPath(name).name for name in found if storage.isfile(name))
     except Exception as error:  # Each kind of storage has errors of its own.
-        raise Unavailable(f"cannot read {public(location)} ({type(error).__name__})") from None
+        raise Postponed(f"cannot read {public(location)} ({type(error).__name__})") from None
 
 
 def _choose(names: list[str]) -> list[str]:
@@ -117,10 +119,10 @@ def _choose(names: list[str]) -> list[str]:
             return usual[:1]
         if parts := {name: int(match[1]) for name in found if (match := _PART.search(name))}:
             if set(parts.values()) != {len(parts)}:
-                raise Refused(f"its weights are in {max(parts.values())} parts, and it holds {len(parts)}")
+                raise Rejected(f"its weights are in {max(parts.values())} parts, and it holds {len(parts)}")
             return list(parts)
         if len(found) > 1:
-            raise Refused(f"it holds several models ({', '.join(found[:5])}): name the file itself")
+            raise Rejected(f"it holds several models ({', '.join(found[:5])}): name the file itself")
         if found:
             return found
     return []

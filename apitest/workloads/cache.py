@@ -13,7 +13,8 @@ from pathlib import Path
 from threading import Event
 from typing import BinaryIO, cast
 
-from apitest.workloads.errors import Cancelled, Refused, Unavailable
+from apitest.isolation.errors import Interrupted, Postponed
+from apitest.workloads.errors import Rejected
 
 _PARTIAL = ".partial"
 _PATIENCE = 600.0
@@ -74,7 +75,7 @@ class Cache:
 
     def _grow(self, file: BinaryIO, size: int, cancel: Event) -> None:
         if size > self.bound:
-            raise Refused(f"it is larger than the cache's {self.bound:,} bytes: raise `cache` in the spec")
+            raise Rejected(f"it is larger than the cache's {self.bound:,} bytes: raise `cache` in the spec")
         deadline = time.monotonic() + _PATIENCE
         while (more := size - os.fstat(file.fileno()).st_size) > 0:
             with locked(self.folder):
@@ -82,9 +83,9 @@ class Cache:
                     os.ftruncate(file.fileno(), size)
                     return
             if time.monotonic() > deadline:
-                raise Unavailable("other workloads fill the cache: raise `cache` in the spec, or let them end")
+                raise Postponed("other workloads fill the cache: raise `cache` in the spec, or let them end")
             if cancel.wait(0.2):
-                raise Cancelled
+                raise Interrupted
 
     def _evict(self, wanted: int) -> bool:
         """Removes what dead processes left, then the least recently used, until `wanted` more bytes fit."""

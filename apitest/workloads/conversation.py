@@ -8,7 +8,7 @@ from typing import Annotated, BinaryIO, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from apitest.workloads.errors import Cancelled
+from apitest.isolation.errors import Interrupted
 from apitest.workloads.journal import MAX_LINE, Journal
 from apitest.workloads.script.channel import FRAME, MAX_MESSAGE
 from apitest.workloads.shards import Shards
@@ -109,7 +109,7 @@ class Conversation:
                 peer.sendall(piece)
             peer.sendall(FRAME.pack(0))
             self.last_shard = index
-        except Cancelled:
+        except Interrupted:
             peer.shutdown(socket.SHUT_WR)
         self.waited += time.monotonic() - began
 

@@ -18,8 +18,8 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from apitest.isolation.errors import Interrupted
 from apitest.workloads.download import digest
-from apitest.workloads.errors import Cancelled
 from apitest.workloads.weights import LENGTH, Entry, Weights, entries
 
 DELTA = "delta.zst"
@@ -51,7 +51,7 @@ def make(base: Path, saved: Path, result: Path, delta: Path, cancel: Event) -> N
         for entry in new.entries.values():
             for span in entry.spans():
                 if cancel.is_set():
-                    raise Cancelled
+                    raise Interrupted
                 record, block = _encode(_before(old, entry, span), new.read(entry, *span), entry.dtype)
                 stream.write(record)
                 model.write(block)
@@ -93,7 +93,7 @@ def _rebuild(old: Weights, read: Callable[[int], bytes], write: Callable[[bytes]
     for entry in entries(header):
         for span in entry.spans():
             if cancel.is_set():
-                raise Cancelled
+                raise Interrupted
             kind, before = read(1), _before(old, entry, span)
             if kind == _WHOLE:
                 write(read(span[1]))

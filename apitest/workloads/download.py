@@ -13,7 +13,8 @@ from typing import BinaryIO
 import fsspec
 import httpx
 
-from apitest.workloads.errors import Cancelled, Refused, Unavailable
+from apitest.isolation.errors import Interrupted, Postponed
+from apitest.workloads.errors import Rejected
 from apitest.workloads.spec import MIB, public
 
 # The waits after each failure in a row that brought no new byte.
@@ -38,7 +39,7 @@ def is_http(location: str) -> bool:
 def chunks(file: BinaryIO, cancel: Event, size: int = MIB) -> Iterator[bytes]:
     while chunk := file.read(size):
         if cancel.is_set():
-            raise Cancelled
+            raise Interrupted
         yield chunk
 
 
@@ -58,7 +59,7 @@ def verify(file: BinaryIO, sha256: str | None, cancel: Event) -> None:
     """Checks the whole file against its hash, if it has one, and rewinds it."""
     file.seek(0)
     if sha256 and (found := _digest(file, cancel)) != sha256.lower():
-        raise Refused(f"its sha256 is {found}, not {sha256}: it is damaged or was changed")
+        raise Rejected(f"its sha256 is {found}, not {sha256}: it is damaged or was changed")
     file.seek(0)
 
 
@@ -69,14 +70,16 @@ def fetch(location: str, file: BinaryIO, cancel: Event, allow: Callable[[int], N
     while True:
         try:
             asyncio.run(transfer.until_cancelled()) if is_http(location) else transfer.copy()
+        except (httpx.InvalidURL, UnicodeError):
+            raise Rejected("its URL is not valid") from None
         except (_Broken, httpx.RequestError) as error:
             failures = 0 if file.tell() > furthest else failures + 1
             furthest = max(furthest, file.tell())
             if failures == len(PAUSES):
                 cause = str(error) if isinstance(error, _Broken) else type(error).__name__
-                raise Unavailable(f"cannot download {public(location)} ({cause})") from None
+                raise Postponed(f"cannot download {public(location)} ({cause})") from None
             if cancel.wait(PAUSES[failures]):
-                raise Cancelled from None
+                raise Interrupted from None
         else:
             file.truncate()
             file.flush()
@@ -102,8 +105,8 @@ class _Transfer:
                 for chunk in chunks(remote, self.cancel):
                     self.write(chunk)
         except (FileNotFoundError, PermissionError, ImportError) as error:
-            raise Unavailable(f"cannot read {public(self.location)} ({type(error).__name__})") from None
-        except (Cancelled, Refused, Unavailable):
+            raise Postponed(f"cannot read {public(self.location)} ({type(error).__name__})") from None
+        except (Interrupted, Rejected, Postponed):
             raise
         except Exception as error:  # Each kind of storage has errors of its own.
             raise _Broken(type(error).__name__) from None
@@ -113,7 +116,7 @@ class _Transfer:
         task = asyncio.create_task(self.request())
         while not (await asyncio.wait([task], timeout=_POLL))[0]:
             if self.cancel.is_set():
-                raise Cancelled
+                raise Interrupted
         task.result()
 
     async def request(self) -> None:
@@ -137,7 +140,7 @@ class _Transfer:
         version = headers.get("ETag") or headers.get("Last-Modified")
         if status == httpx.codes.OK:
             if headers.get("Content-Encoding", "identity") not in ("identity", "zstd"):
-                raise Refused("it is served with a Content-Encoding: serve it plain, or as a zstd file")
+                raise Rejected("it is served with a Content-Encoding: serve it plain, or as a zstd file")
             self.version = version
             self.file.seek(0)
             return int(headers.get("Content-Length", 0))
@@ -150,4 +153,4 @@ class _Transfer:
             raise _Broken("the file changed, or the server sent another range")
         if status in _PASSING or response.is_server_error:
             raise _Broken(f"HTTP {status}")
-        raise Unavailable(f"{name} answers HTTP {status}: if its URL has expired, put a fresh one in the spec")
+        raise Postponed(f"{name} answers HTTP {status}: if its URL has expired, put a fresh one in the spec")

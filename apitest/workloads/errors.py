@@ -1,13 +1,5 @@
-"""Why a round cannot go on."""
+"""Why a round fails before or after its script."""
 
 
-class Refused(Exception):
+class Rejected(Exception):
     """A model, shard or result is not acceptable, and will not be on another try."""
-
-
-class Unavailable(Exception):
-    """Something that the round needs cannot be had now. The round gets no verdict."""
-
-
-class Cancelled(Exception):
-    """The work was told to stop."""

@@ -17,10 +17,9 @@ from typing import Any
 
 import psutil
 
-from apitest.isolation.errors import SlotLost
+from apitest.isolation.errors import Interrupted, Postponed, SlotLost
 from apitest.workloads import sandbox
 from apitest.workloads.conversation import Conversation, Ended, copy_output
-from apitest.workloads.errors import Cancelled, Unavailable
 from apitest.workloads.journal import Journal
 from apitest.workloads.keeper import kill_all
 from apitest.workloads.scratch import Scratch
@@ -94,10 +93,10 @@ class Execution:
             output.join()
         with keeper:
             if self.cancel.is_set():
-                raise Cancelled
+                raise Interrupted
         served.result()
         if not talk.started and limit is None and status is not None:
-            raise Unavailable(f"the script could not be started: {self.journal.output()[-500:]}")
+            raise Postponed(f"the script could not be started: {self.journal.output()[-500:]}")
         figures = {"script_seconds": watch.seconds, "waited_seconds": talk.waited, "peak_memory": watch.peak}
         return Ending(status, talk.ended, limit, talk.last_shard, figures)
 

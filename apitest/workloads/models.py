@@ -9,13 +9,14 @@ from threading import Event
 
 from msgspec import Struct
 
+from apitest.isolation.errors import Postponed
 from apitest.workloads import delta
 from apitest.workloads.bundles import fetch_file
 from apitest.workloads.cache import locked
 from apitest.workloads.download import digest
-from apitest.workloads.errors import Refused, Unavailable
+from apitest.workloads.errors import Rejected
 from apitest.workloads.journal import Journal
-from apitest.workloads.weights import WEIGHTS
+from apitest.workloads.script.channel import WEIGHTS
 
 _ABANDONED_SECONDS = 7 * 24 * 3600
 _NO_LIMIT = 2**63
@@ -69,16 +70,16 @@ def update(folder: Path, have: dict[str, str], wanted: Version, journal: Journal
             try:
                 fetch_file(f"{wanted.folder}/{delta.DELTA}", spare, None, _NO_LIMIT, cancel)
                 delta.apply(folder / name, spare, sha256, cancel)
-            except (delta.DeltaMismatch, Unavailable) as error:
+            except (delta.DeltaMismatch, Postponed) as error:
                 journal.log(f"apitest: the delta is not used ({error}); the full model is fetched")
             else:
                 road = "delta"
                 continue
         try:
             fetch_file(f"{wanted.folder}/{name}", spare, sha256, _NO_LIMIT, cancel)
-        except (Refused, Unavailable) as error:
+        except (Rejected, Postponed) as error:
             advice = "it must be as the last round left it, and within every worker's reach"
-            raise Unavailable(f"{wanted.folder}/{name} cannot be used ({error}): {advice}") from None
+            raise Postponed(f"{wanted.folder}/{name} cannot be used ({error}): {advice}") from None
         spare.replace(folder / name)
         road = "full" if name == WEIGHTS else road
     return road

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import fsspec
 
-from apitest.workloads.errors import Refused, Unavailable
+from apitest.isolation.errors import Postponed
+from apitest.workloads.errors import Rejected
 from apitest.workloads.spec import MIB
 
 
@@ -23,9 +24,9 @@ def take(saved: Path, target: Path, limit: int) -> bool:
         return False
     info = saved.lstat()
     if not stat.S_ISREG(info.st_mode) or info.st_nlink != 1:
-        raise Refused(f"{saved.name} must be one regular file, and neither a symbolic nor a hard link")
+        raise Rejected(f"{saved.name} must be one regular file, and neither a symbolic nor a hard link")
     if info.st_size > limit:
-        raise Refused(f"{saved.name} has {info.st_size:,} bytes, over this model's limit of {limit:,}")
+        raise Rejected(f"{saved.name} has {info.st_size:,} bytes, over this model's limit of {limit:,}")
     saved.replace(target)
     target.chmod(0o644)
     return True
@@ -45,4 +46,4 @@ def publish(files: list[Path], folder: str) -> None:
         with contextlib.suppress(Exception):
             storage.rm(path, recursive=True)
         cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
-        raise Unavailable(f"cannot write the round's output to {folder} ({cause})") from None
+        raise Postponed(f"cannot write the round's output to {folder} ({cause})") from None

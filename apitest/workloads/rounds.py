@@ -1,5 +1,6 @@
 """Where the supervisor meets a workload: one round under one lease."""
 
+import logging
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
@@ -8,14 +9,15 @@ from typing import Any, Protocol
 import msgspec
 
 from apitest.devices.model import CPU
-from apitest.isolation.errors import Interrupted, Postponed
+from apitest.isolation.errors import Interrupted, KilledOutside, Postponed, SlotLost
 from apitest.options import Options
 from apitest.settings import Settings
 from apitest.verdicts import Outcome, Role, Verdict
 from apitest.workloads.attempt import Attempt, Handover, Place
-from apitest.workloads.errors import Cancelled, Unavailable
 from apitest.workloads.journal import Journal
 from apitest.workloads.spec import GPU_CONTEXT, MIB, Spec
+
+log = logging.getLogger(__name__)
 
 _TICK = 0.1
 
@@ -65,11 +67,14 @@ def run_round(options: Options, run_name: str, position: int, lease: Lease) -> O
             raise
     try:
         outcome = work.result()
-    except Cancelled:
-        raise Interrupted from None
-    except Unavailable as error:
+    except (Interrupted, KilledOutside, SlotLost):
+        raise
+    except (Postponed, OSError) as error:  # A full disk, say: the worker's trouble, not the script's.
         raise Postponed(f"round {position + 1}: {error}") from None
-    except OSError as error:  # A full disk, say: the worker's trouble, not the script's.
-        raise Postponed(f"round {position + 1}: {error}") from error
+    except Exception as error:
+        log.exception("round %d of %s met a fault of apitest's own", position + 1, run_name)
+        raise Postponed(
+            f"round {position + 1}: apitest failed ({type(error).__name__}); see the worker's log"
+        ) from None
     outcome.seconds = time.monotonic() - began
     return outcome

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import apitest
-from apitest.workloads.errors import Unavailable
+from apitest.isolation.errors import Postponed
 
 PACKAGE = Path(apitest.__file__).resolve().parent
 INSIDE = Path("/job")
@@ -23,14 +23,14 @@ _TUNING = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 def check() -> None:
-    """Raises `Unavailable` unless a sandbox can really be made here."""
+    """Raises `Postponed` unless a sandbox can really be made here."""
     remedy = "install bubblewrap and allow user namespaces, or run the script unconfined with --no-sandbox"
     if not (bwrap := shutil.which("bwrap")):
-        raise Unavailable(f"there is no sandbox, since bwrap is not installed: {remedy}")
+        raise Postponed(f"there is no sandbox, since bwrap is not installed: {remedy}")
     command = [bwrap, *_ISOLATE, *_read_only(_installed(_PREFIXES)), *_KERNEL, "/bin/true"]
     tried = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if tried.returncode:
-        raise Unavailable(f"the sandbox does not work here ({' '.join(tried.stderr.split())}): {remedy}")
+        raise Postponed(f"the sandbox does not work here ({' '.join(tried.stderr.split())}): {remedy}")
 
 
 def environment(python: str, work: Path, gpu: str | None) -> dict[str, str]:
@@ -55,7 +55,7 @@ def command(root: Path, python: str, gpu: bool, private: list[Path]) -> list[str
     """The start of a command that sees `root` as `INSIDE`, and nothing of the `private` folders."""
     asked = subprocess.run([python, "-P", PACKAGE / "workloads/script/paths.py"], capture_output=True, check=False)
     if asked.returncode:
-        raise Unavailable(f"{python} does not start: it must be Python 3.11 or later")
+        raise Postponed(f"{python} does not start: it must be Python 3.11 or later")
     told = json.loads(asked.stdout.splitlines()[-1])
     private = [path.resolve() for path in private]
     # A checkout or a home folder gets on the import path easily, and holds more than libraries.

@@ -8,9 +8,10 @@ from pathlib import Path
 from threading import Event
 from typing import BinaryIO
 
+from apitest.isolation.errors import Interrupted, Postponed
 from apitest.workloads import download
 from apitest.workloads.cache import Cache
-from apitest.workloads.errors import Cancelled, Refused, Unavailable
+from apitest.workloads.errors import Rejected
 from apitest.workloads.spec import Spec, shard_link
 from apitest.workloads.unpack import decoded
 
@@ -44,10 +45,10 @@ class Shards:
         file = self.prefetch(index).file
         while not wait([file], 0.05).done:
             if cancel.is_set():
-                raise Cancelled
+                raise Interrupted
         try:
             return file.result()
-        except Refused as error:
+        except Rejected as error:
             raise self._named(index, error) from None
 
     def read(self, index: int, cancel: Event) -> Iterator[bytes]:
@@ -56,7 +57,7 @@ class Shards:
         with file:
             try:
                 yield from decoded(file, self.limit, cancel)
-            except Refused as error:
+            except Rejected as error:
                 # A shard that is damaged today may be mended at its source.
                 self.cache.forget(self._key(index))
                 raise self._named(index, error) from None
@@ -74,8 +75,8 @@ class Shards:
                 self.fetch.file.result().close()
             self.fetch = None
 
-    def _named(self, index: int, error: Refused) -> Refused:
-        return Refused(f"shard {index} ({self.sources[index].source}) is refused: {error}")
+    def _named(self, index: int, error: Rejected) -> Rejected:
+        return Rejected(f"shard {index} ({self.sources[index].source}) is refused: {error}")
 
     def _key(self, index: int) -> str:
         # Without a hash, nothing says that a URL still holds what another run found there.
@@ -98,4 +99,4 @@ class Shards:
                     download.verify(file, shard.sha256, cancel)
             return Path(location).open("rb")
         except OSError as error:
-            raise Unavailable(f"this worker cannot read the shard {location}: {error.strerror}") from None
+            raise Postponed(f"this worker cannot read the shard {location}: {error.strerror}") from None

@@ -1,5 +1,6 @@
 """Undoes zstd and archives, within a limit. A file's kind is told by its content, since URLs hide names."""
 
+import gzip
 import lzma
 import stat
 import tarfile
@@ -14,12 +15,23 @@ from typing import IO, Any, BinaryIO, cast
 import zstandard
 
 from apitest.workloads.download import chunks
-from apitest.workloads.errors import Refused
+from apitest.workloads.errors import Rejected
+from apitest.workloads.spec import MIB
 
 MAX_MEMBERS = 10_000
 # zstd expands up to 32,768 times, so this bounds what one step can put in memory.
 _FEED = 2048
 _SKIPPABLE = b"\x2a\x4d\x18"  # A frame of metadata, which pzstd writes first.
+# RuntimeError is zipfile's word for a password, or a method that it lacks.
+_UNREADABLE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+)
 
 _Member = tuple[str, bool, int, Callable[[], IO[bytes] | None]]
 
@@ -37,7 +49,7 @@ def limited(pieces: Iterable[bytes], limit: int) -> Iterator[bytes]:
     for piece in pieces:
         size += len(piece)
         if size > limit:
-            raise Refused(f"it unpacks to more than the limit of {limit:,} bytes")
+            raise Rejected(f"it unpacks to more than the limit of {limit:,} bytes")
         yield piece
 
 
@@ -54,16 +66,16 @@ def _frames(file: BinaryIO, cancel: Event) -> Iterator[bytes]:
                     yield piece
                 chunk = frame.unused_data
     except zstandard.ZstdError as error:
-        raise Refused(f"its zstd data is damaged ({error})") from None
+        raise Rejected(f"its zstd data is damaged ({error})") from None
     if not frame.eof:
-        raise Refused("its zstd data is cut short")
+        raise Rejected("its zstd data is cut short")
 
 
 def extract(path: Path, folder: Path, limit: int, cancel: Event) -> bool:
     """Unpacks `path` if it is a tar or zip archive, and says whether it was."""
     try:
-        if tarfile.is_tarfile(path):
-            with tarfile.open(path) as tar:
+        if tar := _open_tar(path):
+            with tar:
                 _write(_tar_members(tar), folder, limit, cancel)
             return True
         if zipfile.is_zipfile(path):
@@ -72,18 +84,26 @@ def extract(path: Path, folder: Path, limit: int, cancel: Event) -> bool:
                 if not any(name.endswith("/data.pkl") for name in archive.namelist()):
                     _write(_zip_members(archive), folder, limit, cancel)
                     return True
-    except (
-        tarfile.TarError,
-        zipfile.BadZipFile,
-        zlib.error,
-        lzma.LZMAError,
-        EOFError,
-        RuntimeError,
-    ) as error:
-        raise Refused(f"the archive cannot be read ({error})") from None
+    except _UNREADABLE as error:
+        raise Rejected(f"the archive cannot be read ({error})") from None
     except (FileExistsError, NotADirectoryError) as error:
-        raise Refused(f"the archive holds {Path(error.filename).name!r} twice") from None
+        raise Rejected(f"the archive holds {Path(error.filename).name!r} twice") from None
     return False
+
+
+class _Header(tarfile.TarInfo):
+    def _proc_member(self, tar: tarfile.TarFile) -> tarfile.TarInfo:
+        # tarfile's hook for subclasses. It would read a header of any stated size into memory.
+        if not self.isfile() and self.size > MIB:
+            raise Rejected("the archive has a header past the limit of 1 MiB")
+        return super()._proc_member(tar)  # type: ignore[misc]
+
+
+def _open_tar(path: Path) -> tarfile.TarFile | None:
+    try:
+        return tarfile.open(path, tarinfo=_Header)
+    except tarfile.ReadError:
+        return None
 
 
 def _tar_members(tar: tarfile.TarFile) -> Iterator[_Member]:
@@ -103,13 +123,13 @@ def _write(members: Iterator[_Member], folder: Path, limit: int, cancel: Event) 
     for count, (name, plain, size, opened) in enumerate(members, 1):
         relative = PurePosixPath(name)
         if relative.is_absolute() or ".." in relative.parts:
-            raise Refused(f"the archive would write {name[:200]!r} outside its folder")
+            raise Rejected(f"the archive would write {name[:200]!r} outside its folder")
         if not plain:
-            raise Refused(f"the archive's {name[:200]!r} is a link or a device: pack the files themselves")
+            raise Rejected(f"the archive's {name[:200]!r} is a link or a device: pack the files themselves")
         # Both readers stop at a member's stated size.
         total += size
         if total > limit or count > MAX_MEMBERS:
-            raise Refused(f"the archive unpacks past the limit of {limit:,} bytes or {MAX_MEMBERS:,} files")
+            raise Rejected(f"the archive unpacks past the limit of {limit:,} bytes or {MAX_MEMBERS:,} files")
         if not name.endswith("/"):
             (folder / relative).parent.mkdir(parents=True, exist_ok=True)
             with cast(Any, opened()) as member, (folder / relative).open("xb") as file:

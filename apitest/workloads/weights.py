@@ -9,10 +9,9 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from apitest.workloads.errors import Refused
+from apitest.workloads.errors import Rejected
 from apitest.workloads.spec import MIB
 
-WEIGHTS = "model.safetensors"
 BLOCK = 4 * MIB
 LENGTH = struct.Struct("<Q")
 
@@ -95,7 +94,7 @@ def merge(parts: list[Path], target: Path) -> None:
         with part.open("rb") as file:
             for entry in Weights(file).entries.values():
                 if entry.name in listed:
-                    raise Refused(f"the tensor {entry.name[:200]!r} is in two of its files")
+                    raise Rejected(f"the tensor {entry.name[:200]!r} is in two of its files")
                 span = [offset, offset := offset + entry.end - entry.start]
                 listed[entry.name] = {"dtype": entry.dtype, "shape": entry.shape, "data_offsets": span}
     header = json.dumps(listed).encode()

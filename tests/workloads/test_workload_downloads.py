@@ -10,9 +10,10 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from apitest.isolation.errors import Interrupted, Postponed
 from apitest.workloads import download
 from apitest.workloads.cache import Cache
-from apitest.workloads.errors import Cancelled, Refused, Unavailable
+from apitest.workloads.errors import Rejected
 from apitest.workloads.unpack import decoded
 
 DATA = random.Random(0).randbytes(100_000)
@@ -52,7 +53,7 @@ def test_a_busy_server_is_asked_again(server):
 def test_a_hopeless_download_ends_and_never_shows_its_signature(server, caplog, fault):
     caplog.set_level(logging.INFO)
     vars(server).update(fault)
-    with pytest.raises(Unavailable, match=server.url("a")) as caught:
+    with pytest.raises(Postponed, match=server.url("a")) as caught:
         fetch(server.add("a", DATA) + "?SECRET")
     assert "SECRET" not in str(caught.value) + caplog.text
 
@@ -61,7 +62,7 @@ def test_a_hopeless_download_ends_and_never_shows_its_signature(server, caplog, 
 def test_a_download_from_a_silent_server_stops_when_cancelled(server):
     server.silent, cancel = True, threading.Event()
     threading.Timer(0.2, cancel.set).start()
-    with pytest.raises(Cancelled):
+    with pytest.raises(Interrupted):
         fetch(server.url("a"), cancel)
 
 
@@ -71,7 +72,7 @@ def test_zstd_frames_are_joined_and_a_cut_file_is_refused(sizes, cut):
     packed = b"".join(zstandard.compress(DATA[:size]) for size in sizes)
     assert b"".join(decoded(io.BytesIO(packed), 10**6, GO_ON)) == b"".join(DATA[:size] for size in sizes)
     if len(packed) - cut >= 4:
-        with pytest.raises(Refused, match="cut short"):
+        with pytest.raises(Rejected, match="cut short"):
             list(decoded(io.BytesIO(packed[:-cut]), 10**6, GO_ON))
 
 
@@ -103,6 +104,6 @@ def test_the_cache_spares_what_is_open_and_drops_what_a_dead_process_left(tmp_pa
     with cache.open("old", filler(8), GO_ON):
         for key in ("newer", "newest"):
             cache.open(key, filler(8), GO_ON).close()
-        with pytest.raises(Refused, match="raise `cache`"):
+        with pytest.raises(Rejected, match="raise `cache`"):
             cache.open("huge", filler(21), GO_ON)
     assert {path.name for path in tmp_path.iterdir()} == {"old", "newest"}

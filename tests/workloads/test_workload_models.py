@@ -70,6 +70,7 @@ BAD = {
     "zip outside": (zipped({"../../../../../../escaped": b"x"}), "outside its folder"),
     "link": (tar({"model.safetensors": b""}, tarfile.SYMTYPE), "is a link"),
     "tar bomb": (tar({"model.safetensors": bytes(2**21)}), "past the limit"),
+    "header bomb": (tar({"a": bytes(2**21)}, tarfile.GNUTYPE_LONGNAME), "a header past the limit"),
     "zip bomb": (zipped({"a": bytes(600_000), "b": bytes(600_000)}), "past the limit"),
     "zstd bomb": (zstandard.compress(bytes(2**21)), "more than the limit"),
     "cut archive": (tar(BUNDLE)[:-60], "archive"),

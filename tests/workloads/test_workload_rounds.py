@@ -141,17 +141,11 @@ def test_shards_come_decoded_from_paths_and_urls_and_the_next_round_goes_on_from
 
 def test_the_first_shard_is_staged_and_only_the_next_is_prefetched(bench, server):
     shards = [server.add(str(number), bytes(1000)) for number in range(4)]
-    asked = {}
-
-    def note(progress):
-        asked[tuple(progress["log"])] = [name for name, _ in server.requests]
-
-    bench.run(
-        "job.log('a'), time.sleep(0.4), job.log('b'), job.shards[0], time.sleep(1)",
-        shards=shards,
-        stop_when=note,
-    )
-    assert (asked["a",], asked["a", "b"]) == (["0"], ["0", "1"])
+    bench.run("pass", shards=shards)
+    assert server.requests.pop() == ("0", None)
+    with pytest.raises(Interrupted):
+        bench.run("job.shards[0], time.sleep(60)", shards=shards, grace=0.3, stop_when=lambda _: server.requests[1:])
+    assert server.requests == [("0", None), ("1", None)]
 
 
 def test_memory_and_the_cache_do_not_grow_with_the_shards(bench, server):
@@ -168,12 +162,9 @@ def test_memory_and_the_cache_do_not_grow_with_the_shards(bench, server):
 
 
 def test_waiting_for_a_download_is_not_the_scripts_time(bench, server):
-    def slow_down(progress):
-        server.delay = 4 * bool(server.requests)
-
-    shards = [server.add(name, b"data") for name in "ab"]
-    script = "time.sleep(0.3), job.shards[1]"
-    assert bench.run(script, shards=shards, timeout=3.5, stop_when=slow_down).verdict == "pass"
+    server.delay = 4
+    outcome = bench.run("job.shards[1]", shards=["script.py", server.add("a", b"data")], timeout=3.5)
+    assert outcome.verdict == "pass"
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from typing import Any
 
 MAX_MESSAGE = 2**20
 FRAME = struct.Struct("<I")
+# What a script leaves in its folder.
+WEIGHTS = "model.safetensors"
 REPORT = "report.json"
 
 

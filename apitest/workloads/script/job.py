@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, SupportsFloat, SupportsIndex, overload
 
-from apitest.workloads.script.channel import REPORT, Channel
+from apitest.workloads.script.channel import REPORT, WEIGHTS, Channel
 
-WEIGHTS = "model.safetensors"
 _MAX_LOG = 100_000  # characters; even as JSON escapes they fit one message
 
 started: list["Job"] = []
