@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 from apitest.catalog.extents import listed
@@ -50,6 +51,15 @@ def _saturated(x: Tensor, kept: Tensor, p: float) -> Tensor:
     return (torch.where(kept, x, _SATURATION) - _SATURATION * p) * ((1 - p) * (1 + p * _SATURATION**2)) ** -0.5
 
 
+def _terms(args: Args) -> float:
+    """Rounding p moves 1 - p by several of its own roundings."""
+    return 4 * (1 - args.p) ** -2 if args.p < 1 else 1
+
+
+def _is_identity(args: Args) -> bool:
+    return args.p == 0 or (not args.training and getattr(args, "mode", None) != "downscale_in_infer")
+
+
 def _masked(axes_of: Axes, apply: Callable[[Args, Tensor], Tensor], read: Callable[[Args, Tensor], Tensor]) -> Any:
     def mask(args: Args, out: Tensor, axes: list[int] | None) -> Tensor:
         kept = read(args, out)
@@ -65,7 +75,11 @@ def _masked(axes_of: Axes, apply: Callable[[Args, Tensor], Tensor], read: Callab
         if kept.numel() < _DRAWS:
             shape = [1] * args.x.ndim or [1]
             shape[max(axes) if axes else 0] = _DRAWS
-            kept = mask(args, trial.rerun(x=args.x.new_full(shape, 2))[0], axes)
+            larger = SimpleNamespace(**vars(args) | {"x": args.x.new_full(shape, 2.1)})
+            out, all_dropped = trial.rerun(x=larger.x)[0], not kept.any()
+            kept = mask(args, out, axes)
+            if all_dropped:  # so the case itself did not show the scaling
+                trial.close(out.float(), apply(larger, kept).float(), "the output for a larger x", _terms(args))
         kept = thinned(kept)
         happens(trial, kept, 1 - args.p, "keeping an element")
         return happens(trial, kept[:-1:2] ^ kept[1::2], 2 * args.p * (1 - args.p), "a change between neighbours")
@@ -86,8 +100,8 @@ def _zeroing(axes_of: Axes) -> dict[str, Any]:
         "p": one_of(0.5, 0.75, 0.875),
         "judge": _masked(axes_of, apply, lambda args, out: out != 0),
         "held_as_float32": "p",
-        # Rounding p moves 1 - p by this many of its own roundings.
-        "terms": lambda args: (1 - args.p) ** -2 if args.p < 1 else 1,
+        "terms": _terms,
+        "exact": _is_identity,
         "random": True,
     }
 
@@ -162,7 +176,7 @@ def _saturating(axes: list[int] | None) -> dict[str, Any]:
         return torch.where((values - _SATURATION).abs() < 0.5, -values, values)
 
     judge = _masked(lambda args: axes, lambda args, kept: _saturated(args.x, kept, args.p), read)
-    return {"x": apart, "judge": judge, "random": True, "terms": 4}
+    return {"x": apart, "judge": judge, "random": True, "terms": _terms, "exact": _is_identity}
 
 
 @reference("nn.functional.alpha_dropout", **_saturating(None))
