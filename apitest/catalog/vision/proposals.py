@@ -35,17 +35,17 @@ def _decide(values: Tensor, threshold: Tensor | float, ulps: int = _ULPS) -> Ten
     return values > threshold
 
 
-def _decisive(parameter: str, domain: Domain, operator: Callable[[], Callable[..., Any]]) -> Domain:
+def _decisive(parameter: str, domain: Domain, operator: Callable[..., Any]) -> Domain:
     """Draws again while the operator meets a close call."""
 
     def redrawn(draw: Draw, spec: TensorSpec) -> Tensor:
-        others = {name: getattr(draw.args, name) for name in signature(operator()).parameters if name != parameter}
+        others = {name: getattr(draw.args, name) for name in signature(operator).parameters if name != parameter}
         for _ in range(_DRAWS):
             values = domain(draw, spec).to(dtype_named(spec.dtype)).reshape(spec.shape)
             # An invalid call is refused again when the reference is run.
             with contextlib.suppress(Unjudged):
                 with contextlib.suppress(RuntimeError, IndexError):
-                    operator()(**others, **{parameter: values})
+                    operator(**others, **{parameter: values})
                 break
         return values
 
@@ -83,13 +83,6 @@ def _categories(draw: Draw, spec: TensorSpec) -> Tensor:
     return known[draw.integers(spec, 0, len(known))]
 
 
-@reference(
-    "vision.ops.nms",
-    boxes=_decisive("boxes", crowded(100), lambda: nms),
-    scores=_scores,
-    category_idxs=_categories,
-    no_grad=True,
-)
 def nms(
     boxes: Tensor,
     iou_threshold: float = 0.3,
@@ -110,6 +103,15 @@ def nms(
     return kept[scores[kept].argsort(descending=True)][:top_k]
 
 
+reference(
+    "vision.ops.nms",
+    boxes=_decisive("boxes", crowded(100), nms),
+    scores=_scores,
+    category_idxs=_categories,
+    no_grad=True,
+)(nms)
+
+
 def _anchors(draw: Draw, spec: TensorSpec) -> Tensor:
     """Centred within the smallest image. None ends up under a pixel, where Paddle ignores a smaller min_size."""
     refuse_if(spec.shape[-1:] != (4,), "an anchor has four coordinates")
@@ -117,15 +119,6 @@ def _anchors(draw: Draw, spec: TensorSpec) -> Tensor:
     return corners(draw.uniform(halves, 4, 96), 3 + 80 * draw.uniform(halves).sqrt() * draw.uniform((*halves[:-1], 1)))
 
 
-@reference(
-    "vision.ops.generate_proposals",
-    scores=_scores,
-    bbox_deltas=_decisive("bbox_deltas", between(-0.25, 0.25), lambda: generate_proposals),
-    img_size=between(100, 130),
-    anchors=_anchors,
-    variances=between(0.2, 1.2),
-    no_grad=True,
-)
 def generate_proposals(
     scores: Tensor,
     bbox_deltas: Tensor,
@@ -167,18 +160,21 @@ def generate_proposals(
     return torch.cat(rois), torch.cat(chances)[:, None], _lengths(rois[1:], scores)
 
 
+reference(
+    "vision.ops.generate_proposals",
+    scores=_scores,
+    bbox_deltas=_decisive("bbox_deltas", between(-0.25, 0.25), generate_proposals),
+    img_size=between(100, 130),
+    anchors=_anchors,
+    variances=between(0.2, 1.2),
+    no_grad=True,
+)(generate_proposals)
+
+
 def _lengths(parts: list[Tensor], like: Tensor) -> Tensor:
     return like.new_tensor([len(part) for part in parts], dtype=torch.int32)
 
 
-@reference(
-    "vision.ops.matrix_nms",
-    bboxes=lambda draw, spec: crowded(1 if draw.args.normalized else 30)(draw, spec),
-    scores=_decisive("scores", _scores, lambda: matrix_nms),
-    held_as_float32="gaussian_sigma",
-    no_grad=True,
-    size=lambda args: 8 * args.scores.shape[1] * _candidates(args.scores.shape[2], args.nms_top_k) ** 2,
-)
 def matrix_nms(
     bboxes: Tensor,
     scores: Tensor,
@@ -214,6 +210,16 @@ def matrix_nms(
         places.append(index[ranked, None] + image * count)
     counts = _lengths(found[1:], scores) if return_rois_num else None
     return torch.cat(found), counts, torch.cat(places).int() if return_index else None
+
+
+reference(
+    "vision.ops.matrix_nms",
+    bboxes=lambda draw, spec: crowded(1 if draw.args.normalized else 30)(draw, spec),
+    scores=_decisive("scores", _scores, matrix_nms),
+    held_as_float32="gaussian_sigma",
+    no_grad=True,
+    size=lambda args: 8 * args.scores.shape[1] * _candidates(args.scores.shape[2], args.nms_top_k) ** 2,
+)(matrix_nms)
 
 
 def _candidates(count: int, top_k: int) -> int:
