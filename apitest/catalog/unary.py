@@ -9,6 +9,7 @@ from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    Trial,
     above,
     between,
     floating,
@@ -111,7 +112,12 @@ def _with_slope(value: Tensor, x: Tensor, slope: Tensor) -> Tensor:
     return value + (x - x.detach()).nan_to_num(0) * slope.nan_to_num()
 
 
-@reference("frexp", x=nonzero, elementwise=True)
+def _any_exponent_unless_finite(trial: Trial) -> None:
+    trial.compare(0)
+    trial.compare_by(lambda outputs: outputs[1].masked_fill(~trial.args.x.isfinite(), 0), "output 1")
+
+
+@reference("frexp", x=nonzero, judge=_any_exponent_unless_finite, elementwise=True)
 def frexp(x: Tensor) -> tuple[Tensor, Tensor]:
     mantissa, exponent = torch.frexp(x.detach())
     exponent = exponent.to(x.dtype)
