@@ -31,7 +31,7 @@ def _no_windows(x: Tensor, sizes: list[int]) -> Tensor:
 
 def adaptive_average(x: Tensor, output_size: Any, data_format: str | None) -> Tensor:
     x, sizes = to_channels_first(x, data_format), _sizes(x, output_size, data_format)
-    pool = (F.adaptive_avg_pool1d, F.adaptive_avg_pool2d, F.adaptive_avg_pool3d)[len(sizes) - 1]
+    pool: Any = (F.adaptive_avg_pool1d, F.adaptive_avg_pool2d, F.adaptive_avg_pool3d)[len(sizes) - 1]
     return from_channels_first(pool(x, sizes) if x.numel() else _no_windows(x, sizes), data_format)
 
 

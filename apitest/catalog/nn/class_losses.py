@@ -204,6 +204,7 @@ def margin_cross_entropy(
 )
 def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5) -> Tensor:
     refuse_if(input.ndim < 2 or label.shape != (*input.shape[:-1], 1), "there must be one label for each row")
+    refuse_if(input.dtype.itemsize < 4, "input must be float32 or float64")
     shared = input.gather(-1, label.long()).flatten(1).sum(1)
     return (1 - 2 * shared / (input.flatten(1).sum(1) + math.prod(label.shape[1:]) + epsilon)).mean()
 

@@ -241,6 +241,10 @@ def _patch_sides(paddings: int | list[int]) -> Sides:
     return [(flat[0], flat[2]), (flat[1], flat[3])]
 
 
+def _pairs(*values: int | list[int]) -> list[tuple[int, ...]]:
+    return [tuple(per_axis(value, 2)) for value in values]
+
+
 def _patch_size(a: Args) -> int:
     return math.prod(per_axis(a.kernel_sizes, 2))
 
@@ -258,8 +262,9 @@ def unfold(
     dilations: int | list[int] = 1,
 ) -> Tensor:
     require_rank(x, 2)
+    kernel, gaps, steps = _pairs(kernel_sizes, dilations, strides)
     # Torch takes an empty batch, but no empty channels.
-    patches = F.unfold(padded(x.flatten(0, 1)[:, None], _patch_sides(paddings)), kernel_sizes, dilations, 0, strides)
+    patches = F.unfold(padded(x.flatten(0, 1)[:, None], _patch_sides(paddings)), kernel, gaps, 0, steps)
     return patches.unflatten(0, x.shape[:2]).flatten(1, 2)
 
 
@@ -280,5 +285,6 @@ def fold(
     require_rank(x, 1)
     sides = _patch_sides(paddings)
     sizes = [size + sum(pair) for size, pair in zip(per_axis(output_sizes, 2), sides, strict=True)]
-    whole = F.fold(x, sizes, kernel_sizes, dilations, 0, strides)
+    kernel, gaps, steps = _pairs(kernel_sizes, dilations, strides)
+    whole = F.fold(x, tuple(sizes), kernel, gaps, 0, steps)
     return padded(whole, [(-before, -after) for before, after in sides])

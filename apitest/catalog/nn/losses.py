@@ -48,6 +48,10 @@ def _require_alike(*tensors: Tensor) -> None:
     refuse_if(len({tensor.shape for tensor in tensors}) > 1, "the inputs must have one shape")
 
 
+def _require_wide(*tensors: Tensor) -> None:
+    refuse_if(any(tensor.dtype.itemsize < 4 for tensor in tensors), "the inputs must be float32 or float64")
+
+
 def _weighted(loss: Tensor, weight: Tensor | None) -> Tensor:
     return loss if weight is None else loss * weight
 
@@ -159,6 +163,8 @@ def _kl_label(draw: Draw, spec: TensorSpec) -> Tensor:
 @reference("nn.functional.kl_div", input=anything, label=_kl_label, no_grad="label")
 def kl_div(input: Tensor, label: Tensor, reduction: str = "mean", log_target: bool = False) -> Tensor:
     _require_alike(input, label)
+    if input.dtype != label.dtype:
+        _require_wide(input, label)
     loss = F.kl_div(*promote(input, label), reduction="none", log_target=log_target)
     if reduction == "batchmean":
         return loss.sum() / (len(input) if input.ndim else 1)
@@ -187,6 +193,7 @@ def poisson_nll_loss(
 def gaussian_nll_loss(
     input: Tensor, label: Tensor, variance: Tensor, full: bool = False, epsilon: float = 1e-6, reduction: str = "mean"
 ) -> Tensor:
+    _require_wide(input, label, variance)
     return reduced(F.gaussian_nll_loss(input, label, variance, full, epsilon, "none"), reduction)
 
 
@@ -208,6 +215,7 @@ def cosine_embedding_loss(
 ) -> Tensor:
     """The margin is inside the hinge, as everywhere; the docstring's bracket is misplaced."""
     _require_alike(input1, input2)
+    _require_wide(input1)
     refuse_if(label.ndim != 1 or input1.ndim > 2, "label must be a vector, and the inputs vectors or matrices")
     # Paddle's source guards the division with this constant.
     squares = (input1.square().sum(-1) + 1e-11) * (input2.square().sum(-1) + 1e-11)

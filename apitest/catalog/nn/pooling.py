@@ -233,7 +233,8 @@ def _enter(rank: int, layout: str) -> None:
         ) -> Tensor:
             refuse_if(norm_type == 0, "norm_type must not be 0")
             if isinstance(padding, bool):  # Torch's order of arguments
-                padding, ceil_mode = 0, padding
+                ceil_mode = padding
+                padding = 0
             pool = _Pool(rank, x, kernel_size, stride, padding, ceil_mode, data_format)
             if math.isinf(norm_type):  # in the limit, the largest or the least
                 sign = math.copysign(1, norm_type)

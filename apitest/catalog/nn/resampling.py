@@ -167,7 +167,7 @@ def _paddings(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.integers(spec, 0, 4 if constant else min(4, least))
 
 
-def _padded_elements(x: Any, pad: list[int]) -> int:
+def _padded_elements(x: Any, pad: list[int]) -> float:
     """At most: whichever axes are padded, none grows by a larger factor than the shortest would."""
     axes = sorted(x.shape) if len(pad) == 2 * len(x.shape) else sorted(x.shape[-len(pad) // 2 - 1 :])
     growth = sorted((before + after for before, after in zip(pad[::2], pad[1::2], strict=True)), reverse=True)
