@@ -1,6 +1,7 @@
 """The two ways to get a run done: here and now, or by the service. Commands differ only in what they load."""
 
 import logging
+import resource
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -43,6 +44,8 @@ def run_here(
 ) -> "Database":
     """Returns when the run has ended, or was stopped by Ctrl-C or SIGTERM with nothing lost."""
     chosen = discovery.choose(settings.host_name, devices)
+    # Each slot keeps several files open, and a large machine has hundreds of slots.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     preloaded = set() if options.workload or options.sanitizer else options.frameworks
     # The frameworks take longest to import, so they get a head start on our own imports.
     with ForkServer(preloaded, env=options.env) as server:

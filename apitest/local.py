@@ -2,8 +2,11 @@
 
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
 from typing import Self
 
 import sqlalchemy as sa
@@ -52,12 +55,11 @@ class LocalPool:
         self._run_id = run_id
         self._stop = threading.Event()
         self._ended = threading.Event()
-        self._batch_ended = threading.Condition()
+        self._slot_freed = threading.Event()
         self._fault: BaseException | None = None
-        # Admission may grant a slot's lease in another slot's pass, and only one may pick it up.
-        self._picking = threading.Lock()
-        self._picked: set[int] = set()
-        self._threads = [self._thread(self._keep_house)]
+        # What Redis is to the service: a queue of leases for each device. None tells a slot to stop.
+        self._queues: dict[Worker, SimpleQueue[int | None]] = {worker: SimpleQueue() for worker in presence.workers}
+        self._threads = [self._thread(self._control)]
         for worker in presence.workers:
             self._threads += [self._thread(self._serve, worker) for _ in range(worker.slots)]
 
@@ -70,7 +72,10 @@ class LocalPool:
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
-        self._wake_slots()
+        self._slot_freed.set()
+        for worker, queue in self._queues.items():
+            for _slot in range(worker.slots):
+                queue.put(None)
         for thread in self._threads:
             thread.join()
         with suppress(Unavailable), self._database.write() as conn:
@@ -94,14 +99,27 @@ class LocalPool:
 
         return threading.Thread(target=guarded, daemon=True)
 
-    def _wake_slots(self) -> None:
-        with self._batch_ended:
-            self._batch_ended.notify_all()
+    def _control(self) -> None:
+        queued = dict.fromkeys(self._queues, 0)
+        tended = time.monotonic()
+        while not self._stop.is_set():
+            if time.monotonic() - tended >= HEARTBEAT_SECONDS:
+                tended = time.monotonic()
+                self._database.patiently(self._tend, self._stop.is_set)
+            for worker, queue in self._queues.items():
+                for lease_id in self._database.patiently(partial(self._admit, worker), self._stop.is_set):
+                    if lease_id > queued[worker]:
+                        queued[worker] = lease_id
+                        queue.put(lease_id)
+            if self._database.patiently(partial(runs.close_if_drained, run_id=self._run_id), self._stop.is_set):
+                self._ended.set()
+            if self._slot_freed.wait(HEARTBEAT_SECONDS):
+                self._slot_freed.clear()
 
-    def _keep_house(self) -> None:
-        while not self._stop.wait(HEARTBEAT_SECONDS):
-            self._database.patiently(self._tend, self._stop.is_set)
-            self._wake_slots()
+    def _admit(self, worker: Worker, conn: sa.Connection) -> list[int]:
+        """Every unclaimed lease of ours, since another process's pass on a shared device may have granted one."""
+        admission.admit(conn, self._settings, worker.device_id)
+        return leases.unclaimed(conn, worker.pool, worker.device_id)
 
     def _tend(self, conn: sa.Connection) -> None:
         self._presence.beat(conn)
@@ -118,28 +136,8 @@ class LocalPool:
         station = Station(worker, self._server.address, sys.executable)
         supervisor = Supervisor(self._database, self._settings, station, self._stop.is_set)
         try:
-            while not self._stop.is_set():
-                if (lease_id := self._next_lease(worker)) is not None:
-                    supervisor.work(lease_id)
-                    self._picked.discard(lease_id)
-                    self._wake_slots()
-                    continue
-                if self._database.patiently(lambda conn: runs.close_if_drained(conn, self._run_id), self._stop.is_set):
-                    self._ended.set()
-                with self._batch_ended:
-                    if not self._stop.is_set():
-                        self._batch_ended.wait(HEARTBEAT_SECONDS)
+            while (lease_id := self._queues[worker].get()) is not None:
+                supervisor.work(lease_id)
+                self._slot_freed.set()
         finally:
             supervisor.close()
-
-    def _next_lease(self, worker: Worker) -> int | None:
-        def granted(conn: sa.Connection) -> list[int]:
-            admission.admit(conn, self._settings, worker.device_id)
-            return leases.unclaimed(conn, worker.pool, worker.device_id)
-
-        with self._picking:
-            free = set(self._database.patiently(granted, self._stop.is_set)) - self._picked
-            if not free:
-                return None
-            self._picked.add(min(free))
-            return min(free)

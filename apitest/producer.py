@@ -1,5 +1,6 @@
 """Turns a stream of cases into a run: stored once each, and sorted into batches of like memory need."""
 
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +21,8 @@ from apitest.store import batches, runs
 from apitest.store.batches import LIGHT_LIMIT, Batch
 from apitest.store.database import Database
 from apitest.store.runs import Run, StoredCase
+
+log = logging.getLogger(__name__)
 
 _CHUNK_CASES = 8192
 _CHUNK_CHARACTERS = 8_000_000
@@ -70,6 +73,11 @@ def produce(
         runs.reopen(conn, before.id, deadline=schedule.deadline, loaded=False, **more)
     try:
         offered = _store_all(database, before, new)
+    except KeyboardInterrupt:
+        with database.write() as conn:
+            runs.end(conn, before.id, runs.State.STOPPED, "it was interrupted")
+        log.warning("interrupted while reading; the same command with --name %s resumes the run", before.name)
+        raise
     except UsageError:
         with database.write() as conn:
             if created:

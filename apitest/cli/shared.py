@@ -29,7 +29,7 @@ Devices = Annotated[
 ]
 Slots = Annotated[
     int | None,
-    typer.Option(min=1, max=1024, metavar="N", help="Executors per device. [default: one a core; at most 8 a GPU]"),
+    typer.Option(min=1, max=512, metavar="N", help="Executors per device. [default: one a core; at most 8 a GPU]"),
 ]
 Pool = Annotated[str, typer.Option(metavar="NAME", help="The group of workers, all with one build.")]
 

@@ -10,6 +10,7 @@ import os
 import select
 import signal
 import socket
+import struct
 import sys
 import traceback
 from contextlib import suppress
@@ -19,6 +20,8 @@ from apitest import builds
 from apitest.isolation import boot, executor
 from apitest.isolation.lifetime import die_with_parent, kill_group
 from apitest.isolation.protocol import Channel, Descriptors, Launch
+
+_PEER = struct.Struct("iII")
 
 
 def main(parent: str, listener: str, *frameworks: str) -> None:
@@ -63,7 +66,7 @@ class _Server:
             watched = {link: pid for pid, link in self.children.items() if pid not in self.abandoned}
             for link in select.select([self.listener, self.wakeup, *self.greeting, *watched], [], [])[0]:
                 if link is self.listener:
-                    self.greeting.append(self.listener.accept()[0])
+                    self.accept()
                 elif link is self.wakeup:
                     self.wakeup.recv(4096)
                 elif link in watched:
@@ -73,6 +76,14 @@ class _Server:
                     self.greeting.remove(link)
                     self.start(link)
             self.reap()
+
+    def accept(self) -> None:
+        link = self.listener.accept()[0]
+        _, user, _ = _PEER.unpack(link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER.size))
+        if user == os.geteuid():
+            self.greeting.append(link)
+        else:
+            link.close()
 
     def start(self, link: socket.socket) -> None:
         try:

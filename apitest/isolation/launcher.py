@@ -2,14 +2,12 @@
 
 import os
 import re
-import shutil
+import secrets
 import signal
 import socket
 import subprocess
 import sys
-import tempfile
 from collections.abc import Collection, Mapping
-from pathlib import Path
 from typing import Self
 
 from apitest.isolation import boot
@@ -36,12 +34,11 @@ class ForkServer:
         self._frameworks = sorted(frameworks)
         self._python = python
         self._env = executor_environment(env)
-        # Only we may enter the folder, which is all that guards the socket.
-        self._folder = Path(tempfile.mkdtemp(prefix="apitest-"))
-        self.address = str(self._folder / "forks")
+        # An abstract address, which no kill can leave behind as a file. The server answers only its own user.
+        self.address = f"\0apitest-{secrets.token_hex(8)}"
         self._listener = socket.socket(socket.AF_UNIX)
         self._listener.bind(self.address)
-        self._listener.listen(128)
+        self._listener.listen(1024)
         self._process = self._start()
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -76,4 +73,3 @@ class ForkServer:
             self._process.kill()
             self._process.wait()
         self._listener.close()
-        shutil.rmtree(self._folder, ignore_errors=True)

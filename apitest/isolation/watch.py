@@ -98,8 +98,10 @@ class _Watch:
     def feed(self) -> None:
         """Sends what the socket takes of the job: an executor that is still starting reads nothing."""
         link = self.process.channel.link
+        room = select.poll()
+        room.register(link, select.POLLOUT)
         with suppress(OSError):
-            while self.unsent and select.select([], [link], [], TICK)[1]:
+            while self.unsent and room.poll(TICK * 1000):
                 self.unsent = self.unsent[link.send(self.unsent, socket.MSG_DONTWAIT) :]
 
     def read(self) -> None:

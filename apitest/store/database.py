@@ -29,7 +29,9 @@ class Unavailable(UsageError):
 class Database:
     def __init__(self, settings: Settings) -> None:
         url = _url(settings)
-        self.label = url._replace(drivername=url.get_backend_name(), password=None, query=sa.util.immutabledict()).render_as_string()
+        self.label = url._replace(
+            drivername=url.get_backend_name(), password=None, query=sa.util.immutabledict()
+        ).render_as_string()
         self._password = str(url.password or url.query.get("password", ""))
         if url.get_backend_name() == "sqlite":
             self.engine = sa.create_engine(url, connect_args={"timeout": 30, "isolation_level": None}, max_overflow=-1)

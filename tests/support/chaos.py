@@ -78,6 +78,8 @@ class Chaos:
                 if self.deal(fault):
                     self.dealt[fault] += 1
                     self.await_progress(fault)
+                    if self.dealt.total() % 50 == 0:
+                        print(f"{self.dealt.total()} faults dealt", flush=True)
             until(lambda: self.standing().ended, 180, f"the end of the run\n{self.site.logs()}")
             if not self.standing().complete:
                 # Only a case that was killed three times may be left, and a resume takes it.
