@@ -13,8 +13,8 @@ import sqlalchemy as sa
 
 from apitest import pools
 from apitest.devices.model import CPU, host_id
-from apitest.options import Check
-from apitest.packing import Candidate, Choice, Room, Wait, choose
+from apitest.options import Check, Options
+from apitest.packing import Candidate, Choice, Packer, Room
 from apitest.settings import Settings
 from apitest.store import batches, fleet, leases, runs, verdicts
 from apitest.store.batches import Batch
@@ -49,54 +49,75 @@ class _Pass:
     def __init__(self, conn: sa.Connection, settings: Settings, workers: list[LiveWorker]) -> None:
         self.conn = conn
         self.settings = settings
-        self.workers = [worker for worker in workers if not worker.paused]
+        self.workers = {worker.pool: worker for worker in workers if not worker.paused}
+        self.slots: Counter[str] = Counter()
+        for worker in workers:
+            self.slots[worker.pool] += 0 if worker.paused else worker.slots
         device_id, self.host_id = workers[0].device_id, host_id(workers[0].host)
-        devices = fleet.read_devices(conn, {device_id, self.host_id}, lock=True)
-        self.device, self.paused = devices[device_id], devices[self.host_id].paused
-        self.rooms = {name: Room(device, settings) for name, device in devices.items()}
+        self.runs = [run for run in runs.open_runs(conn) if run.pool in self.workers]
+        everyone = workers
+        if any(run.options.dual_gpu for run in self.runs):
+            everyone = fleet.live_workers(conn, settings.lease_seconds)
+        self.partners = {pool: second for (pool, first), second in pools.pairs(everyone).items() if first == device_id}
+        self.devices = fleet.read_devices(conn, {device_id, self.host_id, *self.partners.values()}, lock=True)
+        self.device = self.devices[device_id]
+        self.rooms = {name: Room(device, settings) for name, device in self.devices.items()}
         self.room = self.rooms[device_id]
-        self.room.slots = sum(worker.slots for worker in workers)
-        for holding in leases.read_holdings(conn, devices):
+        for name, room in self.rooms.items():
+            room.slots = sum(worker.slots for worker in everyone if worker.device_id == name)
+            room.claimed = 0 if self.devices[name].claimed_by in (None, device_id) else self.devices[name].claim
+        for holding in leases.read_holdings(conn, self.devices):
             self.rooms[holding.device_id].holdings.append(holding)
 
     def run(self) -> list[int]:
-        if self.device.state != DeviceState.READY or self.paused:
+        if self.device.state != DeviceState.READY or self.devices[self.host_id].paused:
             return []
         lanes = {lane.name: lane for lane in self.lanes()}
         served = [name for name in self.device.served if name in lanes]
+        packer = Packer(self.room)
         granted = []
-        while True:
-            waits: dict[int, Wait] = {}
-            choice = choose(self.room, self.rooms, self.candidates(lanes, served), waits)
-            if choice is None:
-                break
+        while choice := packer.choose(self.candidates(lanes, served)):
             name = choice.candidate.lane
             if lease_id := self.grant(lanes[name], choice):
                 granted.append(lease_id)
                 served = [other for other in served if other != name] + [name]
             else:
                 del lanes[name]
-        waiting = {str(run_id): asdict(wait) for run_id, wait in waits.items()}
+        waiting = {str(run_id): asdict(wait) for run_id, wait in packer.waits.items()}
         if (served, waiting) != (self.device.served, self.device.waiting):
             fleet.update_device(self.conn, self.device.id, served=served, waiting=waiting)
+        self.stake(packer.claims)
         return granted
 
+    def stake(self, claims: dict[str, int]) -> None:
+        """Keeps other devices' passes from taking what our protected batch lacks. All or none, so none deadlock."""
+        if any(self.devices[name].claimed_by not in (None, self.device.id) for name in claims):
+            claims = {}
+        for name, device in self.devices.items():
+            if name in claims:
+                fleet.set_claim(self.conn, name, self.device.id, claims[name])
+            elif device.claimed_by == self.device.id:
+                fleet.set_claim(self.conn, name, None, 0)
+
     def lanes(self) -> Iterator[_Lane]:
-        by_pool = {worker.pool: worker for worker in self.workers}
-        open_runs = [run for run in runs.open_runs(self.conn) if run.pool in by_pool]
-        capacities = fleet.capacities(self.conn, self.settings.lease_seconds) if open_runs else []
-        for run in open_runs:
-            worker, serving = by_pool[run.pool], pools.serving(run, capacities)
-            if any((capacity.build, capacity.kind) == (worker.build, worker.kind) for capacity in serving):
+        capacities = fleet.capacities(self.conn, self.settings.lease_seconds) if self.runs else []
+        paired = {pool for pool, second in self.partners.items() if self.devices[second].state == DeviceState.READY}
+        for run in self.runs:
+            worker, serving = self.workers[run.pool], pools.serving(run, capacities)
+            able = any((capacity.build, capacity.kind) == (worker.build, worker.kind) for capacity in serving)
+            if able and (run.pool in paired or not run.options.dual_gpu):
                 yield from (_Lane(run, heavy, worker, serving) for heavy in (False, True))
 
     def candidates(self, lanes: dict[str, _Lane], served: list[str]) -> Iterator[Candidate]:
-        free: Counter[str] = Counter()
-        for worker in self.workers:
-            free[worker.pool] += worker.slots
-        free.subtract(holding.pool for holding in self.room.holdings if holding.leads)
+        free = self.slots - Counter(holding.pool for holding in self.room.holdings if holding.leads)
+        # By turns alone, a run of long cases would come to hold every slot.
+        held = Counter((holding.run_id, holding.heavy) for holding in self.room.own)
         turn = {name: place for place, name in enumerate(served)}
-        for lane in sorted(lanes.values(), key=lambda lane: (-lane.run.priority, turn.get(lane.name, -1))):
+
+        def order(lane: _Lane) -> tuple[int, int, int]:
+            return -lane.run.priority, held[lane.run.id, lane.heavy], turn.get(lane.name, -1)
+
+        for lane in sorted(lanes.values(), key=order):
             if free[lane.run.pool] > 0:
                 yield from (self.candidate(lane, batch) for batch in self.next_batches(lane))
 
@@ -106,13 +127,15 @@ class _Pass:
         return [batch for batch in batches.next_in_sequence(self.conn, lane.run.id) if batch.heavy == lane.heavy]
 
     def candidate(self, lane: _Lane, batch: Batch) -> Candidate:
-        options = lane.run.options
-        beside = {}
-        if self.device.kind != CPU:
-            on_host = any(side.endswith(f":{CPU}") or side.startswith("recorded:") for side in options.sides)
-            beside[self.host_id] = self.rooms[self.host_id].ask(batch.estimate if on_host else 0)
-        largest = max(capacity.largest_device for capacity in lane.serving)
-        return Candidate(lane.name, batch, largest, alone=options.check == Check.PERFORMANCE, beside=beside)
+        options, host = lane.run.options, self.rooms[self.host_id]
+        return Candidate(
+            lane.name,
+            batch,
+            largest_device=max(capacity.largest_device for capacity in lane.serving),
+            alone=options.check == Check.PERFORMANCE,
+            host=None if host is self.room else (host, host.ask(_host_need(options, batch))),
+            partner=self.rooms[self.partners[lane.run.pool]] if options.dual_gpu else None,
+        )
 
     def grant(self, lane: _Lane, choice: Choice) -> int | None:
         run, worker = lane.run, lane.worker
@@ -142,3 +165,11 @@ class _Pass:
         left = lane.run.cases - verdicts.tally(self.conn, lane.run.id).finished
         fair = math.ceil(left / (2 * sum(capacity.slots for capacity in lane.serving)))
         return max(fair, 1 if batch.heavy or batch.slow else _SMALLEST_SHARE)
+
+
+def _host_need(options: Options, batch: Batch) -> int:
+    """What a batch on a GPU needs of its host, beyond the margin."""
+    if options.workload:
+        return options.workload["host_memory"]
+    on_host = options.record or any(side.endswith(f":{CPU}") or side.startswith("recorded:") for side in options.sides)
+    return batch.estimate if on_host or batch.frugal else 0

@@ -56,7 +56,7 @@ def run_here(
 
         database, build, pool = Database.open(settings), builds.current(), pools.local(schedule.name)
         with database.read() as conn:
-            local.check_here(options, schedule, runs.find(conn, schedule.name), build, chosen[0].kind)
+            local.check_here(options, schedule, runs.find(conn, schedule.name), build, chosen)
         run = load(database, pool)
         stop = stop_signal()
         presence = Presence(settings, pool, build, chosen, slots or discovery.default_slots(chosen))

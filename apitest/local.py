@@ -12,8 +12,9 @@ from typing import Self
 import sqlalchemy as sa
 
 from apitest import admission, builds, pools, upkeep
-from apitest.devices.model import CPU
+from apitest.devices.model import CPU, Sample
 from apitest.errors import UsageError
+from apitest.isolation import sanitizer
 from apitest.isolation.launcher import ForkServer
 from apitest.isolation.slot import Station
 from apitest.isolation.supervisor import Supervisor
@@ -21,14 +22,15 @@ from apitest.options import Options
 from apitest.presence import HEARTBEAT_SECONDS, Presence
 from apitest.schedule import Schedule
 from apitest.settings import Settings
-from apitest.store import leases, runs
+from apitest.store import fleet, leases, runs
 from apitest.store.database import Database, Unavailable
-from apitest.store.fleet import Worker
+from apitest.store.fleet import DeviceState, Worker
 from apitest.store.runs import Run, State
 
 
-def check_here(options: Options, schedule: Schedule, earlier: Run | None, build: str, kind: str) -> None:
+def check_here(options: Options, schedule: Schedule, earlier: Run | None, build: str, chosen: list[Sample]) -> None:
     """Refuses a run that this machine's build or devices would never be given."""
+    kind = chosen[0].kind
     for framework in sorted(options.frameworks):
         if not builds.has(build, framework):
             raise UsageError(f"{framework} is not installed here; `apitest doctor` says how to get it")
@@ -40,6 +42,10 @@ def check_here(options: Options, schedule: Schedule, earlier: Run | None, build:
         raise UsageError(f"the run {earlier.name} began on a {earlier.device_kind}, not a {kind}: give a new --name")
     if pools.needs_gpu(options) and kind == CPU:
         raise UsageError("these settings need a GPU, and none is in use; see --devices and `apitest doctor`")
+    if options.dual_gpu and len(chosen) % 2:
+        raise UsageError(f"--dual-gpu needs an even number of GPUs, not {len(chosen)}; choose them with --devices")
+    if options.sanitizer and (refusal := sanitizer.refusal(options.sanitizer, trusted=True)):
+        raise UsageError(refusal)
 
 
 class LocalPool:
@@ -131,6 +137,10 @@ class LocalPool:
         retired = [held.retired for held in leases.read_holdings(conn) if held.pool == run.pool and held.leads]
         if sum(map(bool, retired)) >= sum(worker.slots for worker in self._presence.workers):
             runs.end(conn, run.id, State.STOPPED, f"every slot is retired: {retired[0]}")
+        devices = fleet.read_devices(conn, [worker.device_id for worker in self._presence.workers]).values()
+        if all(device.state == DeviceState.QUARANTINED for device in devices) and not leases.activity(conn, run.id):
+            causes = "; ".join(f"{device.id} is quarantined ({device.note})" for device in devices)
+            runs.end(conn, run.id, State.STOPPED, f"{causes}: `apitest devices enable` puts a device back in use")
 
     def _serve(self, worker: Worker) -> None:
         station = Station(worker, self._server.address, sys.executable)

@@ -1,14 +1,26 @@
-"""How much device memory a case will need, from its line alone."""
+"""How much device memory a case will need: from its line alone, and then from the peaks of cases like it."""
 
 from typing import NamedTuple
 
 from apitest import catalog
-from apitest.cases.model import ITEM_BYTES, Call
+from apitest.cases.model import ITEM_BYTES, Call, TensorSpec
+from apitest.catalog import Entry
 from apitest.options import Check, Options
-from apitest.settings import MIB
+from apitest.settings import GIB, MIB
 
 # With the margin, this asks for 1 GiB.
 UNKNOWN_PEAK = 512 * MIB
+# A dispute's float64 run and comparison. A larger one is rare, and is left to the retry alone.
+_DISPUTE_PER_ELEMENT, _LARGEST_DISPUTE = 96, 2 * GIB
+# Copies of the inputs and of the outputs that a check holds at once, forward only and with gradients.
+_COPIES = {
+    Check.SMOKE: ((2, 1), (3, 3)),
+    Check.ACCURACY: ((2, 2), (4, 4)),
+    Check.STABILITY: ((2, 4), (6, 6)),
+    Check.PERFORMANCE: ((3, 2), (5, 5)),
+}
+# A correction leaves this much room above the worst peak seen, and stays within these bounds.
+_HEADROOM, _LEAST_FACTOR, _MOST_FACTOR = 1.15, 0.4, 8.0
 
 
 class Estimate(NamedTuple):
@@ -19,18 +31,43 @@ class Estimate(NamedTuple):
 
 
 def estimate(call: Call, options: Options) -> Estimate:
-    inputs = largest = 0
-    narrowest = 8
+    inputs = floats = 0
+    largest: TensorSpec | None = None
+    most = 0
     for tensor in call.tensors():
         size = tensor.nbytes
         inputs += size
-        if size > largest:
-            largest, narrowest = size, ITEM_BYTES[tensor.dtype]
-    ruled = catalog.output_bytes(call)
-    output = largest if ruled is None else ruled
-    # Each side holds the values and their gradients; a dispute adds a third side in float64.
-    sides = 1 if options.check == Check.SMOKE else 2 + max(1, 8 // narrowest)
-    peak = (inputs + output) * (1 + 2 * sides)
+        floats += size * tensor.dtype.startswith(("float", "bfloat", "complex"))
+        if size > most:
+            largest, most = tensor, size
+    entry, ruled = catalog.entry_for(call), catalog.output_bytes(call)
+    output = most if ruled is None else ruled
+    if not options.backward or (entry and entry.no_grad is True):
+        floats = 0
+    forward, backward = _COPIES[Check(options.check)]
+    tensors = forward[0] * (inputs - floats) + backward[0] * floats + (backward if floats else forward)[1] * output
+    item_bytes = ITEM_BYTES[largest.dtype] if largest else 4
+    peak = int(tensors * _workspace(entry, plain=item_bytes >= 4 and floats > 0))
+    if options.check != Check.SMOKE:
+        peak += min(_DISPUTE_PER_ELEMENT * max(most, output) // item_bytes, _LARGEST_DISPUTE)
     floor = max(inputs, catalog.stated_bytes(call))
-    known = catalog.lookup(call.api) is not None
-    return Estimate(max(peak, floor, 0 if known else UNKNOWN_PEAK), floor, known)
+    return Estimate(max(peak, floor, 0 if entry else UNKNOWN_PEAK), floor, entry is not None)
+
+
+def _workspace(entry: Entry | None, plain: bool) -> float:
+    """What temporaries multiply the tensors by. Fitted to measured peaks, as docs/admission.md describes."""
+    if entry and entry.judge:
+        return 2.5
+    if entry and entry.elementwise:
+        return 1.45
+    if entry and entry.exact:
+        return 1.6
+    # Narrow floats and integers are often widened on the way.
+    return 1.6 if plain else 3.5
+
+
+def corrected(peak: int, worst_ratio: float | None) -> int:
+    """An estimate in the light of the worst measured peak, over its estimate, among cases like it."""
+    if worst_ratio is None:
+        return peak
+    return int(peak * min(max(worst_ratio * _HEADROOM, _LEAST_FACTOR), _MOST_FACTOR))

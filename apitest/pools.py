@@ -1,13 +1,14 @@
 """Which workers may take a run."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from apitest import builds
 from apitest.devices.model import CPU, GPU
 from apitest.errors import UsageError
 from apitest.options import Options
-from apitest.store.fleet import Capacity
+from apitest.store.fleet import Capacity, LiveWorker
 from apitest.store.runs import Run
 
 # `apitest run` serves its run from a pool of its own, which no name that users can give equals.
@@ -45,6 +46,19 @@ def serving(run: Run, capacities: Iterable[Capacity]) -> list[Capacity]:
 
 def needs_gpu(options: Options) -> bool:
     return options.dual_gpu or any(side.endswith(f":{GPU}") for side in options.sides)
+
+
+def pairs(workers: Iterable[LiveWorker]) -> dict[tuple[str, str], str]:
+    """The second GPU for each (pool, first GPU). A pool's GPUs on one host pair off in the order of their numbers."""
+    groups: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for worker in workers:
+        if worker.kind == GPU:
+            groups[worker.pool, worker.host][worker.device_id] = worker.number
+    found = {}
+    for (pool, _), numbers in groups.items():
+        ids = sorted(numbers, key=lambda device_id: (numbers[device_id], device_id))
+        found |= {(pool, first): second for first, second in zip(ids[::2], ids[1::2], strict=False)}
+    return found
 
 
 def refuse_other_build(run: Run | None, offered: Collection[str]) -> None:

@@ -14,12 +14,15 @@ from apitest.store import fleet
 from apitest.store.fleet import Worker
 
 HEARTBEAT_SECONDS = 1.0
+# A device that gives no reading this many times in a row is lost.
+_MISSES = 3
 
 
 class Presence:
     def __init__(self, settings: Settings, pool: str, build: str, devices: list[Sample], slots: int) -> None:
         self._settings = settings
         self._sampled = {host_id(settings.host_name), *(device.id for device in devices)}
+        self._misses: dict[str, int] = {}
         self.workers = [Worker(secrets.token_hex(8), device.id, pool, build, slots, os.getpid()) for device in devices]
 
     def arrive(self, conn: sa.Connection) -> None:
@@ -38,6 +41,11 @@ class Presence:
     def beat(self, conn: sa.Connection) -> None:
         samples = discovery.sample_all(self._settings.host_name)
         fleet.save_samples(conn, [sample for sample in samples if sample.id in self._sampled])
+        silent = self._sampled - {sample.id for sample in samples}
+        self._misses = {device_id: self._misses.get(device_id, 0) + 1 for device_id in sorted(silent)}
+        for device_id, misses in self._misses.items():
+            if misses >= _MISSES:
+                fleet.quarantine(conn, device_id, "its driver reports it lost, or no longer lists it")
         for worker in self.workers:
             fleet.heartbeat(conn, worker, pid_namespace())
 

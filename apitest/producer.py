@@ -17,7 +17,7 @@ from apitest.memory import Estimate
 from apitest.options import Options
 from apitest.schedule import Schedule
 from apitest.settings import MIB
-from apitest.store import batches, runs
+from apitest.store import batches, peaks, runs
 from apitest.store.batches import LIGHT_LIMIT, Batch
 from apitest.store.database import Database
 from apitest.store.runs import Run, StoredCase
@@ -145,7 +145,7 @@ def queue(conn: sa.Connection, run: Run, cases: Sequence[StoredCase]) -> None:
         batches.add(conn, [Batch(run.id, [case.position], case.estimate, case.floor) for case in cases])
         return
     classes: dict[int, list[StoredCase]] = defaultdict(list)
-    for case in cases:
+    for case in peaks.corrected(conn, run.options, cases):
         classes[_TINY if case.estimate <= _TINY else _size_class(case.estimate)].append(case)
     new = []
     for ceiling, members in sorted(classes.items()):

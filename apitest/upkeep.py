@@ -56,6 +56,12 @@ def why_waiting(conn: sa.Connection, settings: Settings, run: Run) -> list[Wait]
     if not able:
         return [Wait(_why_unserved(run, in_pool), blocked=True)]
     devices, holdings = fleet.read_devices(conn), leases.read_holdings(conn)
+    if run.options.dual_gpu:
+        paired = {
+            first for (_, first), second in pools.pairs(able).items() if devices[second].state == DeviceState.READY
+        }
+        if not (able := [worker for worker in able if worker.device_id in paired]):
+            return [Wait(f"it needs a pair of GPUs on one host, and the pool {run.pool} has none in use", blocked=True)]
     waits = []
     for device_id in sorted({worker.device_id for worker in able}):
         device = devices[device_id]

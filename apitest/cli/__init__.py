@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from apitest import logs
-from apitest.cli import apis, doctor, inspecting, lint, serving, starting, trace, workload
+from apitest.cli import apis, devices, doctor, inspecting, lint, serving, starting, trace, workload
 from apitest.errors import UsageError
 
 app = typer.Typer(
@@ -38,6 +38,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     serving.controller,
     serving.flower,
     serving.migrate,
+    devices.devices,
     doctor.doctor,
 ]
 for _command in _COMMANDS:

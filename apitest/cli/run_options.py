@@ -6,6 +6,7 @@ import typer
 
 from apitest.cli.shared import seconds
 from apitest.errors import UsageError
+from apitest.isolation import sanitizer
 from apitest.options import DEFAULT_TIMEOUT, Check, Inputs, Options
 from apitest.schedule import Schedule, new_name
 
@@ -27,6 +28,15 @@ def judging(
     atol: Annotated[float | None, typer.Option(help="Judge by a fixed absolute tolerance.")] = None,
     rtol: Annotated[float | None, typer.Option(help="Judge by a fixed relative tolerance.")] = None,
     bitwise: Annotated[bool, typer.Option("--bitwise", help="Require equal results; NaN equals NaN.")] = False,
+    dual_gpu: Annotated[
+        bool, typer.Option("--dual-gpu", help="Run the reference and the comparison on a second GPU.")
+    ] = False,
+    sanitized: Annotated[
+        bool, typer.Option("--sanitizer", help="Run under compute-sanitizer; a finding is a device_error.")
+    ] = False,
+    sanitizer_command: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help=f"Implies --sanitizer. [default: {sanitizer.DEFAULT_COMMAND}]")
+    ] = None,
     env: Annotated[
         list[str] | None, typer.Option(metavar="FLAGS_x=VALUE", help="Set one of Paddle's flags. May be repeated.")
     ] = None,
@@ -41,6 +51,8 @@ def judging(
         flags[name] = value
         if not equals:
             raise UsageError(f"--env {name} lacks a value: write FLAGS_name=VALUE")
+    if sanitized and sanitizer_command is None:
+        sanitizer_command = sanitizer.DEFAULT_COMMAND
     return Options(
         check=check,
         subject=subject,
@@ -52,6 +64,8 @@ def judging(
         atol=atol,
         rtol=rtol,
         bitwise=bitwise,
+        dual_gpu=dual_gpu,
+        sanitizer=[] if sanitizer_command is None else sanitizer.parse_command(sanitizer_command),
         env=flags,
         plugins=sorted(set(plugin or [])),
     )

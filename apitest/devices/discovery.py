@@ -1,9 +1,10 @@
 """Chooses the devices that `--devices` names, and how many slots each gets."""
 
 import re
+from collections.abc import Collection
 
-from apitest.devices import host, nvidia
-from apitest.devices.model import CPU, GPU, Sample
+from apitest.devices import host, nvidia, vendors
+from apitest.devices.model import CPU, GPU, Sample, uuid_of
 from apitest.errors import UsageError
 from apitest.settings import GIB
 
@@ -13,7 +14,7 @@ _MEMORY_PER_SLOT = {CPU: 1 * GIB, GPU: 8 * GIB}
 
 
 def sample_all(host_name: str) -> list[Sample]:
-    return [host.sample(host_name), *nvidia.samples(host_name)]
+    return [host.sample(host_name), *(nvidia.samples(host_name) or vendors.samples(host_name))]
 
 
 def choose(host_name: str, wanted: str | None) -> list[Sample]:
@@ -31,8 +32,22 @@ def choose(host_name: str, wanted: str | None) -> list[Sample]:
     spans = [[int(end) for end in part.split("-")] for part in match[1].split(",")]
     numbers = {number for span in spans for number in range(min(span), max(span) + 1)}
     if missing := numbers - {gpu.number for gpu in gpus}:
-        raise UsageError(f"there is no GPU {min(missing)}: this machine shows GPUs 0 to {len(gpus) - 1}")
+        raise UsageError(
+            f"there is no GPU {min(missing)}: this machine shows {', '.join(str(gpu.number) for gpu in gpus)}"
+        )
     return [gpu for gpu in gpus if gpu.number in numbers]
+
+
+def named(name: str, here: list[Sample], known: Collection[str]) -> str:
+    """The id of a device of the fleet, from its start or its UUID's; or of one here, from `cpu` or `gpu:N`."""
+    nearby = {CPU if sample.kind == CPU else f"{GPU}:{sample.number}": sample.id for sample in here}
+    if found := (name if name in known else nearby.get(name)):
+        return found
+    matches = sorted(each for each in known if name and (each.startswith(name) or uuid_of(each).startswith(name)))
+    if len(matches) != 1:
+        problem = f"could be {' or '.join(matches[:3])}" if matches else "is no device"
+        raise UsageError(f"{name!r} {problem}; `apitest devices` lists them")
+    return matches[0]
 
 
 def default_slots(chosen: list[Sample]) -> int:

@@ -1,36 +1,34 @@
 """NVIDIA GPUs, through NVML. It starts no CUDA context, so it costs the card nothing."""
 
 import os
+from contextlib import suppress
 
 import pynvml
 
-from apitest.devices.model import GPU, Sample
+from apitest.devices.model import GPU, Sample, visible
 
 
 def samples(host: str) -> list[Sample]:
-    """The GPUs that CUDA_VISIBLE_DEVICES allows, numbered as CUDA would. None without a driver."""
+    """The GPUs that CUDA_VISIBLE_DEVICES allows. None without a driver; one that is lost is left out."""
     try:
         pynvml.nvmlInit()
-        handles = [pynvml.nvmlDeviceGetHandleByIndex(index) for index in range(pynvml.nvmlDeviceGetCount())]
+        uuids = [_uuid(index) for index in range(pynvml.nvmlDeviceGetCount())]
     except pynvml.NVMLError:
         return []
-    uuids = [pynvml.nvmlDeviceGetUUID(handle) for handle in handles]
     found = []
     for number, index in enumerate(visible(uuids, os.environ.get("CUDA_VISIBLE_DEVICES"))):
-        memory = pynvml.nvmlDeviceGetMemoryInfo(handles[index])
-        name = pynvml.nvmlDeviceGetName(handles[index])
-        found.append(Sample(f"{GPU}.{uuids[index]}", host, GPU, number, name, memory.total, memory.free))
+        with suppress(pynvml.NVMLError):
+            handle = pynvml.nvmlDeviceGetHandleByIndex(index)
+            name, memory = pynvml.nvmlDeviceGetName(handle), pynvml.nvmlDeviceGetMemoryInfo(handle)
+            found.append(Sample(f"{GPU}.{uuids[index]}", host, GPU, number, name, memory.total, memory.free))
     return found
 
 
-def visible(uuids: list[str], setting: str | None) -> list[int]:
-    """The indexes that the setting names. Like CUDA, it stops at the first entry that names no device."""
-    if setting is None:
-        return list(range(len(uuids)))
-    chosen: list[int] = []
-    for entry in map(str.strip, setting.split(",")):
-        named = [i for i, uuid in enumerate(uuids) if entry == str(i) or (entry and uuid.startswith(entry))]
-        if len(named) != 1 or named[0] in chosen:
-            break
-        chosen += named
-    return chosen
+# A card that is lost no longer tells its UUID, but must keep its place among the others.
+_UUIDS: dict[int, str] = {}
+
+
+def _uuid(index: int) -> str:
+    with suppress(pynvml.NVMLError):
+        _UUIDS[index] = pynvml.nvmlDeviceGetUUID(pynvml.nvmlDeviceGetHandleByIndex(index))
+    return _UUIDS.get(index, "")

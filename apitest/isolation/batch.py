@@ -7,28 +7,37 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from apitest.isolation import diagnosis
-from apitest.isolation.errors import Postponed
+from apitest.isolation.errors import DeviceDown, Postponed
+from apitest.isolation.gauge import Gauge
 from apitest.isolation.ledger import Ledger
 from apitest.isolation.slot import Slot
-from apitest.isolation.watch import Death
+from apitest.isolation.watch import Death, End
 from apitest.packing import amount
 from apitest.store.runs import StoredCase
 from apitest.verdicts import Outcome, Role, Verdict
 
 # After this long a batch hands back the cases that it has not begun.
 BATCH_SECONDS = 2.0
+# Under a sanitizer, where each batch pays for the start of an interpreter.
+_SANITIZED_SECONDS = 60.0
 _DEATHS_TO_DEMOTE = 3
 
 
 class CallBatch:
     """`verify` is given each executor's build and plugins. `streaks` counts each API's deaths in a row."""
 
-    def __init__(self, slot: Slot, ledger: Ledger, verify: Callable[[str, str], None], streaks: Counter[str]) -> None:
+    def __init__(
+        self, slot: Slot, ledger: Ledger, verify: Callable[[str, str], None], streaks: Counter[str], gauge: Gauge
+    ) -> None:
         self.slot = slot
         self.ledger = ledger
         self.lease = ledger.lease
         self.verify = verify
         self.streaks = streaks
+        self.gauge = gauge
+        self.sanitized = bool(self.lease.run.options.sanitizer)
+        # Whether outsiders had taken the lease's memory when a case last ran out of it.
+        self.squeezed = False
         # The case that an exception is about, if any.
         self.suspect: StoredCase | None = None
         self.awaited: deque[StoredCase] = deque()
@@ -40,6 +49,21 @@ class CallBatch:
         for case in list(self.ledger.open.values()):
             if outcome := self.without_running(case):
                 self.ledger.record(case, outcome)
+        if self.lease.batch.heavy and self.ledger.open:
+            self.reconsider()
+        if self.sanitized:
+            self.work_sanitized()
+        else:
+            self.work_plainly()
+
+    def reconsider(self) -> None:
+        """Hands back the cases that peaks measured since they were queued show to need a larger lease."""
+        for case in self.gauge.corrected(self.ledger.open.values()):
+            self.ledger.open[case.position] = case
+            if case.estimate > max(self.lease.memory, self.lease.batch.estimate) and not self.lease.alone:
+                self.ledger.defer([case])
+
+    def work_plainly(self) -> None:
         while self.ledger.open and time.monotonic() < self.ends_at:
             self.awaited = deque(self.ledger.open.values())
             self.suspect = None
@@ -52,10 +76,40 @@ class CallBatch:
             while self.too_big:
                 self.settle(*self.too_big.pop())
             if death and self.awaited and self.awaited[0].position in self.ledger.open:
-                self.suspect = case = self.awaited[0]
-                two_sided = len(self.lease.run.options.sides) > 1
-                self.settle(case, diagnosis.explain(death, case, list(self.slot.history), self.trial, two_sided))
-                self.count_death(case)
+                self.look_into(death, self.awaited[0], list(self.slot.history))
+            elif death and death.end == End.DEVICE_FAULT:
+                self.test_device()
+
+    def work_sanitized(self) -> None:
+        """A finding may be printed late, so a case is judged only by a process that ended without any."""
+        cases, fault = list(self.ledger.open.values()), None
+        while cases:
+            outcomes, death = self.attempt(cases, math.inf if fault else _SANITIZED_SECONDS, None)
+            if death is None:
+                for case, outcome in zip(cases, outcomes, strict=False):
+                    self.settle(case, outcome)
+                if len(outcomes) < len(cases):
+                    return
+                break
+            at = min(len(outcomes), len(cases) - 1)
+            if death.end == End.OUTSIDE:
+                self.look_into(death, cases[at], [])
+            fault, cases = (death, cases[at]), cases[:at]
+        if fault:
+            self.look_into(*fault, cases)
+
+    def look_into(self, death: Death, case: StoredCase, before: Sequence[StoredCase]) -> None:
+        self.suspect = case
+        if death.end == End.DEVICE_FAULT:
+            self.test_device()
+        two_sided = len(self.lease.run.options.sides) > 1
+        self.settle(case, diagnosis.explain(death, case, before, self.trial, two_sided))
+        self.count_death(case)
+
+    def test_device(self) -> None:
+        """Raises `DeviceDown` if it fails the canary. No case is blamed then: all go back, for other devices."""
+        if death := self.attempt([], math.inf, None)[1]:
+            raise DeviceDown(f"it failed the canary: {diagnosis.blame(death, Role.CONFIG).message}")
 
     def without_running(self, case: StoredCase) -> Outcome | None:
         if case.problem:
@@ -70,6 +124,8 @@ class CallBatch:
         self.ends_at = min(self.ends_at, time.monotonic() + BATCH_SECONDS)
 
     def on_outcome(self, outcome: Outcome) -> None:
+        if outcome.verdict == Verdict.OOM:
+            self.squeezed = self.gauge.squeezed(self.slot.memory_in_use())
         if self.trying is not None:
             self.trying.append(outcome)
             return
@@ -81,32 +137,58 @@ class CallBatch:
             self.too_big.append((case, outcome))
         else:
             self.streaks.pop(case.api, None)
-            self.ledger.record(case, outcome)
+            self.record(case, outcome)
+
+    def record(self, case: StoredCase, outcome: Outcome) -> None:
+        if "memory" in outcome.details:
+            self.gauge.note(case, outcome)
+        self.ledger.record(case, outcome)
 
     def on_tick(self, memory_in_use: int) -> None:
         # One long case must not hold up the rest of its batch while other slots are idle.
-        if len(self.ledger.open) > 1 and time.monotonic() > self.ends_at + BATCH_SECONDS:
+        if len(self.ledger.open) > 1 and not self.sanitized and time.monotonic() > self.ends_at + BATCH_SECONDS:
             self.ledger.defer(list(self.ledger.open.values())[1:], slow=True)
         self.ledger.tick(memory_in_use)
 
     def trial(self, cases: Sequence[StoredCase], only: Role | None) -> Outcome | Death:
-        self.slot.close()
+        outcomes, death = self.attempt(cases, math.inf, only)
+        return death or outcomes[-1]
+
+    def attempt(
+        self, cases: Sequence[StoredCase], seconds: float, only: Role | None
+    ) -> tuple[list[Outcome], Death | None]:
+        """Runs cases in an executor of their own, and records nothing."""
+        self.slot.replace()
         self.trying = outcomes = []
         try:
-            return self.slot.run(self.lease, cases, self, math.inf, only) or outcomes[-1]
+            return outcomes, self.slot.run(self.lease, cases, self, seconds, only)
+        except Postponed:
+            self.suspect = self.suspect if len(outcomes) >= len(cases) or only else cases[len(outcomes)]
+            raise
         finally:
             self.trying = None
-            self.slot.close()
+            self.slot.replace()
 
     def settle(self, case: StoredCase, outcome: Outcome) -> None:
         self.suspect = case
         if outcome.verdict != Verdict.OOM:
-            self.ledger.record(case, outcome)
+            self.record(case, outcome)
+        elif self.was_squeezed():
+            self.ledger.defer([case])
         elif not self.lease.whole:
             # An estimate above what it had: so it waits, if outsiders hold the rest.
             self.ledger.defer([case], alone=True, estimate=self.lease.memory)
+        elif not self.lease.batch.frugal:
+            self.ledger.defer([case], alone=True, frugal=True, estimate=self.lease.memory)
+        elif (final := self.final_oom(case, outcome)).verdict == Verdict.OOM and self.was_squeezed():
+            self.ledger.defer([case])
         else:
-            self.ledger.record(case, self.final_oom(case, outcome))
+            self.record(case, final)
+
+    def was_squeezed(self) -> bool:
+        """Outsiders who come after a lease is granted must not make a case `oom`: it waits for them to go."""
+        squeezed, self.squeezed = self.squeezed, False
+        return squeezed or self.gauge.squeezed(self.slot.memory_in_use())
 
     def final_oom(self, case: StoredCase, first: Outcome) -> Outcome:
         """A case is `oom` only if the subject does not fit the whole device by itself."""

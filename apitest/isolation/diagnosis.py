@@ -21,6 +21,13 @@ _WHO = {
     Role.INPUTS: "making the inputs",
     Role.CONFIG: "the executor",
 }
+_SUBJECTS = {End.CRASH: Verdict.CRASH, End.DEVICE_FAULT: Verdict.DEVICE_ERROR, End.HANG: Verdict.TIMEOUT}
+# The ends that something other than the running stage may have prepared.
+_TO_CONFIRM = (End.CRASH, End.DEVICE_FAULT)
+
+
+def _what(death: Death) -> str:
+    return f"met a device fault ({death.cause})" if death.end == End.DEVICE_FAULT else death.cause
 
 
 def blame(death: Death, role: Role | None = None) -> Outcome:
@@ -31,27 +38,26 @@ def blame(death: Death, role: Role | None = None) -> Outcome:
     if death.end == End.OUT_OF_MEMORY:
         verdict = Verdict.OOM
     elif role == Role.SUBJECT:
-        verdict = Verdict.TIMEOUT if death.end == End.HANG else Verdict.CRASH
+        verdict = _SUBJECTS[death.end]
     else:
         verdict = Verdict.BAD_INPUT if role == Role.INPUTS else Verdict.REFERENCE_ERROR
     stage = death.stage if role == death.role else role
-    return Outcome(verdict, stage, f"{_WHO[role]} {death.cause}", seconds=death.seconds, output=death.output)
+    message = death.cause if verdict == Verdict.DEVICE_ERROR else f"{_WHO[role]} {_what(death)}"
+    return Outcome(verdict, stage, message, seconds=death.seconds, output=death.output)
 
 
 def explain(death: Death, case: StoredCase, before: Sequence[StoredCase], trial: Trial, two_sided: bool) -> Outcome:
     """The outcome of a case whose executor died. `before` are the cases that the executor had run."""
-    if death.end != End.CRASH:
+    if death.end not in _TO_CONFIRM:
         return blame(death)
     for side in (Role.SUBJECT, Role.REFERENCE) if two_sided else (Role.SUBJECT,):
         alone = trial([case], side)
         if isinstance(alone, Death):
             # With one side running, only the inputs come before it.
             return blame(alone, Role.INPUTS if alone.role == Role.INPUTS else side)
-        if alone.verdict == Verdict.DEVICE_ERROR:
-            return alone
     together = trial([case], None)
     if isinstance(together, Death):
-        return _unconfirmed(together) if together.end == End.CRASH else blame(together)
+        return _unconfirmed(together) if together.end in _TO_CONFIRM else blame(together)
     return _flaky(together, death, [*before, case], trial, two_sided)
 
 
@@ -65,7 +71,7 @@ def _flaky(outcome: Outcome, death: Death, cases: Sequence[StoredCase], trial: T
         result = trial(cases, side)
         if isinstance(result, Death) and result.end == End.OUTSIDE:
             blame(result)
-        return isinstance(result, Death) and result.end == End.CRASH
+        return isinstance(result, Death) and result.end in _TO_CONFIRM
 
     flaky = Flaky.UNEXPLAINED
     if len(cases) > 1 and dies(Role.SUBJECT):
@@ -74,7 +80,7 @@ def _flaky(outcome: Outcome, death: Death, cases: Sequence[StoredCase], trial: T
         flaky, finding = (Flaky.REFERENCE, "the reference alone dies again when the cases before it are replayed")
     else:
         finding = "it did not come back, with or without the cases before it"
-    note = f"its executor {death.cause} once, in {death.stage}; {finding}"
+    note = f"its executor {_what(death)} once, in {death.stage}; {finding}"
     return replace(
         outcome,
         message="\n".join(filter(None, (outcome.message, note))),

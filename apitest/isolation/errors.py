@@ -13,6 +13,10 @@ class StartFailed(Exception):
     """An executor died or hung before it was ready."""
 
 
+class DeviceDown(Exception):
+    """The device says that it is unavailable, or failed the canary. It is quarantined."""
+
+
 class Refused(Exception):
     """The run's settings cannot work on this worker, such as a plugin that is not installed."""
 

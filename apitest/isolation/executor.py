@@ -17,9 +17,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from apitest.cases.grammar import parse
 from apitest.errors import UsageError
-from apitest.isolation import caps
+from apitest.isolation import canary, caps, sanitizer
+from apitest.isolation.errors import DeviceDown
 from apitest.isolation.lifetime import die_with_parent, libc
-from apitest.isolation.protocol import MAX_MESSAGE, Board, Channel, Descriptors, Job, Launch, read_output
+from apitest.isolation.protocol import MAX_MESSAGE, OUTPUT_PART, Board, Channel, Descriptors, Job, Launch, read_output
 from apitest.options import Options
 from apitest.verdicts import Role, Verdict
 
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 # Waking the supervisor costs about as much as a small case, so it is woken only before the socket can fill.
 _MESSAGES_PER_BELL = 128
 _UNBUFFERED = 2
+# Under a sanitizer, an executor stops before its output is so long that the supervisor would cut it.
+_SANITIZER_OUTPUT = 1 << 19
 
 
 def preload(frameworks: set[str]) -> None:
@@ -45,6 +48,9 @@ def main(launch: str, descriptors: str, build: str) -> None:
 
 def serve(launch: Launch, files: Descriptors, build: str) -> NoReturn:
     executor = _Executor(launch, files, build)
+    # A spare has its imports behind it when its first job comes. A fault is met again then, and reported.
+    with suppress(UsageError):
+        preload(set(launch.frameworks))
     while messages := executor.channel.receive(wait=True):
         for message in messages:
             executor.do(Job(**message["job"]))
@@ -76,63 +82,113 @@ class _Executor:
         self.build = build
         self.channel = Channel(socket.socket(fileno=files.channel))
         self.board = Board(files.board)
-        self.cap = caps.for_device(launch.device)
-        self.options: dict[str, Any] | None = None
+        self.configured: tuple[dict[str, Any], bool] | None = None
+        self.cap: caps.Cap
         self.checker: Checker
+        # Under a sanitizer: how much of the output has been read, what of it is this case's, and the first finding.
+        self.read_to = 0
+        self.printed = ""
+        self.found: tuple[str, str] | None = None
 
     def tell(self, kind: str, **content: Any) -> None:
         self.channel.send(kind, **content)
         os.eventfd_write(self.files.bell, 1)
 
-    def configure(self, options: dict[str, Any]) -> None:
+    def open(self, job: Job) -> None:
+        preload(set(self.launch.frameworks))
+        _prepare_to_die()
+        self.cap = caps.for_launch(self.launch, self.board.show_device_memory)
+        try:
+            self.cap.open(job)
+        except RuntimeError as error:
+            if self.launch.prefix or not canary.device_is_at_fault(error):
+                self.refuse_if_found()
+                raise
+            raise DeviceDown(f"it is unavailable: {str(error).splitlines()[0]}") from None
+
+    def configure(self, job: Job) -> None:
         from apitest.checks.checker import Checker
 
-        if self.options is None:
-            preload(set(self.launch.frameworks))
-            _prepare_to_die()
-        self.checker = Checker(Options(**options), self.launch.device, self.board.announce)
-        self.options = options
+        if self.configured is None:
+            self.open(job)
+        announce = self.announce_sanitized if self.launch.prefix else self.board.announce
+        self.checker = Checker(Options(**job.options), self.launch.device, announce, job.frugal)
+        self.configured = job.options, job.frugal
+        self.refuse_if_found()
         self.take_output()
 
+    def refuse_if_found(self) -> None:
+        self.listen()
+        if self.found:
+            raise UsageError(f"the sanitizer reports a fault before any case has run: {self.found[0]}")
+
+    def announce_sanitized(self, stage: str) -> None:
+        self.listen()
+        self.board.announce(stage)
+
+    def listen(self) -> None:
+        """Books what the sanitizer has printed to the stage that is ending."""
+        if self.launch.prefix:
+            fresh, self.read_to = sanitizer.output_since(self.files.output, self.read_to)
+            self.printed += fresh
+            if fresh and not self.found and (finding := sanitizer.finding(self.printed)):
+                self.found = finding, self.board.stage
+
     def take_output(self) -> str:
+        if self.launch.prefix:
+            # The file is not emptied, since the sanitizer may write to it at any moment.
+            self.listen()
+            output, self.printed = self.printed, ""
+            return output[: 2 * OUTPUT_PART]
         if output := read_output(self.files.output):
             os.ftruncate(self.files.output, 0)
         return output
 
     def do(self, job: Job) -> None:
-        if job.options != self.options:
-            try:
-                self.configure(job.options)
-            except UsageError as error:
-                self.tell("refused", message=str(error))
-                return
-        self.cap.apply(job.memory)
+        try:
+            if (job.options, job.frugal) != self.configured:
+                self.configure(job)
+            self.cap.apply(job)
+            if job.canary and (complaint := canary.complaint(self.launch.cards)):
+                raise DeviceDown(f"it failed the canary: {complaint.splitlines()[0]}")
+        except (UsageError, DeviceDown) as error:
+            self.tell("down" if isinstance(error, DeviceDown) else "refused", message=str(error))
+            return
         self.tell("ready", build=self.build, plugin_digest=_plugin_digest(self.launch.plugins))
         only = Role(job.only) if job.only else None
         began = time.perf_counter()
         for index, (case_id, line) in enumerate(job.cases):
             self.board.begin(index)
-            if not self.judge(case_id, line, only, ring=(index + 1) % _MESSAGES_PER_BELL == 0):
+            if not self.judge(case_id, line, only, job.measure, ring=(index + 1) % _MESSAGES_PER_BELL == 0):
                 self.tell("done", spent=True)
                 return
-            if time.perf_counter() - began > job.seconds:
+            if time.perf_counter() - began > job.seconds or self.read_to > _SANITIZER_OUTPUT:
                 break
         self.cap.lift()
         self.tell("done", spent=False)
 
-    def judge(self, case_id: str, line: str, only: Role | None, ring: bool) -> bool:
+    def judge(self, case_id: str, line: str, only: Role | None, measure: bool, ring: bool) -> bool:
         """Runs one case and reports it. False if this process should run no other."""
+        if measure:
+            self.cap.start_measuring()
         began = time.perf_counter()
         try:
             outcome = self.checker.run(parse(line), case_id, only)
         except Exception:
             self.tell("fault", message=traceback.format_exc()[-MAX_MESSAGE:])
             return False
-        poisoned = outcome.details.pop("poisoned", False)
-        output = self.take_output()
+        seconds, output = time.perf_counter() - began, self.take_output()
+        if self.found or outcome.details.pop("poisoned", False):
+            cause, stage = self.found or (outcome.message, outcome.stage)
+            self.tell("device_fault", death=[cause[:MAX_MESSAGE], stage, output, seconds])
+            return False
+        if measure and (peak := self.cap.peak()):
+            outcome.details["memory"] = {"peak": peak}
+        if outcome.verdict == Verdict.OOM:
+            self.cap.report()
         report = [outcome.verdict, outcome.stage, outcome.message[:MAX_MESSAGE], outcome.details]
         (self.tell if ring or output or outcome.message else self.channel.send)(
-            "outcome", outcome=[*report, time.perf_counter() - began, output]
+            "outcome", outcome=[*report, seconds, output]
         )
         # A failed allocation can leave a framework half way through anything.
-        return not poisoned and outcome.verdict != Verdict.OOM
+        return outcome.verdict != Verdict.OOM

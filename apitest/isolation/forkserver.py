@@ -17,6 +17,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from apitest import builds
+from apitest.devices import vendors
 from apitest.isolation import boot, executor
 from apitest.isolation.lifetime import die_with_parent, kill_group
 from apitest.isolation.protocol import Channel, Descriptors, Launch
@@ -123,7 +124,7 @@ class _Server:
         # The frameworks read most of their settings on import, so other settings need a new interpreter.
         changed = {name for name, value in launch.env.items() if os.environ.get(name) != value}
         os.environ.update(launch.env)
-        if not launch.prefix and changed <= {"CUDA_VISIBLE_DEVICES"}:
+        if not launch.prefix and changed <= vendors.VARIABLES:
             executor.serve(launch, files, self.build)
         for descriptor in files:
             os.set_inheritable(descriptor, True)

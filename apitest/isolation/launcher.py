@@ -16,6 +16,8 @@ from apitest.isolation import boot
 _PRIVATE = re.compile(r"(CELERY|FLOWER|POSTGRES|REDIS|REDISCLI)_.*|PG[A-Z]+|APITEST_.*(URL|AUTH|PASSWORD|SECRET|TOKEN)")
 # A slot is one core: threads inside it would only fight the other slots.
 _DEFAULTS = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# A small tensor cut from a huge cached block would keep all of it from the next huge one.
+_DEFAULTS |= {"PYTORCH_ALLOC_CONF": "max_split_size_mb:256"}
 _FORCED = {"NVIDIA_TF32_OVERRIDE": "0"}
 
 

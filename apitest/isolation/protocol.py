@@ -25,6 +25,8 @@ class Launch:
     prefix: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=list)
     frameworks: list[str] = field(default_factory=list)
+    # How many GPUs it sees.
+    cards: int = 0
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,13 @@ class Job:
     memory: int
     seconds: float
     only: str | None = None
+    # Whether each case's peak memory is wanted.
+    measure: bool = False
+    # Whether all that a side is not working on waits on the host, which may hold `host_memory` of it.
+    frugal: bool = False
+    host_memory: int = 0
+    # Whether to test the device first.
+    canary: bool = False
 
 
 class Descriptors(NamedTuple):

@@ -1,24 +1,37 @@
 """One slot's executor, kept from batch to batch and replaced when it is dead, spent or wrong for the run."""
 
+import logging
+import socket
+import threading
+import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from apitest.devices.model import CPU, kind_of, uuid_of
-from apitest.isolation import watch
+from apitest import pools
+from apitest.devices import vendors
+from apitest.devices.model import CPU, GPU, kind_of
+from apitest.isolation import caps, sanitizer, watch
+from apitest.isolation.errors import Refused, SlotLost
 from apitest.isolation.process import ExecutorProcess
-from apitest.isolation.protocol import Job, Launch
-from apitest.isolation.watch import Death, Listener
+from apitest.isolation.protocol import Job, Launch, read_output
+from apitest.isolation.watch import Death, End, Listener
 from apitest.settings import GIB
 from apitest.store.fleet import Worker
 from apitest.store.leases import Lease
 from apitest.store.runs import StoredCase
 from apitest.verdicts import Role
 
+log = logging.getLogger(__name__)
+
 # How many of the cases before an unexplained death are replayed.
 _REMEMBERED = 200
 # An executor that has grown by this much while idle is leaking, and is replaced.
-_LEAK = {CPU: GIB // 2, "gpu": 4 * GIB}
+_LEAK = {CPU: GIB // 2, GPU: 4 * GIB}
+# An idle executor's context holds a GPU's memory outside any lease, so it is kept no longer than this.
+_IDLE_SECONDS = 5.0
+_SANITIZER_EXIT_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
@@ -30,11 +43,12 @@ class Station:
     python: str
 
 
-def launch_for(lease: Lease) -> Launch:
+def launch_for(lease: Lease, canary: bool = False) -> Launch:
     options = lease.run.options
     gpus = sorted((name for name in lease.promised if kind_of(name) != CPU), key=lambda name: name != lease.device_id)
-    env = options.env | {"CUDA_VISIBLE_DEVICES": ",".join(map(uuid_of, gpus))}
-    return Launch(kind_of(lease.device_id), env, options.sanitizer, options.plugins, sorted(options.frameworks))
+    prefix = [] if canary else options.sanitizer
+    env = options.env | vendors.visibility(gpus) | (sanitizer.ENVIRONMENT if prefix else {})
+    return Launch(kind_of(lease.device_id), env, prefix, options.plugins, sorted(options.frameworks), len(gpus))
 
 
 class Slot:
@@ -42,6 +56,10 @@ class Slot:
         self._station = station
         self._start_seconds = start_seconds
         self._process: ExecutorProcess | None = None
+        # Paddle's GPU build cannot be imported before the fork and keeps its first cap, so the next one starts early.
+        self._spare: ExecutorProcess | None = None
+        self._paddle_cap: int | None = None
+        self._idle: threading.Timer | None = None
         self._run_id: int | None = None
         # The latest cases of this run that the executor has finished.
         self.history: deque[StoredCase] = deque(maxlen=_REMEMBERED)
@@ -50,26 +68,110 @@ class Slot:
     def run(
         self, lease: Lease, cases: Sequence[StoredCase], listener: Listener, seconds: float, only: Role | None = None
     ) -> Death | None:
-        launch, options = launch_for(lease), lease.run.options
-        if self._process and not (self._process.usable and self._process.alive and self._process.launch == launch):
-            self.close()
+        """With no cases, it runs the canary."""
+        launch, options = launch_for(lease, canary=not cases), lease.run.options
+        if launch.prefix and (refusal := sanitizer.refusal(launch.prefix, trusted=pools.is_local(lease.run.pool))):
+            raise Refused(refusal)
+        process = self._executor(launch, lease)
         if self._run_id != lease.run.id:
             self._run_id = lease.run.id
             self.history.clear()
-        if self._process is None:
-            self.history.clear()
-            self.starts += 1
-            self._process = ExecutorProcess(self._station.fork_server, launch, self._start_seconds)
-        job = Job(options.to_json(), [[case.id, case.line] for case in cases], lease.memory, seconds, only)
-        return watch.run(self._process, job, options.timeout, listener)
+        job = Job(
+            options.to_json(),
+            [[case.id, case.line] for case in cases],
+            lease.memory,
+            seconds,
+            only,
+            measure=lease.batch.heavy,
+            frugal=lease.batch.frugal,
+            host_memory=sum(size for name, size in lease.promised.items() if kind_of(name) == CPU),
+            canary=not cases,
+        )
+        death = watch.run(process, job, options.timeout, listener)
+        return _last_word(process, death, listener) if launch.prefix else death
+
+    def _executor(self, launch: Launch, lease: Lease) -> ExecutorProcess:
+        self._end_idling()
+        cap = caps.paddle_cap_mib(lease.memory) if launch.device == GPU and "paddle" in launch.frameworks else None
+        if self._process and self._process.usable and _serves(self._process, launch) and cap == self._paddle_cap:
+            return self._process
+        self.replace()
+        self.history.clear()
+        self.starts += 1
+        spare, self._spare, self._paddle_cap = self._spare, None, cap
+        if spare and not _serves(spare, launch):
+            spare.close()
+            spare = None
+        self._process = spare or self._start(launch)
+        if cap:
+            self._spare = self._start(launch)
+        return self._process
+
+    def _start(self, launch: Launch) -> ExecutorProcess:
+        return ExecutorProcess(self._station.fork_server, launch, self._start_seconds)
+
+    def memory_in_use(self) -> int:
+        return self._process.memory_in_use() if self._process and self._process.alive else 0
 
     def tidy(self) -> None:
         """Ends an executor that should not outlive its lease."""
+        self._end_idling()
         process = self._process
         if process and (not process.usable or process.growth() > _LEAK[process.launch.device]):
-            self.close()
+            self.replace()
+        elif process and process.launch.device == GPU:
+            self._idle = threading.Timer(_IDLE_SECONDS, self._dismiss)
+            self._idle.daemon = True
+            self._idle.start()
 
-    def close(self) -> None:
+    def _dismiss(self) -> None:
+        self.starts -= 1  # the next start is no restart
+        try:
+            self.replace()
+        except SlotLost as error:
+            log.error("an idle slot's memory is not back: %s", error)
+
+    def _end_idling(self) -> None:
+        if self._idle:
+            self._idle.cancel()
+            self._idle.join()
+            self._idle = None
+
+    def replace(self) -> None:
+        """Ends the executor, so that the next job gets a fresh one."""
         process, self._process = self._process, None
         if process:
             process.close()
+
+    def close(self) -> None:
+        self._end_idling()
+        spare, self._spare = self._spare, None
+        if spare:
+            spare.close()
+        self.replace()
+
+
+def _serves(process: ExecutorProcess, launch: Launch) -> bool:
+    return process.alive and process.launch == launch
+
+
+def _last_word(process: ExecutorProcess, death: Death | None, listener: Listener) -> Death | None:
+    """Lets a sanitizer end: it prints from another process, so only then is it sure to have said everything."""
+    process.usable = False
+    if death is None or death.end == End.DEVICE_FAULT:
+        with suppress(OSError):
+            process.channel.link.shutdown(socket.SHUT_WR)
+        deadline = time.monotonic() + _SANITIZER_EXIT_SECONDS
+        while process.alive and time.monotonic() < deadline:
+            process.wait()
+            listener.on_tick(0)
+    printed = sanitizer.output_since(process.output)[0]
+    cause = sanitizer.finding(printed)
+    if not (cause or death or process.code == 0 or sanitizer.has_noise(printed)):
+        cause = "the sanitizer did not end" if process.alive else f"the sanitizer exited with status {process.code}"
+    if not cause:
+        return death
+    if death and death.end == End.DEVICE_FAULT and death.cause == cause:
+        return death
+    death = death or Death(End.DEVICE_FAULT, cause, process.board.stage, "", 0.0)
+    return replace(death, end=End.DEVICE_FAULT, cause=cause, output=read_output(process.output))

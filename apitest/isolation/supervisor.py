@@ -13,7 +13,8 @@ import sqlalchemy as sa
 from apitest.devices import discovery
 from apitest.devices.model import host_id
 from apitest.isolation.batch import CallBatch
-from apitest.isolation.errors import Interrupted, KilledOutside, Postponed, Refused, SlotLost, StartFailed
+from apitest.isolation.errors import DeviceDown, Interrupted, KilledOutside, Postponed, Refused, SlotLost, StartFailed
+from apitest.isolation.gauge import Gauge
 from apitest.isolation.ledger import Ledger
 from apitest.isolation.rounds import RoundBatch
 from apitest.isolation.slot import Slot, Station
@@ -83,6 +84,9 @@ class Supervisor:
         except SlotLost as error:
             log.error("a slot is retired: %s", error)
             return partial(leases.retire, lease=ledger.lease, why=str(error), keep_memory=True)
+        except DeviceDown as error:
+            log.error("%s is quarantined: %s", ledger.lease.device_id, error)
+            self._transact(partial(fleet.quarantine, device_id=ledger.lease.device_id, why=str(error)))
         except StartFailed as error:
             return self._after_failed_start(ledger.lease, str(error))
         except Refused as error:
@@ -92,7 +96,8 @@ class Supervisor:
     def _run_cases(self, ledger: Ledger) -> None:
         batch: CallBatch | RoundBatch
         if ledger.lease.run.options.workload is None:
-            batch = CallBatch(self._slot, ledger, partial(self._verify, ledger.lease), self._streaks)
+            gauge = Gauge(ledger.lease, self._settings.host_name, self._transact)
+            batch = CallBatch(self._slot, ledger, partial(self._verify, ledger.lease), self._streaks, gauge)
         else:
             batch = RoundBatch(self._database, ledger, self._station.python)
         try:

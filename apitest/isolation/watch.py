@@ -15,7 +15,7 @@ from typing import Protocol
 import psutil
 
 from apitest.devices import host
-from apitest.isolation.errors import Postponed, Refused, StartFailed
+from apitest.isolation.errors import DeviceDown, Postponed, Refused, StartFailed
 from apitest.isolation.process import TICK, ExecutorProcess
 from apitest.isolation.protocol import OUTPUT_PART, Job, read_output
 from apitest.verdicts import Outcome, Role, Verdict
@@ -31,6 +31,8 @@ _OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP
 
 class End(Enum):
     CRASH = auto()
+    # It lives, but a device fault has made it useless, or the sanitizer has a finding.
+    DEVICE_FAULT = auto()
     HANG = auto()
     OUT_OF_MEMORY = auto()
     OUTSIDE = auto()
@@ -74,6 +76,7 @@ class _Watch:
         self.listener = listener
         self.unsent = memoryview(json.dumps({"kind": "job", "job": vars(job)}).encode() + b"\n")
         self.ready = self.done = False
+        self.fault: Death | None = None
         self.spent: defaultdict[str, float] = defaultdict(float)
         self.oom_kills = host.oom_kills()
 
@@ -85,8 +88,8 @@ class _Watch:
             process.wait()
             alive = process.alive
             self.read()
-            if self.done:
-                return None
+            if self.done or self.fault:
+                return self.fault
             if not alive:
                 return self.died(*self.how_it_ended())
             if (elapsed := time.monotonic() - ticked) >= TICK:
@@ -119,6 +122,10 @@ class _Watch:
             elif kind == "done":
                 self.done = True
                 self.process.usable = not message["spent"]
+            elif kind == "device_fault":
+                self.fault = Death(End.DEVICE_FAULT, *message["death"])
+            elif kind == "down":
+                raise DeviceDown(message["message"])
             elif kind == "refused":
                 raise Refused(message["message"])
             else:

@@ -24,6 +24,8 @@ class Batch:
     floor: int = 0
     # It ran out of memory before, so it gets a device to itself.
     alone: bool = False
+    # Even that was too little, so it gets the host's memory too, for all that a side is not working on.
+    frugal: bool = False
     # Its cases are slow, so that it is worth spreading over slots however short it is.
     slow: bool = False
     # Its API kept crashing or hanging, and it has been sent to the back once.

@@ -16,6 +16,7 @@ _KILLS_TO_PAUSE = 4
 _KILL_WINDOW = 30.0
 _PAUSE_SECONDS = 10.0
 _FORGET_SECONDS = 3600.0
+_CLAIM_SECONDS = 5.0
 
 
 class DeviceState(StrEnum):
@@ -32,6 +33,8 @@ class Device(Sample):
     paused: bool
     served: list[str]
     waiting: dict[str, Any]
+    claimed_by: str | None
+    claim: int
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Worker:
 class LiveWorker(Worker):
     host: str
     kind: str
+    number: int
     total: int
     device_state: str
     paused: bool
@@ -63,16 +67,27 @@ def save_samples(conn: sa.Connection, samples: Sequence[Sample]) -> None:
 
 
 def read_devices(conn: sa.Connection, ids: Collection[str] | None = None, lock: bool = False) -> dict[str, Device]:
-    statement = sa.select(devices, (devices.c.paused_until > NOW).label("paused")).order_by(devices.c.id)
+    timely = ((devices.c.paused_until > NOW).label("paused"), (devices.c.claimed_until > NOW).label("claimed"))
+    statement = sa.select(devices, *timely).order_by(devices.c.id)
     if ids is not None:
         statement = statement.where(devices.c.id.in_(ids))
     if lock:
         statement = statement.with_for_update(key_share=True)
-    return {row.id: record(Device, row) for row in conn.execute(statement)}
+    rows = conn.execute(statement)
+    return {row.id: record(Device, row, claimed_by=row.claimed_by if row.claimed else None) for row in rows}
 
 
 def update_device(conn: sa.Connection, device_id: str, **values: Any) -> None:
     conn.execute(sa.update(devices).where(devices.c.id == device_id).values(**values))
+
+
+def set_claim(conn: sa.Connection, device_id: str, claimant: str | None, size: int) -> None:
+    update_device(conn, device_id, claimed_by=claimant, claim=size, claimed_until=NOW + _CLAIM_SECONDS)
+
+
+def quarantine(conn: sa.Connection, device_id: str, why: str) -> None:
+    """No more is granted on the device until someone enables it."""
+    update_device(conn, device_id, state=DeviceState.QUARANTINED, note=why)
 
 
 def count_outside_kill(conn: sa.Connection, host_id: str) -> bool:
@@ -92,7 +107,7 @@ def heartbeat(conn: sa.Connection, worker: Worker, pid_namespace: int) -> None:
 
 def live_workers(conn: sa.Connection, within: float, device_id: str | None = None) -> list[LiveWorker]:
     """The workers that were heard from `within` so many seconds and are not stopping."""
-    columns = (devices.c.host, devices.c.kind, devices.c.total, devices.c.state.label("device_state"))
+    columns = (devices.c.host, devices.c.kind, devices.c.number, devices.c.total, devices.c.state.label("device_state"))
     statement = sa.select(workers, *columns, (workers.c.paused_until > NOW).label("paused")).join(devices)
     statement = statement.where(workers.c.seen_at > NOW - within, ~workers.c.stopping)
     if device_id is not None:

@@ -151,6 +151,10 @@ devices = sa.Table(
     # Admission's memory: the lanes in the order that they were last served, and why runs were passed over.
     _required("served", sa.JSON, list),
     _required("waiting", sa.JSON, dict),
+    # What is kept free here for a batch that waits on the device `claimed_by`, while its passes renew that.
+    sa.Column("claimed_by", sa.Text),
+    _required("claim", sa.BigInteger, 0),
+    _required("claimed_until", sa.Double, 0),
 )
 
 # One row for each device that a worker process serves.
@@ -218,6 +222,7 @@ batches = sa.Table(
     _required("floor", sa.BigInteger),
     _required("heavy", sa.Boolean),
     _required("alone", sa.Boolean),
+    _required("frugal", sa.Boolean),
     _required("slow", sa.Boolean),
     _required("demoted", sa.Boolean),
     _required("kills", sa.Integer),
@@ -228,6 +233,16 @@ batches = sa.Table(
     sa.Index("batches_by_need", "run_id", "heavy", "estimate"),
     sa.Index("batches_parked", "run_id", **_where("parked IS NOT NULL")),
     sqlite_autoincrement=True,
+)
+
+# The worst measured peak over its estimate, by the settings, the API and the size of the cases.
+peaks = sa.Table(
+    "peaks",
+    metadata,
+    sa.Column("course", sa.Text, primary_key=True),
+    sa.Column("api", sa.Text, primary_key=True),
+    sa.Column("band", sa.Integer, primary_key=True, autoincrement=False),
+    _required("ratio", sa.Double),
 )
 
 # One row: when leases were last checked. A long gap means an outage, and earns every lease a grace period.

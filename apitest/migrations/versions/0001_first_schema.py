@@ -68,6 +68,9 @@ def _create_tables() -> None:
         sa.Column("paused_until", sa.Double(), nullable=False),
         sa.Column("served", sa.JSON(), nullable=False),
         sa.Column("waiting", sa.JSON(), nullable=False),
+        sa.Column("claimed_by", sa.Text(), nullable=True),
+        sa.Column("claim", sa.BigInteger(), nullable=False),
+        sa.Column("claimed_until", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("devices_pkey")),
     )
     op.create_table(
@@ -90,6 +93,14 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("history_pkey")),
     )
     op.create_index("history_by_case", "history", ["run_id", "position"], unique=False)
+    op.create_table(
+        "peaks",
+        sa.Column("course", sa.Text(), nullable=False),
+        sa.Column("api", sa.Text(), nullable=False),
+        sa.Column("band", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("ratio", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("course", "api", "band", name=op.f("peaks_pkey")),
+    )
     op.create_table(
         "reaper",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
@@ -214,6 +225,7 @@ def _create_tables() -> None:
         sa.Column("floor", sa.BigInteger(), nullable=False),
         sa.Column("heavy", sa.Boolean(), nullable=False),
         sa.Column("alone", sa.Boolean(), nullable=False),
+        sa.Column("frugal", sa.Boolean(), nullable=False),
         sa.Column("slow", sa.Boolean(), nullable=False),
         sa.Column("demoted", sa.Boolean(), nullable=False),
         sa.Column("kills", sa.Integer(), nullable=False),

@@ -1,0 +1,43 @@
+"""What a supervisor knows of its lease's memory: the corrected estimates, the peaks, and whether outsiders took it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from apitest.devices import discovery
+from apitest.store import peaks
+from apitest.store.leases import Lease
+from apitest.store.runs import StoredCase
+from apitest.verdicts import PASSING, Outcome, Verdict
+
+# Only a case that ran its whole course says what its like will need.
+_COMPLETE = PASSING | {Verdict.MISMATCH, Verdict.UNSTABLE}
+
+
+class Gauge:
+    def __init__(self, lease: Lease, host_name: str, transact: Callable[[Callable[[sa.Connection], Any]], Any]) -> None:
+        self._lease = lease
+        self._host_name = host_name
+        self._transact = transact
+        self._as_stored: dict[int, StoredCase] = {}
+
+    def corrected(self, cases: Iterable[StoredCase]) -> Sequence[StoredCase]:
+        self._as_stored = {case.position: case for case in cases}
+        stored = list(self._as_stored.values())
+        return self._transact(partial(peaks.corrected, options=self._lease.run.options, cases=stored))
+
+    def note(self, case: StoredCase, outcome: Outcome) -> None:
+        """Puts the estimate beside a measured peak, and learns from the two."""
+        measured, batch = outcome.details["memory"], self._lease.batch
+        attempt = "frugal" if batch.frugal else "alone" if batch.alone else "first"
+        measured |= {"estimate": case.estimate, "lease": self._lease.memory, "attempt": attempt}
+        if outcome.verdict in _COMPLETE and not batch.frugal:
+            stored = self._as_stored.get(case.position, case)
+            self._transact(partial(peaks.note, options=self._lease.run.options, case=stored, peak=measured["peak"]))
+
+    def squeezed(self, in_use: int) -> bool:
+        """Whether, with so much in use, the device can no longer give what the lease promised."""
+        free = {sample.id: sample.free for sample in discovery.sample_all(self._host_name)}
+        return free.get(self._lease.device_id, 0) + in_use < self._lease.memory

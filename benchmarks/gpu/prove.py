@@ -1,0 +1,175 @@
+"""Proves admission and isolation on a real GPU, through the real service, with Torch as the subject.
+
+    python benchmarks/gpu/prove.py CORPUS OUT [sample] [speed] [faults] [pressure:EVERY:SECONDS]
+
+CORPUS holds sample.txt, speed.txt and big_tensor.txt. Each run's results are saved under OUT.
+"""
+
+import gzip
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+
+from apitest.devices import discovery
+from apitest.settings import GIB, MIB
+
+HERE = Path(__file__).absolute().parent
+CORPUS, OUT = map(Path, sys.argv[1:3])
+APITEST = [sys.executable, "-m", "apitest"]
+ON_GPU = ["--subject", "torch", "--reference", "torch"]
+AGAINST_CPU = ["--subject", "torch", "--reference", "torch:cpu"]
+
+
+def apitest(*arguments, lines=()):
+    done = subprocess.run([*APITEST, *arguments], input="\n".join(lines), capture_output=True, text=True)
+    assert done.returncode != 2 and "Traceback" not in done.stderr, done.stderr[-2000:]
+    return done.stdout
+
+
+@contextmanager
+def background(*command, log):
+    with (OUT / log).open("a") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def service(*options):
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["APITEST_HOME"] = home
+        apitest("migrate")
+        with background(*APITEST, "up", *options, log="service.log"):
+            judge("warm-up", sound(8), *ON_GPU, quiet=True)
+            yield
+
+
+def enqueue(name, lines, *options, deadline=90):
+    apitest("enqueue", "-", "--name", name, "--deadline", str(deadline), *options, lines=lines)
+
+
+def collect(name, quiet=False):
+    apitest("wait", name)
+    text = apitest("results", name, "--format", "jsonl")
+    rows = [json.loads(row) for row in text.splitlines()]
+    if not quiet:
+        with gzip.open(OUT / "results.jsonl.gz", "at") as file:
+            file.writelines(json.dumps({"run": name} | row) + "\n" for row in rows)
+        status = json.loads(apitest("status", name, "--json"))
+        print(f"{name}: {len(rows)} of {status['cases']} cases, {status['flaky']} flaky, {status['verdicts']}")
+    return rows
+
+
+def judge(name, lines, *options, quiet=False):
+    enqueue(name, lines, *options)
+    return collect(name, quiet)
+
+
+def sound(count):
+    return [f'paddle.tanh(Tensor([{1 + index // 50}, {1 + index % 50}],"float32"), )' for index in range(count)]
+
+
+def corpus(name):
+    return (CORPUS / name).read_text().splitlines()
+
+
+def used_mib():
+    card = discovery.sample_all("here")[-1]
+    return (card.total - card.free) // MIB
+
+
+def sample():
+    with service():
+        began = time.monotonic()
+        judge("sample", corpus("sample.txt"), *AGAINST_CPU, "--timeout", "30")
+        print(f"  in {time.monotonic() - began:.1f} s; {used_mib()} MiB in use right after")
+
+
+def speed():
+    rates = {}
+    for slots in (1, 8):
+        with service("--slots", str(slots)):
+            # The first run loads the kernels, and the second is timed from its command's start to its end.
+            lines = corpus("speed.txt")
+            judge("load", lines[:: 1 if slots > 1 else 8], *ON_GPU, quiet=True)
+            began = time.monotonic()
+            apitest("enqueue", "-", "--name", f"speed-{slots}", "--deadline", "60", "--wait", *ON_GPU, lines=lines)
+            seconds = time.monotonic() - began
+            rows = collect(f"speed-{slots}")
+            rates[slots] = len(rows) / seconds
+            print(f"  {slots} slots: {rates[slots]:.0f} cases/s; {sum(row['seconds'] for row in rows):.1f} s in cases")
+    print(f"  ratio {rates[8] / rates[1]:.2f}")
+
+
+def faults():
+    overrun, asserts = (f'paddle.tan(Tensor([{kind}, 2],"float32"), )' for kind in (901, 902))
+    big_killed = 'paddle.tan(Tensor([903, 200000],"float32"), )'
+    before, neighbours = used_mib(), sound(200)
+    planted = (*ON_GPU, "--plugin", "gpu_faults")
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(HERE), os.environ.get("PYTHONPATH", "")])
+    with service():
+        enqueue("sanitized", [*neighbours[:12], overrun, *neighbours[12:24]], *planted, "--sanitizer")
+        enqueue(
+            "reference", [overrun], "--subject", "torch:cpu", "--reference", "torch:gpu", *planted[4:], "--sanitizer"
+        )
+        enqueue("plain", [*neighbours[:99], overrun, asserts, big_killed, *neighbours[99:]], *planted)
+        for row in (*collect("plain"), *collect("sanitized"), *collect("reference")):
+            if row["api"] == "paddle.tan":
+                print(f"  {row['case']} {row['verdict']} in {row['stage']}: {row['message'][:200]!r}")
+        print(f"  killed once: {Path(os.environ['APITEST_HOME'], 'killed').exists()}")
+        time.sleep(6)
+        print(f"  in use: {before} MiB before, {used_mib()} MiB after, with the service still up")
+        print(apitest("devices"))
+
+
+def pressure(every="4", seconds="240"):
+    big, small = corpus("big_tensor.txt")[:: int(every)], corpus("speed.txt")[::4]
+    with service(), background(sys.executable, HERE / "outsider.py", "6", "30", log="outsider.log"):
+        time.sleep(3)
+        enqueue("pressure", [*big, *small], *ON_GPU, "--timeout", "20", deadline=seconds)
+        began, waits, late = time.monotonic(), Counter(), []
+        while (status := json.loads(apitest("status", "pressure", "--json")))["state"] == "running":
+            waits.update(re.sub(r".*: |[\d.,]+ [GM]iB", "", why) for why in status["waiting"])
+            # Small runs keep coming while the big cases hold the card.
+            asked = time.monotonic()
+            judge(f"small-{len(late)}", sound(100), *ON_GPU, quiet=True)
+            late.append(time.monotonic() - asked)
+            time.sleep(3)
+        print(
+            f"  {time.monotonic() - began:.0f} s; the outsider came {(OUT / 'outsider.log').read_text().count('took')} times"
+        )
+        rows = collect("pressure")
+    print(f"  {len(late)} small runs took {statistics.median(late):.1f} s in the median, {max(late):.1f} s at most")
+    print(f"  waits seen: {dict(waits)}")
+    report_big([row for row in rows if row["case"] in big], len(big))
+
+
+def report_big(rows, count):
+    print(f"  {len(rows)} of {count} big cases: {dict(Counter(row['verdict'] for row in rows))}")
+    ratios = []
+    for row in rows:
+        facts, memory = "", row["details"].get("memory")
+        if memory:
+            ratio = memory["peak"] / memory["estimate"]
+            facts = (
+                f"{memory['peak'] / GIB:5.1f} of {memory['estimate'] / GIB:6.1f} GiB = {ratio:.2f} {memory['attempt']}"
+            )
+            ratios += [ratio] * (row["verdict"] == "pass" and memory["attempt"] != "frugal")
+        print(f"  {row['case'][7:70]:63} {row['verdict']:9} {row['seconds']:5.1f} s {facts} {row['message'][:50]!r}")
+    within = sum(ratio <= 1 for ratio in ratios)
+    print(f"  peak over estimate: {within} of {len(ratios)} at most 1, median {statistics.median(ratios or [0]):.2f}")
+
+
+for step in sys.argv[3:]:
+    name, *given = step.split(":")
+    print(f"== {step}", flush=True)
+    {"sample": sample, "speed": speed, "faults": faults, "pressure": pressure}[name](*given)
