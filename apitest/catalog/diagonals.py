@@ -65,7 +65,7 @@ def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -
     return torch.diag_embed(input, offset, dim1, dim2)
 
 
-@reference("diagonal", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True)
+@reference("diagonal", "linalg.diagonal", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True)
 def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
     return x.diagonal(offset, axis1, axis2)
 

@@ -19,7 +19,7 @@ def chosen(name: str, choose: Callable[[Args, Slots, Random], Sequence[int]]) ->
     def domain(draw: Draw, spec: TensorSpec) -> Tensor:
         given = getattr(draw.specs, name)
         whole = isinstance(given, TensorSpec)
-        slots = [None] * spec.numel if whole else [each if isinstance(each, int) else None for each in given]
+        slots = [each if isinstance(each, int) else None for each in ([spec] * spec.numel if whole else given)]
         # Seeded anew for each tensor, so that the tensors of one list agree.
         values = choose(draw.args, slots, Random(draw.generator.initial_seed()))
         open_values = [value for value, slot in zip(values, slots, strict=True) if slot is None]

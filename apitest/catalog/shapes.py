@@ -139,6 +139,12 @@ def t(x: Tensor) -> Tensor:
     return x.t()
 
 
+@reference("matrix_transpose", "linalg.matrix_transpose", exact=True)
+def matrix_transpose(x: Tensor) -> Tensor:
+    refuse_if(x.ndim < 2, "x must have two dimensions or more")
+    return x.mT
+
+
 @reference("moveaxis", exact=True)
 def moveaxis(x: Tensor, source: int | list[int], destination: int | list[int]) -> Tensor:
     return x.movedim(listed(source), listed(destination))
