@@ -49,7 +49,7 @@ class RoundBatch:
         if case is None:
             return
         before = self.database.patiently(lambda conn: results.latest_before(conn, lease.run, case.position))
-        previous = before and Outcome(Verdict(before.verdict), before.stage, before.message, before.details)
+        previous = Outcome(Verdict(before.verdict), before.stage, before.message, before.details) if before else None
         links = self.database.patiently(lambda conn: runs.links(conn, lease.run.id))
         device = CPU if kind_of(lease.device_id) == CPU else uuid_of(lease.device_id)
         terms = RoundLease(device, lease.memory, self.python, previous, links, self.ledger)

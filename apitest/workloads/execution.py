@@ -116,8 +116,8 @@ class Execution:
         # The keeper gets the script's environment too: bwrap's own can be read from inside.
         return subprocess.Popen(
             [
-                *(sys.executable, "-m", "apitest.workloads.keeper", root, json.dumps([channel, stop])),
-                *(*confined, self.python, "-m", "apitest.workloads.script", seen),
+                *(sys.executable, "-m", "apitest.workloads.keeper", str(root), json.dumps([channel, stop])),
+                *(*confined, self.python, "-m", "apitest.workloads.script", str(seen)),
             ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

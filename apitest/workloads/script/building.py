@@ -48,8 +48,8 @@ def build(
 def _transformers(name: str, config: dict[str, Any], weights: Path | None) -> tuple[Any, list[str]]:
     import transformers
 
-    kind = getattr(transformers, name, None)
-    if config.get("model_type") not in transformers.CONFIG_MAPPING or not isinstance(kind, type):
+    kind: Any = getattr(transformers, name, None)
+    if config.get("model_type") not in transformers.CONFIG_MAPPING or not hasattr(kind, "from_pretrained"):
         raise ValueError(
             f"transformers {transformers.__version__} has no {name} of the model_type "
             f"{config.get('model_type')!r}, and a bundle's own code is never run"

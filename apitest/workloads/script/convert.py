@@ -43,7 +43,7 @@ def _load(path: Path) -> Any:
 
 def main() -> None:
     job = current_job()
-    tensors = {}
+    tensors: dict[str, Any] = {}
     try:
         for name in job.parameters["files"]:
             loaded = _load(job.folder.parent / name)
