@@ -25,7 +25,7 @@ def _size(args: Args) -> int:
         lengths, axes = [args.n or 0], [args.axis]
     else:
         lengths = args.s or []
-        axes = args.axes or range(-len(lengths), 0)
+        axes = args.axes or list(range(-len(lengths), 0))
     return 2 * numel(args.x) * math.prod(max(1, n / shape[axis]) for n, axis in zip(lengths, axes, strict=False))
 
 

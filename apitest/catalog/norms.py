@@ -9,6 +9,7 @@ from typing import Any
 from apitest.catalog.along import cast, gradient_by, reduced, require_elements, share_or_whole
 from apitest.catalog.kit import (
     Draw,
+    Refused,
     Tensor,
     TensorSpec,
     Trial,
@@ -16,7 +17,6 @@ from apitest.catalog.kit import (
     broadcast_numel,
     numel,
     reference,
-    refuse_if,
     torch,
     usually,
 )
@@ -32,13 +32,14 @@ def _two_axes(axis: object) -> bool:
 
 def vector_norm(
     x: Tensor,
-    p: float = 2.0,
+    p: float | str = 2.0,
     axis: int | list[int] | None = None,
     keepdim: bool = False,
     *,
     dtype: torch.dtype | None = None,
 ) -> Tensor:
-    refuse_if(isinstance(p, str), "p must be a number")
+    if isinstance(p, str):
+        raise Refused("p must be a number")
     x = cast(x, dtype)
     if p < 0 or p == math.inf:
         require_elements(x, axis)
@@ -47,8 +48,11 @@ def vector_norm(
     return torch.linalg.vector_norm(x, p, reduced(x, axis), keepdim)
 
 
-def matrix_norm(x: Tensor, p: float | str = "fro", axis: Sequence[int] = (-2, -1), keepdim: bool = False) -> Tensor:
-    refuse_if(isinstance(axis, int) or len(axis) != 2, "a matrix norm takes two axes")
+def matrix_norm(
+    x: Tensor, p: float | str = "fro", axis: int | Sequence[int] = (-2, -1), keepdim: bool = False
+) -> Tensor:
+    if isinstance(axis, int) or len(axis) != 2:
+        raise Refused("a matrix norm takes two axes")
     if p in (1, -1, math.inf, -math.inf):  # the extreme of the sums of the columns, or of the rows
         require_elements(x, axis[p in (1, -1)])
     return torch.linalg.matrix_norm(x, p, tuple(axis), keepdim)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import Any
 
 from apitest.catalog.kit import (
@@ -34,7 +34,7 @@ def _sides(x: Any, transposed: bool) -> tuple[int, int]:
 
 
 def _product_size(x: Any, y: Any, transpose_x: bool = False, transpose_y: bool = False) -> int:
-    batches = zip_longest(x.shape[-3::-1], y.shape[-3::-1], fillvalue=1)
+    batches = itertools.zip_longest(x.shape[-3::-1], y.shape[-3::-1], fillvalue=1)
     return math.prod(map(max, batches)) * _sides(x, transpose_x)[0] * _sides(y, not transpose_y)[0]
 
 
@@ -173,8 +173,15 @@ def multi_dot(x: list[Tensor]) -> Tensor:
     return torch.linalg.multi_dot(x)
 
 
+def _numbers(axes: Any) -> Any:
+    if isinstance(axes, list | tuple):
+        return [_numbers(each) for each in axes]
+    return axes if isinstance(axes, int) else axes.tolist()
+
+
 def _contracted(x: Any, y: Any, axes: Any) -> tuple[list[int], list[int]]:
     """The axes of x and of y. The shorter list is continued with the rest of the longer one."""
+    axes = _numbers(axes)
     if isinstance(axes, int):
         refuse_if(not 0 <= axes <= min(len(x.shape), len(y.shape)), "axes is out of range")
         return list(range(len(x.shape) - axes, len(x.shape))), list(range(axes))
@@ -195,16 +202,23 @@ def _tensordot_size(args: Args) -> int:
 
 
 def _paired_axes(draw: Draw, spec: TensorSpec) -> Tensor:
-    """Axes on which both operands agree, the same for each."""
+    """A count of axes, one list for both operands, or a list for each; the axes agree in size where some do."""
     x, y = draw.specs.x.shape, draw.specs.y.shape
-    fitting = [i for i, (a, b) in enumerate(zip(x, y, strict=False)) if a == b or 1 in (a, b)]
     if not spec.shape:
-        return draw.tensor(int(bool(x and y) and x[-1] == y[0]))
-    return draw.tensor((fitting + [i for i in range(spec.shape[-1]) if i not in fitting])[: spec.shape[-1]])
+        return draw.tensor(max(n for n in range(min(len(x), len(y)) + 1) if x[len(x) - n :] == y[:n]))
+    shared = isinstance(draw.specs.axes, TensorSpec) and len(spec.shape) == 1
+    left: list[int] = []
+    right: list[int] = []
+    for i, j in itertools.product(range(len(x)), range(len(y))):
+        if (x[i] == y[j] or 1 in (x[i], y[j])) and i not in left and j not in right and (i == j or not shared):
+            left.append(i)
+            right.append(j)
+    lists = [(own + [i for i in range(spec.shape[-1]) if i not in own])[: spec.shape[-1]] for own in (left, right)]
+    return draw.tensor(lists[: spec.shape[0]] if len(spec.shape) == 2 else lists[min(draw.position, 1)])
 
 
 @reference("tensordot", axes=_paired_axes, terms=_tensordot_terms, size=_tensordot_size)
-def tensordot(x: Tensor, y: Tensor, axes: int | Sequence[int] | Sequence[Sequence[int]] = 2) -> Tensor:
+def tensordot(x: Tensor, y: Tensor, axes: Any = 2) -> Tensor:
     return torch.tensordot(x, y, _contracted(x, y, axes))
 
 
@@ -228,4 +242,6 @@ def _einsum_extent(args: Args, kept: bool) -> int:
 @reference("einsum", terms=lambda a: _einsum_extent(a, False) + len(a.operands), size=lambda a: _einsum_extent(a, True))
 def einsum(equation: str, *operands: Tensor) -> Tensor:
     refuse_if(len({each.dtype for each in operands}) > 1, "the operands must have one dtype")
+    output = equation.partition("->")[2].replace(".", "").replace(" ", "")
+    refuse_if(len(set(output)) < len(output), "an output label comes twice")
     return torch.einsum(equation, *operands).to(operands[0].dtype)
