@@ -10,7 +10,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
-from apitest.verdicts import Outcome, Verdict
+from apitest.verdicts import FAILING, Flaky, Outcome, Verdict
 
 if TYPE_CHECKING:
     from apitest.store.results import Result
@@ -51,7 +51,7 @@ def group_id(api: str, line: str, outcome: Outcome) -> str:
 
 def cause(line: str, outcome: Outcome) -> str:
     """What went wrong, without all that differs between two cases of one bug."""
-    if outcome.flaky:
+    if outcome.flaky == Flaky.UNEXPLAINED or (outcome.flaky and outcome.verdict not in FAILING):
         return f"dies now and then: {outcome.flaky}"
     if outcome.output and outcome.verdict in (Verdict.CRASH, Verdict.REFERENCE_ERROR):
         # A process dies of a broken heap wherever it next uses the heap, so its frames say nothing.
@@ -108,9 +108,10 @@ class Group:
     @property
     def headline(self) -> str:
         """The cause, in the words of the smallest case."""
-        lines = self.smallest.message.splitlines() or [""]
-        frames = top_frames(self.smallest.output)
-        return lines[-1 if self.smallest.flaky else 0] + (f", in {' < '.join(frames)}" if frames else "")
+        case = self.smallest
+        lines, frames = case.message.splitlines() or [""], top_frames(case.output)
+        line = lines[-1] if case.flaky and case.verdict not in FAILING else lines[0]
+        return line + (f", in {' < '.join(frames)}" if frames else "")
 
 
 class Groups:
@@ -122,8 +123,8 @@ class Groups:
             if result.group:
                 self.add(result)
 
-    def add(self, result: "Result", note: str = "", key: str | None = None) -> None:
-        slot = (key or result.group or "", note)
+    def add(self, result: "Result", note: str = "") -> None:
+        slot = (result.group or "", note)
         group = self._groups.get(slot) or self._groups.setdefault(slot, Group(result, note))
         group.cases += 1
         group.apis.add(result.api)

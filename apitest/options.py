@@ -87,14 +87,6 @@ class Options:
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
-    def judging(self) -> dict[str, Any]:
-        """Those that must agree for two runs' verdicts to be compared, where they are not the default.
-
-        Flags and plugins are left out, since they belong to the build, and builds are what is compared.
-        """
-        defaults, apart = Options().to_json(), ("timeout", "record", "dual_gpu", "env", "plugins", "workload")
-        return {key: value for key, value in self.to_json().items() if key not in apart and value != defaults[key]}
-
     def differences(self, other: "Options") -> list[str]:
         """Each setting that differs, as `name: ours, not theirs`."""
         theirs = other.to_json()

@@ -64,7 +64,7 @@ def produce(
     with database.write() as conn:
         created = runs.create(conn, schedule.name, options, pool)
         before = runs.named(conn, schedule.name)
-        _refuse_other_settings(before, options, schedule)
+        _refuse_other_settings(before, options, schedule, before.selection if created else more.get("selection"))
         more |= {
             "pool": pool,
             "priority": schedule.priority,
@@ -91,8 +91,10 @@ def produce(
         return runs.by_id(conn, before.id)
 
 
-def _refuse_other_settings(run: Run, options: Options, schedule: Schedule) -> None:
+def _refuse_other_settings(run: Run, options: Options, schedule: Schedule, selection: str | None) -> None:
     differences = run.options.differences(options)
+    if run.selection != selection:
+        differences.append(f"cases: {run.selection or 'all'}, not {selection or 'all'}")
     if run.build and not builds.matches(schedule.expect_build, run.build):
         differences.append(f"build: {run.build}, not {schedule.expect_build}")
     if differences:

@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import sqlalchemy as sa
 
+from apitest.gates import MIN_CHECKED
 from apitest.store import batches, runs, verdicts
 from apitest.store.runs import Run, State
 from apitest.store.verdicts import Tally
@@ -66,7 +67,7 @@ class Standing:
             return f"only {checked:,} of {total:,} cases were checked, which is under --min-checked {min_checked:g}"
         return None
 
-    def exit_code(self, min_checked: float, failing: int | None = None) -> Exit:
+    def exit_code(self, min_checked: float = MIN_CHECKED, failing: int | None = None) -> Exit:
         """`failing` is how many cases count as failures, where a gate excuses some."""
         if self.run.state == State.REFUSED:
             return Exit.USAGE

@@ -43,12 +43,16 @@ class Case(NamedTuple):
     problem: ParseError | None = None
 
 
+def api_of(text: str) -> str:
+    named = _API.match(text)
+    return named[0] if named else ""
+
+
 def to_case(text: str) -> Case:
     try:
         call = parse(text)
     except ParseError as problem:
-        named = _API.match(text)
-        return Case(text_id(text), named[0] if named else "", text[:MAX_LINE], None, problem)
+        return Case(text_id(text), api_of(text), text[:MAX_LINE], None, problem)
     if refusal := catalog.refusal(call.api):
         return Case(case_id(call), call.api, text, None, ParseError(refusal, 1))
     return Case(case_id(call), call.api, text, call)
@@ -70,7 +74,10 @@ class Sources:
         self._inputs = [found for name in self.names for found in _expand(name)]
 
     def cases(self) -> Iterator[Case]:
-        return (to_case(trimmed(line.text)) for line in self.calls())
+        return map(to_case, self.texts())
+
+    def texts(self) -> Iterator[str]:
+        return (trimmed(line.text) for line in self.calls())
 
     def calls(self) -> Iterator[Line]:
         """The lines that start like a call, untrimmed. The others are counted in `skipped`."""

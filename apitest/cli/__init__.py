@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from apitest import logs
-from apitest.cli import apis, devices, doctor, inspecting, lint, serving, starting, trace, workload
+from apitest.cli import apis, devices, doctor, inspecting, lint, reporting, retest, serving, starting, trace, workload
 from apitest.errors import UsageError
 
 app = typer.Typer(
@@ -29,6 +29,9 @@ _COMMANDS: list[Callable[..., Any]] = [
     inspecting.cancel,
     inspecting.delete,
     inspecting.results,
+    retest.retest,
+    reporting.report,
+    reporting.diff,
     lint.lint,
     apis.apis,
     trace.trace,

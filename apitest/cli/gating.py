@@ -1,37 +1,114 @@
 """What makes a finished run green, and how the commands that follow a run end."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from apitest import files
 from apitest.errors import UsageError
+from apitest.gates import MIN_CHECKED
 
 if TYPE_CHECKING:
+    from apitest.gates import gate as gates
+    from apitest.options import Options
     from apitest.store.database import Database
+    from apitest.store.runs import Run
 
 
-@dataclass(frozen=True)
+NoGate = Annotated[
+    bool, typer.Option("--no-gate", help="Ignore the baseline and known failures that the run was started with.")
+]
+
+
+@dataclass
 class Gate:
-    min_checked: float = 0.5
+    """The options as they were given. Their files are read once, before any work."""
+
+    min_checked: float | None = None
+    baseline: str | None = None
+    known: Path | None = None
+    junit: Path | None = None
+    _opened: "gates.Gate | None" = field(default=None, repr=False)
+
+    def open(self, database: "Database", name: str, options: "Options") -> "gates.Gate":
+        from apitest.gates import gate as gates
+        from apitest.gates.baseline import Baseline
+        from apitest.gates.known import Known
+        from apitest.gates.records import Record
+
+        if self._opened is None:
+            opened = gates.Gate(
+                MIN_CHECKED if self.min_checked is None else self.min_checked,
+                None if self.baseline is None else Baseline(Record.find(database, self.baseline)),
+                None if self.known is None else Known(self.known),
+            )
+            opened.check(name, options)
+            self._opened = opened
+        return self._opened
+
+    def recall(self, database: "Database", run: "Run", forget: bool = False) -> "gates.Gate":
+        """Unless another is named, a run is held to the baseline and known failures that it was started with."""
+        stored = {} if forget else run.gate or {}
+        if self.min_checked is None:
+            self.min_checked = stored.get("min_checked")
+        if self.baseline is not None or self.known is not None:
+            return self.open(database, run.name, run.options)
+        self.baseline, self.known = stored.get("baseline"), Path(stored["known"]) if "known" in stored else None
+        try:
+            return self.open(database, run.name, run.options)
+        except UsageError as error:
+            raise UsageError(
+                f"{error} (the run {run.name} was started with it: name --baseline or --known anew, or give --no-gate)"
+            ) from None
 
 
 def gate(
+    baseline: Annotated[
+        str | None, typer.Option(metavar="RUN|FILE", help="Fail only on what has become worse since this.")
+    ] = None,
+    known: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Accept these groups and cases, each listed with a reason.")
+    ] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdicts as JUnit XML.")] = None,
     min_checked: Annotated[
-        float, typer.Option(min=0, max=1, metavar="SHARE", help="Exit with 3 if less of the run was checked.")
-    ] = Gate.min_checked,
+        float | None,
+        typer.Option(
+            min=0, max=1, metavar="SHARE", help=f"Exit with 3 if less of the run was checked. [default: {MIN_CHECKED}]"
+        ),
+    ] = None,
 ) -> Gate:
-    return Gate(min_checked)
+    if min_checked is not None and math.isnan(min_checked):
+        raise UsageError("--min-checked takes a share from 0 to 1, not nan")
+    if junit is not None:
+        files.check_writable(junit)
+    return Gate(min_checked, baseline, known, junit)
 
 
-def conclude(database: "Database", name: str, gate: Gate, stderr: bool = False) -> NoReturn:
-    from apitest.reports import summary, terminal
-    from apitest.standing import Exit, Standing
+def review(database: "Database", name: str, gate: Gate) -> "gates.Review":
+    """Holds a run to its gate, and writes the JUnit file if one was asked for."""
+    from apitest.gates.gate import Review
+    from apitest.standing import Standing
 
     with database.read() as conn:
         standing = Standing.read(conn, name)
-    code = standing.exit_code(gate.min_checked)
-    if code == Exit.USAGE:
-        raise UsageError(f"the run {name} cannot work: {standing.run.note}")
-    summary.show(terminal.console(stderr), standing, gate.min_checked)
-    raise typer.Exit(code)
+    found = Review.of(database, standing, gate.open(database, name, standing.run.options))
+    if gate.junit is not None:
+        from apitest.reports import junit
+
+        junit.write(gate.junit, database, found)
+    return found
+
+
+def conclude(database: "Database", name: str, gate: Gate, stderr: bool = False, resume: str | None = None) -> NoReturn:
+    """`resume` says how to go on with an incomplete run, if not by the same command with `--name`."""
+    from apitest.reports import summary, terminal
+    from apitest.standing import Exit
+
+    found = review(database, name, gate)
+    if found.exit_code == Exit.USAGE:
+        raise UsageError(f"the run {name} cannot work: {found.standing.run.note}")
+    summary.show(terminal.console(stderr), found, resume)
+    raise typer.Exit(found.exit_code)

@@ -1,6 +1,7 @@
 """The commands that look at stored runs, wait for them, or end them."""
 
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -50,11 +51,15 @@ def status(
 
 
 @takes(gate=gating.gate)
-def wait(run: RunName, gate: Gate) -> None:
+def wait(run: RunName, gate: Gate, no_gate: gating.NoGate = False) -> None:
     """Follow a run until it ends, and exit with its result."""
     from apitest import dispatch
+    from apitest.store import runs
 
     settings, database = connect()
+    with database.read() as conn:
+        found = runs.named(conn, run)
+    gate.recall(database, found, no_gate)
     dispatch.wait_for(database, settings, run)
     gating.conclude(database, run, gate)
 
@@ -103,12 +108,20 @@ def results(
     run: RunName,
     chosen: "Filter",
     form: Annotated[Format, typer.Option("--format", help="How to print.")] = Format.TABLE,
+    groups: Annotated[bool, typer.Option("--groups", help="One row a group, with its smallest case.")] = False,
+    history: Annotated[bool, typer.Option("--history", help="The verdicts that retests have replaced.")] = False,
 ) -> None:
-    """Print a run's finished cases."""
+    """Print a run's groups and its finished cases."""
+    from apitest.gates.records import settings_of
+    from apitest.groups import Groups
     from apitest.reports import listing
     from apitest.store import results, runs
 
     database = connect()[1]
     with database.read() as conn:
         found = runs.named(conn, run)
-    listing.write(results.read(database, found, chosen), form)
+    if groups or form == Format.TABLE:
+        grouped = Groups(results.read(database, found, replace(chosen, grouped=True), history))
+        listing.write_groups(grouped.ranked(), form)
+    if not groups:
+        listing.write(results.read(database, found, chosen, history), form, settings_of(found.options))

@@ -1,11 +1,12 @@
 """`run` and `enqueue`."""
 
+import logging
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from apitest.cli import gating, run_options
+from apitest.cli import filters, gating, run_options
 from apitest.cli.gating import Gate
 from apitest.cli.shared import Devices, Pool, Slots, Sources, connect, takes
 from apitest.options import Options
@@ -13,37 +14,57 @@ from apitest.schedule import DEFAULT_POOL, Schedule
 from apitest.settings import Settings
 
 if TYPE_CHECKING:
+    from apitest.cases.selecting import Selection
     from apitest.store.database import Database
     from apitest.store.runs import Run
 
+log = logging.getLogger(__name__)
 
-def _load(names: list[str], options: Options, schedule: Schedule, database: "Database", pool: str) -> "Run":
+
+def _load(
+    names: list[str],
+    selection: "Selection",
+    options: Options,
+    schedule: Schedule,
+    gate: Gate,
+    database: "Database",
+    pool: str,
+) -> "Run":
     from apitest import producer
     from apitest.cases import sources
     from apitest.store import runs
 
     given = sources.Sources(names)
-    run = producer.produce(database, options, schedule, pool, producer.items(given.cases(), options))
+    held_to = gate.open(database, schedule.name, options).to_json()
+    chosen = producer.items(selection.cases(given.texts(), options.seed), options)
+    run = producer.produce(database, options, schedule, pool, chosen, selection=str(selection) or None, gate=held_to)
     with database.write() as conn:
         runs.update(conn, run.id, skipped=given.skipped)
     return run
 
 
-@takes(schedule=run_options.scheduling, options=run_options.judging, gate=gating.gate)
+@takes(selection=filters.selecting, schedule=run_options.scheduling, options=run_options.judging, gate=gating.gate)
 def run(
-    sources: Sources, schedule: Schedule, options: Options, gate: Gate, devices: Devices = None, slots: Slots = None
+    sources: Sources,
+    selection: "Selection",
+    schedule: Schedule,
+    options: Options,
+    gate: Gate,
+    devices: Devices = None,
+    slots: Slots = None,
 ) -> None:
     """Run cases here and now, with no server."""
     from apitest import dispatch
 
-    load = partial(_load, sources, options, schedule)
+    load = partial(_load, sources, selection, options, schedule, gate)
     database = dispatch.run_here(Settings.load(), options, schedule, load, devices, slots)
     gating.conclude(database, schedule.name, gate)
 
 
-@takes(schedule=run_options.scheduling, options=run_options.judging, gate=gating.gate)
+@takes(selection=filters.selecting, schedule=run_options.scheduling, options=run_options.judging, gate=gating.gate)
 def enqueue(
     sources: Sources,
+    selection: "Selection",
     schedule: Schedule,
     options: Options,
     gate: Gate,
@@ -54,7 +75,10 @@ def enqueue(
     from apitest import dispatch
 
     settings, database = connect()
-    dispatch.submit(database, settings, schedule.name, pool, partial(_load, sources, options, schedule))
+    load = partial(_load, sources, selection, options, schedule, gate)
+    dispatch.submit(database, settings, schedule.name, pool, load)
+    if gate.junit and not wait:
+        log.warning("--junit needs the verdicts, so without --wait give it to `apitest wait %s`", schedule.name)
     print(schedule.name, flush=True)
     if wait:
         dispatch.wait_for(database, settings, schedule.name)

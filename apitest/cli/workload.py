@@ -40,6 +40,7 @@ def workload(
     if enqueue and devices:
         raise UsageError("--devices is for a run here; with --enqueue, set `device` in the spec or choose a --pool")
     loaded, links = specfile.load(spec, sandbox=not no_sandbox)
+    gate.open(connect()[1], schedule.name, submit.options(loaded))
     store = partial(submit.store, loaded, links, schedule)
     if enqueue:
         settings, database = connect()

@@ -3,17 +3,23 @@
 import csv
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from operator import attrgetter, itemgetter
+from typing import TYPE_CHECKING, Any
 
 from apitest.logs import printable
+from apitest.verdicts import Role
 
 if TYPE_CHECKING:
+    from apitest.groups import Group
     from apitest.store.results import Result
 
 _COLUMNS = ("id", "case", "api", "verdict", "stage", "message", "seconds", "flaky", "fails", "group", "build", "device")
 _FIELDS = (*_COLUMNS, "details", "output")
+_GROUP_COLUMNS = ("group", "verdict", "fails", "stage", "cases", "apis", "cause", "id", "case")
+_APIS_NAMED = 3
+_WIDEST = 400
 
 
 class Format(StrEnum):
@@ -23,19 +29,60 @@ class Format(StrEnum):
     LINES = "lines"
 
 
-def write(results: Iterable["Result"], form: Format) -> None:
+def write(results: Iterable["Result"], form: Format, settings: dict[str, Any]) -> None:
+    """Each JSON object names the `settings` that judged it, so that a file of them can be a baseline."""
     if form == Format.CSV:
-        writer = csv.writer(sys.stdout)
-        writer.writerow(_COLUMNS)
-        writer.writerows([cell(getattr(result, name)) for name in _COLUMNS] for result in results)
+        _write_csv(_COLUMNS, map(attrgetter(*_COLUMNS), results))
     elif form == Format.JSONL:
+        values = attrgetter(*_FIELDS)
         for result in results:
-            print(json.dumps({name: getattr(result, name) for name in _FIELDS}))
+            print(json.dumps(dict(zip(_FIELDS, values(result), strict=True), settings=settings)))
     elif form == Format.LINES:
         for result in results:
             print(printable(result.case) if sys.stdout.isatty() else result.case)
     else:
         _write_table(results)
+
+
+def write_groups(groups: Sequence["Group"], form: Format) -> None:
+    if form == Format.CSV:
+        rows = (_facts(group) | {"apis": " ".join(sorted(group.apis))} for group in groups)
+        _write_csv(_GROUP_COLUMNS, map(itemgetter(*_GROUP_COLUMNS), rows))
+    elif form == Format.JSONL:
+        for group in groups:
+            print(json.dumps(_facts(group)))
+    elif form == Format.LINES:
+        write((group.smallest for group in groups), form, {})
+    else:
+        for group in groups:
+            print(*describe(group), sep="\n", end="\n\n")
+
+
+def describe(group: "Group") -> list[str]:
+    """A title, the cause and the smallest case, as text that is safe for a terminal."""
+    case = group.smallest
+    apis = ", ".join(sorted(group.apis)[:_APIS_NAMED]) + ", …" * (len(group.apis) > _APIS_NAMED)
+    title = f"{group.id}  {case.verdict}{' (flaky)' * case.flaky}  {apis}  {counted(group.cases, 'case')}"
+    stage = "" if case.stage in ("", Role.JUDGE) else f"{case.stage}: "
+    lines = [title + (f"  ({group.note})" if group.note else ""), stage + group.headline, case.case]
+    cut = [line if len(line) <= _WIDEST else line[: _WIDEST - 1] + "…" for line in lines if line]
+    return ["    " * bool(index) + printable(line) for index, line in enumerate(cut)]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _facts(group: "Group") -> dict[str, Any]:
+    case = group.smallest
+    values = (group.id, case.verdict, case.fails, case.stage, group.cases, sorted(group.apis), group.headline)
+    return dict(zip(_GROUP_COLUMNS, (*values, case.id, case.case), strict=True))
+
+
+def _write_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(sys.stdout)
+    writer.writerow(columns)
+    writer.writerows(map(cell, row) for row in rows)
 
 
 def cell(value: object) -> object:

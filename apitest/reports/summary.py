@@ -1,11 +1,20 @@
 """The end of a run, for a person: what was found, what is missing, and what to do next."""
 
+from typing import TYPE_CHECKING
+
 from rich.console import Console
 from rich.text import Text
 
 from apitest.reports import terminal
+from apitest.reports.listing import counted, describe
 from apitest.standing import Standing
 from apitest.verdicts import NOT_CHECKED, Verdict
+
+if TYPE_CHECKING:
+    from apitest.gates.gate import Review
+    from apitest.groups import Groups
+
+_GROUPS_SHOWN = 20
 
 
 def tally_line(standing: Standing) -> Text:
@@ -31,29 +40,84 @@ def show_standing(console: Console, standing: Standing) -> None:
     }
     if noted := [f"{what}: {count:,}" for what, count in asides.items() if count]:
         console.print(f"  {'; '.join(noted)}", style="dim")
+    if run.selection:
+        console.print(terminal.text(f"  cases: {run.selection}", "dim"))
     if run.build:
         console.print(terminal.text(f"  build: {run.build}", "dim"))
     for cause, count in standing.parked.items():
         console.print(terminal.text(f"  left unfinished ({count:,}): {cause}", "yellow"))
 
 
-def show(console: Console, standing: Standing, min_checked: float) -> None:
-    show_standing(console, standing)
-    if shortfall := standing.shortfall(min_checked):
-        console.print(terminal.text(shortfall[0].upper() + shortfall[1:] + ".", "yellow"))
-    for advice in _next_steps(standing):
+def show_groups(console: Console, groups: "Groups", limit: int | None = None) -> None:
+    for group in groups.ranked()[:limit]:
+        title, *rest = map(Text, describe(group))
+        title.highlight_regex(rf"(?<=^{group.id}  )\w+", terminal.verdict(group.smallest.verdict).style)
+        rest[-1].stylize("dim")
+        console.print(title, *rest, sep="\n")
+    if limit is not None and len(groups) > limit:
+        console.print(f"… and {counted(len(groups) - limit, 'more group')}")
+    if groups:
+        console.print()
+
+
+def amount(groups: "Groups") -> str:
+    return f"{counted(groups.cases, 'case')} in {counted(len({group.id for group in groups.ranked()}), 'group')}"
+
+
+def gate_notes(review: "Review") -> list[str]:
+    """What the baseline and the known failures say of the run, a sentence each."""
+    from apitest.gates.baseline import Change
+
+    baseline, known, notes = review.gate.baseline, review.gate.known, []
+    if baseline is not None:
+        counts = [f"{review.changes[change]:,} {change}" for change in Change if review.changes[change]]
+        counts += [f"{review.vanished:,} vanished"] * bool(review.vanished)
+        notes.append(f"Against the baseline {baseline.record.name}: {', '.join(counts) or 'no change'}.")
+    if review.excused:
+        by = ["the baseline"] * (baseline is not None) + ([str(known.path)] if known else [])
+        notes.append(f"Excused by {' or '.join(by)}: {amount(review.excused)}.")
+    for entry, fate in review.stale:
+        notes.append(f"No longer fails: {entry.place}: {entry.id} ({entry.reason}); {fate}.")
+    return notes
+
+
+def conclusion(review: "Review") -> str:
+    gated = review.gate.baseline is not None
+    if review.against:
+        return f"{'Regressed' if gated else 'Failed'}: {amount(review.against)}."
+    if review.shortfall:
+        return _sentence(review.shortfall)
+    return "No regression." if gated else "No unknown failure." if review.excused else "Nothing failed."
+
+
+def show(console: Console, review: "Review", resume: str | None = None, limit: int | None = _GROUPS_SHOWN) -> None:
+    show_groups(console, review.against, limit)
+    show_standing(console, review.standing)
+    for note in gate_notes(review):
+        console.print(terminal.text(note))
+    if review.against and review.shortfall:
+        console.print(terminal.text(_sentence(review.shortfall), "yellow"))
+    style = "bold red" if review.against else "yellow" if review.shortfall else "bold green"
+    console.print(terminal.text(conclusion(review), style))
+    for advice in _next_steps(review, resume, limit):
         console.print(terminal.text(advice))
 
 
-def _next_steps(standing: Standing) -> list[str]:
-    name, tally = standing.run.name, standing.tally
+def _sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def _next_steps(review: "Review", resume: str | None, limit: int | None) -> list[str]:
+    name, tally = review.standing.run.name, review.standing.tally
     steps = []
-    if tally.failing:
-        steps.append(f"See the failures: apitest results {name} --failing")
+    if limit is not None and len(review.against) > limit:
+        steps.append(f"See every group: apitest report {name}")
+    if review.against:
+        steps.append(f"See a group's cases: apitest results {name} --group {review.against.ranked()[0].id}")
     if tally.flaky:
-        steps.append(f"See the deaths that did not come back: apitest results {name} --flaky --format jsonl")
+        steps.append(f"See the failures that did not come back: apitest results {name} --flaky --format jsonl")
     if unchecked := [verdict for verdict in Verdict if verdict in NOT_CHECKED and tally.by_verdict[verdict]]:
-        steps.append(f"See what was not checked: apitest results {name} --verdict {','.join(unchecked)}")
-    if not standing.complete:
-        steps.append(f"Resume it: the same command, with --name {name}")
+        steps.append(f"See what was not checked: apitest results {name} --groups --verdict {','.join(unchecked)}")
+    if not review.standing.complete:
+        steps.append(f"Resume it: {resume or f'the same command, with --name {name}'}")
     return steps

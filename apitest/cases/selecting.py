@@ -1,0 +1,74 @@
+"""Chooses the cases of a run from a stream, holding no more of them than a sample needs."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from heapq import nsmallest
+
+from apitest.cases.sources import Case, api_of, to_case
+from apitest.globs import Globs
+
+log = logging.getLogger(__name__)
+
+# How many cases more than a sample needs are held before the surplus is dropped.
+_SLACK = 4096
+
+
+@dataclass(frozen=True)
+class Selection:
+    apis: Sequence[str] = ()
+    excluded: Sequence[str] = ()
+    sample: int | None = None
+    # I of N, counted from 1.
+    shard: tuple[int, int] | None = None
+
+    def __str__(self) -> str:
+        flags = {
+            "--api": ",".join(Globs(self.apis).patterns),
+            "--exclude": ",".join(Globs(self.excluded).patterns),
+            "--sample": self.sample,
+            "--shard": self.shard and f"{self.shard[0]}/{self.shard[1]}",
+        }
+        return " ".join(f"{flag} {value}" for flag, value in flags.items() if value)
+
+    def cases(self, lines: Iterable[str], seed: int) -> Iterator[Case]:
+        """The sample is drawn before the shard is cut, so that the shards of a sample add up to it."""
+        chosen: Iterator[Case] = map(to_case, self._by_api(lines) if self.apis or self.excluded else lines)
+        if self.sample:
+            chosen = _sample(chosen, self.sample, seed)
+        if self.shard:
+            number, count = self.shard
+            chosen = (case for case in chosen if int(case.id, 16) % count == number - 1)
+        return chosen
+
+    def _by_api(self, lines: Iterable[str]) -> Iterator[str]:
+        wanted, unwanted = Globs(self.apis), Globs(self.excluded)
+        for line in lines:
+            api = api_of(line)
+            refused = unwanted.match(api)
+            if (not wanted or wanted.match(api)) and not refused:
+                yield line
+        for flag, globs in (("--api", wanted), ("--exclude", unwanted)):
+            for pattern in sorted(globs.unused):
+                log.warning("%s %r matches no case; it must match a whole name, as '*.sum' does", flag, pattern)
+
+
+def _sample(cases: Iterable[Case], size: int, seed: int) -> Iterator[Case]:
+    """Every API's first case in a seeded order, then every API's second, and so on until there are enough."""
+    held: dict[bytes, tuple[int, Case]] = {}
+    for place, case in enumerate(cases):
+        held.setdefault(blake2b(f"{seed} {case.id}".encode(), digest_size=10).digest(), (place, case))
+        if len(held) > 2 * size + _SLACK:
+            # Later cases can only push these further back, so none that is dropped would have been chosen.
+            held = _foremost(held, size)
+    yield from (case for _, case in sorted(_foremost(held, size).values()))
+
+
+def _foremost(held: dict[bytes, tuple[int, Case]], size: int) -> dict[bytes, tuple[int, Case]]:
+    by_api = defaultdict(list)
+    for lot in sorted(held):
+        by_api[held[lot][1].api].append(lot)
+    turns = (turn for lots in by_api.values() for turn in enumerate(lots))
+    return {lot: held[lot] for _, lot in nsmallest(size, turns)}

@@ -1,0 +1,78 @@
+"""`report` and `diff`."""
+
+import logging
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from apitest import files
+from apitest.cli import gating
+from apitest.cli.gating import Gate
+from apitest.cli.shared import RunName, connect, takes
+
+log = logging.getLogger(__name__)
+
+
+class DiffFormat(StrEnum):
+    TABLE = "table"
+    JSONL = "jsonl"
+
+
+@takes(gate=gating.gate)
+def report(
+    run: RunName,
+    *,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one page that works offline.")] = None,
+    save_baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the verdicts as a file for --baseline.")
+    ] = None,
+    gate: Gate,
+    no_gate: gating.NoGate = False,
+) -> None:
+    """Write a run's reports, or with no file named, print its summary with every failing group."""
+    from apitest.gates import records
+    from apitest.reports import summary, terminal
+    from apitest.standing import Standing
+
+    database = connect()[1]
+    with database.read() as conn:
+        standing = Standing.read(conn, run)
+    wanted = [path for path in (html, save_baseline, gate.junit) if path is not None]
+    for path in wanted:
+        files.check_writable(path)
+    # A new baseline needs no gate, whose old baseline may be gone.
+    if wanted != [save_baseline]:
+        gate.recall(database, standing.run, no_gate)
+        review = gating.review(database, run, gate)
+        if html is not None:
+            from apitest.reports import page
+
+            page.write(html, database, review)
+        if not wanted:
+            summary.show(terminal.console(), review, limit=None)
+    if save_baseline is not None:
+        records.save(save_baseline, records.Record.of_run(database, standing))
+
+
+def diff(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="A run, or a baseline file.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="A run, or a baseline file.")],
+    form: Annotated[
+        DiffFormat, typer.Option("--format", help="jsonl has one object for each case that differs.")
+    ] = DiffFormat.TABLE,
+) -> None:
+    """Show what was fixed and what broke. Exits with 1 if anything regressed."""
+    from apitest.gates import records
+    from apitest.gates.diff import Diff
+    from apitest.reports import diff
+
+    database = connect()[1]
+    before, after = records.Record.find(database, old), records.Record.find(database, new)
+    if differing := records.differences(before.settings, after.settings):
+        log.warning("%s was judged under other settings (%s), which may explain what differs", old, differing)
+    found = Diff.of(database, before, after, diff.print_case if form == DiffFormat.JSONL else None)
+    if form == DiffFormat.TABLE:
+        diff.show(found)
+    raise typer.Exit(found.exit_code)

@@ -1,0 +1,113 @@
+"""`retest`."""
+
+import logging
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from apitest.cli import filters, gating, run_options
+from apitest.cli.gating import Gate
+from apitest.cli.shared import Devices, RunName, Slots, connect, takes
+from apitest.errors import UsageError
+from apitest.options import Options
+from apitest.schedule import Schedule
+
+if TYPE_CHECKING:
+    from apitest.cases.selecting import Selection
+    from apitest.store.results import Filter
+
+log = logging.getLogger(__name__)
+
+# These state one rule between them, so any of them replaces all.
+_RULE = {"atol", "rtol", "bitwise", "thresholds"}
+
+
+@takes(
+    chosen=filters.filters,
+    selection=filters.thinning,
+    schedule=run_options.scheduling,
+    given=run_options.judging,
+    gate=gating.gate,
+)
+def retest(
+    context: typer.Context,
+    run: RunName,
+    *,
+    new: Annotated[
+        str | None, typer.Option("--as", metavar="NEW", help="Make a new run, as other settings or builds need.")
+    ] = None,
+    repeat: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="N", help="Run each case N times. It fails if any of them does.")
+    ] = 1,
+    chosen: "Filter",
+    selection: "Selection",
+    schedule: Schedule,
+    given: Options,
+    gate: Gate,
+    no_gate: gating.NoGate = False,
+    devices: Devices = None,
+    slots: Slots = None,
+    pool: Annotated[str | None, typer.Option(metavar="NAME", help="Hand it to this pool of the service.")] = None,
+    wait: Annotated[bool, typer.Option(help="Whether to follow a retest that the service runs.")] = True,
+) -> None:
+    """Run a run's failing cases again, or those that the filters choose. Replaced verdicts are kept as history.
+
+    It runs where RUN did, with RUN's settings but for those that are given.
+    """
+    from apitest import builds, dispatch, pools
+    from apitest.retest import Retest
+    from apitest.store import runs
+    from apitest.store.results import Filter
+
+    settings, database = connect()
+    with database.read() as conn:
+        source = runs.named(conn, run)
+    if source.options.workload is not None:
+        raise UsageError(f"{run} is a workload, whose rounds build on each other: start it again under a new --name")
+    typed = {name for name in context.params if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
+    options = _overridden(source.options, given, typed)
+    schedule = replace(schedule, name=new if new is not None else schedule.name if "name" in typed else run)
+    here = bool(devices or slots) or (pool is None and pools.is_local(source.pool))
+    if here and pool is not None:
+        raise UsageError("--devices and --slots are for a retest here, and --pool for one by the service: choose")
+    if repeat > 1 and not (here or wait):
+        raise UsageError("--repeat starts each repeat when the last has ended, so it cannot go with --no-wait")
+
+    in_place = schedule.name == run
+    if in_place:
+        differences = source.options.differences(options)
+        build = builds.current() if here else source.build
+        if source.build and (build != source.build or not builds.matches(schedule.expect_build, source.build)):
+            differences.append(f"build: {source.build}, not {schedule.expect_build or build}")
+        if differences:
+            raise UsageError(f"the run {run} has other settings ({'; '.join(differences)}): give --as NEW")
+    held_to = gate.recall(database, source, no_gate) if in_place else gate.open(database, schedule.name, options)
+    filtered = chosen != Filter()
+    job = Retest(
+        source, chosen if filtered else Filter(failing=True), selection, options, schedule, held_to.to_json(), repeat
+    )
+    if in_place and not job.pick(database):
+        if filtered or str(selection):
+            log.warning("no finished case of %s is chosen, so nothing was run again", run)
+            raise typer.Exit(3)
+        log.warning("no case of %s fails, so there is none to run again", run)
+    if here:
+        devices = devices or (source.device_kind if source.device_kind == "cpu" else None)
+        database = dispatch.run_here(settings, options, schedule, job.load, devices, slots, job.follow)
+    else:
+        dispatch.submit(database, settings, schedule.name, pool or source.pool, job.load)
+        print(schedule.name, flush=True)
+        if not wait:
+            return
+        dispatch.wait_for(database, settings, schedule.name, job.follow)
+    resume = f"apitest retest {run}" if in_place else "the same command"
+    gating.conclude(database, schedule.name, gate, stderr=not here, resume=resume)
+
+
+def _overridden(stored: Options, given: Options, typed: set[str]) -> Options:
+    defaults = vars(Options())
+    names = {name for name, value in vars(given).items() if name in typed or value != defaults[name]}
+    if names & _RULE:
+        names |= _RULE
+    return replace(stored, **{name: getattr(given, name) for name in names})
