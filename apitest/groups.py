@@ -15,7 +15,8 @@ from apitest.verdicts import FAILING, Flaky, Outcome, Verdict
 if TYPE_CHECKING:
     from apitest.store.results import Result
 
-_LONGEST_CAUSE = 300
+_LONGEST_HEADLINE = 2000
+_LONGEST_CAUSE = 200
 _FRAMES = 2
 # Below this share of the values' size, a fault is one of precision, which is seldom the same bug as a wrong result.
 _SLIGHT = 3e-5
@@ -59,7 +60,7 @@ def cause(line: str, outcome: Outcome) -> str:
             return "corrupts the heap"
         if frames := top_frames(outcome.output):
             return " < ".join(frames)
-    headline = outcome.message.partition("\n")[0][:_LONGEST_CAUSE]
+    headline = outcome.message.partition("\n")[0][:_LONGEST_HEADLINE]
     if outcome.verdict == Verdict.MISMATCH and (values := _WRONG_VALUES.match(headline)):
         if _EMPTY_TENSOR.search(line):
             # Such values are mostly memory that was never written, and are NaN only by chance.
@@ -73,7 +74,7 @@ def cause(line: str, outcome: Outcome) -> str:
 def _general(text: str) -> str:
     for pattern, replacement in _PARTICULARS:
         text = pattern.sub(replacement, text)
-    return text
+    return text[:_LONGEST_CAUSE]
 
 
 def top_frames(output: str) -> list[str]:

@@ -5,6 +5,7 @@ from apitest.settings import Settings
 from apitest.store.database import Database
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
+from tests.support.stored import Desk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -62,3 +63,11 @@ def either(request, tmp_path_factory):
         made.serve()
     yield made
     made.close()
+
+
+@pytest.fixture
+def desk(site, monkeypatch, capsys):
+    """Stores verdicts directly, and calls commands in this process."""
+    made = Desk(site, monkeypatch, capsys)
+    yield made
+    made.database.engine.dispose()
