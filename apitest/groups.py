@@ -26,6 +26,8 @@ _NAMESPACE = re.compile(r"^paddle\.(Tensor\.|linalg\.|_C_ops\.)?")
 _CUSTOM = re.compile(r'[\w.]+\._[a-z]\w*\s*\(\s*"(\w+)"')
 _EMPTY_TENSOR = re.compile(r"Tensor\((?:paddle\.Size\()?\[(?:\s*\d+\s*,)*\s*0\s*[,\]]")
 _WRONG_VALUES = re.compile(r"(.*?) (?:has wrong values|is \w+ where it should be \w+)$")
+# A kernel checks both of its operands alike.
+_OPERAND = re.compile(r"\b[XYxy]\b")
 _PARTICULARS = [
     (re.compile(r"\s*\(at \S+:\d+\)"), ""),
     (re.compile(r"(?<![\w/])(?:/[\w.+-]+){2,}"), "#"),
@@ -38,15 +40,23 @@ _PARTICULARS = [
 
 _TRACE = re.compile(r"C\+\+ Traceback \(most recent call last\):\n-+\n((?:\d+ .*\n)+)")
 _INNERMOST_BRACKETS = re.compile(r"<[^<>]*>|\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
+_KERNEL_FRAME = re.compile(r"phi::.*Kernel\w*$")
 _LIBRARY_FRAME = re.compile(r"std::|Eigen::|__|_Py|mem(?:cpy|set|move)|.*(?:SignalHandle|TraceBack)")
-_BROKEN_HEAP = re.compile(r"^(?:(?:malloc\w*|free|realloc|munmap_chunk)\(\): |double free |corrupted )", re.MULTILINE)
+# What glibc says of a broken heap, and what the supervisor says when Paddle's crash handler hangs on one.
+_BROKEN_HEAP = re.compile(
+    r"^(?:(?:malloc\w*|free|realloc|munmap_chunk)\(\): |double free |corrupted |Fatal glibc error: malloc)"
+    r"|hung in its crash handler$",
+    re.MULTILINE,
+)
+_CORRUPTS = "corrupts the heap"
 
 
 def group_id(api: str, line: str, outcome: Outcome) -> str:
     """A function shares its groups with its method and its `_C_ops` twin, which run the same kernel."""
     custom = _CUSTOM.match(line)
     operator = _NAMESPACE.sub("", api) + (f" {custom[1]}" if custom else "")
-    key = "\n".join((operator, outcome.verdict, outcome.stage, cause(line, outcome)))
+    found = cause(line, outcome)
+    key = "\n".join((operator, outcome.verdict, "" if found == _CORRUPTS else outcome.stage, found))
     return blake2b(key.encode(errors="replace"), digest_size=5, person=b"apitest group 1").hexdigest()
 
 
@@ -55,9 +65,9 @@ def cause(line: str, outcome: Outcome) -> str:
     if outcome.flaky == Flaky.UNEXPLAINED or (outcome.flaky and outcome.verdict not in FAILING):
         return f"dies now and then: {outcome.flaky}"
     if outcome.output and outcome.verdict in (Verdict.CRASH, Verdict.REFERENCE_ERROR):
-        # A process dies of a broken heap wherever it next uses the heap, so its frames say nothing.
-        if _BROKEN_HEAP.search(outcome.output):
-            return "corrupts the heap"
+        # A process dies of a broken heap wherever it next uses the heap, so its frames and its stage say nothing.
+        if _BROKEN_HEAP.search(f"{outcome.message}\n{outcome.output}"):
+            return _CORRUPTS
         if frames := top_frames(outcome.output):
             return " < ".join(frames)
     headline = outcome.message.partition("\n")[0][:_LONGEST_HEADLINE]
@@ -67,18 +77,23 @@ def cause(line: str, outcome: Outcome) -> str:
             return f"{values[1].split()[0]} has wrong values for an empty input"
         if outcome.details.get("error", 1) < _SLIGHT:
             headline = f"{values[1]} is imprecise"
-    return _general(headline)
+    return _general(headline, outcome.verdict != Verdict.MISMATCH)
 
 
 @lru_cache(maxsize=4096)
-def _general(text: str) -> str:
+def _general(text: str, raised: bool) -> str:
+    if raised:
+        text = _OPERAND.sub("#", text)
     for pattern, replacement in _PARTICULARS:
         text = pattern.sub(replacement, text)
     return text[:_LONGEST_CAUSE]
 
 
 def top_frames(output: str) -> list[str]:
-    """The innermost functions of Paddle's crash trace, without their template and call arguments."""
+    """The innermost kernel in Paddle's crash trace, or else its innermost functions, without their arguments.
+
+    What a kernel calls, such as a BLAS routine, depends on the sizes and dtypes.
+    """
     trace = _TRACE.search(output)
     frames = []
     for frame in reversed(trace[1].splitlines() if trace else []):
@@ -88,9 +103,7 @@ def top_frames(output: str) -> list[str]:
         names = [word for word in frame.split()[1:] if word not in ("const", "new")]
         if names and not _LIBRARY_FRAME.match(names[-1]):
             frames.append(names[-1])
-        if len(frames) == _FRAMES:
-            break
-    return frames
+    return [frame for frame in frames if _KERNEL_FRAME.match(frame)][:1] or frames[:_FRAMES]
 
 
 @dataclass
@@ -112,6 +125,8 @@ class Group:
         case = self.smallest
         lines, frames = case.message.splitlines() or [""], top_frames(case.output)
         line = lines[-1] if case.flaky and case.verdict not in FAILING else lines[0]
+        if _BROKEN_HEAP.search(case.output):
+            return f"{line}, with a corrupt heap"
         return line + (f", in {' < '.join(frames)}" if frames else "")
 
 

@@ -67,15 +67,15 @@ def test_a_crash_goes_by_its_innermost_frames_whatever_their_types():
     def crash(name, dtype, *deeper):
         return group(CRASH, output=trace("egr::Run(bool)", "api::run(int)", kernel.format(name, dtype), *deeper))
 
-    assert crash("Take", "float") == crash("Take", "phi::dtype::complex<double>", "std::vector<int>::at(long) const")
+    assert crash("Take", "float") == crash("Take", "phi::dtype::complex<double>", "cblas_zgemm")
     assert crash("Take", "float") != crash("Put", "float")
-    frames = groups.top_frames(trace("Node::operator()(int)", kernel.format("Take", "float")))
-    assert frames == ["phi::TakeKernel", "Node::operator"]
+    frames = groups.top_frames(trace("a()", "Node::operator()(int)", "void phi::copy<int>(int)", "std::at(long) const"))
+    assert frames == ["phi::copy", "Node::operator"]
 
 
 def test_a_broken_heap_is_one_bug_wherever_it_is_noticed():
     first = group(CRASH, output="free(): invalid pointer\n" + trace("a::b()"))
-    assert first == group(CRASH, message="died of SIGABRT", output="malloc(): corrupted top size\n" + trace("c::d()"))
+    assert first == group(CRASH, stage="subject.backward", output="malloc(): corrupted top size\n" + trace("c::d()"))
 
 
 @pytest.fixture
