@@ -19,6 +19,7 @@ from apitest.errors import UsageError
 from apitest.options import Options
 from apitest.sides.case import Case, Input
 from apitest.sides.failures import Failure, failure_of
+from apitest.sides.layout import packed
 from apitest.verdicts import Role
 
 
@@ -164,9 +165,7 @@ class Framework(Side):
         """A returned value as it is judged."""
         if isinstance(value, self.tensor_type):
             view = self.view(value)
-            if view is None:
-                return None
-            return view.to(self.setup.bench, copy=True, memory_format=torch.contiguous_format)
+            return None if view is None else packed(view, self.setup.bench)
         if isinstance(value, np.ndarray):
             return torch.from_numpy(value.copy()).to(self.setup.bench)
         return value.item() if isinstance(value, np.generic) else value

@@ -255,7 +255,8 @@ class Case:
             parts.uniform_(-0.75, 1, generator=self._generator)
             if pattern is not None:
                 gradient *= pattern.to(gradient.device)
-            gradient = gradient.to(like.device)
+            if gradient.device != like.device:
+                gradient = gradient.to(like.device)
             self._output_gradients.setdefault(index, gradient)
         return gradient
 

@@ -32,10 +32,17 @@ def _overlaps(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
     return False
 
 
+def packed(values: Tensor, device: torch.device) -> Tensor:
+    """A contiguous copy."""
+    if values.device == device:  # the usual case, in which `clone` is the quicker
+        return values.clone(memory_format=torch.contiguous_format)
+    return values.to(device, memory_format=torch.contiguous_format)
+
+
 def copy_of(values: Tensor, device: torch.device, dtype: torch.dtype | None = None) -> Tensor:
     """A copy with the same strides, gaps and overlaps included."""
     if values.is_contiguous():
-        return values.to(device, dtype, copy=True, memory_format=torch.contiguous_format)
+        return packed(values, device) if dtype is None else values.to(device, dtype, copy=True)
     span = 1 + sum((size - 1) * step for size, step in zip(values.shape, values.stride(), strict=True))
     storage = values.as_strided((span,), (1,)).to(device, dtype, copy=True)
     return storage.as_strided(values.shape, values.stride()).detach()

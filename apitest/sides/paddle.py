@@ -177,7 +177,9 @@ class PaddleSide(Framework):
         if native.is_sparse():
             gradient = case.output_gradient(index, output, paddle_sparse.pattern(native, self.view))
             return paddle_sparse.like(native, gradient, self.view, self.native)
-        gradient = case.output_gradient(index, output).to(output.dtype)
+        gradient = case.output_gradient(index, output)
+        if gradient.dtype != output.dtype:
+            gradient = gradient.to(output.dtype)
         return self.native(gradient, not self.on_host and native.place.is_cpu_place())
 
     def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:

@@ -19,7 +19,7 @@ from apitest.errors import UsageError
 from apitest.sides.base import Framework, Result, Setup
 from apitest.sides.case import Case, Input
 from apitest.sides.failures import Kind
-from apitest.sides.layout import copy_of
+from apitest.sides.layout import copy_of, packed
 from apitest.verdicts import Role
 
 _NUDGED_AT_ONCE = 1 << 20
@@ -141,14 +141,16 @@ class TorchSide(Framework):
         if not isinstance(value, Tensor):
             return value
         # Nothing else holds this memory, so it need not be copied.
-        value = value.detach().to(self.setup.bench)
-        return (value.resolve_conj() if value.is_complex() else value).resolve_neg().contiguous()
+        if value.device != self.setup.bench or value.is_conj() or value.is_neg() or not value.is_contiguous():
+            return packed(value.detach(), self.setup.bench).resolve_conj().resolve_neg()
+        return value.detach()
 
     def tracks(self, native: Tensor) -> bool:
         return native.requires_grad
 
     def feed(self, case: Case, index: int, native: Tensor, output: Tensor) -> Tensor:
-        return case.output_gradient(index, output).to(native.device, native.dtype, copy=True)
+        gradient = case.output_gradient(index, output)
+        return packed(gradient if gradient.dtype == native.dtype else gradient.to(native.dtype), native.device)
 
     def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
         # torch.autograd.grad would import SymPy, for a second, to compare the shapes.
