@@ -31,12 +31,11 @@ def _limits(low: int, high: int | None) -> tuple[int, int]:
     return low, high
 
 
-def _evenly(trial: Trial, values: Tensor, low: int, high: int) -> None:
+def _evenly(trial: Trial, drawn: Tensor, values: Tensor, low: int, high: int) -> None:
     if values.dtype == torch.bool:
         return happens(trial, ~values, (low <= 0 < high) / (high - low), "a zero")
     least, most = torch.tensor([low, high - 1], device=values.device).to(values.dtype)
-    for each in (values, trial.outputs[0]):
-        trial.require((each >= least) & (each <= most), "a value is out of range")
+    trial.require((drawn >= least) & (drawn <= most), "a value is out of range")
     # Beyond this, a float dtype or the float64 of the test skips whole numbers.
     held = 2 / torch.finfo(values.dtype).eps if values.is_floating_point() else 2**53
     if max(-low, high) <= held:
@@ -50,7 +49,7 @@ def _evenly(trial: Trial, values: Tensor, low: int, high: int) -> None:
 
 
 def _integers(trial: Trial, args: Args, values: Tensor) -> None:
-    _evenly(trial, values, *_limits(args.low, args.high))
+    _evenly(trial, args.drawn, values, *_limits(args.low, args.high))
 
 
 @reference("randint", **sampled(_integers), **SHAPED)
@@ -75,7 +74,7 @@ def _up_to(x: Tensor, to: int | None) -> int:
     "Tensor.random_",
     aliases={"from": "from_"},
     no_grad=True,
-    **sampled(lambda trial, args, values: _evenly(trial, values, args.from_, _up_to(args.x, args.to)), "x"),
+    **sampled(lambda trial, args, values: _evenly(trial, args.drawn, values, args.from_, _up_to(args.x, args.to)), "x"),
 )
 def random_(x: Tensor, from_: int = 0, to: int | None = None, *, generator: None = None) -> Tensor:
     return randint_like(x, from_, _up_to(x, to))

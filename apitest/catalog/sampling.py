@@ -26,6 +26,10 @@ from apitest.catalog.kit import (
 )
 
 Check = Callable[[Trial, Args, Tensor], None]
+# Both are exact in float32.
+_CENTRE, _WIDTH = 1.25, 2**-14
+_NARROW_NORMAL = {"mean": _CENTRE, "std": _WIDTH}
+_NARROW_RANGE = {"min": _CENTRE, "max": _CENTRE + 4 * _WIDTH}
 
 
 def thinned(values: Any, like: Tensor | None = None) -> Any:
@@ -37,8 +41,12 @@ def thinned(values: Any, like: Tensor | None = None) -> Any:
     return values.flatten()[:: values.numel() // (4 * ENOUGH) + 1]
 
 
-def sampled(check: Check, *per_element: str) -> dict[str, Any]:
-    """The options of a random operator whose output has the shape of one of `per_element`, or else `shape`."""
+def sampled(check: Check, *per_element: str, narrow: dict[str, float] | None = None) -> dict[str, Any]:
+    """The options of a random operator whose output has the shape of one of `per_element`, or else `shape`.
+
+    With the arguments `narrow`, the values lie so close together that a slight fault in any of them stands out.
+    The check finds the whole output, of which it is given a sample, in `args.drawn`.
+    """
 
     def judge(trial: Trial) -> None:
         args, out = trial.args, trial.outputs[0]
@@ -47,16 +55,26 @@ def sampled(check: Check, *per_element: str) -> dict[str, Any]:
         names = [name for name in per_element if isinstance(getattr(args, name), torch.Tensor)]
         tensors = {name: thinned(getattr(args, name), out) for name in names}
         values = thinned(out)
-        check(trial, SimpleNamespace(**vars(args) | tensors), values)
-        if (
-            len(values) < ENOUGH // 2
-            and not getattr(args, "more", ())
-            and type(getattr(args, "dtype", None)) is not int
-        ):
-            changes = {name: each.repeat(ENOUGH // len(values)) for name, each in tensors.items()} or {
-                "shape": [ENOUGH]
-            }
-            check(trial, SimpleNamespace(**vars(args) | changes), trial.rerun(**changes)[0])
+        check(trial, SimpleNamespace(**vars(args) | tensors, drawn=out), values)
+
+        def again(count: int, settings: dict[str, float]) -> None:
+            times = -(-count // len(values))
+            changes = {name: each.repeat(times)[:count] for name, each in tensors.items()}
+            if not changes:  # an int is the first of sizes that come as separate arguments
+                changes = {"shape": args.shape * times if isinstance(args.shape, int) else [count]}
+            for name, value in settings.items():
+                old = changes.get(name, getattr(args, name))
+                if isinstance(old, torch.Tensor):
+                    changes[name] = torch.full_like(old, value)
+                else:
+                    changes[name] = complex(value, value) if name == "mean" and out.is_complex() else value
+            drawn = trial.rerun(**changes)[0].flatten()
+            check(trial, SimpleNamespace(**vars(args) | changes, drawn=drawn), thinned(drawn))
+
+        if len(values) < ENOUGH // 2:
+            again(ENOUGH, {})
+        if narrow:
+            again(1024, narrow)
 
     return {"judge": judge, "random": True}
 
@@ -71,20 +89,31 @@ def _continuous(trial: Trial, values: Tensor, cdf: Callable[[Tensor], Tensor], w
 def _within(trial: Trial, values: Tensor, low: float, high: float) -> None:
     """Rounding to the dtype may take a value up to a bound that is itself excluded."""
     least, most = torch.tensor([low, high], dtype=torch.float64, device=values.device).to(values.dtype)
-    for each in (values, trial.outputs[0]):
-        trial.require((each >= least) & (each <= most), "a value is out of range")
+    trial.require((values >= least) & (values <= most), "a value is out of range")
+
+
+def _no_outlier(trial: Trial, values: Tensor, mean: Any, std: Any, dtype: torch.dtype) -> None:
+    """One value in 1e18 lies 9 standard deviations out."""
+    rounding = 4 * torch.finfo(dtype).eps * (abs(mean) + 1)
+    trial.require((values - mean).abs() <= 9 * std + rounding, "a value lies too far from the mean")
 
 
 def _normal(trial: Trial, args: Args, values: Tensor) -> None:
     mean, std = getattr(args, "mean", 0.0), getattr(args, "std", 1.0)
+    _no_outlier(trial, values, mean, std, values.dtype)
     if not isinstance(std, torch.Tensor) and std == 0:
-        trial.close(values, torch.zeros_like(values) + mean, "output 0")
-    elif values.is_complex():
+        return
+    if values.is_complex():
         # The two parts share the variance.
         _continuous(trial, values.real, normal_cdf(mean.real, std * 0.5**0.5), "the normal distribution")
         _continuous(trial, values.imag, normal_cdf((mean + 0j).imag, std * 0.5**0.5), "the normal distribution")
     else:
         _continuous(trial, values, normal_cdf(mean, std), "the normal distribution")
+
+
+def _check_mean(mean: Any, is_complex: bool) -> None:
+    if is_complex and not isinstance(mean, torch.Tensor):
+        refuse_if(mean.real != mean.imag, "the two parts of a complex mean must be equal")
 
 
 @reference("standard_normal", "randn", **sampled(_normal), **SHAPED)
@@ -98,11 +127,19 @@ def randn_like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
     return torch.randn(x.shape, dtype=dtype or x.dtype)
 
 
-@reference("normal", mean=anything, std=positive, no_grad=True, size=SHAPED["size"], **sampled(_normal, "mean", "std"))
+@reference(
+    "normal",
+    mean=anything,
+    std=positive,
+    no_grad=True,
+    size=SHAPED["size"],
+    **sampled(_normal, "mean", "std", narrow=_NARROW_NORMAL),
+)
 def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> Tensor:
     like = next((each for each in (mean, std) if isinstance(each, torch.Tensor)), None)
     refuse_if(like is None and shape is None, "a shape is needed where mean and std are numbers")
     if like is None:
+        _check_mean(mean, isinstance(mean, complex))
         like = torch.empty(listed(shape))
     if isinstance(std, torch.Tensor):
         refuse_if(std.numel() != like.numel(), "mean and std must have the same number of elements")
@@ -111,12 +148,13 @@ def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> T
     return torch.randn(like.shape, dtype=dtype) * std + mean
 
 
-@reference("normal_", "Tensor.normal_", **sampled(_normal, "x"))
+@reference("normal_", "Tensor.normal_", **sampled(_normal, "x", narrow=_NARROW_NORMAL))
 def normal_(x: Tensor, mean: complex = 0.0, std: float = 1.0) -> Tensor:
+    _check_mean(mean, x.is_complex())
     return torch.randn(x.shape, dtype=x.dtype) * std + mean
 
 
-@reference("_C_ops.gaussian", **sampled(_normal), **SHAPED)
+@reference("_C_ops.gaussian", **sampled(_normal, narrow=_NARROW_NORMAL), **SHAPED)
 def gaussian(shape: list[int], mean: float, std: float, seed: int, dtype: torch.dtype, place: Any = None) -> Tensor:
     return torch.randn(shape, dtype=dtype) * std + mean
 
@@ -124,7 +162,7 @@ def gaussian(shape: list[int], mean: float, std: float, seed: int, dtype: torch.
 def _truncated_normal(trial: Trial, args: Args, values: Tensor) -> None:
     cdf = normal_cdf(args.mean, args.std)
     low, high = cdf(torch.tensor([args.a, args.b], dtype=torch.float64)).tolist()
-    _within(trial, values, args.a, args.b)
+    _within(trial, args.drawn, args.a, args.b)
     follows(trial, values, lambda each: uniform_cdf(low, high)(cdf(each)), "the truncated normal distribution")
 
 
@@ -138,6 +176,8 @@ def truncated_gaussian_random(
 def _log_normal(trial: Trial, args: Args, values: Tensor) -> None:
     cdf = normal_cdf(args.mean, args.std)
     trial.require(values >= 0, "a value is negative")
+    held = (values > 0) & values.isfinite()  # a wide distribution may leave the range of the dtype
+    _no_outlier(trial, torch.where(held, values.double().log(), args.mean), args.mean, args.std, values.dtype)
     _continuous(trial, values, lambda each: cdf(each.clamp(min=0).log()), "the log-normal distribution")
 
 
@@ -147,22 +187,21 @@ def _log_normal(trial: Trial, args: Args, values: Tensor) -> None:
     std=between(0.1, 1.5),
     no_grad=True,
     size=SHAPED["size"],
-    **sampled(_log_normal, "mean", "std"),
+    **sampled(_log_normal, "mean", "std", narrow=_NARROW_NORMAL),
 )
 def log_normal(mean: Any = 1.0, std: Any = 2.0, shape: list[int] | None = None) -> Tensor:
     return normal(mean, std, shape).exp()
 
 
-@reference("log_normal_", "Tensor.log_normal_", **sampled(_log_normal, "x"))
+@reference("log_normal_", "Tensor.log_normal_", **sampled(_log_normal, "x", narrow=_NARROW_NORMAL))
 def log_normal_(x: Tensor, mean: float = 1.0, std: float = 2.0) -> Tensor:
     return normal_(x, mean, std).exp()
 
 
 def _uniform(trial: Trial, args: Args, values: Tensor) -> None:
     low, high = getattr(args, "min", 0.0), getattr(args, "max", 1.0)
+    _within(trial, torch.view_as_real(args.drawn) if values.is_complex() else args.drawn, low, high)
     for part in (values.real, values.imag) if values.is_complex() else (values,):
-        if not values.is_complex():
-            _within(trial, part, low, high)
         if low < high:
             _continuous(trial, part, uniform_cdf(low, high), "the uniform distribution")
 
@@ -175,19 +214,22 @@ def _between(shape: Any, dtype: torch.dtype | None, low: float, high: float) -> 
 _BOUNDED: dict[str, Any] = {"min": between(-3, -1), "max": between(1, 3), "aliases": {"from": "min", "to": "max"}}
 
 
-@reference("uniform", **_BOUNDED, **sampled(_uniform), **SHAPED)
+@reference("uniform", **_BOUNDED, **sampled(_uniform, narrow=_NARROW_RANGE), **SHAPED)
 def uniform(
     shape: list[int], dtype: torch.dtype | None = None, min: float = 0, max: float = 1.0, seed: int = 0
 ) -> Tensor:
+    refuse_if(isinstance(shape, int), "the shape must be a list")
     return _between(shape, dtype, min, max)
 
 
-@reference("_C_ops.uniform", **_BOUNDED, **sampled(_uniform), **SHAPED)
+@reference("_C_ops.uniform", **_BOUNDED, **sampled(_uniform, narrow=_NARROW_RANGE), **SHAPED)
 def uniform_op(shape: list[int], dtype: torch.dtype, min: float, max: float, seed: int, place: Any = None) -> Tensor:
     return _between(shape, dtype, min, max)
 
 
-@reference("Tensor.uniform_", held_as_float32=("min", "max"), **_BOUNDED, **sampled(_uniform, "x"))
+@reference(
+    "Tensor.uniform_", held_as_float32=("min", "max"), **_BOUNDED, **sampled(_uniform, "x", narrow=_NARROW_RANGE)
+)
 def uniform_(x: Tensor, min: float = 0, max: float = 1.0, seed: int = 0) -> Tensor:
     return _between(x.shape, x.dtype, min, max)
 
@@ -219,7 +261,12 @@ def _cauchy(trial: Trial, args: Args, values: Tensor) -> None:
 
 
 @reference(
-    "cauchy_", "Tensor.cauchy_", loc=anything, scale=positive, no_grad=True, **sampled(_cauchy, "x", "loc", "scale")
+    "cauchy_",
+    "Tensor.cauchy_",
+    loc=anything,
+    scale=positive,
+    no_grad=True,
+    **sampled(_cauchy, "x", "loc", "scale", narrow={"loc": _CENTRE, "scale": _WIDTH}),
 )
 def cauchy_(x: Tensor, loc: Any = 0, scale: Any = 1) -> Tensor:
     return (torch.empty(x.shape, dtype=x.dtype).cauchy_() * scale + loc).to(x.dtype)

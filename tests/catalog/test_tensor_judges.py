@@ -28,6 +28,8 @@ def on_values(change):
 
 FAULTS = {
     "normal too wide": ('randn(list[3,], "float32")', after(lambda out: out * 1.04)),
+    "normal slightly scaled": ("normal(0.0, 1.0, list[3,])", after(lambda out: out * 1.001)),
+    "normal with separate sizes": ("randn(3, 4)", after(lambda out: out * 1.1)),
     "normal through float32": ('randn(list[3,], "float64")', on_values(np.float32)),
     "normal with one mean for all": (f"normal({X}, 1.0)", lambda right, mean, std: right(mean * 0 + mean.mean(), std)),
     "uniform past its bound": ('uniform(list[3,], "float32", 1.0, 2.0)', after(lambda out: out * 1.001)),
