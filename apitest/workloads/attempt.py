@@ -63,7 +63,7 @@ class Attempt:
         self.root = self.scratch.path
         self.model = self.root / "model"
         cache = Cache(self.state / "cache", spec.cache)
-        self.shards = Shards(spec, place.links, handover.lineage, cache, place.memory)
+        self.shards = Shards(spec, place.links, handover.lineage, cache, self.root, place.memory)
         self.execution = Execution(
             *(spec, self.scratch, place.python, place.gpu, place.memory, [place.home, Path(place.output)]),
             *(journal, self.shards, cancel),

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from apitest.isolation.errors import Interrupted
 from apitest.workloads.journal import MAX_LINE, Journal
-from apitest.workloads.script.channel import FRAME, MAX_MESSAGE
+from apitest.workloads.script.channel import MAX_MESSAGE
 from apitest.workloads.shards import Shards
 
 _Whole = Annotated[int, Meta(ge=0, le=2**53)]
@@ -55,14 +55,13 @@ class Conversation:
         self.started = False
         self.ended: Ended | None = None
         self.last_shard: int | None = None
-        # When the download now being waited for began, and the seconds spent on earlier ones.
-        self._download: tuple[float | None, float] = (None, 0.0)
-        self.waited = 0.0
+        # When the present wait for a shard began, and the seconds of the earlier ones.
+        self._wait: tuple[float | None, float] = (None, 0.0)
 
     @property
-    def downloading(self) -> float:
-        """The seconds for which the script has stood still for a download, which are not its own time."""
-        since, earlier = self._download
+    def waited(self) -> float:
+        """The seconds for which the script has stood still for data, which are not its own time."""
+        since, earlier = self._wait
         return earlier if since is None else earlier + time.monotonic() - since
 
     def serve(self, peer: socket.socket) -> None:
@@ -97,21 +96,16 @@ class Conversation:
     def _send(self, index: int, peer: socket.socket) -> None:
         if index >= len(self.shards.sources):
             raise Violation(f"the script asked for shard {index}, of {len(self.shards.sources)}")
-        began = time.monotonic()
+        self._wait = (time.monotonic(), self.waited)
         try:
-            self._download = (began, self.downloading)
-            try:
-                self.shards.stage(index, self.stop)
-            finally:
-                self._download = (None, self.downloading)
-            for piece in self.shards.read(index, self.stop):
-                peer.sendall(FRAME.pack(len(piece)))
-                peer.sendall(piece)
-            peer.sendall(FRAME.pack(0))
-            self.last_shard = index
+            self.shards.hand_over(index, self.stop)
         except Interrupted:
             peer.shutdown(socket.SHUT_WR)
-        self.waited += time.monotonic() - began
+            return
+        finally:
+            self._wait = (None, self.waited)
+        self.last_shard = index
+        peer.sendall(b"\n")
 
 
 def copy_output(stream: BinaryIO, journal: Journal) -> None:

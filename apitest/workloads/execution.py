@@ -151,7 +151,7 @@ class _Watch:
             if not self._fits():
                 return Limit.MEMORY
             self.seconds = time.monotonic() - self.began
-            if self.seconds - self.talk.downloading > self.execution.spec.timeout:
+            if self.seconds - self.talk.waited > self.execution.spec.timeout:
                 return Limit.TIME
             time.sleep(_POLL)
         return None

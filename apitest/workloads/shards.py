@@ -1,7 +1,10 @@
-"""Hands out a round's shards, while the next one is fetched in the background."""
+"""Hands out a round's shards, while the next one is fetched and decoded in the background.
+
+It is decoded to disk, so that the script waits for neither, and only the shard in use is in memory.
+"""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +15,7 @@ from apitest.isolation.errors import Interrupted, Postponed
 from apitest.workloads import download
 from apitest.workloads.cache import Cache
 from apitest.workloads.errors import Rejected
+from apitest.workloads.script.channel import SHARD
 from apitest.workloads.spec import Spec, shard_link
 from apitest.workloads.unpack import decoded
 
@@ -20,47 +24,40 @@ from apitest.workloads.unpack import decoded
 class _Fetch:
     index: int
     cancel: Event
-    file: Future[BinaryIO]
+    done: Future[None]
 
 
 class Shards:
-    def __init__(self, spec: Spec, links: dict[str, str], lineage: str, cache: Cache, limit: int) -> None:
+    def __init__(self, spec: Spec, links: dict[str, str], lineage: str, cache: Cache, root: Path, limit: int) -> None:
         self.sources = spec.shards
         self.links = links
         self.lineage = lineage
         self.cache = cache
         self.limit = limit
+        self.next = root / f"next-{SHARD}"
         self.pool = ThreadPoolExecutor(1, "prefetch")
         self.fetch: _Fetch | None = None
 
-    def prefetch(self, index: int) -> _Fetch:
+    def prefetch(self, index: int) -> Future[None]:
         if self.fetch is None or self.fetch.index != index:
             self._drop()
             cancel = Event()
-            self.fetch = _Fetch(index, cancel, self.pool.submit(self._open, index, cancel))
-        return self.fetch
+            self.fetch = _Fetch(index, cancel, self.pool.submit(self._prepare, index, cancel))
+        return self.fetch.done
 
-    def stage(self, index: int, cancel: Event) -> BinaryIO:
-        """Waits until the shard is on disk."""
-        file = self.prefetch(index).file
-        while not wait([file], 0.05).done:
+    def stage(self, index: int, cancel: Event) -> None:
+        """Waits until the shard is ready."""
+        done = self.prefetch(index)
+        while not wait([done], 0.05).done:
             if cancel.is_set():
                 raise Interrupted
-        try:
-            return file.result()
-        except Rejected as error:
-            raise self._named(index, error) from None
+        done.result()
 
-    def read(self, index: int, cancel: Event) -> Iterator[bytes]:
-        file = self.stage(index, cancel)
+    def hand_over(self, index: int, cancel: Event) -> None:
+        """Puts the shard where the script can read it."""
+        self.stage(index, cancel)
+        self.next.replace(self.next.with_name(SHARD))
         self.fetch = None
-        with file:
-            try:
-                yield from decoded(file, self.limit, cancel)
-            except Rejected as error:
-                # A shard that is damaged today may be mended at its source.
-                self.cache.forget(self._key(index))
-                raise self._named(index, error) from None
         if len(self.sources) > 1:
             self.prefetch((index + 1) % len(self.sources))
 
@@ -71,19 +68,20 @@ class Shards:
     def _drop(self) -> None:
         if self.fetch:
             self.fetch.cancel.set()
-            if self.fetch.file.exception() is None:
-                self.fetch.file.result().close()
-            self.fetch = None
 
-    def _named(self, index: int, error: Rejected) -> Rejected:
-        return Rejected(f"shard {index} ({self.sources[index].source}) is refused: {error}")
-
-    def _key(self, index: int) -> str:
-        # Without a hash, nothing says that a URL still holds what another run found there.
+    def _prepare(self, index: int, cancel: Event) -> None:
         shard = self.sources[index]
-        return (shard.sha256 or hashlib.sha256(f"{self.lineage} {index}".encode()).hexdigest()).lower()
+        # Without a hash, nothing says that a URL still holds what another run found there.
+        key = (shard.sha256 or hashlib.sha256(f"{self.lineage} {index}".encode()).hexdigest()).lower()
+        try:
+            with self._open(index, key, cancel) as file, self.next.open("wb") as plain:
+                plain.writelines(decoded(file, self.limit, cancel))
+        except Rejected as error:
+            # A shard that is damaged today may be mended at its source.
+            self.cache.forget(key)
+            raise Rejected(f"shard {index} ({shard.source}) is refused: {error}") from None
 
-    def _open(self, index: int, cancel: Event) -> BinaryIO:
+    def _open(self, index: int, key: str, cancel: Event) -> BinaryIO:
         shard = self.sources[index]
         location = self.links.get(shard_link(index), shard.source)
 
@@ -92,11 +90,10 @@ class Shards:
             download.verify(file, shard.sha256, cancel)
 
         if "://" in location:
-            return self.cache.open(self._key(index), fill, cancel)
+            return self.cache.open(key, fill, cancel)
         try:
-            if shard.sha256:
-                with Path(location).open("rb") as file:
-                    download.verify(file, shard.sha256, cancel)
+            with Path(location).open("rb") as file:
+                download.verify(file, shard.sha256, cancel)
             return Path(location).open("rb")
         except OSError as error:
             raise Postponed(f"this worker cannot read the shard {location}: {error.strerror}") from None

@@ -34,7 +34,7 @@ def _run(job: Job, script: Path) -> None:
 
 def main(root: Path) -> None:
     order = json.loads((root / "job.json").read_text())
-    channel, fields, script = Channel(order["channel"], order["stop"]), order["job"], root / order["script"]
+    channel, fields, script = Channel(order["channel"], order["stop"], root), order["job"], root / order["script"]
     job = Job(
         shards=Shards(channel, fields.pop("shard_count")),
         folder=root / "work",

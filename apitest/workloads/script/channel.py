@@ -1,16 +1,16 @@
-"""The script's end of its socket: JSON lines go out, and shards come in as frames."""
+"""The script's end of its socket: JSON lines go out, and a byte comes back when a shard is ready."""
 
-import io
 import json
 import os
 import select
 import socket
-import struct
 import threading
+from pathlib import Path
 from typing import Any
 
 MAX_MESSAGE = 2**20
-FRAME = struct.Struct("<I")
+# Beside the script's folder.
+SHARD = "shard"
 # What a script leaves in its folder.
 WEIGHTS = "model.safetensors"
 REPORT = "report.json"
@@ -21,9 +21,9 @@ class Stopped(Exception):
 
 
 class Channel:
-    def __init__(self, descriptor: int, stop: int) -> None:
+    def __init__(self, descriptor: int, stop: int, root: Path) -> None:
         self._socket = socket.socket(fileno=descriptor)
-        self._replies = self._socket.makefile("rb")
+        self._shard = root / SHARD
         self._stop = stop
         self._lock = threading.RLock()
         self.owner = os.getpid()
@@ -41,14 +41,8 @@ class Channel:
             self._socket.sendall(line + b"\n")
 
     def shard(self, index: int) -> bytes:
-        data = io.BytesIO()
         with self._lock:
             self.send("Shard", index=index)
-            while size := FRAME.unpack(self._read(FRAME.size))[0]:
-                data.write(self._read(size))
-        return data.getvalue()
-
-    def _read(self, size: int) -> bytes:
-        if len(data := self._replies.read(size)) < size:
-            raise Stopped("the round was told to stop")
-        return data
+            if not self._socket.recv(1):
+                raise Stopped("the round was told to stop")
+            return self._shard.read_bytes()
