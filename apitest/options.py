@@ -43,6 +43,8 @@ class Options:
     bitwise: bool = False
     # API -> [atol, rtol]. With any, all APIs are compared exactly, and a near miss of these is `tolerated`.
     thresholds: dict[str, list[float]] = field(default_factory=dict)
+    # In a performance check, how many times the reference's time the subject may take.
+    max_ratio: float | None = None
     # Where the subject's results are saved, for a later `recorded:URL`.
     record: str | None = None
     # Whether the reference and the comparison use a second GPU.
@@ -68,6 +70,8 @@ class Options:
                 raise UsageError(f"{flag} must be a finite number, 0 or more")
             if tolerance is not None and self.bitwise:
                 raise UsageError(f"--bitwise and {flag} state different rules: give one of them")
+        if self.max_ratio is not None and not (self.check == Check.PERFORMANCE and 0 < self.max_ratio < math.inf):
+            raise UsageError("--max-ratio takes a number above 0, and goes with --check performance")
         for name in self.env:
             if not re.fullmatch(r"FLAGS_\w+", name):
                 raise UsageError(f"--env sets only Paddle's FLAGS_* variables, not {name!r}")

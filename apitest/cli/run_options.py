@@ -24,10 +24,14 @@ def judging(
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="The subject's time for one case.")
     ] = DEFAULT_TIMEOUT,
+    backward: Annotated[bool, typer.Option(help="Run the backward pass too, and check the gradients.")] = True,
     amp: Annotated[bool, typer.Option("--amp", help="Run under automatic mixed precision.")] = False,
     atol: Annotated[float | None, typer.Option(help="Judge by a fixed absolute tolerance.")] = None,
     rtol: Annotated[float | None, typer.Option(help="Judge by a fixed relative tolerance.")] = None,
     bitwise: Annotated[bool, typer.Option("--bitwise", help="Require equal results; NaN equals NaN.")] = False,
+    max_ratio: Annotated[
+        float | None, typer.Option(metavar="X", help="Fail a performance check at over X times the reference's time.")
+    ] = None,
     dual_gpu: Annotated[
         bool, typer.Option("--dual-gpu", help="Run the reference and the comparison on a second GPU.")
     ] = False,
@@ -60,10 +64,12 @@ def judging(
         inputs=inputs,
         seed=seed,
         timeout=timeout,
+        backward=backward,
         amp=amp,
         atol=atol,
         rtol=rtol,
         bitwise=bitwise,
+        max_ratio=max_ratio,
         dual_gpu=dual_gpu,
         sanitizer=[] if sanitizer_command is None else sanitizer.parse_command(sanitizer_command),
         env=flags,

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import importlib
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,6 +53,8 @@ class Result:
     failure: Failure | None = None
     # Whether the forward pass ended, so that a failure is of the backward pass.
     has_outputs: bool = False
+    # How long the forward pass took, and then the backward pass if there was one, without any conversion.
+    seconds: list[float] = field(default_factory=list)
 
 
 class Side(ABC):
@@ -63,6 +67,9 @@ class Side(ABC):
 
     def admit(self, call: Call, entry: Entry | None) -> None:  # noqa: B027
         """Raises `NotPermitted`, `Unsupported` or `Unjudged` if there is nothing here to call."""
+
+    def litter(self, sizes: list[int], byte: int) -> None:  # noqa: B027
+        """Leaves blocks of these many bytes, filled with `byte`, in the cache of the device's allocator."""
 
     @abstractmethod
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
@@ -128,8 +135,7 @@ class Framework(Side):
             if tracked:
                 leaves[item.index] = leaf
         returned: list[Any] = []
-        result.structure = _flatten(self.bind(case, natives)(), returned)
-        self.sync()
+        result.structure = _flatten(self._timed(self.bind(case, natives), result), returned)
         if entry and entry.writes:
             returned += [natives[item.index] for item in case.inputs if item.written]
         result.outputs = [self.take(value) for value in returned]
@@ -151,9 +157,17 @@ class Framework(Side):
             self.sync()
             self.setup.announce(self.stages[1])
             fed = [self.feed(case, index, returned[index], result.outputs[index]) for index in ends]
-            gradients = self.differentiate([returned[index] for index in ends], fed, list(leaves.values()))
-            self.sync()
+            back = partial(self.differentiate, [returned[index] for index in ends], fed, list(leaves.values()))
+            gradients = self._timed(back, result)
             result.gradients = dict(zip(leaves, map(self.take, gradients), strict=True))
+
+    def _timed(self, step: Callable[[], Any], result: Result) -> Any:
+        self.sync()
+        began = time.perf_counter()
+        value = step()
+        self.sync()
+        result.seconds.append(time.perf_counter() - began)
+        return value
 
     def note_changes(self, case: Case, natives: list[Any], result: Result) -> None:
         for item, native in zip(case.inputs, natives, strict=True):

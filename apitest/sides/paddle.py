@@ -191,6 +191,10 @@ class PaddleSide(Framework):
         paddle.autograd.backward(list({id(output): output for output in outputs}.values()), list(fed.values()))
         return [leaf.grad for leaf in leaves]
 
+    def litter(self, sizes: list[int], byte: int) -> None:
+        if not self.on_host:
+            [paddle.full([size], byte, "uint8") for size in sizes]
+
     def seed(self, seed: int) -> None:
         paddle.seed(seed)
 

@@ -159,6 +159,10 @@ class TorchSide(Framework):
             tuple(outputs), tuple(gradients), False, False, tuple(leaves), True, accumulate_grad=False
         )
 
+    def litter(self, sizes: list[int], byte: int) -> None:
+        if self.on_gpu:
+            [torch.full((size,), byte, dtype=torch.uint8, device=self.device) for size in sizes]
+
     def seed(self, seed: int) -> None:
         torch.default_generator.manual_seed(seed)
         if self.on_gpu:
