@@ -51,7 +51,7 @@ def specs(folder):
     }
     large = {"architecture": "torchvision:resnet152"}
     return {
-        "train": train | {"batch_size": 64, "steps": 40, "rounds": 3, "memory": "2GiB"},
+        "train": train | {"batch_size": 64, "steps": 30, "rounds": 2, "memory": "2GiB"},
         "offload": {"script": "offload.py", "task": "inference", "model": large, "memory": "320MiB"},
         "greedy": {"script": "greedy.py", "task": "inference", "memory": "1GiB"},
     }
@@ -73,7 +73,7 @@ def main(apitest, devices):
     (device,) = discovery.choose(settings.host_name, devices)
     lines = apitest.folder / "lines.txt"
     lines.write_text("".join(f'paddle.tanh(Tensor([{4096 + n}, 4096],"float32"), )\n' for n in range(20_000)))
-    commands = {"cases": ["run", lines, "--subject", "torch", "--slots", 2, "--deadline", "30s"]}
+    commands = {"cases": ["run", lines, "--subject", "torch", "--slots", 2, "--deadline", "25s"]}
     flags = sandbox_flags()
     for name, spec in specs(apitest.folder).items():
         commands[name] = ["workload", apitest.spec(spec).rename(apitest.folder / f"{name}.json"), *flags]
