@@ -45,6 +45,8 @@ class Options:
     thresholds: dict[str, list[float]] = field(default_factory=dict)
     # In a performance check, how many times the reference's time the subject may take.
     max_ratio: float | None = None
+    # Whether differences of value are only measured, and fail nothing.
+    measure_only: bool = False
     # Where the subject's results are saved, for a later `recorded:URL`.
     record: str | None = None
     # Whether the reference and the comparison use a second GPU.

@@ -18,7 +18,8 @@ from apitest.verdicts import Outcome, Verdict
 class FixedRule:
     """It sees every tensor of a case before it concludes, so that it reports the largest differences."""
 
-    def __init__(self, rule: tuple[float, float], tolerated: list[float] | None) -> None:
+    def __init__(self, rule: tuple[float, float], tolerated: list[float] | None, judging: bool = True) -> None:
+        self._judging = judging
         self._rule = rule
         self._tolerated = tolerated
         self._details: dict[str, Any] = {}
@@ -26,6 +27,8 @@ class FixedRule:
 
     @classmethod
     def of(cls, options: Options, api: str) -> FixedRule | None:
+        if options.measure_only:
+            return cls((0.0, 0.0), None, judging=False)
         if options.bitwise or options.thresholds:
             return cls((0.0, 0.0), options.thresholds.get(api))
         if options.atol is None and options.rtol is None:
@@ -54,7 +57,7 @@ class FixedRule:
                 wrong = gap > self._tolerated[0] + self._tolerated[1] * size
             intolerable += int(wrong.sum())
             start += len(ours)
-        if first is not None:
+        if first is not None and self._judging:
             index = [int(each) for each in np.unravel_index(first, actual.shape)]
             ours, theirs = actual.reshape(-1)[first], expected.reshape(-1)[first]
             message = (

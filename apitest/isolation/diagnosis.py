@@ -43,7 +43,8 @@ def blame(death: Death, role: Role | None = None) -> Outcome:
         verdict = Verdict.BAD_INPUT if role == Role.INPUTS else Verdict.REFERENCE_ERROR
     stage = death.stage if role == death.role else role
     message = death.cause if verdict == Verdict.DEVICE_ERROR else f"{_WHO[role]} {_what(death)}"
-    return Outcome(verdict, stage, message, seconds=death.seconds, output=death.output)
+    details = {"fatal": True} if verdict == Verdict.REFERENCE_ERROR else {}
+    return Outcome(verdict, stage, message, details, death.seconds, death.output)
 
 
 def explain(death: Death, case: StoredCase, before: Sequence[StoredCase], trial: Trial, two_sided: bool) -> Outcome:

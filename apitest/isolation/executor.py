@@ -47,6 +47,7 @@ def main(launch: str, descriptors: str, build: str) -> None:
 
 
 def serve(launch: Launch, files: Descriptors, build: str) -> NoReturn:
+    faulthandler.register(signal.SIGUSR1)  # a start that overruns is asked for its stacks
     executor = _Executor(launch, files, build)
     # A spare has its imports behind it when its first job comes. A fault is met again then, and reported.
     with suppress(UsageError):

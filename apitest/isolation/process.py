@@ -4,7 +4,9 @@ import fcntl
 import json
 import os
 import select
+import signal
 import socket
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -99,6 +101,11 @@ class ExecutorProcess:
     def resident(self) -> int:
         # Shared pages are the frameworks' code, which a fresh fork maps in bit by bit.
         return self._ask(lambda process: (memory := process.memory_info()).rss - memory.shared) or 0
+
+    def print_stacks(self) -> None:
+        """Has it write every thread's Python stack to its output, which takes a moment."""
+        self._ask(lambda process: process.send_signal(signal.SIGUSR1))
+        time.sleep(5 * TICK)
 
     def status(self) -> str | None:
         return self._ask(psutil.Process.status)

@@ -122,6 +122,7 @@ class Supervisor:
         log.warning("%s; the case goes to the back of %s", cause, ledger.lease.run.name)
         too_often = 0 < self._settings.max_outside_kills <= kills
         self._set_aside(ledger, case, kills=kills, parked=f"killed from outside {kills} times" if too_often else None)
+        self._transact(partial(runs.count_outside_kill, run_id=ledger.lease.run.id))
         if self._transact(partial(fleet.count_outside_kill, host_id=host_id(self._settings.host_name))):
             log.warning("something outside keeps killing executors, so this host pauses")
 

@@ -1,6 +1,7 @@
 """Follows an executor through one job: gathers outcomes, holds the time limit, and sees how it dies."""
 
 import json
+import logging
 import os
 import select
 import signal
@@ -19,6 +20,9 @@ from apitest.isolation.errors import DeviceDown, Postponed, Refused, StartFailed
 from apitest.isolation.process import TICK, ExecutorProcess
 from apitest.isolation.protocol import OUTPUT_PART, Job, read_output
 from apitest.verdicts import Outcome, Role, Verdict
+
+# Where the stacks of an executor that overran its start go.
+stacks_log = logging.getLogger("apitest.stacks")
 
 # An executor that stays stopped this long counts as killed from outside.
 _FROZEN_SECONDS = 10.0
@@ -169,6 +173,9 @@ class _Watch:
         output = read_output(process.output)
         if not self.ready and end != End.OUTSIDE:
             last = output.strip().rpartition("\n")[2][:300]
+            if end == End.HANG and stacks_log.isEnabledFor(logging.INFO):
+                process.print_stacks()
+                stacks_log.info("an executor %s:\n%s", cause, read_output(process.output) or "it printed nothing")
             raise StartFailed(f"the executor {cause} while starting{f': {last}' if last else ''}")
         if end == End.CRASH and any(sign in output for sign in ("std::bad_alloc", "\nMemoryError")):
             end = End.OUT_OF_MEMORY

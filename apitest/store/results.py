@@ -11,6 +11,7 @@ from apitest.globs import Globs
 from apitest.store.database import Database
 from apitest.store.runs import Run
 from apitest.store.schema import cases, history, verdicts
+from apitest.store.sql import among
 
 _PAGE = 5000
 
@@ -107,6 +108,17 @@ def failures_since(conn: sa.Connection, run: Run, since: float, limit: int) -> l
     failing = verdicts.c.fails == sa.literal_column("true")
     statement = _joined(verdicts, run).where(failing, verdicts.c.finished_at > since)
     return _results(run, conn.execute(statement.order_by(verdicts.c.finished_at.desc()).limit(limit)))[::-1]
+
+
+def positions_since(conn: sa.Connection, run: Run, since: float) -> list[int]:
+    """Of the verdicts that were stored after a time, in rising order."""
+    recent = sa.select(verdicts.c.position).where(verdicts.c.run_id == run.id, verdicts.c.finished_at > since)
+    return list(conn.scalars(recent.order_by(verdicts.c.position)))
+
+
+def at(conn: sa.Connection, run: Run, positions: Sequence[int]) -> list[Result]:
+    statement = _joined(verdicts, run).where(among(conn, verdicts.c.position, positions))
+    return _results(run, conn.execute(statement.order_by(verdicts.c.position)))
 
 
 def latest_before(conn: sa.Connection, run: Run, position: int) -> Result | None:

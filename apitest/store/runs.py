@@ -47,6 +47,7 @@ class Run:
     blocked_since: float | None
     selection: str | None = None
     gate: dict[str, Any] | None = None
+    outside_kills: int = 0
 
 
 class StoredCase(NamedTuple):
@@ -162,6 +163,10 @@ def add_cases(conn: sa.Connection, rows: Sequence[StoredCase]) -> Sequence[Store
 def count_cases(conn: sa.Connection, run_id: int, added: int, unestimated: int) -> None:
     totals = {"cases": runs.c.cases + added, "unestimated": runs.c.unestimated + unestimated}
     update(conn, run_id, blocked_since=None, **totals)
+
+
+def count_outside_kill(conn: sa.Connection, run_id: int) -> None:
+    update(conn, run_id, outside_kills=runs.c.outside_kills + 1)
 
 
 def unfinished_cases(conn: sa.Connection, run_id: int, positions: Sequence[int]) -> list[StoredCase]:

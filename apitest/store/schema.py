@@ -58,6 +58,7 @@ runs = sa.Table(
     _required("skipped", sa.Integer, 0),
     _required("duplicates", sa.Integer, 0),
     _required("unestimated", sa.Integer, 0),
+    _required("outside_kills", sa.Integer, 0),
     _required("created_at", sa.Double),
     sa.Column("deadline_at", sa.Double),
     sa.Column("blocked_since", sa.Double),

@@ -129,6 +129,7 @@ def _create_tables() -> None:
         sa.Column("skipped", sa.Integer(), nullable=False),
         sa.Column("duplicates", sa.Integer(), nullable=False),
         sa.Column("unestimated", sa.Integer(), nullable=False),
+        sa.Column("outside_kills", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("deadline_at", sa.Double(), nullable=True),
         sa.Column("blocked_since", sa.Double(), nullable=True),
