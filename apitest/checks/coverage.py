@@ -42,8 +42,10 @@ def _judged_by(entry: Entry) -> str:
 
 def _row(api: str) -> dict[str, str | None]:
     entry = catalog.lookup(api)
-    family = entry and entry.function.__module__.removeprefix("apitest.catalog.")
-    return {"api": api, "family": family, "judged_by": entry and _judged_by(entry)}
+    if entry is None:
+        return {"api": api, "family": None}
+    family = entry.function.__module__.removeprefix("apitest.catalog.")
+    return {"api": api, "family": family, "judged_by": _judged_by(entry)}
 
 
 def main(path: str, *plugins: str) -> None:

@@ -17,7 +17,6 @@ import paddle
 import torch
 from paddle.base import core
 from torch import Tensor
-from torch.utils.dlpack import to_dlpack
 
 from apitest.cases.model import Call, DType, Place
 from apitest.catalog import Entry
@@ -106,7 +105,7 @@ class PaddleSide(Framework):
         copy = copy_of(values, _HOST if on_host else self.staging)
         if self.direct:
             torch.cuda.synchronize(self.staging)
-        dense = core.from_dlpack(to_dlpack(copy))
+        dense = core.from_dlpack(torch._C._to_dlpack(copy))
         tensor = core.eager.Tensor.__new__(core.eager.Tensor)
         _initialise(tensor, dense, dense._place())
         return tensor if self.on_host or self.direct or on_host else tensor._copy_to(self.place, True)

@@ -57,7 +57,7 @@ def plant(tensors: list[Tensor], seed: int, entry: Entry | None) -> None:
         places = random.Random(seed).sample(range(len(flat)), count)
         chosen = {place: row[turn % 2] for place, row in zip(places, rows, strict=False) if row[turn % 2] is not None}
         if chosen:
-            flat[list(chosen)] = _specials(flat.dtype, extremes)[list(chosen.values())].to(flat.device)  # type: ignore[index]
+            flat[list(chosen)] = _specials(flat.dtype, extremes)[list(chosen.values())].to(flat.device)
 
 
 def unplanted(values: Tensor) -> Tensor:

@@ -79,7 +79,9 @@ class TorchSide(Framework):
             finally:
                 torch.set_default_dtype(torch.float32)
         result = super().run(case, backward, attempt)
-        if result.failure and result.failure.kind is Kind.NO_KERNEL and not variant.widened and _narrow(case):
+        # Automatic mixed precision accepts operands of different precisions, which Torch without it refuses.
+        mendable = (Kind.NO_KERNEL, Kind.REFUSAL) if self.setup.options.amp else (Kind.NO_KERNEL,)
+        if result.failure and result.failure.kind in mendable and not variant.widened and _narrow(case):
             wider = Variant(variant.function, rounded=variant.rounded, widened=True)
             return self.varied(wider).run(case, backward, attempt)
         return result
