@@ -26,6 +26,8 @@ class Bench:
         self.frugal = frugal
         self.options = options
         self.announce = announce
+        # Is shown each finding with its evidence, from which `repro` writes a script.
+        self.witness: Callable[[str, object], None] = lambda finding, evidence: None
         self._default = device
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
         # Each kind of device has its own random numbers, and a recording is compared on another machine.

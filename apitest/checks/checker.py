@@ -17,6 +17,7 @@ from apitest.verdicts import Outcome, Role, Verdict
 
 if TYPE_CHECKING:
     from apitest.checks.bench import Bench
+    from apitest.sides.case import Case
 
 
 def preload(frameworks: set[str]) -> None:
@@ -50,10 +51,16 @@ class Checker:
 
     def run(self, call: Call, case_id: str, only: Role | None = None) -> Outcome:
         """With `only`, just that side is run, to see whether it dies or fits by itself."""
+        case = self.prepare(call, case_id)
+        if isinstance(case, Outcome):
+            return case
+        return self.bench.run_alone(case, only) if only else self.check(case)
+
+    def check(self, case: Case) -> Outcome:
+        return self._check(self.bench, case)
+
+    def prepare(self, call: Call, case_id: str) -> Case | Outcome:
         if refusal := catalog.refusal(call.api):
             return Outcome(Verdict.BAD_CONFIG, Role.CONFIG.value, refusal)
         digest = blake2b(f"{self._seed} {case_id}".encode(), digest_size=7).digest()
-        case = self.bench.prepare(call, case_id, int.from_bytes(digest))
-        if isinstance(case, Outcome):
-            return case
-        return self.bench.run_alone(case, only) if only else self._check(self.bench, case)
+        return self.bench.prepare(call, case_id, int.from_bytes(digest))

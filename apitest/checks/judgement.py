@@ -38,12 +38,15 @@ _GROSS, _SHORT_SUM = 0.5, 64
 
 
 class Concluded(Exception):
-    def __init__(self, outcome: Outcome) -> None:
+    """`evidence` is what was found wrong: a `Dispute`, a pair of the actual and the expected, or what must hold."""
+
+    def __init__(self, outcome: Outcome, evidence: Any = None) -> None:
         self.outcome = outcome
+        self.evidence = evidence
 
 
-def mismatch(message: str, details: dict[str, Any] | None = None) -> NoReturn:
-    raise Concluded(Outcome(Verdict.MISMATCH, "judge", message, details or {}))
+def mismatch(message: str, details: dict[str, Any] | None = None, evidence: Any = None) -> NoReturn:
+    raise Concluded(Outcome(Verdict.MISMATCH, "judge", message, details or {}), evidence)
 
 
 class Judgement:
@@ -65,6 +68,7 @@ class Judgement:
             judge(self)
             self.bench.sync()
         except Concluded as concluded:
+            self.bench.witness(concluded.outcome.message, concluded.evidence)
             return concluded.outcome
         except Exception as error:
             if outcome := outcomes.fatal(failure_of(error, "judge")):
@@ -106,7 +110,7 @@ class Judgement:
             return
         where = where if isinstance(where, str) else self._output_name(where)
         found = f"subject {ours}, reference {theirs}".replace("torch.", "")
-        mismatch(f"{where} has the wrong {aspect}\n{found}", {"where": where})
+        mismatch(f"{where} has the wrong {aspect}\n{found}", {"where": where}, (actual, expected))
 
     def _mixed(self, *dtypes: torch.dtype) -> bool:
         """Whether automatic mixed precision may give one of these dtypes for the other."""
@@ -131,7 +135,8 @@ class Judgement:
             if not isinstance(expected, Tensor):
                 if not _same_value(actual, expected):
                     where = self._output_name(index)
-                    mismatch(f"{where} has the wrong value\nsubject {actual!r:.200}, reference {expected!r:.200}")
+                    found = f"subject {actual!r:.200}, reference {expected!r:.200}"
+                    mismatch(f"{where} has the wrong value\n{found}", {"where": where}, (actual, expected))
             elif self.fixed or not identical(actual, expected):
                 where, terms = self._output_name(index), self.terms(expected)
                 self.values(lambda result, at=index: result.outputs[at], where, terms, exact)  # type: ignore[misc]
@@ -149,9 +154,10 @@ class Judgement:
             elif item.parameter in (entry.overwritten, OUT):
                 returned = self.subject.outputs[0] if self.subject.outputs else None
                 if isinstance(returned, Tensor) and not tolerance.same(after, returned):
-                    mismatch(f"{item.label} does not hold the result after an in-place call", {"where": where})
+                    message = f"{item.label} does not hold the result after an in-place call"
+                    mismatch(message, {"where": where}, (after, returned))
             elif not item.written and not tolerance.same(after, item.value):
-                mismatch(f"the call changed its input {item.label}", {"where": where})
+                mismatch(f"the call changed its input {item.label}", {"where": where}, (after, item.value))
 
     def gradients(self) -> None:
         if self.subject.failure or self.reference.failure:
@@ -180,7 +186,7 @@ class Judgement:
             self._form(actual, item.value, where)
         expected = pick(self.reference)
         if actual is None and bool(expected.nan_to_num().any()):
-            mismatch(f"{where} is missing", {"where": where})
+            mismatch(f"{where} is missing", {"where": where}, (actual, expected))
         # Each rounding that led from this input to an output has its like on the way back.
         outputs = [each for each in self.reference.outputs if isinstance(each, Tensor)]
         links = max((self.terms(each) * each.numel() for each in outputs), default=1)
@@ -228,6 +234,7 @@ class Judgement:
     def values(self, pick: Pick, where: str, terms: float, exact: bool = False, backward: bool = False) -> None:
         actual, expected = pick(self.subject), pick(self.reference)
         if self.fixed:
+            self.bench.witness(where, (actual, expected))
             self.fixed.compare(actual, expected, where, backward)
             return
         if not expected.numel():
@@ -249,7 +256,7 @@ class Judgement:
                 self.doubt(f"{where} is in dispute, and float64 does not fit the device", gap.details(where))
                 return
             if not excuse:
-                mismatch(dispute.describe(gap, where), gap.details(where))
+                mismatch(dispute.describe(gap, where), gap.details(where), dispute)
             self.doubt(f"{where} is ill-conditioned: {excuse}", gap.details(where))
             return
         if gap.vacuous:

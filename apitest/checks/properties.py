@@ -36,6 +36,11 @@ def judge_by_properties(judgement: Judgement) -> None:
         trial.rejudged(judgement.variant).gradients()
 
 
+def _require_shape(actual: Tensor, expected: Tensor, what: str) -> None:
+    if actual.shape != expected.shape:
+        mismatch(f"{what} has the wrong shape", evidence=(actual, expected))
+
+
 class _Trial:
     def __init__(self, judgement: Judgement) -> None:
         self._judgement = judgement
@@ -68,15 +73,16 @@ class _Trial:
         return self._case.output_gradient(index, self.outputs[index])
 
     def require(self, holds: Any, fault: str) -> None:
-        if not isinstance(holds, Tensor):
+        if not (isinstance(holds, Tensor) and holds.ndim):
             if not holds:
-                mismatch(fault)
+                mismatch(fault, evidence=holds)
         elif not holds.all():
             failing = (~holds.bool()).nonzero()
-            mismatch(f"{fault}\nfirst at {failing[0].tolist()}; {len(failing):,} of {holds.numel():,} elements")
+            found = f"first at {failing[0].tolist()}; {len(failing):,} of {holds.numel():,} elements"
+            mismatch(f"{fault}\n{found}", evidence=holds)
 
     def close(self, actual: Tensor, expected: Tensor, what: str, terms: float = 1, scale: float = 0) -> None:
-        self.require(actual.shape == expected.shape, f"{what} has the wrong shape")
+        _require_shape(actual, expected, what)
         if not actual.numel() or identical(actual, expected):
             return
         allowed = None
@@ -88,14 +94,14 @@ class _Trial:
         dispute = tolerance.Dispute(actual, expected, None, allowed, self._case.special, scale)
         gap = dispute.measure()
         if gap.off:
-            mismatch(dispute.describe(gap, what), gap.details(what))
+            mismatch(dispute.describe(gap, what), gap.details(what), dispute)
 
     def compare(self, *outputs: int) -> None:
         self._judgement.outputs(outputs or range(len(self.outputs)))
 
     def compare_by(self, view: Callable[[list[Any]], Tensor], what: str) -> None:
         actual, expected = view(self.outputs), view(self.expected)
-        self.require(actual.shape == expected.shape, f"{what} has the wrong shape")
+        _require_shape(actual, expected, what)
         self._judgement.values(lambda result: view(result.outputs), what, self._judgement.terms(expected))
 
     def against(self, function: Callable[[Args], Any]) -> None:

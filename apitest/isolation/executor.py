@@ -3,6 +3,7 @@
 import ctypes
 import faulthandler
 import hashlib
+import importlib
 import json
 import os
 import resource
@@ -22,7 +23,7 @@ from apitest.isolation.errors import DeviceDown
 from apitest.isolation.lifetime import die_with_parent, libc
 from apitest.isolation.protocol import MAX_MESSAGE, OUTPUT_PART, Board, Channel, Descriptors, Job, Launch, read_output
 from apitest.options import Options
-from apitest.verdicts import Role, Verdict
+from apitest.verdicts import Outcome, Role, Verdict
 
 if TYPE_CHECKING:
     from apitest.checks.checker import Checker
@@ -156,11 +157,10 @@ class _Executor:
             self.tell("down" if isinstance(error, DeviceDown) else "refused", message=str(error))
             return
         self.tell("ready", build=self.build, plugin_digest=_plugin_digest(self.launch.plugins))
-        only = Role(job.only) if job.only else None
         began = time.perf_counter()
         for index, (case_id, line) in enumerate(job.cases):
             self.board.begin(index)
-            if not self.judge(case_id, line, only, job.measure, ring=(index + 1) % _MESSAGES_PER_BELL == 0):
+            if not self.judge(case_id, line, job, ring=(index + 1) % _MESSAGES_PER_BELL == 0):
                 self.tell("done", spent=True)
                 return
             if time.perf_counter() - began > job.seconds or self.read_to > _SANITIZER_OUTPUT:
@@ -168,13 +168,19 @@ class _Executor:
         self.cap.lift()
         self.tell("done", spent=False)
 
-    def judge(self, case_id: str, line: str, only: Role | None, measure: bool, ring: bool) -> bool:
+    def perform(self, case_id: str, line: str, job: Job) -> Outcome:
+        if job.errand:
+            module, arguments = job.errand
+            return importlib.import_module(f"apitest.repro.{module}").perform(self.checker, line, **arguments)
+        return self.checker.run(parse(line), case_id, Role(job.only) if job.only else None)
+
+    def judge(self, case_id: str, line: str, job: Job, ring: bool) -> bool:
         """Runs one case and reports it. False if this process should run no other."""
-        if measure:
+        if job.measure:
             self.cap.start_measuring()
         began = time.perf_counter()
         try:
-            outcome = self.checker.run(parse(line), case_id, only)
+            outcome = self.perform(case_id, line, job)
         except Exception:
             self.tell("fault", message=traceback.format_exc()[-MAX_MESSAGE:])
             return False
@@ -183,7 +189,7 @@ class _Executor:
             cause, stage = self.found or (outcome.message, outcome.stage)
             self.tell("device_fault", death=[cause[:MAX_MESSAGE], stage, output, seconds])
             return False
-        if measure and (peak := self.cap.peak()):
+        if job.measure and (peak := self.cap.peak()):
             outcome.details["memory"] = {"peak": peak}
         if outcome.verdict == Verdict.OOM:
             self.cap.report()

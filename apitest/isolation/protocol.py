@@ -45,6 +45,8 @@ class Job:
     host_memory: int = 0
     # Whether to test the device first.
     canary: bool = False
+    # For `repro`: a module of that package, and the arguments of its `perform`, which takes the check's place.
+    errand: tuple[str, dict[str, Any]] | None = None
 
 
 class Descriptors(NamedTuple):

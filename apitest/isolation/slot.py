@@ -5,7 +5,7 @@ import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -17,6 +17,7 @@ from apitest.isolation.errors import Refused, SlotLost
 from apitest.isolation.process import ExecutorProcess
 from apitest.isolation.protocol import Job, Launch, read_output
 from apitest.isolation.watch import Death, End, Listener
+from apitest.options import Options
 from apitest.settings import GIB
 from apitest.store.fleet import Worker
 from apitest.store.leases import Lease
@@ -43,17 +44,16 @@ class Station:
     python: str
 
 
-def launch_for(lease: Lease, canary: bool = False) -> Launch:
-    options = lease.run.options
-    gpus = sorted((name for name in lease.promised if kind_of(name) != CPU), key=lambda name: name != lease.device_id)
+def launch_for(options: Options, device_id: str, held: Collection[str], canary: bool = False) -> Launch:
+    gpus = sorted((name for name in held if kind_of(name) != CPU), key=lambda name: name != device_id)
     prefix = [] if canary else options.sanitizer
     env = options.env | vendors.visibility(gpus) | (sanitizer.ENVIRONMENT if prefix else {})
-    return Launch(kind_of(lease.device_id), env, prefix, options.plugins, sorted(options.frameworks), len(gpus))
+    return Launch(kind_of(device_id), env, prefix, options.plugins, sorted(options.frameworks), len(gpus))
 
 
 class Slot:
-    def __init__(self, station: Station, start_seconds: float) -> None:
-        self._station = station
+    def __init__(self, fork_server: str, start_seconds: float) -> None:
+        self._fork_server = fork_server
         self._start_seconds = start_seconds
         self._process: ExecutorProcess | None = None
         # Paddle's GPU build cannot be imported before the fork and keeps its first cap, so the next one starts early.
@@ -69,10 +69,10 @@ class Slot:
         self, lease: Lease, cases: Sequence[StoredCase], listener: Listener, seconds: float, only: Role | None = None
     ) -> Death | None:
         """With no cases, it runs the canary."""
-        launch, options = launch_for(lease, canary=not cases), lease.run.options
+        options = lease.run.options
+        launch = launch_for(options, lease.device_id, lease.promised, canary=not cases)
         if launch.prefix and (refusal := sanitizer.refusal(launch.prefix, trusted=pools.is_local(lease.run.pool))):
             raise Refused(refusal)
-        process = self._executor(launch, lease)
         if self._run_id != lease.run.id:
             self._run_id = lease.run.id
             self.history.clear()
@@ -87,12 +87,16 @@ class Slot:
             host_memory=sum(size for name, size in lease.promised.items() if kind_of(name) == CPU),
             canary=not cases,
         )
-        death = watch.run(process, job, options.timeout, listener)
+        return self.perform(launch, job, options.timeout, listener)
+
+    def perform(self, launch: Launch, job: Job, timeout: float, listener: Listener) -> Death | None:
+        process = self._executor(launch, job.memory)
+        death = watch.run(process, job, timeout, listener)
         return _last_word(process, death, listener) if launch.prefix else death
 
-    def _executor(self, launch: Launch, lease: Lease) -> ExecutorProcess:
+    def _executor(self, launch: Launch, memory: int) -> ExecutorProcess:
         self._end_idling()
-        cap = caps.paddle_cap_mib(lease.memory) if launch.device == GPU and "paddle" in launch.frameworks else None
+        cap = caps.paddle_cap_mib(memory) if launch.device == GPU and "paddle" in launch.frameworks else None
         if self._process and self._process.usable and _serves(self._process, launch) and cap == self._paddle_cap:
             return self._process
         self.replace()
@@ -108,7 +112,7 @@ class Slot:
         return self._process
 
     def _start(self, launch: Launch) -> ExecutorProcess:
-        return ExecutorProcess(self._station.fork_server, launch, self._start_seconds)
+        return ExecutorProcess(self._fork_server, launch, self._start_seconds)
 
     def memory_in_use(self) -> int:
         return self._process.memory_in_use() if self._process and self._process.alive else 0

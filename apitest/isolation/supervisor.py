@@ -41,7 +41,7 @@ class Supervisor:
         self._settings = settings
         self._station = station
         self._stopping = stopping
-        self._slot = Slot(station, settings.start_seconds)
+        self._slot = Slot(station.fork_server, settings.start_seconds)
         self._streaks: Counter[str] = Counter()
         self._failed_starts = 0
         self._counted_starts = 1

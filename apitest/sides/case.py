@@ -87,7 +87,8 @@ class Case:
         self.obstacle: Failure | None = None
         self.special = False
         self._made: set[int] = set()
-        self._output_gradients: dict[int, Tensor] = {}
+        # The gradients that were made for outputs, by their index.
+        self.fed: dict[int, Tensor] = {}
         given = [*call.args, *call.kwargs.values()]
         self._plan = self._planned(given)
         values = [
@@ -246,7 +247,7 @@ class Case:
 
     def output_gradient(self, index: int, like: Tensor, pattern: Tensor | None = None) -> Tensor:
         """The gradient for an output, made for the first side that asks. A side must copy it."""
-        gradient = self._output_gradients.get(index)
+        gradient = self.fed.get(index)
         if gradient is None or gradient.shape != like.shape or gradient.is_complex() != like.is_complex():
             self._generator.manual_seed(self.seed + 1 + index)
             gradient = torch.empty(like.shape, dtype=like.dtype, device=self._generator.device)
@@ -257,7 +258,7 @@ class Case:
                 gradient *= pattern.to(gradient.device)
             if gradient.device != like.device:
                 gradient = gradient.to(like.device)
-            self._output_gradients.setdefault(index, gradient)
+            self.fed.setdefault(index, gradient)
         return gradient
 
     def varied(self, changes: dict[str, Any]) -> Case:

@@ -54,7 +54,7 @@ def follows(trial: Trial, values: Tensor, cdf: Callable[[Tensor], Tensor], what:
     ranks = torch.lerp(low.double(), high.double(), trial.draw.uniform(low.shape)).flatten()[:CHUNK]
     count = len(ranks)
     steps = (torch.arange(count, dtype=torch.float64, device=ranks.device) + 0.5) / count
-    gap = float((ranks.sort().values - steps).abs().max()) + 0.5 / count
+    gap = (ranks.sort().values - steps).abs().max() + 0.5 / count
     trial.require(gap <= math.sqrt(_LOG / (2 * count)) + slack, f"the values do not follow {what}")
     centred = ranks - 0.5
     _mean_is(trial, centred, 0, 1 / 12, slack, f"the values lie too high or too low for {what}")
@@ -67,7 +67,7 @@ def happens(trial: Trial, events: Tensor, probability: Tensor | float, what: str
     """Requires that independent events, such as an element's being dropped, come as often as they should."""
     chances = torch.as_tensor(probability, dtype=torch.float64, device=events.device).expand(events.shape)
     trial.require(torch.where(events, chances > 0, chances < 1), f"{what} goes against a probability of 0 or 1")
-    excess = float(events.sum() - chances.sum())
+    excess = events.sum() - chances.sum()
     bound = _bernstein(float((chances * (1 - chances)).sum()), 1)
     trial.require(abs(excess) <= bound, f"{what} happens too {'often' if excess > 0 else 'seldom'}")
 
@@ -82,7 +82,7 @@ def uniform_cdf(low: float = 0.0, high: float = 1.0) -> Callable[[Tensor], Tenso
 
 def _mean_is(trial: Trial, values: Tensor, mean: float, variance: float, slack: float, fault: str) -> None:
     count = len(values)
-    trial.require(abs(float(values.sum()) - count * mean) <= _bernstein(count * variance, 0.5) + count * slack, fault)
+    trial.require(abs(values.sum() - count * mean) <= _bernstein(count * variance, 0.5) + count * slack, fault)
 
 
 def _bernstein(variance: float, reach: float) -> float:
