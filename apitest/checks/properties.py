@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from apitest.catalog.kit import Args, Draw, inexact
@@ -58,7 +59,7 @@ class _Trial:
     @property
     def draw(self) -> Draw:
         self._attempts += 1
-        return self._case.draw(_JUDGE_STREAM + self._attempts)
+        return self._case.draw(_JUDGE_STREAM + self._attempts, torch.Generator(self._bench.device))
 
     def gradient(self, name: str) -> Tensor | None:
         self.saw_gradients = True

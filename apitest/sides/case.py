@@ -130,10 +130,11 @@ class Case:
             ]
         )
 
-    def draw(self, stream: int = 0) -> Draw:
+    def draw(self, stream: int = 0, generator: torch.Generator | None = None) -> Draw:
         """Random values that do not depend on what any other stream has drawn."""
-        self._generator.manual_seed(self.seed + stream)
-        return Draw(self._generator, _Arguments(self.argument), _Arguments(self._spec))
+        generator = generator or self._generator
+        generator.manual_seed(self.seed + stream)
+        return Draw(generator, _Arguments(self.argument), _Arguments(self._spec))
 
     def make_inputs(self, backward: bool, plant: bool, given: dict[str, Any] | None = None) -> None:
         self.special = plant

@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.utils._pytree import tree_map_only
 
 from apitest.cases.model import Call
 from apitest.catalog import Entry
@@ -39,6 +40,18 @@ class Variant:
     rounded: bool = True
     # Narrow floats are computed in float32, and the results rounded.
     widened: bool = False
+
+
+class _Gathered(torch.overrides.TorchFunctionMode):
+    """A judge's function reads the subject's results, which lie on the bench: this brings them to the side."""
+
+    def __init__(self, device: torch.device) -> None:
+        self.device = device
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        # Reading `x.device` is such a call too, so new tensors are made here as well.
+        args, kwargs = tree_map_only(Tensor, lambda tensor: tensor.to(self.device), (args, kwargs or {}))
+        return function(*args, **kwargs)
 
 
 class TorchSide(Framework):
@@ -123,15 +136,19 @@ class TorchSide(Framework):
                 return _narrowed(returned, next(iter(dtypes.values()), None) or _narrow(case))
             return returned
 
+        apart = variant.function is not None and self.device != self.setup.bench
+
         def call_in_context() -> Any:
             with ExitStack() as stack:
                 if self.on_gpu:
                     stack.enter_context(self.device)
+                if apart:
+                    stack.enter_context(_Gathered(self.device))
                 if self.amp_dtype:
                     stack.enter_context(torch.autocast(self.device.type, self.amp_dtype))
                 return call()
 
-        return call_in_context if self.on_gpu or self.amp_dtype else call
+        return call_in_context if self.on_gpu or self.amp_dtype or apart else call
 
     def note_changes(self, case: Case, natives: list[Tensor], result: Result) -> None:
         """A translation returns what an in-place operator would write, so there is nothing to note."""
