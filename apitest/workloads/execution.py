@@ -172,6 +172,8 @@ class _Watch:
             raise SlotLost(f"a workload's processes do not end; their parent is {self.keeper.pid}") from None
         if told := re.search(rb"^-?\d+\n\Z", self.keeper.stdout.read(), re.MULTILINE):
             return int(told[0])
+        if self.keeper.returncode > 0 and not (self.talk.started or self.processes):
+            return self.keeper.returncode  # It failed before it started anything.
         kill_all(self.processes)
         # A sandbox ends with its first process. Without one, an orphan could be anywhere by now.
         if not self.execution.spec.sandbox or not _all_end(self.processes):

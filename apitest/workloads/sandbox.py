@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import site
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
@@ -40,6 +41,8 @@ def environment(python: str, work: Path, gpu: str | None) -> dict[str, str]:
         **{name: os.pathsep.join(found) for name in _SEARCH_PATHS if (found := _search_path(name))},
         "PATH": f"{Path(python).parent}:/usr/local/bin:/usr/bin:/bin",
         "HOME": str(work),
+        # Else the new HOME would hide what was installed with `pip install --user`.
+        "PYTHONUSERBASE": site.getuserbase(),
         "TMPDIR": str(work / "tmp"),
         "USER": "workload",
         "LANG": "C.UTF-8",

@@ -158,3 +158,10 @@ def test_without_a_working_sandbox_nothing_runs(bench, monkeypatch, bwrap):
     with pytest.raises(Postponed, match="--no-sandbox"):
         bench.run("pass")
     assert bench.run("pass", sandbox=False).verdict == "pass"
+
+
+def test_a_keeper_that_cannot_start_is_the_workers_fault_and_not_the_scripts(bench, monkeypatch):
+    (bench.folder / "psutil.py").write_text("raise ImportError('a broken install')")
+    monkeypatch.setenv("PYTHONPATH", str(bench.folder))
+    with pytest.raises(Postponed, match="a broken install"):
+        bench.run("pass")

@@ -189,3 +189,10 @@ def test_a_round_that_waits_for_a_download_can_be_cancelled(bench, server):
     server.silent = True
     with pytest.raises(Interrupted):
         bench.run("pass", shards=[server.url("a")], model=server.url("m"), stop_when=lambda _: server.requests)
+
+
+def test_rounds_can_meet_in_storage_that_is_named_by_a_url(bench, train):
+    shared = f"memory://{bench.folder.name}"
+    second = train(1, train(output=shared), output=shared)
+    assert (second.verdict, second.details["model_from"]) == ("pass", "delta")
+    assert second.details["output"].startswith(f"{shared}/round-2-")
