@@ -86,18 +86,23 @@ class _Pass:
         waiting = {str(run_id): asdict(wait) for run_id, wait in packer.waits.items()}
         if (served, waiting) != (self.device.served, self.device.waiting):
             fleet.update_device(self.conn, self.device.id, served=served, waiting=waiting)
-        self.stake(packer.claims)
+        self.stake(
+            packer.claims, was_served=any(held.heavy and held.lease_id in granted for held in self.room.holdings)
+        )
         return granted
 
-    def stake(self, claims: dict[str, int]) -> None:
-        """Keeps other devices' passes from taking what our protected batch lacks. All or none, so none deadlock."""
-        if any(self.devices[name].claimed_by not in (None, self.device.id) for name in claims):
+    def stake(self, claims: dict[str, int], was_served: bool) -> None:
+        """Keeps other devices' passes from taking what our protected batch lacks. All or none, so none deadlock.
+
+        A claim that has been served stays for a while with no size: others may replace it then, and we may not.
+        """
+        ours = {name for name, device in self.devices.items() if device.claimed_by == self.device.id}
+        resting = {name for name in ours if not self.devices[name].claim}
+        if was_served or any(self.rooms[name].claimed or name in resting for name in claims):
             claims = {}
-        for name, device in self.devices.items():
-            if name in claims:
-                fleet.set_claim(self.conn, name, self.device.id, claims[name])
-            elif device.claimed_by == self.device.id:
-                fleet.set_claim(self.conn, name, None, 0)
+        for name in sorted(claims.keys() | (ours - resting)):
+            claimant = self.device.id if name in claims or was_served else None
+            fleet.set_claim(self.conn, name, claimant, claims.get(name, 0))
 
     def lanes(self) -> Iterator[_Lane]:
         capacities = fleet.capacities(self.conn, self.settings.lease_seconds) if self.runs else []

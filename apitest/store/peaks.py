@@ -30,7 +30,8 @@ def note(conn: sa.Connection, options: Options, case: StoredCase, peak: int) -> 
         course=_course(options), api=case.api, band=_band(case), ratio=peak / case.estimate
     )
     worse = row.excluded.ratio > peaks.c.ratio
-    conn.execute(row.on_conflict_do_update(list(peaks.primary_key), set_={"ratio": row.excluded.ratio}, where=worse))
+    keys, ratio = list(peaks.primary_key), {"ratio": row.excluded.ratio}
+    conn.execute(row.on_conflict_do_update(index_elements=keys, set_=ratio, where=worse))
 
 
 def corrected(conn: sa.Connection, options: Options, cases: Sequence[StoredCase]) -> Sequence[StoredCase]:

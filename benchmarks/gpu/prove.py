@@ -144,9 +144,8 @@ def pressure(every="4", seconds="240"):
             judge(f"small-{len(late)}", sound(100), *ON_GPU, quiet=True)
             late.append(time.monotonic() - asked)
             time.sleep(3)
-        print(
-            f"  {time.monotonic() - began:.0f} s; the outsider came {(OUT / 'outsider.log').read_text().count('took')} times"
-        )
+        visits = (OUT / "outsider.log").read_text().count("took")
+        print(f"  {time.monotonic() - began:.0f} s; the outsider came {visits} times")
         rows = collect("pressure")
     print(f"  {len(late)} small runs took {statistics.median(late):.1f} s in the median, {max(late):.1f} s at most")
     print(f"  waits seen: {dict(waits)}")

@@ -1,0 +1,78 @@
+"""Device faults, the canary and `apitest devices`, through the real command, on two cards that exist as a table."""
+
+import json
+import os
+
+import pytest
+
+from tests.devices.stand_ins import KUNLUN, install_smi
+from tests.support.site import Site
+
+OPTIONS = ("--plugin", "devices_gone_wrong", "--subject", "paddle:cpu", "--reference", "torch:cpu", "--slots", "1")
+
+
+def line(kind, columns=2):
+    return f'paddle.tan(Tensor([{kind}, {columns}],"float32"), )'
+
+
+SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS = map(line, (201, 301, 302, 303, 206))
+SOUND = [line(1, columns) for columns in range(1, 80)]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    made = Site(tmp_path_factory.mktemp("cards"))
+    made.env["PATH"] = f"{install_smi(made.folder, 'xpu-smi', KUNLUN)}{os.pathsep}{made.env['PATH']}"
+    made.env |= {"APITEST_HOST_NAME": "box", "CUDA_VISIBLE_DEVICES": ""}
+    yield made
+    made.close()
+
+
+def states(site):
+    rows = map(json.loads, site("devices", "--json", code=0).stdout.splitlines())
+    return {row["id"]: (row["state"], row["note"]) for row in rows}
+
+
+@pytest.fixture(scope="module")
+def judged(site):
+    return site.run([SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS], *OPTIONS, "--devices", "gpu:1", code=1)
+
+
+def test_a_device_fault_is_booked_to_the_side_that_causes_it_alone(judged):
+    assert (judged[SUBJECT]["verdict"], judged[SUBJECT]["stage"]) == ("device_error", "subject.forward")
+    assert (judged[REFERENCE]["verdict"], judged[REFERENCE]["stage"]) == ("reference_error", "reference.forward")
+    assert "illegal memory access" in judged[SUBJECT]["message"]
+
+
+def test_a_device_fault_that_an_earlier_case_prepared_in_torch_does_not_fail_the_run(judged):
+    result = judged[VICTIM]
+    assert (result["verdict"], result["flaky"], result["fails"]) == ("pass", True, False)
+    assert result["details"]["after"] == [CORRUPTS]
+
+
+def test_an_executor_is_told_its_card_in_its_vendors_way(judged):
+    assert "'XPU_VISIBLE_DEVICES': '1'" in judged[SHOWS]["output"] and judged[SHOWS]["device"] == "gpu.kunlun-box-1"
+
+
+def test_a_card_that_fails_the_canary_is_quarantined_and_its_cases_go_elsewhere(site):
+    (site.folder / "broken").write_text("0")
+    results = site.run(SOUND, *OPTIONS, code=0)
+    assert len(results) == len(SOUND)
+    assert {(each["verdict"], each["flaky"], each["device"]) for each in results.values()} == {
+        ("pass", False, "gpu.kunlun-box-1")
+    }
+    state, note = states(site)["gpu.kunlun-box-0"]
+    assert state == "quarantined" and "failed the canary" in note
+    assert site.run(SOUND, *OPTIONS, "--devices", "gpu:0", code=3) == {} and "quarantined" in site.last.stdout
+
+
+def test_a_device_is_drained_and_enabled_by_its_number_or_the_start_of_its_id(site):
+    site("devices", "drain", "gpu:1", code=0)
+    assert "drained" in site("devices", code=0).stdout
+    assert "could be" in site("devices", "enable", "gpu.kunlun", code=2).stderr
+    site("devices", "enable", "kunlun-box-1", code=0)
+    assert states(site)["gpu.kunlun-box-1"] == ("ready", None)
+
+
+def test_an_odd_number_of_gpus_cannot_be_paired(site):
+    assert "even number" in site("run", SOUND[0], "--dual-gpu", "--devices", "gpu:1", code=2).stderr

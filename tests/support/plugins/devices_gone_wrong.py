@@ -1,0 +1,44 @@
+"""A plugin that plants what a GPU and a sanitizer would do, in real executors on the CPU.
+
+The first dimension of `paddle.tan`'s input chooses the fault. A card that is named in the file `broken` fails
+every operation of the subject, and the canary.
+"""
+
+import os
+from pathlib import Path
+
+import paddle
+import torch
+
+_FOLDER = Path(os.environ["FAULTS_FOLDER"])
+_ILLEGAL = "CUDA error: an illegal memory access was encountered"
+_corrupted = False
+
+
+def _card_is_broken():
+    broken = _FOLDER / "broken"
+    return broken.exists() and os.environ.get("XPU_VISIBLE_DEVICES") == broken.read_text()
+
+
+def _plant(module, name, first):
+    real = getattr(module, name)
+
+    def faulty(x, *more):
+        global _corrupted
+        kind = x.shape[0] - first
+        if _card_is_broken() or kind == 1 or (kind == 3 and _corrupted):
+            raise RuntimeError(_ILLEGAL)
+        _corrupted |= kind == 2
+        if kind in (4, 5):
+            # The stand-in sanitizer prints this for us: at once, or only when the process ends.
+            os.write(int(os.environ["SANITIZER_PIPE"]), b"now" if kind == 4 else b"end")
+        if kind == 6:
+            print({name: value for name, value in os.environ.items() if "VISIBLE" in name or "CACHING" in name})
+        return real(x, *more)
+
+    setattr(module, name, faulty)
+
+
+_plant(paddle, "tan", first=200)
+_plant(torch, "tan", first=300)
+_plant(torch, "mm", first=0)
