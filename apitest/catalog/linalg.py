@@ -219,7 +219,7 @@ def lu_solve(b: Tensor, lu: Tensor, pivots: Tensor, trans: str = "N") -> Tensor:
 
 def _residuals_if_any(trial: Trial) -> None:
     trial.compare()
-    if trial.expected[1] is UNSPECIFIED and trial.outputs[1].numel():
+    if trial.expected[1] is UNSPECIFIED and trial.outputs[1] is not UNSPECIFIED and trial.outputs[1].numel():
         x, y = trial.args.x, trial.args.y
         trial.close(trial.outputs[1], _residuals(x, y, trial.expected[0]), "output 1", elimination()(trial.args))
 

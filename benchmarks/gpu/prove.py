@@ -1,6 +1,6 @@
 """Proves admission and isolation on a real GPU, through the real service, with Torch as the subject.
 
-    python benchmarks/gpu/prove.py CORPUS OUT [sample] [speed] [faults] [pressure:EVERY:SECONDS]
+    python benchmarks/gpu/prove.py CORPUS OUT [sample] [speed] [faults] [frugal] [pressure:EVERY:SECONDS]
 
 CORPUS holds sample.txt, speed.txt and big_tensor.txt. Each run's results are saved under OUT.
 """
@@ -91,7 +91,11 @@ def sample():
     with service():
         began = time.monotonic()
         judge("sample", corpus("sample.txt"), *AGAINST_CPU, "--timeout", "30")
-        print(f"  in {time.monotonic() - began:.1f} s; {used_mib()} MiB in use right after")
+        print(f"  in {time.monotonic() - began:.1f} s")
+        # The other way round, the references, their float64 runs and the judges' functions are on the card.
+        judge("reversed", corpus("sample.txt"), "--subject", "torch:cpu", "--reference", "torch:gpu", "--timeout", "30")
+        judge("stability", corpus("sample.txt")[::8], *ON_GPU, "--check", "stability")
+        judge("performance", sound(4), *ON_GPU, "--check", "performance")
 
 
 def speed():
@@ -133,7 +137,7 @@ def faults():
 
 def pressure(every="4", seconds="240"):
     big, small = corpus("big_tensor.txt")[:: int(every)], corpus("speed.txt")[::4]
-    with service(), background(sys.executable, HERE / "outsider.py", "6", "30", log="outsider.log"):
+    with service(), background(sys.executable, HERE / "outsider.py", "5", "15", log="outsider.log"):
         time.sleep(3)
         enqueue("pressure", [*big, *small], *ON_GPU, "--timeout", "20", deadline=seconds)
         began, waits, late = time.monotonic(), Counter(), []
@@ -150,6 +154,13 @@ def pressure(every="4", seconds="240"):
     print(f"  {len(late)} small runs took {statistics.median(late):.1f} s in the median, {max(late):.1f} s at most")
     print(f"  waits seen: {dict(waits)}")
     report_big([row for row in rows if row["case"] in big], len(big))
+
+
+def frugal():
+    """Eight tensors of this size do not fit an 80 GB card, but one side's four do."""
+    lines = ['paddle.abs(Tensor([2600000000],"float32"), )', 'paddle.zeros(list[1000000,1000000,], "float32", )']
+    with service():
+        report_big(judge("frugal", lines, *ON_GPU), len(lines))
 
 
 def report_big(rows, count):
@@ -170,5 +181,5 @@ def report_big(rows, count):
 
 for step in sys.argv[3:]:
     name, *given = step.split(":")
-    print(f"== {step}", flush=True)
-    {"sample": sample, "speed": speed, "faults": faults, "pressure": pressure}[name](*given)
+    print(f"== {step} on {discovery.sample_all('here')[-1].name}, at {time.strftime('%T')}", flush=True)
+    {"sample": sample, "speed": speed, "faults": faults, "pressure": pressure, "frugal": frugal}[name](*given)

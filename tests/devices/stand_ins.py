@@ -58,9 +58,7 @@ def _sanitize(command):
         print("".join(f"========= {line}\n" for line in (*lines, "")), end="", flush=True)
 
     report("COMPUTE-SANITIZER")
-    report(
-        'Program hit CUDA_ERROR_INVALID_VALUE (error 1) due to "invalid argument" on CUDA API call to cuGetProcAddress_v2.'
-    )
+    report("Program hit CUDA_ERROR_INVALID_VALUE (error 1) on CUDA API call to cuGetProcAddress_v2.")
     reading, writing = os.pipe()
     os.set_inheritable(writing, True)
     child = subprocess.Popen(command, env=os.environ | {"SANITIZER_PIPE": str(writing)}, close_fds=False)

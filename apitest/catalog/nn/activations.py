@@ -55,9 +55,14 @@ same("nn.functional.sigmoid", twin="sigmoid", elementwise=True)
 same("nn.functional.tanh", twin="tanh", elementwise=True)
 same("nn.functional.relu", x=_OFF_ZERO, elementwise=True, exact=True)
 same("nn.functional.relu6", x=_off(lambda a: (0, 6)), elementwise=True, exact=True)
-same("nn.functional.hardswish", x=_off(lambda a: (-3, 3)), elementwise=True)
 same("nn.functional.softsign", "nn.functional.tanhshrink", elementwise=True)
 same("nn.functional.mish", x=_far_out, elementwise=True, unshared="c_op")
+
+
+@reference("nn.functional.hardswish", x=_off(lambda a: (-3, 3)), elementwise=True)
+def hardswish(x: Tensor) -> Tensor:
+    # Torch's CUDA kernel holds 1/6 as a float32, which is 4e-8 off in float64.
+    return x * (F.relu6(x + 3) / 6) if x.is_cuda and x.dtype == torch.float64 else F.hardswish(x)
 
 
 @reference("nn.functional.log_sigmoid", "nn.functional.logsigmoid", elementwise=True)

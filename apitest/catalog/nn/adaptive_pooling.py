@@ -59,7 +59,7 @@ def _fractional_bounds(size: int, count: int, kernel: int | None, u: float) -> _
         starts = [int((at + u) * alpha) - int(u * alpha) for at in range(count - 1)] + [size - kernel]
         return starts, [start + kernel for start in starts]
     refuse_if(not 0 < count <= size, "the output must not be empty, or larger than the input")
-    edges = [min(math.ceil(size / count * (at + u) - 1), size) for at in range(count + 1)]
+    edges = [*(int(size / count * (at + u)) - int(size / count * u) for at in range(count)), size]
     return edges[:-1], edges[1:]
 
 
