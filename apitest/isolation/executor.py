@@ -189,6 +189,8 @@ class _Executor:
             cause, stage = self.found or (outcome.message, outcome.stage)
             self.tell("device_fault", death=[cause[:MAX_MESSAGE], stage, output, seconds])
             return False
+        # A failed allocation can leave a framework half way through anything.
+        spent = outcome.details.pop("spent", False) or outcome.verdict == Verdict.OOM
         if job.measure and (peak := self.cap.peak()):
             outcome.details["memory"] = {"peak": peak}
         if outcome.verdict == Verdict.OOM:
@@ -197,5 +199,4 @@ class _Executor:
         (self.tell if ring or output or outcome.message else self.channel.send)(
             "outcome", outcome=[*report, seconds, output]
         )
-        # A failed allocation can leave a framework half way through anything.
-        return outcome.verdict != Verdict.OOM
+        return not spent

@@ -1,0 +1,57 @@
+"""Makes a CPU kernel's misuse of memory show, and in the same way whatever ran before it. It needs glibc's malloc."""
+
+import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_libc = ctypes.CDLL(None)
+_libc.malloc.restype = ctypes.c_void_p
+_libc.malloc.argtypes = [ctypes.c_size_t]
+_libc.free.argtypes = [ctypes.c_void_p]
+
+_M_TOP_PAD, _M_MMAP_THRESHOLD, _M_PERTURB = -2, -3, -6
+_USUAL_TOP_PAD, _USUAL_THRESHOLD = 128 << 10, 32 << 20
+# As a float this is huge but finite, so that memory which a kernel only multiplies by zero does no harm.
+_FILL = 0x5A
+# Paddle aligns every buffer to a page. malloc therefore asks for more than a page, and fills a little past its end.
+_PAGE, _FILLED_PAST = 4096, 48
+_HEADER, _IS_MAPPED = 16, 2
+
+
+def fill_new_memory(on: bool) -> None:
+    """A result that is never written is then wrong for certain, and not just unless the memory held zeros."""
+    _libc.mallopt(_M_PERTURB, _FILL ^ 0xFF if on else 0)
+
+
+def _is_mapped(block: int) -> bool:
+    return bool(ctypes.c_size_t.from_address(block - _HEADER // 2).value & _IS_MAPPED)
+
+
+@contextmanager
+def fenced() -> Iterator[None]:
+    """Gives each of Paddle's buffers pages of its own, so that a small overrun hits nothing else and can be seen."""
+    _libc.mallopt(_M_TOP_PAD, 0)
+    _libc.mallopt(_M_MMAP_THRESHOLD, _PAGE)
+    # malloc maps a block only if the heap has no room for it, so the room is taken first.
+    plugs = []
+    for size in (_PAGE << 8, _PAGE << 4, _PAGE):
+        while block := _libc.malloc(size):
+            plugs.append(block)
+            if _is_mapped(block):
+                break
+    fill_new_memory(True)
+    try:
+        yield
+    finally:
+        fill_new_memory(False)
+        _libc.mallopt(_M_TOP_PAD, _USUAL_TOP_PAD)
+        _libc.mallopt(_M_MMAP_THRESHOLD, _USUAL_THRESHOLD)
+        for block in plugs:
+            _libc.free(block)
+
+
+def overrun(start: int, size: int) -> bool:
+    """Whether the bytes just behind a buffer that was made while `fenced` have been written."""
+    if not size or start % _PAGE or not _is_mapped(start):
+        return False
+    return ctypes.string_at(start + size, _FILLED_PAST) != bytes([_FILL]) * _FILLED_PAST
