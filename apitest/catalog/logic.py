@@ -15,7 +15,6 @@ from apitest.catalog.kit import (
     promote,
     reference,
     refuse_if,
-    same,
     torch,
     usually,
 )
@@ -64,7 +63,12 @@ def _logical(name: str) -> None:
 
 for _name in ("logical_and", "logical_or", "logical_xor"):
     _logical(_name)
-same("logical_not", x=usually(_partly_false), elementwise=True, **_TRUTH)
+
+
+@reference("logical_not", x=usually(_partly_false), elementwise=True, **_TRUTH)
+def logical_not(x: Tensor, name: object = None) -> Tensor:
+    """Old traces give `out` in the place where the name now stands, and has no effect."""
+    return x.logical_not()
 
 
 def _like_x(everywhere: bool, spread: Callable[[Draw, Tensor], Tensor | float]) -> usually:

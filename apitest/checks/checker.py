@@ -57,7 +57,12 @@ class Checker:
         return self.bench.run_alone(case, only) if only else self.check(case)
 
     def check(self, case: Case) -> Outcome:
-        return self._check(self.bench, case)
+        self.bench.subject.suspect = False
+        outcome = self._check(self.bench, case)
+        # Only an accuracy check that passes shows that the kernel kept within its buffers.
+        if self.bench.subject.suspect and (outcome.verdict, self.bench.options.check) != (Verdict.PASS, Check.ACCURACY):
+            outcome.details["spent"] = True
+        return outcome
 
     def prepare(self, call: Call, case_id: str) -> Case | Outcome:
         if refusal := catalog.refusal(call.api):

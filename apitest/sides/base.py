@@ -53,6 +53,8 @@ class Result:
     failure: Failure | None = None
     # Whether the forward pass ended, so that a failure is of the backward pass.
     has_outputs: bool = False
+    # Whether it wrote past the end of an output or a gradient.
+    overran: bool = False
     # How long the forward pass took, and then the backward pass if there was one, without any conversion.
     seconds: list[float] = field(default_factory=list)
 
@@ -60,6 +62,8 @@ class Result:
 class Side(ABC):
     # The dtype that automatic mixed precision computes in, if it is on.
     amp_dtype: torch.dtype | None = None
+    # Whether it has run a kernel that may have written outside its buffers.
+    suspect = False
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

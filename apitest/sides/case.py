@@ -28,7 +28,7 @@ from apitest.catalog.kit import (
 from apitest.catalog.kit.signature import IGNORED, OUT, Plain, Unbound
 from apitest.sides import special
 from apitest.sides.failures import Failure, Kind, failure_of
-from apitest.sides.layout import laid_out
+from apitest.sides.layout import laid_out, overlaps
 
 _NESTED = (list, tuple, slice, TensorSpec)
 # Nothing is known of an operator outside the catalog; these are likeliest to be valid as indices or sizes.
@@ -165,6 +165,8 @@ class Case:
             special.plant(free, self.seed, entry)
         for item in self.inputs:
             if item.spec.strides is not None:
+                if item.written and overlaps(item.spec.shape, item.spec.strides):
+                    self._obstruct(Refused(f"it writes to {item.label}, whose elements share memory"))
                 item.value = laid_out(item.value, item.spec, self._draw)
         del self._draw  # it refers back to the case, whose tensors would then wait for the collector
 

@@ -13,7 +13,7 @@ def laid_out(values: Tensor, spec: TensorSpec, draw: Draw) -> Tensor:
     span = spec.nbytes // ITEM_BYTES[spec.dtype]
     storage = draw.ordinary((span,), values.dtype)
     view = storage.as_strided(spec.shape, spec.strides)
-    if not _overlaps(spec.shape, spec.strides):
+    if not overlaps(spec.shape, spec.strides):
         return view.copy_(values)
     # Of the elements that share a place, the last one gives it its value, on any device.
     places = torch.arange(span, device=values.device).as_strided(spec.shape, spec.strides).flatten()
@@ -23,7 +23,7 @@ def laid_out(values: Tensor, spec: TensorSpec, draw: Draw) -> Tensor:
     return view
 
 
-def _overlaps(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
+def overlaps(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
     reach = 0
     for step, size in sorted(zip(strides, shape, strict=True)):
         if size > 1 and step <= reach:

@@ -23,14 +23,17 @@ from apitest.catalog import Entry
 from apitest.catalog.kit.entry import CUSTOM
 from apitest.catalog.kit.permitted import defines_operators
 from apitest.errors import UsageError
-from apitest.sides import paddle_sparse
-from apitest.sides.base import Framework, Setup
+from apitest.options import Check
+from apitest.sides import heap, paddle_sparse
+from apitest.sides.base import Framework, Result, Setup
 from apitest.sides.case import Case, Input, filled
 from apitest.sides.failures import NotPermitted, Unsupported
 from apitest.sides.layout import copy_of
 from apitest.verdicts import Role
 
 _HOST = torch.device("cpu")
+# Above this many elements of input, filling new memory would cost time that shows.
+_SMALL = 1 << 16
 # Newer builds put a slow layer of Python, for Torch's spellings, around the constructor.
 _initialise = getattr(paddle, "original_init", core.eager.Tensor.__init__)
 _VAR_TYPES = {"float16": "FP16", "bfloat16": "BF16", "float32": "FP32", "float64": "FP64"}
@@ -71,6 +74,8 @@ class PaddleSide(Framework):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.on_host = setup.device == "cpu"
+        # While the heap is fenced: for each result so far, whether it was overrun.
+        self._overruns: list[bool] | None = None
         self.name = "cpu" if self.on_host else f"{setup.device}:{setup.card}"
         try:
             self.place = paddle.set_device(self.name)
@@ -93,6 +98,28 @@ class PaddleSide(Framework):
             raise NotPermitted(f"{call.api} {cause}")
         if not callable(function):
             raise Unsupported(f"this build of Paddle has no {call.api}")
+
+    def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
+        entry = case.entry
+        self.suspect = bool(self.on_host and entry and entry.overruns)
+        if not self.on_host or self.setup.options.check == Check.PERFORMANCE:
+            return super().run(case, backward, attempt)
+        if self.suspect:
+            self._overruns = []
+            with heap.fenced():
+                result = super().run(case, backward, attempt)
+            result.overran, self._overruns = any(self._overruns), None
+            return result
+        heap.fill_new_memory(not (entry and entry.shape_only) and sum(x.spec.numel for x in case.inputs) <= _SMALL)
+        result = super().run(case, backward, attempt)
+        heap.fill_new_memory(False)
+        return result
+
+    def take(self, value: Any) -> Any:
+        if self._overruns is not None and isinstance(value, self.tensor_type) and value._is_initialized():
+            dense = value if value.is_dense() else value.values()
+            self._overruns.append(not dense.offset and heap.overrun(dense.data_ptr(), dense._holder_size()))
+        return super().take(value)
 
     def native(self, values: Tensor, on_host: bool = False) -> Any:
         """A copy in Paddle, with the same strides."""

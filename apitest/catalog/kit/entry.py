@@ -33,7 +33,7 @@ UNSPECIFIED: Any = _Unspecified()
 class Entry:
     """Every field after `conditions` is a keyword of `reference` and `same`.
 
-    `exact` and `no_grad` may be given as functions of the arguments, whose tensors are then `TensorSpec`s.
+    `exact`, `no_grad` and `overruns` may be given as functions of the arguments, whose tensors are then `TensorSpec`s.
     `writes_if` is such a function, for an API that `writes` only in some calls.
     """
 
@@ -71,6 +71,9 @@ class Entry:
     # Turns what Paddle returns into tensors, where that is a lazy object.
     evaluate: Callable[[Any], Any] | None = None
     random: bool = False
+    # Its CPU kernel is known to write outside its buffers. They are then set apart and checked, and the executor
+    # ends after a case that does not pass, so that no later case suffers.
+    overruns: bool = False
     # The elements of output and workspace, from arguments whose tensors are `TensorSpec`s.
     size: Callable[[Args], float] | None = None
     # The output surely takes `size` elements of memory.

@@ -18,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 ENTRIES: dict[str, Entry] = {}
 _OPTIONS = frozenset(each.name for each in fields(Entry)) - {"api", "function", "domains", "conditions", "presumed"}
 _NAME_LISTS = ("no_grad", "writes", "held_as_float32", "unshared")
+_CONDITIONAL = ("exact", "no_grad", "overruns")
 _METHOD, _C_OP = "paddle.Tensor.", "paddle._C_ops."
 _HOMES = ("paddle.", "paddle.linalg.", "paddle.nn.functional.", "paddle.signal.")
 _replaceable: set[str] = set()
@@ -34,7 +35,7 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
     domains |= {name: value for name, value in options.items() if name not in _OPTIONS}
     settings = {name: value for name, value in options.items() if name in _OPTIONS}
     settings |= {name: (settings[name],) for name in _NAME_LISTS if isinstance(settings.get(name), str)}
-    conditions = {name: settings.pop(name) for name in ("exact", "no_grad") if callable(settings.get(name))}
+    conditions = {name: settings.pop(name) for name in _CONDITIONAL if callable(settings.get(name))}
     if writes_if:
         conditions["writes"] = lambda specs: settings["writes"] if writes_if(specs) else ()
 
