@@ -125,6 +125,8 @@ class Group:
         case = self.smallest
         lines, frames = case.message.splitlines() or [""], top_frames(case.output)
         line = lines[-1] if case.flaky and case.verdict not in FAILING else lines[0]
+        if case.verdict == Verdict.MISMATCH and case.details.get("error", 1) < _SLIGHT:
+            return f"{line}, though only by {case.details['error']:.1g} of their size"
         if _BROKEN_HEAP.search(case.output):
             return f"{line}, with a corrupt heap"
         return line + (f", in {' < '.join(frames)}" if frames else "")

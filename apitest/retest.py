@@ -33,6 +33,8 @@ class Retest:
     schedule: Schedule
     gate: dict[str, Any]
     repeats: int = 1
+    # Whether it was stopped before its last repeat began.
+    cut_short: bool = False
     _positions: list[int] = field(default_factory=list)
 
     @property
@@ -55,6 +57,8 @@ class Retest:
             run = runs.by_id(conn, self.source.id)
             if run.state == State.OPEN and leases.activity(conn, run.id):
                 raise UsageError(f"{run.name} is running: wait for it, `apitest cancel {run.name}`, or give --as NEW")
+            if not run.loaded:
+                raise UsageError(f"not all lines of {run.name} were read: resume it first, or give --as NEW")
             changes = {"pool": pool, "priority": self.schedule.priority, "gate": self.gate}
             runs.reopen(conn, run.id, deadline=self.schedule.deadline, **changes)
             self._requeue(conn, run)
@@ -75,6 +79,7 @@ class Retest:
         for left in reversed(range(self.repeats)):
             progress.follow(database, settings, name, pause)
             if not (left and self._settled(database, name, pause)):
+                self.cut_short = bool(left)
                 break
             with database.write() as conn:
                 runs.update(conn, run_id, state=State.OPEN)

@@ -102,7 +102,12 @@ def retest(
             return
         dispatch.wait_for(database, settings, schedule.name, job.follow)
     resume = f"apitest retest {run}" if in_place else "the same command"
-    gating.conclude(database, schedule.name, gate, stderr=not here, resume=resume)
+    try:
+        gating.conclude(database, schedule.name, gate, stderr=not here, resume=resume)
+    except typer.Exit as end:
+        if job.cut_short:
+            log.warning("the retest was stopped before all %d repeats were made", repeat)
+        raise typer.Exit(end.exit_code or 3 * job.cut_short) from None
 
 
 def _overridden(stored: Options, given: Options, typed: set[str]) -> Options:

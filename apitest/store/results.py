@@ -98,7 +98,7 @@ def read(database: Database, run: Run, chosen: Filter = Filter(), replaced: bool
     for start in range(0, 0 if last is None else last + 1, _PAGE):
         page = [each.c.position.between(start, start + _PAGE - 1) for each in (table, cases)]
         with database.read() as conn:
-            rows = conn.execute(statement.where(*page)).all()
+            rows: Sequence[Sequence[Any]] = conn.execute(statement.where(*page)).all()
         yield from _results(run, [row for row in rows if apis.match(row[2])] if apis else rows)
 
 

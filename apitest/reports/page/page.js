@@ -92,8 +92,7 @@ function drawGroups(chosen, whole) {
   const groups = index.groups.filter(count).sort((first, second) => first.kind - second.kind);
   const kinds = ["failing", "excused", "not checked", "passing"].map((name, kind) => [groups.filter((group) => group.kind === kind).length, name]);
   $("#groups small").textContent = kinds.filter(([size]) => size).map(([size, name]) => `${number(size)} ${name}`).join(", ");
-  const size = Math.min(12, Math.max(5, kinds[0][0]));
-  list("#groups", groups, size, (group) => groupRow(group, count(group)), whole ? "Every finished case passed." : "No group matches.");
+  list("#groups", groups, 7, (group) => groupRow(group, count(group)), whole ? "Every finished case passed." : "No group matches.");
 }
 
 function drawFamilies(chosen) {
