@@ -114,7 +114,7 @@ def test_timings_and_curves_are_shown_where_a_run_has_them(visit):
     curves = replace(PASS, details={"curves": {"loss": [[0, 2.0], [1, 1.0]], "rate": [[0, 0.1]]}})
     outcomes = [timed(0.0005, reference=theirs), timed(0.003, reference=theirs), timed(2.0), curves]
     page = visit({line("exp", size): outcome for size, outcome in enumerate(outcomes)})
-    expect(page.locator("#timings tbody td:nth-child(2)")).to_have_text(["3 ms ± 0.3", "500 µs ± 50", "2 s ± 0.2"])
+    expect(page.locator("#timings tbody td:nth-child(2)")).to_have_text(["3 ms (0.3)", "500 µs (50)", "2 s (0.2)"])
     expect(page.locator("#timings tbody td:last-child")).to_contain_text(["3", "0.5", ""])
     expect(page.locator("#speeds small")).to_have_text("2 cases")
     expect(page.locator("#curves figcaption")).to_have_text(["loss", "rate"])

@@ -120,7 +120,7 @@ function duration(median, spread) {
   if (median === null) return "–";
   const [unit, scale] = median >= 1 ? ["s", 1] : median >= 1e-3 ? ["ms", 1e3] : ["µs", 1e6];
   const shown = (seconds, digits) => Number((seconds * scale).toPrecision(digits));
-  return make("span", `${shown(median, 3)} ${unit}`, make("span.dim", ` ± ${shown(spread, 2)}`));
+  return make("span", `${shown(median, 3)} ${unit}`, make("span.dim", ` (${shown(spread, 2)})`));
 }
 
 function drawTimings(chosen) {
