@@ -30,8 +30,8 @@ _LARGE = 1 << 20
 _FED = 0.5
 # So few values may all lie in a function's tail, and say nothing of its scale.
 _FEW = 16
-# A float64 result this small is what rounding left of terms that cancel, which may be far larger than the inputs.
-_NOISE, _CANCELLED_TERMS = 1e-12, 1000
+# A float64 result this small is what rounding left of terms that cancel.
+_NOISE, _CANCELLED_TERMS = 1e-12, 100
 _PLAIN = Variant()
 # An error, in the values' size, that no rounding of up to so many terms explains, even without float64's word.
 _GROSS, _SHORT_SUM = 0.5, 64
@@ -59,7 +59,7 @@ class Judgement:
         self.fixed = FixedRule.of(bench.options, case.call.api)
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
-        self._float64: dict[int, Result] = {}
+        self._float64: dict[Variant, Result] = {}
         self._too_big = False
 
     def conclude(self, judge: Callable[[Judgement], None]) -> Outcome:
@@ -281,9 +281,12 @@ class Judgement:
         nudged = [self._in_float64(pick, like, way + 1) for way in range(ways)]
         if not dispute.measure([each for each in nudged if each is not None]).off:
             return "moving the inputs by one ulp explains the gap"
-        noise = tolerance.rms(dispute.tensors[2]) < _NOISE
+        size = tolerance.rms(dispute.tensors[2])
+        noise = size < _NOISE
         if dispute.allowed and (noise or (like.numel() <= _FEW and like.dtype.itemsize >= 4)):
-            dispute.scale = max(dispute.scale, natural * (_CANCELLED_TERMS if noise else 1))
+            # Where Torch too has lost digits, terms are known to cancel, and they may be far larger than the inputs.
+            cancels = noise or tolerance.rms(tolerance.widened(like) - dispute.tensors[2]) > size * dispute.allowed.rms
+            dispute.scale = max(dispute.scale, natural * (_CANCELLED_TERMS if cancels else 1))
             if not dispute.measure().off:
                 return "its values are so small that rounding at the size of the inputs explains the gap"
         return None
@@ -296,11 +299,16 @@ class Judgement:
         entry = self.case.entry
         if entry is None or (entry.random and not self.variant.function):
             return None
-        if nudge not in self._float64:
-            side = self.bench.translator.varied(replace(self.variant, float64=True, nudge=nudge))
-            self._float64[nudge] = side.run(self.case, backward=bool(self.reference.gradients))
+        variant = replace(self.variant, float64=True, nudge=nudge)
+        if nudge and entry.elementwise and inexact(like.dtype) and not self.bench.subject.amp_dtype:
+            # A narrower operand is promoted exactly, so its own coarse ulp explains nothing.
+            variant = replace(variant, reach=tolerance.epsilon(like.dtype))
+        if variant not in self._float64:
+            self._float64[variant] = self.bench.translator.varied(variant).run(
+                self.case, backward=bool(self.reference.gradients)
+            )
             self.bench.announce("judge")
-        result = self._float64[nudge]
+        result = self._float64[variant]
         if result.failure and result.failure.kind is Kind.MEMORY and self.bench.frugal:
             self._too_big, result.outputs = True, []
         elif result.failure and result.failure.kind in (Kind.MEMORY, Kind.DEVICE):

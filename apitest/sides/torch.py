@@ -36,6 +36,8 @@ class Variant:
     float64: bool = False
     # If not 0, which of the ways to move each float by one unit in its last place.
     nudge: int = 0
+    # The most that a nudge moves a float by, relative to its size.
+    reach: float = 1.0
     # Whether the attributes that Paddle may hold as float32 are rounded to it.
     rounded: bool = True
     # Narrow floats are computed in float32, and the results rounded.
@@ -104,7 +106,7 @@ class TorchSide(Framework):
         wide = self.variant.float64 and inexact(value.dtype)
         leaf = copy_of(value, self.device, _float64(value.dtype) if wide else None)
         if wide and self.variant.nudge:
-            _nudge(leaf, value.dtype, self.variant.nudge)
+            _nudge(leaf, value.dtype, self.variant.nudge, self.variant.reach)
         if tracked:
             leaf.requires_grad_()
         return leaf.clone() if item.written else leaf, leaf
@@ -218,13 +220,13 @@ def _narrowed(value: Any, dtype: torch.dtype | None) -> Any:
     return value.to(dtype) if fits else value
 
 
-def _nudge(wide: Tensor, dtype: torch.dtype, way: int) -> None:
+def _nudge(wide: Tensor, dtype: torch.dtype, way: int, reach: float) -> None:
     """The direction is a hash of the magnitude, so ties and symmetry survive. Ways come in opposite pairs.
 
     Whole numbers, which may be labels, stay; so do the values that `--inputs special` plants.
     """
     info = torch.finfo(dtype)
-    step = info.eps if way % 2 else -info.eps
+    step = min(info.eps, reach) * (1 if way % 2 else -1)
     span = wide.untyped_storage().nbytes() // wide.itemsize
     stored = wide.as_strided((span,), (1,))
     for part in (torch.view_as_real(stored) if wide.is_complex() else stored).split(_NUDGED_AT_ONCE):
