@@ -9,7 +9,20 @@ from typing import Annotated, Any
 import typer
 
 from apitest import logs
-from apitest.cli import apis, devices, doctor, inspecting, lint, reporting, retest, serving, starting, trace, workload
+from apitest.cli import (
+    apis,
+    derive,
+    devices,
+    doctor,
+    inspecting,
+    lint,
+    reporting,
+    retest,
+    serving,
+    starting,
+    trace,
+    workload,
+)
 from apitest.errors import UsageError
 
 app = typer.Typer(
@@ -33,6 +46,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     reporting.report,
     reporting.diff,
     lint.lint,
+    derive.derive,
     apis.apis,
     trace.trace,
     workload.workload,
