@@ -4,11 +4,13 @@ import math
 import re
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 from apitest.errors import UsageError
 
 DEFAULT_TIMEOUT = 600.0
+RECORDED = "recorded:"
 
 _SIDE = re.compile(r"(paddle|torch|paddle-static|paddle-cinn)(:[a-z][a-z0-9_]*)?|recorded:.+")
 _MODULE = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*")
@@ -65,6 +67,7 @@ class Options:
                     f"{flag} {side!r} is no side: use paddle, torch, paddle-static or paddle-cinn, "
                     "each with an optional :DEVICE, or recorded:URL"
                 )
+        self._settle_recordings()
         if not 0 < self.timeout < math.inf:
             raise UsageError("--timeout must be a number of seconds above 0")
         for flag, tolerance in (("--atol", self.atol), ("--rtol", self.rtol)):
@@ -80,6 +83,20 @@ class Options:
         for name in self.plugins:
             if not _MODULE.fullmatch(name):
                 raise UsageError(f"--plugin takes the name of a module installed on the workers, not {name!r}")
+
+    def _settle_recordings(self) -> None:
+        if self.record is not None:
+            object.__setattr__(self, "record", _store("--record", self.record))
+        for role in ("subject", "reference"):
+            side = getattr(self, role)
+            if not side.startswith(RECORDED):
+                continue
+            url = _store(f"--{role}", side.removeprefix(RECORDED))
+            object.__setattr__(self, role, RECORDED + url)
+            if self.check != Check.ACCURACY:
+                raise UsageError(f"--{role} recorded:URL goes with --check accuracy: a recording cannot be run")
+            if self.record and Path(self.record).resolve() == Path(url).resolve():
+                raise UsageError(f"--record would overwrite what --{role} reads: record somewhere else")
 
     @property
     def sides(self) -> tuple[str, ...]:
@@ -97,3 +114,17 @@ class Options:
         """Each setting that differs, as `name: ours, not theirs`."""
         theirs = other.to_json()
         return [f"{key}: {value}, not {theirs[key]}" for key, value in self.to_json().items() if value != theirs[key]]
+
+
+def _store(flag: str, url: str) -> str:
+    """The place of recordings as every worker can read it, whatever its own working folder."""
+    if re.fullmatch(r"s3://[\w.-]+(/[^?]*)?", url) and "::" not in url:
+        return url.rstrip("/")
+    folder = url.removeprefix("file://")
+    if not folder.strip() or re.search("://|::", folder):
+        # The URL is not repeated, as it may hold a key.
+        raise UsageError(
+            f"{flag} takes a folder or s3://BUCKET/PREFIX; the endpoint and keys go in the workers' "
+            "AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+        )
+    return str(Path(folder).expanduser().absolute())

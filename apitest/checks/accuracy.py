@@ -1,6 +1,7 @@
 """The accuracy check: the subject's outputs, gradients and inputs after the call are the reference's."""
 
-from apitest.checks import outcomes
+from apitest.catalog.kit import UNSPECIFIED
+from apitest.checks import alignment, outcomes
 from apitest.checks.bench import Bench
 from apitest.checks.judgement import Judgement
 from apitest.checks.properties import judge_by_properties
@@ -31,7 +32,12 @@ def against_reference(bench: Bench, case: Case, subject: Result) -> Outcome:
     reference = bench.reference.run(case, backward=subject.has_outputs and not (by_properties and not failure))
     if not (subject.has_outputs and reference.has_outputs) or outcomes.fatal(reference.failure):
         return outcomes.of_failures(case, failure, reference.failure)
+    alignment.unwrap_numbers(subject, reference)
+    alignment.unwrap_numbers(reference, subject)
     outcome = _judged(Judgement(bench, case, subject, reference), by_properties)
+    if outcome.verdict is Verdict.MISMATCH and not translated and (free := alignment.left_open(bench, case, reference)):
+        reference.outputs = [UNSPECIFIED if at in free else value for at, value in enumerate(reference.outputs)]
+        outcome = _judged(Judgement(bench, case, subject, reference), by_properties)
     if outcome.verdict is Verdict.MISMATCH and translated and entry and entry.held_as_float32:
         # A build that holds the attributes in full is right too.
         variant = Variant(rounded=False)

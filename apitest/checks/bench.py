@@ -10,8 +10,8 @@ from apitest.cases.model import Call
 from apitest.catalog.kit import Unjudged
 from apitest.checks import outcomes
 from apitest.errors import UsageError
-from apitest.options import Check, Inputs, Options
-from apitest.sides.base import Setup, Side, make_side
+from apitest.options import RECORDED, Check, Inputs, Options
+from apitest.sides.base import Setup, Side, side_module
 from apitest.sides.case import Case
 from apitest.sides.failures import Kind, NotPermitted, Unsupported, failure_of
 from apitest.sides.layout import copy_of
@@ -31,7 +31,7 @@ class Bench:
         self._default = device
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
         # Each kind of device has its own random numbers, and a recording is compared on another machine.
-        portable = options.record or options.reference.startswith("recorded:")
+        portable = options.record or any(side.startswith(RECORDED) for side in options.sides)
         on_gpu = device == "gpu" and torch.cuda.is_available()
         if options.dual_gpu and not (on_gpu and torch.cuda.device_count() > 1):
             raise UsageError("comparing on a second GPU needs two GPUs for each executor")
@@ -40,6 +40,8 @@ class Bench:
         self._on_gpu = home.type == "cuda"
         self._generator = torch.Generator(home)
         self.subject = self._side(options.subject, Role.SUBJECT)
+        if options.record:
+            self.subject = side_module("recorded").Recorder(self.subject, options.record)
         if options.check != Check.SMOKE:
             self.reference  # noqa: B018 (a side that can never work is refused before the first case)
 
@@ -61,7 +63,7 @@ class Bench:
 
     def _side(self, spelling: str, role: Role) -> Side:
         name, _, device = spelling.partition(":")
-        return make_side(name, self._setup(role, device or self._default))
+        return side_module(name).make(self._setup(role, device or self._default))
 
     def prepare(self, call: Call, case_id: str, seed: int) -> Case | Outcome:
         """The case with its inputs, or the reason why it cannot be run."""

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from apitest.catalog.kit import UNSPECIFIED, inexact
-from apitest.checks import accuracy, outcomes, refusals
+from apitest.checks import accuracy, alignment, outcomes, refusals
 from apitest.checks.bench import Bench
 from apitest.checks.fixed import FixedRule
 from apitest.checks.tolerance import agree, chunks, widened
@@ -46,13 +46,14 @@ def check(bench: Bench, case: Case) -> Outcome:
         if fatal := outcomes.fatal(failure_of(error, "judge")):
             return fatal
         raise
+    dtype = next((str(x.dtype).removeprefix("torch.") for x in runs["P1"].outputs if isinstance(x, Tensor)), None)
     if outcome.verdict is Verdict.PASS and FixedRule.of(bench.options, case.call.api):
         first = runs["P1"]
         del runs, result
         outcome = accuracy.against_reference(bench, case, first)
     if outcome.verdict is Verdict.PASS and any(pairs.get("T1T2", []) + pairs.get("T1T2B", [])):
         outcome.message = "the subject repeats itself; the reference does not"
-    outcome.details["pairs"] = pairs
+    outcome.details |= {"pairs": pairs, "dtype": dtype}
     return outcome
 
 
@@ -99,7 +100,7 @@ def _of_subject(bench: Bench, case: Case, first: Result, second: Result) -> Outc
         for where in ours | theirs
         if (difference := _difference(ours.get(where), theirs.get(where))) is not None
     }
-    left_open = _left_open(bench, case, first) if differences else set()
+    left_open = [f"output {at}" for at in alignment.left_open(bench, case, first)] if differences else []
     for where, difference in differences.items():
         if where not in left_open:
             seeded = ", under the same seed" if case.entry and case.entry.random else ""
@@ -110,17 +111,6 @@ def _of_subject(bench: Bench, case: Case, first: Result, second: Result) -> Outc
     if all(value is None or value is UNSPECIFIED or where in left_open for where, value in ours.items()):
         return Outcome(Verdict.UNCHECKED, "judge", "the call gives no specified value to compare")
     return Outcome(Verdict.PASS, "judge")
-
-
-def _left_open(bench: Bench, case: Case, subject: Result) -> set[str]:
-    """The outputs that the documentation leaves open, and so may hold anything."""
-    if case.entry is None:
-        return set()
-    translated = bench.translator.run(case, backward=False)
-    bench.announce("judge")
-    if translated.structure != subject.structure:
-        return set()
-    return {where for where, value in _outputs(translated) if value is UNSPECIFIED}
 
 
 def _difference(first: Any, second: Any) -> str | None:

@@ -32,6 +32,9 @@ def judging(
     max_ratio: Annotated[
         float | None, typer.Option(metavar="X", help="Fail a performance check at over X times the reference's time.")
     ] = None,
+    record: Annotated[
+        str | None, typer.Option(metavar="URL", help="Save the subject's results in a folder, or s3://BUCKET/PREFIX.")
+    ] = None,
     dual_gpu: Annotated[
         bool, typer.Option("--dual-gpu", help="Run the reference and the comparison on a second GPU.")
     ] = False,
@@ -70,6 +73,7 @@ def judging(
         rtol=rtol,
         bitwise=bitwise,
         max_ratio=max_ratio,
+        record=record,
         dual_gpu=dual_gpu,
         sanitizer=[] if sanitizer_command is None else sanitizer.parse_command(sanitizer_command),
         env=flags,

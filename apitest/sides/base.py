@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,8 @@ class Result:
     has_outputs: bool = False
     # Whether it wrote past the end of an output or a gradient.
     overran: bool = False
+    # Whether a static graph gave it.
+    from_graph: bool = False
     # How long the forward pass took, and then the backward pass if there was one, without any conversion.
     seconds: list[float] = field(default_factory=list)
 
@@ -205,10 +208,10 @@ def _flatten(value: Any, into: list[Any]) -> Any:
     return None
 
 
-def make_side(name: str, setup: Setup) -> Side:
+def side_module(name: str) -> ModuleType:
     module = f"{__package__}.{name.replace('-', '_')}"
     try:
-        return importlib.import_module(module).make(setup)
+        return importlib.import_module(module)
     except ModuleNotFoundError as error:
         if error.name == module:
             raise UsageError(f"this release has no side named {name}") from None

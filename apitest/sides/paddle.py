@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import builtins
 import inspect
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -31,6 +32,7 @@ from apitest.sides.failures import NotPermitted, Unsupported
 from apitest.sides.layout import copy_of
 from apitest.verdicts import Role
 
+_FALLBACK = "FLAGS_enable_api_kernel_fallback"
 _HOST = torch.device("cpu")
 # Above this many elements of input, filling new memory would cost time that shows.
 _SMALL = 1 << 16
@@ -66,6 +68,13 @@ def is_operator(api: str, function: Any) -> bool:
     return inspect.isroutine(function) and defines_operators(getattr(function, "__module__", None) or "")
 
 
+def _own_device() -> str:
+    kinds = ["xpu"] if paddle.is_compiled_with_xpu() else paddle.device.get_all_custom_device_type()
+    if not kinds:
+        raise UsageError("this build of Paddle has no XPU and no custom device")
+    return kinds[0]
+
+
 class PaddleSide(Framework):
     tensor_type = core.eager.Tensor
     # Paddle has one current device, which two sides in a process must take turns at.
@@ -76,12 +85,16 @@ class PaddleSide(Framework):
         self.on_host = setup.device == "cpu"
         # While the heap is fenced: for each result so far, whether it was overrun.
         self._overruns: list[bool] | None = None
-        self.name = "cpu" if self.on_host else f"{setup.device}:{setup.card}"
+        kind = _own_device() if setup.device == "custom" else setup.device
+        self.name = "cpu" if self.on_host else f"{kind}:{setup.card}"
         try:
             self.place = paddle.set_device(self.name)
         except ValueError as error:
             raise UsageError(f"this build of Paddle cannot use {setup.device}: {error}") from None
         PaddleSide._current = self
+        if setup.device not in ("cpu", "gpu") and _FALLBACK not in os.environ:
+            # A kernel that the device lacks would run on the CPU, and agree with the CPU.
+            paddle.set_flags({_FALLBACK: False})
         # Other devices are reached through the host.
         self.direct = setup.device == "gpu" and torch.cuda.is_available()
         self.staging = torch.device("cuda", setup.card) if self.direct else _HOST

@@ -1,0 +1,26 @@
+"""Takes out of two results the differences that are no fault."""
+
+from torch import Tensor
+
+from apitest.catalog.kit import UNSPECIFIED
+from apitest.checks.bench import Bench
+from apitest.sides.base import Result
+from apitest.sides.case import Case
+
+
+def left_open(bench: Bench, case: Case, result: Result) -> list[int]:
+    """The outputs that the documentation leaves open, and so may hold anything."""
+    if case.entry is None:
+        return []
+    translated = bench.translator.run(case, backward=False)
+    bench.announce("judge")
+    if translated.structure != result.structure:
+        return []
+    return [at for at, value in enumerate(translated.outputs) if value is UNSPECIFIED]
+
+
+def unwrap_numbers(graph: Result, other: Result) -> None:
+    """A static graph can only return as a tensor what is elsewhere a number."""
+    for at, (ours, theirs) in enumerate(zip(graph.outputs, other.outputs, strict=False)):
+        if graph.from_graph and isinstance(theirs, int | float | complex) and isinstance(ours, Tensor):
+            graph.outputs[at] = ours.item() if ours.numel() == 1 else ours
