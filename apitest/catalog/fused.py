@@ -72,7 +72,14 @@ def fused_linear_activation(
     return out.relu() if activation == "relu" else out
 
 
-@reference("_C_ops.fused_linear_param_grad_add", no_grad=True, terms=lambda args: math.prod(args.x.shape[:-1]))
+# Whether the gradients that are given change in place too is not documented, so only what is returned is compared.
+@reference(
+    "_C_ops.fused_linear_param_grad_add",
+    writes=("dweight", "dbias"),
+    judge=lambda trial: trial.compare(0, 1),
+    no_grad=True,
+    terms=lambda args: math.prod(args.x.shape[:-1]),
+)
 def fused_linear_param_grad_add(
     x: Tensor,
     dout: Tensor,
@@ -81,11 +88,12 @@ def fused_linear_param_grad_add(
     multi_precision: bool = True,
     has_bias: bool = True,
 ) -> tuple[Any, Any]:
-    if dweight is not None or dbias is not None:
-        raise Unjudged("whether the gradients that are given are also changed in place is not documented")
     dtype = torch.promote_types(x.dtype, torch.float32) if multi_precision else x.dtype
     x, dout = x.flatten(0, -2).to(dtype), dout.flatten(0, -2).to(dtype)
-    return x.T @ dout, dout.sum(0) if has_bias else UNSPECIFIED
+    dweight = x.T @ dout if dweight is None else dweight.addmm_(x.T, dout)
+    if not has_bias:
+        return dweight, UNSPECIFIED
+    return dweight, dout.sum(0) if dbias is None else dbias.add_(dout.sum(0))
 
 
 def _swiglu_gradients(x: Tensor, y: Tensor, gradient: Tensor) -> tuple[Tensor, Tensor]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from apitest.catalog.kit import Tensor, Unjudged, between, constant, positive, reference, torch
+from apitest.catalog.kit import Tensor, Unjudged, above, between, constant, positive, reference, refuse_if, torch
 
 Outputs = tuple["Tensor | None", ...]
 
@@ -148,3 +148,188 @@ def adam_(
     state = moment1, moment2, moment2_max, beta1_pow, beta2_pow, master_param
     switches = lazy_mode, min_row_size_to_use_multithread, multi_precision, use_global_beta_pow, amsgrad
     return adamw_(param, grad, learning_rate, *state, skip_update, beta1, beta2, epsilon, 1, 0, False, *switches)
+
+
+@reference("_C_ops.adagrad_", moment=positive, **_step("moment", attributes=("epsilon",)))
+def adagrad_(
+    param: Tensor,
+    grad: Tensor,
+    moment: Tensor,
+    learning_rate: float,
+    master_param: Tensor | None,
+    epsilon: float,
+    multi_precision: bool,
+) -> Outputs:
+    weights = _weights(param, master_param, multi_precision)
+    grad = grad.to(weights.dtype)
+    moment += grad * grad
+    _store(weights - learning_rate * grad / (moment.sqrt() + epsilon), param, master_param, multi_precision)
+    return param, moment, master_param
+
+
+@reference(
+    "_C_ops.adadelta_",
+    avg_squared_grad=positive,
+    avg_squared_update=positive,
+    **_step("avg_squared_grad", "avg_squared_update", attributes=("rho", "epsilon")),
+)
+def adadelta_(
+    param: Tensor,
+    grad: Tensor,
+    avg_squared_grad: Tensor,
+    avg_squared_update: Tensor,
+    learning_rate: float,
+    master_param: Tensor | None,
+    rho: float,
+    epsilon: float,
+    multi_precision: bool,
+) -> Outputs:
+    weights = _weights(param, master_param, multi_precision)
+    grad = grad.to(weights.dtype)
+    avg_squared_grad.lerp_(grad * grad, 1 - rho)
+    update = grad * ((avg_squared_update + epsilon) / (avg_squared_grad + epsilon)).sqrt()
+    avg_squared_update.lerp_(update * update, 1 - rho)
+    _store(weights - learning_rate * update, param, master_param, multi_precision)
+    return param, avg_squared_grad, avg_squared_update, master_param
+
+
+@reference(
+    "_C_ops.adamax_",
+    inf_norm=positive,
+    beta1_pow=between(0.1, 0.8),
+    **_step("moment", "inf_norm", attributes=("beta1", "beta2", "epsilon")),
+)
+def adamax_(
+    param: Tensor,
+    grad: Tensor,
+    learning_rate: float,
+    moment: Tensor,
+    inf_norm: Tensor,
+    beta1_pow: float,
+    master_param: Tensor | None,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    multi_precision: bool,
+) -> Outputs:
+    weights = _weights(param, master_param, multi_precision)
+    grad = grad.to(weights.dtype)
+    moment.lerp_(grad, 1 - beta1)
+    inf_norm.copy_(torch.maximum(beta2 * inf_norm + epsilon, grad.abs()))
+    _store(weights - learning_rate / (1 - beta1_pow) * moment / inf_norm, param, master_param, multi_precision)
+    return param, moment, inf_norm, master_param
+
+
+@reference(
+    "_C_ops.rmsprop_",
+    # A mean of squares is never below the square of the mean.
+    mean_square=above(1),
+    mean_grad=between(-1, 1),
+    **_step("mean_square", "moment", "mean_grad", attributes=("epsilon", "decay", "momentum")),
+)
+def rmsprop_(
+    param: Tensor,
+    mean_square: Tensor,
+    grad: Tensor,
+    moment: Tensor,
+    learning_rate: float,
+    mean_grad: Tensor | None,
+    master_param: Tensor | None,
+    epsilon: float,
+    decay: float,
+    momentum: float,
+    centered: bool,
+    multi_precision: bool,
+) -> Outputs:
+    weights = _weights(param, master_param, multi_precision)
+    grad = grad.to(weights.dtype)
+    spread = mean_square.lerp_(grad * grad, 1 - decay)
+    if centered:
+        refuse_if(mean_grad is None, "a centred step needs the mean gradient")
+        assert mean_grad is not None
+        spread = spread - mean_grad.lerp_(grad, 1 - decay).square()
+    moment.copy_(momentum * moment + learning_rate * grad / (spread + epsilon).sqrt())
+    _store(weights - moment, param, master_param, multi_precision)
+    return param, moment, mean_square, mean_grad, master_param
+
+
+@reference(
+    "_C_ops.lamb_",
+    moment2=positive,
+    beta1_pow=between(0.1, 0.8),
+    beta2_pow=between(0.1, 0.8),
+    **_step("moment1", "moment2", "beta1_pow", "beta2_pow", attributes=("weight_decay", "beta1", "beta2", "epsilon"))
+    | {"terms": lambda a: 8 + a.param.numel()},
+)
+def lamb_(
+    param: Tensor,
+    grad: Tensor,
+    learning_rate: float,
+    moment1: Tensor,
+    moment2: Tensor,
+    beta1_pow: Tensor,
+    beta2_pow: Tensor,
+    master_param: Tensor | None,
+    skip_update: bool | None,
+    weight_decay: float,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    always_adapt: bool,
+    multi_precision: bool,
+) -> Outputs:
+    """As in the paper of You and others. Without decay, the step is scaled by layer only if `always_adapt`."""
+    if not skip_update:
+        weights = _weights(param, master_param, multi_precision)
+        grad = grad.to(weights.dtype)
+        first = moment1.lerp_(grad, 1 - beta1) / (1 - beta1_pow.item())
+        second = moment2.lerp_(grad * grad, 1 - beta2) / (1 - beta2_pow.item())
+        update = first / (second.sqrt() + epsilon) + weight_decay * weights
+        if (weight_decay or always_adapt) and weights.any() and update.any():
+            update *= weights.norm() / update.norm()
+        _store(weights - learning_rate * update, param, master_param, multi_precision)
+        beta1_pow *= beta1
+        beta2_pow *= beta2
+    return param, moment1, moment2, beta1_pow, beta2_pow, master_param
+
+
+@reference("_C_ops.asgd_", **_step("d", "y"))
+def asgd_(
+    param: Tensor,
+    grad: Tensor,
+    learning_rate: float,
+    d: Tensor,
+    y: Tensor,
+    n: float,
+    master_param: Tensor | None,
+    multi_precision: bool,
+) -> Outputs:
+    d.copy_(d - y + grad)
+    y.copy_(grad)
+    _store(_weights(param, master_param, multi_precision) - learning_rate * d / n, param, master_param, multi_precision)
+    return param, d, y, master_param
+
+
+@reference(
+    "_C_ops.rprop_",
+    learning_rate_range=constant([0.3, 0.8]),
+    etas=constant([0.6, 1.3]),
+    **_step("prev", "learning_rate") | {"learning_rate": between(0.3, 0.8)},
+)
+def rprop_(
+    param: Tensor,
+    grad: Tensor,
+    prev: Tensor,
+    learning_rate: Tensor,
+    master_param: Tensor | None,
+    learning_rate_range: list[float],
+    etas: list[float],
+    multi_precision: bool,
+) -> Outputs:
+    turn = grad.sign() * prev.sign()
+    grown = torch.where(turn > 0, learning_rate * etas[1], learning_rate * etas[0]).clamp(*learning_rate_range)
+    learning_rate.copy_(grown.where(turn != 0, learning_rate))
+    prev.copy_(grad.where(turn >= 0, 0))
+    weights = _weights(param, master_param, multi_precision)
+    _store(weights - prev.sign() * learning_rate, param, master_param, multi_precision)
+    return param, prev, learning_rate, master_param

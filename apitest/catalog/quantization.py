@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from apitest.catalog.kit import (
     F,
     Tensor,
@@ -9,6 +11,7 @@ from apitest.catalog.kit import (
     Unjudged,
     anything,
     between,
+    numel,
     reference,
     refuse_if,
     torch,
@@ -51,7 +54,98 @@ def weight_quantize(
         levels = levels[::2] + 8 + 16 * (levels[1::2] + 8)
     elif algo == "weight_only_int8":
         levels = levels + 128
+    # The docstring says float32, but the weight-only operators that read the scale take it in the activations' dtype.
+    scale = scale if algo == "llm.int8" else scale.to(x.dtype)
     return levels.to(torch.int8), scale if group_size > 0 else scale[0]
+
+
+def _unpacked(packed: Tensor, four_bits: bool) -> Tensor:
+    """The levels as [inputs, outputs], in the order of the reference for `weight_quantize`."""
+    refuse_if(packed.ndim != 2 or packed.dtype != torch.int8, "the weight must be a matrix of int8")
+    raw = packed.int() % 256
+    return (torch.stack([raw % 16, raw // 16], 1).flatten(0, 1) - 8 if four_bits else raw - 128).T
+
+
+def _scaled(levels: Tensor, scale: Tensor | None, group_size: int) -> Tensor:
+    refuse_if(scale is None or group_size not in (-1, 64, 128), "a scale is needed, for groups of 64 or 128 or for all")
+    assert scale is not None
+    refuse_if(scale.shape[-1:] != levels.shape[1:], "there must be a scale for each output")
+    return levels.to(scale.dtype) * (scale if group_size < 0 else scale.repeat_interleave(group_size, 0)[: len(levels)])
+
+
+def _same_levels(trial: Trial, found: Tensor, stored: Tensor) -> Tensor:
+    """The order in which a format interleaves its levels is not documented, so the subject's own is followed."""
+    trial.require(found.flatten().sort().values == stored.flatten().sort().values, "the levels are not those stored")
+    return found
+
+
+def _dequantized_well(trial: Trial) -> None:
+    args = trial.args
+    if args.algo == "llm.int8":
+        return trial.compare()
+    found = trial.rerun(scale=torch.ones_like(args.scale))[0]
+    levels = _same_levels(trial, found, _unpacked(args.x, args.algo == "weight_only_int4"))
+    trial.against(lambda a: _scaled(levels, a.scale, a.group_size))
+
+
+_SCALES = between(0.002, 0.02)
+
+
+@reference(
+    "nn.quant.weight_dequantize",
+    x=between(-127, 127),
+    scale=_SCALES,
+    judge=_dequantized_well,
+    no_grad=True,
+    terms=1,
+    size=lambda a: 16 * numel(a.x),
+)
+def weight_dequantize(
+    x: Tensor, scale: Tensor, algo: str = "weight_only_int8", out_dtype: str = "float16", group_size: int = -1
+) -> Tensor:
+    return _scaled(x.T if algo == "llm.int8" else _unpacked(x, algo == "weight_only_int4"), scale, group_size)
+
+
+def _linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return F.linear(x, weight.T.to(x.dtype), bias)
+
+
+def _multiplied_well(trial: Trial) -> None:
+    args = trial.args
+    identity = torch.eye(args.x.shape[-1], dtype=args.x.dtype, device=args.x.device)
+    found = trial.rerun(x=identity, bias=None, weight_scale=torch.ones_like(args.weight_scale))[0]
+    levels = _same_levels(trial, found, _unpacked(args.weight, args.weight_dtype == "int4"))
+    trial.against(lambda a: _linear(a.x, _scaled(levels, a.weight_scale, a.group_size), a.bias))
+
+
+@reference(
+    "nn.quant.weight_only_linear",
+    x=anything,
+    weight=between(-127, 127),
+    bias=anything,
+    weight_scale=_SCALES,
+    judge=_multiplied_well,
+    no_grad=True,
+    terms=lambda a: a.x.shape[-1],
+    size=lambda a: (math.prod(a.x.shape[:-1]) + 8 * a.x.shape[-1]) * 2 * a.weight.shape[0] + a.x.shape[-1] ** 2,
+)
+def weight_only_linear(
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    weight_scale: Tensor | None = None,
+    weight_dtype: str = "int8",
+    arch: int | None = None,
+    group_size: int = -1,
+) -> Tensor:
+    refuse_if(weight_dtype not in ("int8", "int4"), "weight_dtype must be int8 or int4")
+    return _linear(x, _scaled(_unpacked(weight, weight_dtype == "int4"), weight_scale, group_size), bias)
+
+
+@reference("nn.quant.apply_per_channel_scale", x=anything, scales=between(0.1, 4), no_grad=True, terms=1)
+def apply_per_channel_scale(x: Tensor, scales: Tensor) -> Tensor:
+    refuse_if(x.ndim != 2 or scales.shape != x.shape[1:], "there must be a scale for each column of a matrix")
+    return x * scales
 
 
 def _spread(scale: Tensor, rows: int, like: Tensor) -> Tensor:

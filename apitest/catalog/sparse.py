@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog.attention import softmax_of
+from apitest.catalog.creation import from_data
 from apitest.catalog.kit import (
     Args,
     Domain,
@@ -120,17 +121,7 @@ def add(x: Tensor, y: Tensor) -> Tensor:
     return x + y
 
 
-def _subtrahend(draw: Draw, spec: TensorSpec) -> Tensor:
-    """A COO tensor that gets a gradient stores every element.
-
-    Where y stores less than the result, Paddle 3.3 writes past y's gradient, and the process dies or hangs
-    at random. CSR lines show that fault; the others are kept from it, so that they can show other faults.
-    """
-    values = nonzero(draw, spec)
-    return values if inexact(values.dtype) and _layout(draw.args) == "coo" else values * draw.chance(spec, 0.5)
-
-
-@reference("sparse.subtract", x=_either(), y=_either(_subtrahend, density=1), terms=1)
+@reference("sparse.subtract", x=_either(), y=_either(), terms=1, overruns=True)
 def subtract(x: Tensor, y: Tensor) -> Tensor:
     _check_alike(x, y)
     return x - y
@@ -261,6 +252,7 @@ def _enter_convolution(name: str, rank: int) -> None:
         bias=anything,
         terms=lambda args: math.prod(args.weight.shape[:-1]),
         size=lambda args: math.prod(args.x.shape[:-1]) * args.weight.shape[-1],
+        overruns=lambda args: not numel(args.weight) or args.weight.shape[-2:-1] != args.x.shape[-1:],
     )
     def convolution(
         x: Tensor,
@@ -311,3 +303,52 @@ def max_pool3d(
     stored = x.movedim(-1, 1).masked_fill(_sites(x) == 0, -math.inf)
     out = F.max_pool3d(stored, kernel_size, stride, _per_axis(padding, 3), ceil_mode=ceil_mode)
     return out.nan_to_num(neginf=0).movedim(1, -1)
+
+
+def _coordinates(draw: Draw, spec: TensorSpec) -> Tensor:
+    sizes = (draw.args.shape or [5] * spec.shape[0])[: spec.shape[0]]
+    return torch.stack([draw.integers(spec.shape[1:], 0, size) for size in sizes])
+
+
+# Both give a leaf, whose `stop_gradient` is an argument.
+@reference("sparse.sparse_coo_tensor", indices=_coordinates, values=anything, no_grad=True)
+def sparse_coo_tensor(
+    indices: Any,
+    values: Any,
+    shape: list[int] | None = None,
+    dtype: Any = None,
+    place: Any = None,
+    stop_gradient: bool = True,
+) -> Tensor:
+    indices, values = from_data(indices, torch.int64), from_data(values, dtype)
+    refuse_if(indices.ndim != 2 or indices.shape[1:] != values.shape[:1], "there must be a column for each value")
+    shape = [*(indices.amax(1) + 1).tolist(), *values.shape[1:]] if shape is None else shape
+    return values.new_zeros(shape).index_put_(tuple(indices), values, accumulate=True)
+
+
+def _compressed(draw: Draw) -> dict[str, Tensor]:
+    crows, cols, shape = draw.specs.crows, draw.specs.cols, draw.args.shape
+    if not (isinstance(crows, TensorSpec) and isinstance(cols, TensorSpec)):
+        return {}
+    *_, rows, columns = shape or (crows.numel - 1, cols.numel)
+    batch = crows.numel // (rows + 1)
+    places = draw.permutation(batch * rows * columns)[: cols.numel].sort().values
+    counts = (places // columns).bincount(minlength=batch * rows).view(batch, rows)
+    return {"crows": F.pad(counts.cumsum(1), (1, 0)), "cols": places % columns}
+
+
+@reference("sparse.sparse_csr_tensor", together=_compressed, values=anything, exact=True, no_grad=True)
+def sparse_csr_tensor(
+    crows: Any,
+    cols: Any,
+    values: Any,
+    shape: list[int] | None = None,
+    dtype: Any = None,
+    place: Any = None,
+    stop_gradient: bool = True,
+) -> Tensor:
+    crows, cols, values = from_data(crows, torch.int64), from_data(cols, torch.int64), from_data(values, dtype)
+    shape = [len(crows) - 1, int(cols.max()) + 1] if shape is None else shape
+    refuse_if(len(shape) not in (2, 3), "a CSR tensor is a matrix, or a batch of them")
+    rows = torch.repeat_interleave(crows.view(-1, shape[-2] + 1).diff().flatten())
+    return values.new_zeros(math.prod(shape[:-1]), shape[-1]).index_put_((rows, cols), values).view(shape)

@@ -158,7 +158,18 @@ def _in_subscript(draw: Draw, value: Any = None) -> dict[str, Any]:
     return {"index": tensors} if tensors else {}
 
 
-@reference("Tensor.__setitem__", together=lambda draw: _in_subscript(draw, draw.specs.value), writes="x", exact=True)
+def _scatters_a_tensor(args: Args) -> bool:
+    indexed = any(isinstance(item, TensorSpec | list | tuple) for item in _items(args.index))
+    return indexed and isinstance(args.value, TensorSpec) and args.value.dtype != "float32"
+
+
+@reference(
+    "Tensor.__setitem__",
+    together=lambda draw: _in_subscript(draw, draw.specs.value),
+    writes="x",
+    exact=True,
+    overruns=_scatters_a_tensor,
+)
 def setitem(x: Tensor, index: Any, value: Any) -> None:
     items = _items(index)
     value = torch.tensor(value, dtype=x.dtype) if isinstance(value, list | tuple) else scalar(value, x.dtype)

@@ -131,6 +131,26 @@ def unpermute(states, rows, routes, chances, tokens, _experts):
     return paddle.to_tensor(total), paddle.to_tensor(weights)
 
 
+def stored_levels(weight, skew=0):
+    """A format of its own, with the inputs in reverse."""
+    return ((weight.astype("int32") + skew) % 256 - 128).T.flip(0).astype("float32")
+
+
+def weight_only(x, weight, bias, scale, skew=0):
+    return F.linear(x, stored_levels(weight, skew) * scale, bias)
+
+
+def nucleus(x, ps, reach=1.0):
+    scores, order = paddle.topk(x, x.shape[1])
+    chosen = (scores.cumsum(1) < paddle.rand([len(x), 1]) * (ps * reach).unsqueeze(1)).sum(1, keepdim=True)
+    return paddle.take_along_axis(scores, chosen, 1), paddle.take_along_axis(order, chosen, 1)
+
+
+def accumulated(x, dout, dweight, dbias):
+    return dweight + x.T @ dout, dbias + dout.sum(0)
+
+
+PACKED = 'Tensor([6, 8],"int8")'
 PERMUTED = (f(10, 4), None, i(10, 2), f(10, 2), 3, "list[7,2,9]", 4)
 UNFUSED = [
     ("nn.functional.flashmask_attention", flashmask, (*[f(1, 9, 2, 8)] * 3, i(1, 1, 9, 4))),
@@ -159,6 +179,10 @@ UNFUSED = [
         lambda x: F.softmax(x + paddle.full([32, 32], -1e9).triu(1)),
         (f(1, 2, 32, 32),),
     ),
+    ("nn.quant.weight_only_linear", weight_only, (f(3, 8), PACKED, f(6), f(6))),
+    ("nn.quant.weight_dequantize", lambda x, scale: stored_levels(x) * scale, (PACKED, f(6))),
+    ("tensor.top_p_sampling", nucleus, (f(5, 30), f(5))),
+    ("_C_ops.fused_linear_param_grad_add", accumulated, (f(7, 3), f(7, 4), f(3, 4), f(4))),
     ("sparse.pca_lowrank", pca, (f(15, 7), 3)),
     ("nn.functional.moe_permute", permute, PERMUTED),
     ("nn.functional.moe_unpermute", unpermute, (f(24, 4), i(10, 3), i(10, 2), f(24), 10, 3)),
@@ -198,6 +222,10 @@ WRONG = [
     ("sparse.pca_lowrank", lambda x, q: pca(x, q, 0.999), (f(15, 7), 3), "between U and V"),
     ("nn.functional.moe_permute", lambda *args: permute(*args, skew=1), PERMUTED, "wrong token"),
     ("nn.quant.weight_quantize", truncated, ('Tensor([64, 64],"float16")', '"llm.int8"', 80), "nearest level"),
+    ("nn.quant.weight_only_linear", lambda *args: weight_only(*args, 1), (f(3, 8), PACKED, f(6), f(6)), "those stored"),
+    ("nn.quant.weight_dequantize", lambda x, scale: stored_levels(x) * scale.flip(0), (PACKED, f(6)), "wrong values"),
+    ("tensor.top_p_sampling", lambda x, ps: nucleus(x, ps, 0.9), (f(5, 30), f(5)), "likeliest token"),
+    ("tensor.top_p_sampling", lambda x, ps: nucleus(x, ps, 0.99 / ps), (f(50, 30), f(50)), "outside the nucleus"),
     ("vision.ops.decode_jpeg", grey, ('Tensor([6000],"uint8")', '"rgb"'), "another picture"),
 ]
 

@@ -41,7 +41,7 @@ def _enter_adaptive(rank: int, layout: str) -> None:
         require_rank(x, rank)
         return adaptive_average(x, output_size, data_format if rank > 1 else None)
 
-    @reference(f"nn.functional.adaptive_max_pool{rank}d", exact=True, size=_size)
+    @reference(f"nn.functional.adaptive_max_pool{rank}d", exact=True, size=_size, overruns=True)
     def adaptive_max_pool(
         x: Tensor, output_size: int | list[int | None], return_mask: bool = False
     ) -> Tensor | tuple[Tensor, Tensor]:
@@ -107,6 +107,7 @@ def _enter_fractional(rank: int) -> None:
         judge=_fractional_windows,
         exact=True,
         held_as_float32="random_u",
+        overruns=True,
         unshared="c_op",
     )
     def fractional_max_pool(

@@ -147,12 +147,10 @@ def softmax_with_cross_entropy(
 
 
 def _nll_labels(draw: Draw, spec: TensorSpec) -> Tensor:
-    """A reduced loss gets labels to ignore only if its line sets `ignore_index`.
-
-    For each, Paddle 3.3.1 writes a little past its output, which spoils whichever cases run after it.
-    """
-    labels = indices(into="input", along=1)(draw, spec)
-    return labels if draw.args.reduction != "none" and draw.args.ignore_index == -100 else _ignoring(draw, labels)
+    """The second label is always ignored, so that even a short batch has such a one."""
+    labels = _ignoring(draw, indices(into="input", along=1)(draw, spec))
+    labels.view(-1)[1:2] = draw.args.ignore_index
+    return labels
 
 
 @reference(
@@ -161,6 +159,7 @@ def _nll_labels(draw: Draw, spec: TensorSpec) -> Tensor:
     weight=WEIGHTS,
     no_grad="weight",
     terms=lambda a: 1 if a.reduction == "none" else numel(a.label),
+    overruns=lambda a: a.reduction != "none",
     unshared="c_op",
 )
 def nll_loss(
@@ -224,8 +223,8 @@ def multi_margin_loss(
     refuse_if(weight is not None and weight.shape != input.shape[1:], "there must be one weight for each class")
     label = label.long()[:, None]
     hinges = (margin - input.gather(1, label) + input).relu().scatter(1, label, 0)
-    # As documented, the weight is raised to the power too. In Torch it is not.
-    return reduced(((hinges if weight is None else hinges * weight[label]) ** p).mean(1), reduction)
+    # The weight rescales the loss, as its description says. The docstring's formula has it inside the power by a slip.
+    return reduced((hinges**p if weight is None else hinges**p * weight[label]).mean(1), reduction)
 
 
 def _label_lists(draw: Draw, spec: TensorSpec) -> Tensor:

@@ -213,11 +213,11 @@ def group_norm(
 def local_response_norm(
     x: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0, data_format: str = "NCHW"
 ) -> Tensor:
-    """As documented, and as in the paper, `alpha` weighs the sum of the squares. In Torch it weighs their mean."""
+    """`alpha` weighs the mean of the squares, as in Caffe and Torch. The docstring's formula leaves out the 1/size."""
     refuse_if(x.ndim < 3 or 0 in x.shape[1:], "x must have 3 dimensions or more, of which only the first may be empty")
     axis = -1 if channels_last(data_format) else 1
     squares = padded(x.square().movedim(axis, -1), [(size // 2, (size - 1) // 2)])
-    return x / (k + alpha * squares.unfold(-1, size, 1).sum(-1).movedim(-1, axis)) ** beta
+    return x / (k + alpha * squares.unfold(-1, size, 1).mean(-1).movedim(-1, axis)) ** beta
 
 
 @reference(

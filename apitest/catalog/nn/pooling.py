@@ -161,7 +161,7 @@ def avg_pool1d(
 
 
 def _enter(rank: int, layout: str) -> None:
-    @reference(f"nn.functional.max_pool{rank}d", exact=True)
+    @reference(f"nn.functional.max_pool{rank}d", exact=True, overruns=lambda a: a.return_mask)
     def max_pool(
         x: Tensor,
         kernel_size: int | list[int],

@@ -16,6 +16,7 @@ from apitest.catalog.kit import (
     Unjudged,
     between,
     dtype_named,
+    numel,
     reference,
     refuse_if,
     torch,
@@ -113,10 +114,11 @@ reference(
 
 
 def _anchors(draw: Draw, spec: TensorSpec) -> Tensor:
-    """Centred within the smallest image. None ends up under a pixel, where Paddle ignores a smaller min_size."""
+    """Centred within the smallest image. Some are under a pixel, for `min_size` to decide on."""
     refuse_if(spec.shape[-1:] != (4,), "an anchor has four coordinates")
-    halves = (*spec.shape[:-1], 2)
-    return corners(draw.uniform(halves, 4, 96), 3 + 80 * draw.uniform(halves).sqrt() * draw.uniform((*halves[:-1], 1)))
+    halves, each = (*spec.shape[:-1], 2), (*spec.shape[:-1], 1)
+    sizes = 3 + 80 * draw.uniform(halves).sqrt() * draw.uniform(each)
+    return corners(draw.uniform(halves, 4, 96), sizes.where(draw.chance(each, 0.9), draw.uniform(halves, 0.3, 0.9)))
 
 
 def generate_proposals(
@@ -167,6 +169,7 @@ reference(
     img_size=between(100, 130),
     anchors=_anchors,
     variances=between(0.2, 1.2),
+    overruns=lambda a: not all(map(numel, (a.scores, a.bbox_deltas, a.img_size, a.anchors, a.variances))),
     no_grad=True,
 )(generate_proposals)
 

@@ -25,17 +25,13 @@ from apitest.catalog.vision.boxes import check_boxes, corners, pair, shares_of
 
 
 def _regions(draw: Draw, spec: TensorSpec) -> Tensor:
-    """Up to most of the map, and some reach over its edge.
-
-    Regions of less than a pixel take a path of their own in a kernel. They come only in float64, so that a fault
-    there does not hide all others.
-    """
+    """Up to most of the map; some reach over its edge. The first may be under a pixel, a kernel's special case."""
     if spec.shape[1:] != (4,) or len(draw.specs.x.shape) != 4:
         return draw.uniform(spec)
     extent = draw.tensor(draw.specs.x.shape[:1:-1])
     halves = (spec.shape[0], 2)
     size = draw.uniform(halves, 0.1, 0.9).square() * extent + 2.1
-    if spec.dtype == "float64":
+    if len(size) > 1 or draw.chance((), 0.5):
         size[:1] = 0.5
     return corners(draw.uniform(halves, 0.1, 0.9) * extent, size).clamp(min=0) / (draw.args.spatial_scale or 1)
 
