@@ -15,7 +15,7 @@ def entries(path: Path) -> Iterator[tuple[str, str]]:
         with path.open(encoding="utf-8-sig") as stream:
             for number, line in enumerate(stream, 1):
                 if "\0" in line:
-                    raise UnicodeError
+                    raise UsageError(f"{path}:{number}: this is not UTF-8 text (it has NUL bytes); save it as UTF-8")
                 # A BOM also stands in mid-stream, where files were joined with `cat`.
                 if (text := line.lstrip("\ufeff").strip()) and not text.startswith("#"):
                     yield f"{path}:{number}", text

@@ -16,18 +16,19 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from apitest import catalog
+from apitest.cases.printing import text_id
+from apitest.cases.sources import api_of
+from apitest.memory import Estimate
+from apitest.producer import Item
 from apitest.settings import Settings
 from apitest.store.database import Database
 from tests.support.stored import NO_KERNEL, PASS, WRONG, store
 
 COMMANDS = [
     "status run",
-    "results run --format lines",
     "report run",
-    "results run --groups",
     "report run --save-baseline baseline.txt",
     "report run --baseline baseline.txt",
-    "diff baseline.txt run",
     "report run --junit junit.xml",
     "report run --html report.html",
 ]
@@ -38,9 +39,14 @@ def outcomes(count):
     for number in range(count):
         shape = [number % 1000, number // 1000, draw.randint(1, 512)]
         line = f'{draw.choice(apis)}(Tensor({shape},"float32"), Tensor({shape[1:]},"float32"), axis=-1, )'
-        disputed = {"error": 10 ** draw.uniform(-8, -6), "allowance": 10 ** draw.uniform(-6, -4)}
-        wrong = replace(WRONG, message=f"{WRONG.message}\nworst at {shape}: subject {draw.random()}, reference 0.5")
-        yield line, draw.choices([wrong, NO_KERNEL, replace(PASS, details=disputed), PASS], [1, 1, 1, 17])[0]
+        kind = draw.randrange(20)
+        if kind == 0:
+            yield line, replace(WRONG, message=f"{WRONG.message}\nworst at {shape}: subject {draw.random()}")
+        elif kind == 1:
+            disputed = {"error": 10 ** draw.uniform(-8, -6), "allowance": 10 ** draw.uniform(-6, -4)}
+            yield line, replace(PASS, details=disputed)
+        else:
+            yield line, NO_KERNEL if kind == 2 else PASS
 
 
 def time_commands(folder):
@@ -83,7 +89,9 @@ def time_page(path):
 
 def main(count):
     with tempfile.TemporaryDirectory() as folder:
-        store(Database.open(Settings(home=folder)), "run", dict(outcomes(count)))
+        judged = dict(outcomes(count))
+        cases = (Item(text_id(line), api_of(line), line, None, Estimate(0)) for line in judged)
+        store(Database.open(Settings(home=folder)), "run", judged, cases)
         time_commands(folder)
         time_page(Path(folder, "report.html"))
 

@@ -25,10 +25,10 @@ def line(name, size=1):
     return f'paddle.{name}(Tensor([{size}],"float32"), )'
 
 
-def store(database, name, outcomes, **options):
-    """`outcomes` are by line; a line with None has no verdict yet."""
+def store(database, name, outcomes, cases=None, **options):
+    """`outcomes` are by line; a line with None has no verdict yet. Ready `cases` spare the parsing."""
     settings = Options(**options)
-    cases = producer.items(map(to_case, outcomes), settings)
+    cases = cases or producer.items(map(to_case, outcomes), settings)
     run = producer.produce(database, settings, Schedule(name), f"local:{name}", cases, build=BUILD)
     device = {"host": "test", "kind": "cpu", "number": 0, "name": "", "total": 0, "free": 0, "sampled_at": 0}
     lease = {"pool": "", "heavy": False, "alone": False, "whole": False, "largest_device": 0, "expires_at": 0}
