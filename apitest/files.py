@@ -27,7 +27,7 @@ def entries(path: Path) -> Iterator[tuple[str, str]]:
 
 def check_writable(path: Path) -> None:
     """So that a wrong path is found before the work, not after it."""
-    with _writing(path):
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_dir():
             raise UsageError(f"{path}: this is a folder; name a file")
@@ -39,7 +39,7 @@ def check_writable(path: Path) -> None:
 def replacing(path: Path) -> Iterator[TextIO]:
     """A file that takes the place of the old one only when it is whole."""
     check_writable(path)
-    with _writing(path):
+    with writing(path):
         if path.exists() and not path.is_file():  # such as /dev/stdout
             with path.open("w", encoding="utf-8") as stream:
                 yield stream
@@ -55,7 +55,7 @@ def replacing(path: Path) -> Iterator[TextIO]:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -28,6 +28,9 @@ def report(
     save_baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the verdicts as a file for --baseline.")
     ] = None,
+    log_dir: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write, or add to, a log folder like PaddleAPITest's.")
+    ] = None,
     gate: Gate,
     no_gate: gating.NoGate = False,
 ) -> None:
@@ -42,8 +45,12 @@ def report(
     wanted = [path for path in (html, save_baseline, gate.junit) if path is not None]
     for path in wanted:
         files.check_writable(path)
-    # A new baseline needs no gate, whose old baseline may be gone.
-    if wanted != [save_baseline]:
+    if log_dir is not None:
+        from apitest.reports import log_folder
+
+        log_folder.write(log_dir, database, standing.run)
+    # A new baseline or a log folder needs no gate, whose old baseline may be gone.
+    if html or gate.junit or not (save_baseline or log_dir):
         gate.recall(database, standing.run, no_gate)
         review = gating.review(database, run, gate)
         if html is not None:

@@ -1,0 +1,5 @@
+import sys
+
+from apitest.engine import main
+
+sys.exit(main())
