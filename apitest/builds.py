@@ -50,6 +50,11 @@ def of_interpreter(python: str) -> str:
     return subprocess.run([python, "-P", __file__], capture_output=True, text=True, check=True).stdout.strip()
 
 
+def installed(build: str) -> str:
+    """The frameworks, without the flags."""
+    return build.partition(" FLAGS_")[0]
+
+
 def has(build: str, framework: str) -> bool:
     return any(part.startswith(f"{framework}=") for part in build.split())
 

@@ -10,6 +10,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
+from apitest import builds
 from apitest.devices import discovery
 from apitest.devices.model import host_id
 from apitest.isolation.batch import CallBatch
@@ -109,7 +110,8 @@ class Supervisor:
             self._set_aside(ledger, batch.suspect, parked=str(error))
 
     def _verify(self, lease: Lease, build: str, plugin_digest: str) -> None:
-        if build != self._station.worker.build:
+        # A local fork server's flags include the run's own.
+        if builds.installed(build) != builds.installed(self._station.worker.build):
             raise StartFailed(f"the environment has become {build} since the worker started: restart the worker")
         self._failed_starts = 0
         if lease.run.options.plugins and self._verified != (lease.run.id, plugin_digest):
