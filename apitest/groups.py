@@ -48,7 +48,7 @@ _BROKEN_HEAP = re.compile(
     r"|hung in its crash handler$",
     re.MULTILINE,
 )
-_CORRUPTS = "corrupts the heap"
+CORRUPTS = "corrupts the heap"
 
 
 def group_id(api: str, line: str, outcome: Outcome) -> str:
@@ -56,7 +56,7 @@ def group_id(api: str, line: str, outcome: Outcome) -> str:
     custom = _CUSTOM.match(line)
     operator = _NAMESPACE.sub("", api) + (f" {custom[1]}" if custom else "")
     found = cause(line, outcome)
-    key = "\n".join((operator, outcome.verdict, "" if found == _CORRUPTS else outcome.stage, found))
+    key = "\n".join((operator, outcome.verdict, "" if found == CORRUPTS else outcome.stage, found))
     return blake2b(key.encode(errors="replace"), digest_size=5, person=b"apitest group 1").hexdigest()
 
 
@@ -67,7 +67,7 @@ def cause(line: str, outcome: Outcome) -> str:
     if outcome.output and outcome.verdict in (Verdict.CRASH, Verdict.REFERENCE_ERROR):
         # A process dies of a broken heap wherever it next uses the heap, so its frames and its stage say nothing.
         if _BROKEN_HEAP.search(f"{outcome.message}\n{outcome.output}"):
-            return _CORRUPTS
+            return CORRUPTS
         if frames := top_frames(outcome.output):
             return " < ".join(frames)
     headline = outcome.message.partition("\n")[0][:_LONGEST_HEADLINE]

@@ -129,3 +129,10 @@ def latest_before(conn: sa.Connection, run: Run, position: int) -> Result | None
 def unfinished_ids(conn: sa.Connection, run: Run) -> list[str]:
     judged = sa.exists().where(verdicts.c.run_id == run.id, verdicts.c.position == cases.c.position)
     return list(conn.scalars(sa.select(cases.c.id).where(cases.c.run_id == run.id, ~judged)))
+
+
+def with_id(conn: sa.Connection, run: Run, start: str, limit: int) -> list[Result]:
+    """The finished cases whose id starts so."""
+    # A range, which the index serves. Ids are hexadecimal.
+    statement = _joined(verdicts, run).where(cases.c.id >= start, cases.c.id < f"{start}g")
+    return _results(run, conn.execute(statement.order_by(cases.c.id).limit(limit)))

@@ -1,0 +1,107 @@
+"""`repro`."""
+
+import logging
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from apitest import files
+from apitest.cli.shared import Devices, RunName, connect, seconds
+from apitest.errors import UsageError
+from apitest.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from apitest.repro.workshop import Workshop
+    from apitest.store.results import Result
+
+log = logging.getLogger(__name__)
+
+
+def repro(
+    run: RunName,
+    case: Annotated[
+        str, typer.Argument(metavar="CASE", help="A case's id or the start of it, its line, or a group's id.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write the script here, and print the bug report."),
+    ] = None,
+    budget: Annotated[str, typer.Option(metavar="TIME", help="How long to shrink; 0 keeps the case as it is.")] = "60s",
+    dump: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save the tensors of the case, unshrunk, as .npz files.")
+    ] = None,
+    devices: Devices = None,
+) -> None:
+    """Shrink a failing case, and print a script that shows its fault with only Paddle, Torch and NumPy.
+
+    It runs here, with RUN's settings. Exits with 0 if the script was seen to show the fault, and with 3 if it was
+    not, or if the case no longer fails.
+    """
+    from apitest import builds
+    from apitest.repro import choosing, workshop
+    from apitest.store import runs
+
+    limit = seconds("--budget", budget)
+    settings, database = connect()
+    with database.read() as conn:
+        source = runs.named(conn, run)
+    if source.options.workload is not None:
+        raise UsageError(
+            f"{run} is a workload, whose rounds are no calls: run `apitest workload SPEC` with a new --name"
+        )
+    chosen = choosing.choose(database, source, case)
+    if chosen.verdict == Verdict.BAD_CONFIG:
+        raise UsageError(f"the case {chosen.id} is no call that can be run, so mend its line: {chosen.message}")
+    if not (chosen.fails or dump):
+        raise UsageError(
+            f"the case {chosen.id} did not fail in {run}: it is {chosen.verdict}. --dump saves its tensors"
+        )
+    if output:
+        files.check_writable(output)
+    if source.build not in (None, builds.current()):
+        log.warning("the build here, %s, is not the run's, %s", builds.current(), source.build)
+    with workshop.opened(settings, source.options, devices or source.device_kind) as shop:
+        if dump:
+            _dump(shop, chosen, dump)
+        if chosen.fails:
+            _write_script(shop, chosen, limit, output)
+        else:
+            log.warning("the case did not fail (it is %s), so there is no script", chosen.verdict)
+
+
+def _dump(workshop: "Workshop", case: "Result", folder: Path) -> None:
+    from apitest.repro import dump
+
+    paths, trouble = dump.save(workshop, case.case, folder)
+    print(f"Saved {', '.join(map(str, paths)) or 'nothing'}.", file=sys.stderr)
+    if trouble:
+        log.warning("the dump ends early: %s", trouble.message.partition("\n")[0])
+    if not (paths or case.fails):
+        raise typer.Exit(3)
+
+
+def _write_script(workshop: "Workshop", case: "Result", limit: float, output: Path | None) -> None:
+    from apitest.repro import course, wording
+
+    companion = Path(f"repro-{case.id}.npz")
+    with tempfile.TemporaryDirectory(prefix="apitest-repro-") as folder:
+        found = course.reproduce(workshop, case, limit, Path(folder), companion.name)
+        if script := found.script:
+            if output:
+                with files.replacing(output) as stream:
+                    stream.write(wording.script(script))
+            print(wording.report(script) if output else wording.script(script), end="")
+            if script.arrays:
+                companion = output.with_name(companion.name) if output and output.is_file() else companion
+                files.check_writable(companion)
+                shutil.move(Path(folder, companion.name), companion)
+                log.warning("the script needs %s beside it", companion)
+            before, after = course.sizes(script)
+            print(f"Shrunk from {before:,} to {after:,} input elements in {found.trials:,} trials.", file=sys.stderr)
+    if found.doubt:
+        log.warning("%s", found.doubt)
+        raise typer.Exit(3)

@@ -1,0 +1,22 @@
+"""The errand that runs a finished script, to see whether it shows its fault."""
+
+import runpy
+
+from apitest.checks.checker import Checker
+from apitest.sides.failures import Kind, failure_of
+from apitest.verdicts import Outcome, Verdict
+
+_STAGE = "subject.forward"
+_VERDICTS = {Kind.MEMORY: Verdict.OOM, Kind.DEVICE: Verdict.DEVICE_ERROR}
+
+
+def perform(checker: Checker, line: str, path: str) -> Outcome:
+    checker.bench.announce(_STAGE)
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except SystemExit:
+        pass
+    except Exception as error:
+        failure = failure_of(error, _STAGE)
+        return Outcome(_VERDICTS.get(failure.kind, Verdict.ERROR), _STAGE, failure.message)
+    return Outcome(Verdict.PASS, _STAGE, "it ran to its end")
