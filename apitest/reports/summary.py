@@ -114,6 +114,8 @@ def _next_steps(review: "Review", resume: str | None, limit: int | None) -> list
         steps.append(f"See every group: apitest report {name}")
     if review.against:
         steps.append(f"See a group's cases: apitest results {name} --group {review.against.ranked()[0].id}")
+        if review.standing.run.options.workload is None:
+            steps.append(f"Get a small script for it: apitest repro {name} {review.against.ranked()[0].id}")
     if tally.flaky:
         steps.append(f"See the failures that did not come back: apitest results {name} --flaky --format jsonl")
     if unchecked := [verdict for verdict in Verdict if verdict in NOT_CHECKED and tally.by_verdict[verdict]]:

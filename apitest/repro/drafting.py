@@ -51,6 +51,7 @@ class _Drafter:
         self._notes = Notes(self.tape, self._save_passes, verdict in (Verdict.MISMATCH, Verdict.UNSTABLE))
         self._bench = bench = checker.bench
         self._evidence: dict[str, Any] = {}
+        self._latest: object = None
         bench.witness = self._witness
         bench.subject = self._scribed(bench.subject, bench.options.subject)
         if bench.options.check != Check.SMOKE:
@@ -66,6 +67,7 @@ class _Drafter:
 
     def _witness(self, finding: str, evidence: object) -> None:
         self._evidence.setdefault(finding, evidence)
+        self._latest = evidence
 
     def run(self, line: str, where: str) -> Outcome:
         call = parse(line)
@@ -101,7 +103,7 @@ class _Drafter:
             elif self._evidence[outcome.message] is None:
                 finding.structure(self._bench.reference.run(case, backward=False).structure)
             else:
-                finding.write(self._evidence[outcome.message], (0, 0))
+                finding.write(self._evidence[outcome.message], second=self._latest)
         self._save(finding.steps)
         return outcome
 

@@ -28,10 +28,13 @@ class Finding:
         self._headline = outcome.message.partition("\n")[0]
         self.steps: list[Step] = []
 
-    def write(self, evidence: Any, rule: tuple[float, float]) -> None:
-        """`evidence` is that of `Concluded`, and `rule` the atol and rtol that hold for a pair of tensors."""
+    def write(self, evidence: Any, rule: tuple[float, float] = (0, 0), second: Any = None) -> None:
+        """`evidence` is that of `Concluded`, and `rule` the atol and rtol that hold for a pair of tensors.
+
+        `second` is the evidence against another answer that would have been right too.
+        """
         if isinstance(evidence, Dispute):
-            self._dispute(evidence)
+            self._dispute(evidence, second if isinstance(second, Dispute) else None)
         elif isinstance(evidence, Tensor):
             self._assert(f"{self._tape.step_of(evidence)}{'.all()' * bool(evidence.ndim)}")
         elif not isinstance(evidence, tuple):
@@ -93,9 +96,14 @@ class Finding:
             last = self._tape.readings[-2:]
         if not last:
             raise Unspellable("the judge's decision does not follow from any tensor")
-        self._assert(f"not ({' and '.join(f'{step} == {spelling.plain(found)}' for step, found in last)})")
+        changed = {True: "not {}", False: "{}"}
+        tests = [
+            changed[found].format(step) if isinstance(found, bool) else f"{step} != {spelling.plain(found)}"
+            for step, found in last
+        ]
+        self._assert(" or ".join(tests))
 
-    def _dispute(self, dispute: Dispute) -> None:
+    def _dispute(self, dispute: Dispute, second: Dispute | None) -> None:
         actual, expected, truth = dispute.tensors
         if not dispute.allowed:
             return self.compare(actual, expected, 0, 0)
@@ -107,6 +115,11 @@ class Finding:
         # As loose as a sound kernel may need, but no more than half way to the fault.
         share = max(least, dispute.allowed.worst / 2, tolerance.K * own if math.isfinite(own) else 0)
         share = min(share, math.sqrt(least * _worst(actual, right, scale)))
+        if second and second.tensors[0] is actual and _worst(second.tensors[2], truth, scale) > share / 2:
+            other = self._tape.keep(second.tensors[2], "unrounded")
+            ours = self._tape.add(f"{self._tape.step_of(actual)}.to({second.tensors[2].dtype})")
+            close = f"torch.allclose({ours}, {other}, rtol={share:.3g}, atol={share * scale:.3g})"
+            self._say(f"if {close}:\n    sys.exit()  # attributes may be held as float32, or in full")
         if own <= share:
             return self.compare(actual, right, share * scale, share)
         # Torch itself would fail somewhere, so only the element that the judgement named is compared.

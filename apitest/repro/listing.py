@@ -64,8 +64,18 @@ class _Writer:
         self._waiting: dict[int, Step] = {}
         self._section = ""
         self._uses = Counter(int(at) for step in steps if step not in literal for at in MENTION.findall(step.text))
-        for step in steps:
-            if step in literal and step.value is not None:
+        # A step that only names another hands its name back, so that no line reads `expected = t3`.
+        self._wished = {step.number: step.name for step in steps}
+        self._aliases: dict[int, int] = {}
+        for step in reversed(steps):
+            source = step not in literal and MENTION.fullmatch(step.text)
+            if source and not self._wished[int(source[1])]:
+                self._wished[int(source[1])] = self._wished[step.number]
+                self._aliases[step.number] = int(source[1])
+        for step in (replace(each, name=self._wished[each.number], opaque=each in literal) for each in steps):
+            if step.name and step.number in self._aliases:
+                self._names[step.number] = self._names[self._aliases[step.number]]
+            elif step.opaque and step.value is not None:
                 self._assign(step, spelling.in_torch(step.value, self._outside))
             else:
                 self._take(step)

@@ -292,4 +292,4 @@ def _in_torch(text: str, native: Any, value: Tensor) -> str:
     text += ".to_dense()" * native.is_sparse()
     if value.dtype == torch.bfloat16 or dtype_name(value).startswith("float8"):
         return f"torch.tensor({text}.astype('float32').numpy(), dtype={value.dtype}{device})"
-    return f"torch.tensor({text}.numpy(){device})"
+    return f"torch.tensor({text}.numpy().copy(){device})"

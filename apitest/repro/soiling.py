@@ -23,9 +23,7 @@ def soil() -> None:
 
 
 def statement(byte: int = BYTES[0]) -> str:
-    return (
-        f"# From here on, new memory is filled with {byte ^ 0xFF:#x}.\nctypes.CDLL(None).mallopt({_M_PERTURB}, {byte})"
-    )
+    return f"# Fills new memory with {byte ^ 0xFF:#x}.\nctypes.CDLL(None).mallopt({_M_PERTURB}, {byte})"
 
 
 def perform(checker: "Checker", line: str) -> Outcome:

@@ -75,7 +75,9 @@ def title(script: Script) -> str:
 
 def _facts(script: Script) -> dict[str, str]:
     fault, setting, options = script.fault, script.setting, script.setting.options
-    happens = re.sub(r"\bsubject\b(?= \S)(?<!the subject)", options.subject, fault.outcome.message)
+    happens = fault.outcome.message
+    if fault.outcome.verdict == Verdict.MISMATCH:
+        happens = re.sub(r"subject (.*), reference ", lambda m: f"{options.subject} {m[1]}, expected ", happens)
     facts = {
         "Build": f"{setting.build}, on {setting.device}",
         "Call": fault.line,
@@ -92,7 +94,12 @@ def _expected(script: Script) -> str:
     options, verdict = script.setting.options, script.fault.outcome.verdict
     if verdict == Verdict.ERROR and options.check == Check.SMOKE:
         return "The call returns a result."
-    return _EXPECTED.get(verdict, "The check at the end of the script holds.")
+    if verdict != Verdict.MISMATCH:
+        return _EXPECTED[verdict]
+    where = script.fault.outcome.details.get("where")
+    if where is None:
+        return "The result has the property that the script asserts at its end."
+    return f"{where[0].upper()}{where[1:]} agrees with {options.reference}, as the script's last check states."
 
 
 def script(script: Script) -> str:
@@ -140,7 +147,7 @@ def report(script: Script) -> str:
     """In Markdown."""
     parts = ["# " + re.sub(r"([\\`*_\[\]<>&@#!|~$])", r"\\\1", title(script))]
     for name, text in _facts(script).items():
-        parts += [f"**{name}**", text if name == "Expected" else _fenced(text, "text")]
+        parts += [f"**{name}**", _fenced(text, "text")]
     companion = " It needs its .npz file beside it." * script.arrays
     parts += [f"**To reproduce**, run this. It exits with 0 once the fault is fixed.{companion}"]
     return "\n\n".join([*parts, _fenced(_code(script).rstrip(), "python")]) + "\n"

@@ -81,6 +81,7 @@ function groupRow(group, count) {
     [group.stage === "judge" ? "finding" : group.stage]: group.message,
     output: group.output,
     "run it again": `apitest retest ${index.run} --group ${group.id}`,
+    "get a script": group.kind === 0 && group.line.startsWith("paddle.") ? `apitest repro ${index.run} ${group.case}` : "",
   };
   const pairs = Object.entries(facts).flatMap(([name, text]) => (text ? [make("span.dim", name), make("pre", text)] : []));
   row.append(make("div", ...pairs, button("button.link", () => showCases(group.id), "Show its cases")));
