@@ -11,6 +11,9 @@ from apitest.sides.failures import Kind
 from apitest.sides.torch import TorchSide, Variant
 from apitest.verdicts import Outcome, Verdict
 
+# The most that rounding an attribute to float32 moves a result by, in its own size.
+_ROUNDED_ATTRIBUTE = 1e-6
+
 
 def check(bench: Bench, case: Case) -> Outcome:
     return against_reference(bench, case, bench.subject.run(case))
@@ -44,7 +47,10 @@ def against_reference(bench: Bench, case: Case, subject: Result) -> Outcome:
         unrounded = bench.translator.varied(variant).run(case)
         if not unrounded.failure:
             second = _judged(Judgement(bench, case, subject, unrounded, variant), by_properties)
-            outcome = outcome if second.verdict is Verdict.MISMATCH else second
+            # If holding them in full settles the first finding, a later one is the true fault.
+            moved_on = second.details.get("where") != outcome.details.get("where")
+            settled = moved_on and outcome.details.get("error", 1) < _ROUNDED_ATTRIBUTE
+            outcome = outcome if second.verdict is Verdict.MISMATCH and not settled else second
     if (failure or reference.failure) and outcome.verdict not in (Verdict.MISMATCH, Verdict.OOM):
         return outcomes.of_failures(case, failure, reference.failure)
     return outcome

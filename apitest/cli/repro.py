@@ -50,9 +50,7 @@ def repro(
     with database.read() as conn:
         source = runs.named(conn, run)
     if source.options.workload is not None:
-        raise UsageError(
-            f"{run} is a workload, whose rounds are no calls: run `apitest workload SPEC` with a new --name"
-        )
+        raise UsageError(f"{run} is a workload, whose rounds are no calls: start it again under a new --name")
     chosen = choosing.choose(database, source, case)
     if chosen.verdict == Verdict.BAD_CONFIG:
         raise UsageError(f"the case {chosen.id} is no call that can be run, so mend its line: {chosen.message}")

@@ -54,7 +54,7 @@ def _draft(workshop: Workshop, fault: Fault, setting: Setting, folder: Path) -> 
     # A death that neither side meets alone has the verdict of whichever stage it fell in.
     verdict = Verdict.CRASH if outcome.flaky and outcome.verdict not in DEADLY else outcome.verdict
     wanted = {"verdict": verdict, "where": outcome.details.get("where", "")}
-    errand = "drafting", {"folder": str(folder), "fault": wanted, "before": fault.before, "soiled": fault.soiled}
+    errand = "drafting", {"folder": str(folder), "fault": wanted, "before": fault.before}
     for timeout in (min(_GLIMPSE_SECONDS, limit), limit) if verdict == Verdict.TIMEOUT else (limit,):
         draft.unlink(missing_ok=True)
         end = workshop.attempt([fault.line], errand=errand, timeout=timeout)
@@ -78,15 +78,18 @@ def _forms(script: Script, workshop: Workshop) -> Iterator[Script]:
     for plugins in ([], workshop.options.plugins) if workshop.options.plugins else ([],):
         if not chancy:
             yield replace(script, plugins=plugins)
+        if fault.outcome.verdict == Verdict.MISMATCH:
+            yield replace(script, plugins=plugins, fills=True)
         if fault.outcome.verdict not in (Verdict.TIMEOUT, Verdict.OOM):
-            yield replace(script, plugins=plugins, repeats=_REPEATS, fault=replace(fault, soiled=True))
+            yield replace(script, plugins=plugins, repeats=_REPEATS, fills=fault.outcome.verdict != Verdict.UNSTABLE)
 
 
 def _doubt(workshop: Workshop, script: Script, folder: Path) -> str | None:
     path, fault, limit = folder / "script.py", script.fault, workshop.options.timeout
     path.write_text(wording.script(script), encoding="utf-8")
-    end = workshop.attempt([fault.line], errand=("trying", {"path": str(path)}), plugins=[], timeout=2 * limit + 5)
     verdict = fault.outcome.verdict
+    errand = "trying", {"path": str(path), "zeroed": verdict == Verdict.MISMATCH}
+    end = workshop.attempt([fault.line], errand=errand, plugins=[], timeout=2 * limit + 5)
     if isinstance(end, Death):
         return None if end.end in _ENDS.get(verdict, ()) else f"it {end.cause}"
     if verdict in (Verdict.MISMATCH, Verdict.UNSTABLE):

@@ -26,7 +26,7 @@ class Reproduction:
 
 def reproduce(workshop: Workshop, case: Result, seconds: float, folder: Path, companion: str) -> Reproduction:
     """Shrinks for so many seconds. If the script has a companion, it is left in the folder under that name."""
-    fault = shrinking.meet(workshop, case.case, case.group, case.details.get("after", []))
+    fault = shrinking.meet(workshop, case.case, case.details.get("after", []))
     found = fault.outcome.verdict + "".join(f" ({line})" for line in fault.outcome.message.splitlines()[:1])
     if not fault.fails:
         once = ", even after the cases that ran before it" * case.flaky

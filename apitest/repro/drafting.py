@@ -3,6 +3,7 @@
 The draft is saved before each step that may kill the process, so the last one ends with the step that did.
 """
 
+import inspect
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -16,24 +17,26 @@ from apitest.cases.printing import case_id
 from apitest.checks import accuracy
 from apitest.checks.checker import Checker
 from apitest.options import Check
-from apitest.repro import soiling, spelling
+from apitest.repro import spelling
 from apitest.repro.findings import Finding
 from apitest.repro.listing import listing
 from apitest.repro.scribes import Notes, PaddleScribe, TorchScribe
 from apitest.repro.spelling import Unspellable
 from apitest.repro.tape import Step, Tape
+from apitest.sides import heap
 from apitest.sides.base import Framework, Side
 from apitest.sides.case import Case
 from apitest.sides.torch import TorchSide
 from apitest.verdicts import Outcome, Verdict
 
+# As floats, both are of a size that survives being added to.
+_FILLS = (0x41, 0xC5)
 
-def perform(
-    checker: Checker, line: str, folder: str, fault: dict[str, Any], before: list[str], soiled: bool
-) -> Outcome:
+
+def perform(checker: Checker, line: str, folder: str, fault: dict[str, Any], before: list[str]) -> Outcome:
     """`fault` has the `verdict` and the `where` to be shown. A mismatch returns its outcome, to be recognised."""
-    if soiled:
-        soiling.soil()
+    if not isinstance(checker.bench.subject, Framework):
+        return Outcome(Verdict.UNCHECKED, "judge", "the subject is a recording, which no script can run")
     drafter = _Drafter(checker, Path(folder), Verdict(fault["verdict"]))
     try:
         with drafter.tape:
@@ -92,12 +95,16 @@ class _Drafter:
         return Outcome(self._verdict, "judge")
 
     def _mismatch(self, case: Case) -> Outcome:
+        with self.tape.recording(False, "A fence behind each buffer"):
+            fence = self.tape.add(f"{inspect.getsource(heap)}\n\nfence = fenced()\nfence.__enter__()", statement=True)
         outcome, options = accuracy.check(self._bench, case), self._bench.options
         if outcome.verdict != Verdict.MISMATCH:
             return outcome
         finding, where = Finding(self.tape, outcome, self._notes.passes[0]), outcome.details.get("where", "")
         with self.tape.recording(False):
-            if outcome.message not in self._evidence:  # a stated rule concludes only when it has seen every tensor
+            if not self._evidence:  # it was found before anything was compared
+                finding.overrun(fence)
+            elif outcome.message not in self._evidence:  # a stated rule concludes only when it has seen every tensor
                 atol, rtol = options.thresholds.get(case.call.api) or (options.atol or 0, options.rtol or 0)
                 finding.write(self._evidence[where], (atol, rtol))
             elif self._evidence[outcome.message] is None:
@@ -109,8 +116,8 @@ class _Drafter:
 
     def _twice(self, case: Case, where: str) -> None:
         steps, values = [], []
-        for byte in soiling.BYTES:
-            steps.append(self.tape.add(soiling.statement(byte), statement=True))
+        for byte in _FILLS:
+            steps.append(self.tape.add(heap.filling(byte), statement=True))
             result = self._bench.subject.run(case)
             named = {f"output {at}": value for at, value in enumerate(result.outputs)}
             named |= {f"gradient of {case.inputs[at].label}": value for at, value in result.gradients.items()}

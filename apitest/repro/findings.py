@@ -54,6 +54,17 @@ class Finding:
         found = self._tape.add(f"nesting({self._first.steps[0]})", "actual")
         self._assert(f"{found} == {nesting(expected)}", found)
 
+    def overrun(self, fence: Step) -> None:
+        texts, needs = zip(*self._first.results.values(), strict=True)
+        self._say(
+            f"for result in [{', '.join(texts)}]:\n"
+            "    if isinstance(result, paddle.Tensor) and result._is_initialized():\n"
+            "        dense = result if result.is_dense() else result.values()\n"
+            f"        assert dense.offset or not overrun(dense.data_ptr(), dense._holder_size()), {self._headline!a}",
+            fence,
+            *needs,
+        )
+
     def _say(self, text: str, *needs: Step) -> None:
         self.steps.append(self._tape.add(text, needs=needs, statement=True))
 

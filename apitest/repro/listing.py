@@ -21,6 +21,7 @@ from apitest.repro.tape import MENTION, Step, Tape
 _STEPS_FOR_FEW, _STEPS_FOR_MANY = 40, 200
 _LONGEST_INLINED = 70
 _TAKEN = {*keyword.kwlist, *vars(builtins), "np", "paddle", "torch", "nan", "inf", "saved", "os", "sys", "attempt"}
+_TAKEN |= {"call", "ctypes", "dense", "faulthandler", "fence", "nesting", "resource", "result"}
 
 
 @dataclass

@@ -28,8 +28,6 @@ class Fault:
     line: str
     outcome: Outcome
     before: list[str] = field(default_factory=list)
-    # Whether it needs memory that is not zero.
-    soiled: bool = False
 
     @property
     def group(self) -> str:
@@ -40,19 +38,11 @@ class Fault:
         return fails(self.outcome.verdict, self.outcome.flaky)
 
 
-def meet(workshop: Workshop, line: str, group: str | None, before: list[str]) -> Fault:
-    """The case as it is here: failing as in the run if it can be made to, else failing otherwise, else not."""
+def meet(workshop: Workshop, line: str, before: list[str]) -> Fault:
+    """The case as it is here. A death that needs the cases before it is looked for first."""
     if before and isinstance(death := workshop.attempt([*before, line], Role.SUBJECT), Death):
         return Fault(line, diagnosis.blame(death, Role.SUBJECT), before)
-    plain = Fault(line, workshop.judge(line))
-    if plain.outcome.verdict in DEADLY or (plain.group == group and plain.outcome.verdict != Verdict.MISMATCH):
-        return plain
-    end = workshop.attempt([line], errand=("soiling", {}))
-    soiled = Fault(line, diagnosis.blame(end) if isinstance(end, Death) else end, soiled=True)
-    # The same wrong values either way do not come from the memory.
-    if soiled.outcome.message != plain.outcome.message and (soiled.group == group or soiled.fails > plain.fails):
-        return soiled
-    return plain
+    return Fault(line, workshop.judge(line))
 
 
 class Shrinker:
@@ -107,13 +97,12 @@ class Shrinker:
             end = self._workshop.attempt(
                 [*before, line],
                 only=Role.SUBJECT if first.before else None,
-                errand=("soiling", {}) if first.soiled else None,
                 fresh=deadly,  # so that no earlier trial's damage is taken for this one's
                 timeout=options.timeout * (_CLEAR_TIME if first.outcome.verdict == Verdict.TIMEOUT else 1),
             )
         except ParseError:
             return False
-        found = Fault(line, diagnosis.blame(end) if isinstance(end, Death) else end, before, first.soiled)
+        found = Fault(line, diagnosis.blame(end) if isinstance(end, Death) else end, before)
         same = isinstance(end, Death) if first.before else found.group == first.group
         if same and _margin(found.outcome) >= min(_margin(first.outcome), _CLEAR_ERROR):
             self.faults.append(found)

@@ -3,6 +3,7 @@
 import runpy
 
 from apitest.checks.checker import Checker
+from apitest.sides import heap
 from apitest.sides.failures import Kind, failure_of
 from apitest.verdicts import Outcome, Verdict
 
@@ -10,7 +11,9 @@ _STAGE = "subject.forward"
 _VERDICTS = {Kind.MEMORY: Verdict.OOM, Kind.DEVICE: Verdict.DEVICE_ERROR}
 
 
-def perform(checker: Checker, line: str, path: str) -> Outcome:
+def perform(checker: Checker, line: str, path: str, zeroed: bool) -> Outcome:
+    """With `zeroed`, new memory is as clean as a fresh process may find it."""
+    heap.fill_new_memory(zeroed, 0)
     checker.bench.announce(_STAGE)
     try:
         runpy.run_path(path, run_name="__main__")

@@ -11,8 +11,8 @@ from apitest.cases.sources import api_of
 from apitest.isolation import sanitizer
 from apitest.logs import printable
 from apitest.options import Check, Options
-from apitest.repro import soiling
 from apitest.repro.shrinking import Fault
+from apitest.sides import heap
 from apitest.verdicts import Verdict
 
 _WIDTH = 116
@@ -60,6 +60,8 @@ class Script:
     lines: list[str]
     # Whether it reads its companion.
     arrays: bool
+    # Whether it fills new memory first, so that what a kernel leaves unwritten is not zero by luck.
+    fills: bool = False
     repeats: int = 1
     plugins: list[str] = field(default_factory=list)
 
@@ -97,7 +99,7 @@ def _expected(script: Script) -> str:
     if verdict != Verdict.MISMATCH:
         return _EXPECTED[verdict]
     where = script.fault.outcome.details.get("where")
-    if where is None:
+    if not where:
         return "The result has the property that the script asserts at its end."
     return f"{where[0].upper()}{where[1:]} agrees with {options.reference}, as the script's last check states."
 
@@ -122,8 +124,8 @@ def _code(script: Script) -> str:
         first.append(f"faulthandler.dump_traceback_later({setting.options.timeout:g}, exit=True)")
     if verdict == Verdict.OOM and setting.on_host:
         first.append(f"resource.setrlimit(resource.RLIMIT_DATA, ({setting.memory}, {setting.memory}))  # what was free")
-    if fault.soiled and verdict != Verdict.UNSTABLE:
-        first.append(soiling.statement())
+    if script.fills:
+        first.append(heap.filling())
     if not setting.on_host and setting.options.subject.startswith("paddle") and ":cpu" not in setting.options.subject:
         body = [*body, "paddle.device.synchronize()"]
     if script.repeats > 1:

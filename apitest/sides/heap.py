@@ -18,9 +18,14 @@ _PAGE, _FILLED_PAST = 4096, 48
 _HEADER, _IS_MAPPED = 16, 2
 
 
-def fill_new_memory(on: bool) -> None:
+def fill_new_memory(on: bool, byte: int = _FILL) -> None:
     """A result that is never written is then wrong for certain, and not just unless the memory held zeros."""
-    _libc.mallopt(_M_PERTURB, _FILL ^ 0xFF if on else 0)
+    _libc.mallopt(_M_PERTURB, byte ^ 0xFF if on else 0)
+
+
+def filling(byte: int = _FILL) -> str:
+    """Lines that make a script do the same."""
+    return f"# Fills new memory with {byte:#x}.\nctypes.CDLL(None).mallopt({_M_PERTURB}, {byte ^ 0xFF})"
 
 
 def _is_mapped(block: int) -> bool:
