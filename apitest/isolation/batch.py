@@ -6,12 +6,14 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from apitest.devices.model import GPU, kind_of
 from apitest.isolation import diagnosis
 from apitest.isolation.errors import DeviceDown, Postponed
 from apitest.isolation.gauge import Gauge
 from apitest.isolation.ledger import Ledger
 from apitest.isolation.slot import Slot
 from apitest.isolation.watch import Death, End
+from apitest.options import Check
 from apitest.packing import amount
 from apitest.store.runs import StoredCase
 from apitest.verdicts import Outcome, Role, Verdict
@@ -35,7 +37,10 @@ class CallBatch:
         self.verify = verify
         self.streaks = streaks
         self.gauge = gauge
-        self.sanitized = bool(self.lease.run.options.sanitizer)
+        options = self.lease.run.options
+        self.sanitized = bool(options.sanitizer)
+        plain = options.check == Check.ACCURACY and not (self.sanitized or options.dual_gpu or options.record)
+        self.hurried = plain and kind_of(self.lease.device_id) == GPU and not self.lease.batch.heavy
         # Whether outsiders had taken the lease's memory when a case last ran out of it.
         self.squeezed = False
         # The case that an exception is about, if any.
@@ -69,7 +74,7 @@ class CallBatch:
             self.suspect = None
             seconds = min(BATCH_SECONDS, self.ends_at - time.monotonic())
             try:
-                death = self.slot.run(self.lease, self.awaited, self, seconds)
+                death = self.slot.run(self.lease, self.awaited, self, seconds, hurried=self.hurried)
             except Postponed:
                 self.suspect = self.awaited[0]
                 raise
@@ -100,6 +105,11 @@ class CallBatch:
 
     def look_into(self, death: Death, case: StoredCase, before: Sequence[StoredCase]) -> None:
         self.suspect = case
+        if death.end == End.HANG and self.hurried:
+            again = self.trial([case], None)
+            if isinstance(again, Outcome):
+                return self.settle(case, again)
+            death, before = again, []
         if death.end == End.DEVICE_FAULT:
             self.test_device()
         two_sided = len(self.lease.run.options.sides) > 1
@@ -179,7 +189,7 @@ class CallBatch:
             # An estimate above what it had: so it waits, if outsiders hold the rest.
             self.ledger.defer([case], alone=True, estimate=self.lease.memory)
         elif not self.lease.batch.frugal:
-            self.ledger.defer([case], alone=True, frugal=True, estimate=self.lease.memory)
+            self.ledger.defer([case], alone=True, frugal=True, estimate=max(case.estimate, self.lease.memory))
         elif (final := self.final_oom(case, outcome)).verdict == Verdict.OOM and self.was_squeezed():
             self.ledger.defer([case])
         else:

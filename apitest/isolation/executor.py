@@ -150,6 +150,7 @@ class _Executor:
         try:
             if (job.options, job.frugal) != self.configured:
                 self.configure(job)
+            self.checker.bench.hurried = job.hurried
             self.cap.apply(job)
             if job.canary and (complaint := canary.complaint(self.launch.cards)):
                 raise DeviceDown(f"it failed the canary: {complaint.splitlines()[0]}")

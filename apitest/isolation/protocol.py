@@ -43,6 +43,8 @@ class Job:
     # Whether all that a side is not working on waits on the host, which may hold `host_memory` of it.
     frugal: bool = False
     host_memory: int = 0
+    # Whether Torch waits for the GPU only at a case's end. The stage of a fault or a hang then says nothing.
+    hurried: bool = False
     # Whether to test the device first.
     canary: bool = False
     # For `repro`: a module of that package, and the arguments of its `perform`, which takes the check's place.

@@ -33,6 +33,10 @@ _LEAK = {CPU: GIB // 2, GPU: 4 * GIB}
 # An idle executor's context holds a GPU's memory outside any lease, so it is kept no longer than this.
 _IDLE_SECONDS = 5.0
 _SANITIZER_EXIT_SECONDS = 60.0
+# A hurried case that takes longer is run again with the run's own limit, so that the right side is charged.
+_HURRIED_SECONDS = 30.0
+# In a frugal case a side's stages also hold our copies to and from the host, which are not its own time.
+_COPYING_SECONDS = 300.0
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,13 @@ class Slot:
         self.starts = 0
 
     def run(
-        self, lease: Lease, cases: Sequence[StoredCase], listener: Listener, seconds: float, only: Role | None = None
+        self,
+        lease: Lease,
+        cases: Sequence[StoredCase],
+        listener: Listener,
+        seconds: float,
+        only: Role | None = None,
+        hurried: bool = False,
     ) -> Death | None:
         """With no cases, it runs the canary."""
         options = lease.run.options
@@ -85,9 +95,13 @@ class Slot:
             measure=lease.batch.heavy,
             frugal=lease.batch.frugal,
             host_memory=sum(size for name, size in lease.promised.items() if kind_of(name) == CPU),
+            hurried=hurried,
             canary=not cases,
         )
-        return self.perform(launch, job, options.timeout, listener)
+        limit = min(options.timeout, _HURRIED_SECONDS) if hurried else options.timeout
+        if job.frugal and launch.device == GPU:
+            limit += _COPYING_SECONDS
+        return self.perform(launch, job, limit, listener)
 
     def perform(self, launch: Launch, job: Job, timeout: float, listener: Listener) -> Death | None:
         process = self._executor(launch, job.memory)

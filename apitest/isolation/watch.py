@@ -152,7 +152,8 @@ class _Watch:
         else:
             account = process.board.role
             # The limit is the user's for the two sides. Our own steps must not fail a case that is merely large.
-            limit = self.timeout if account in (Role.SUBJECT, Role.REFERENCE) else max(self.timeout, 600)
+            theirs = account in (Role.SUBJECT, Role.REFERENCE) or self.job.hurried
+            limit = self.timeout if theirs else max(self.timeout, 600)
             overrun = End.HANG, f"ran past the limit of {limit:g} s"
         self.spent[account] += seconds
         return overrun if self.spent[account] > limit else None

@@ -74,7 +74,8 @@ def next_in_lane(conn: sa.Connection, run_id: int, heavy: bool) -> list[Batch]:
         batches.c.run_id == run_id, batches.c.heavy == heavy, batches.c.lease_id.is_(None), batches.c.parked.is_(None)
     )
     free = free.with_for_update(skip_locked=True)
-    rows = conn.execute(free.order_by(batches.c.id).limit(_LOOK_AHEAD if heavy else 1)).all()
+    # A frugal case holds a device for minutes, so quicker results come first.
+    rows = conn.execute(free.order_by(batches.c.frugal, batches.c.id).limit(_LOOK_AHEAD if heavy else 1)).all()
     if len(rows) == _LOOK_AHEAD:
         rows = [*rows, *conn.execute(free.order_by(batches.c.estimate).limit(1))]
     return [record(Batch, row) for row in rows]

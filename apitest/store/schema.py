@@ -230,7 +230,7 @@ batches = sa.Table(
     # Why it is left unfinished until the run is resumed.
     sa.Column("parked", sa.Text),
     sa.Column("lease_id", sa.ForeignKey("leases.id", ondelete="SET NULL"), unique=True),
-    sa.Index("batches_in_order", "run_id", "heavy", "id"),
+    sa.Index("batches_in_order", "run_id", "heavy", "frugal", "id"),
     sa.Index("batches_by_need", "run_id", "heavy", "estimate"),
     sa.Index("batches_parked", "run_id", **_where("parked IS NOT NULL")),
     sqlite_autoincrement=True,

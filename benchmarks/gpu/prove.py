@@ -1,6 +1,6 @@
 """Proves admission and isolation on a real GPU, through the real service, with Torch as the subject.
 
-    python benchmarks/gpu/prove.py CORPUS OUT [sample] [speed] [faults] [frugal] [pressure:EVERY:SECONDS]
+    python benchmarks/gpu/prove.py CORPUS OUT [sample] [speed:SLOTS:SLOTS] [faults] [frugal] [pressure:EVERY:SECONDS]
 
 CORPUS holds sample.txt, speed.txt and big_tensor.txt. Each run's results are saved under OUT.
 """
@@ -98,20 +98,20 @@ def sample():
         judge("performance", sound(4), *ON_GPU, "--check", "performance")
 
 
-def speed():
+def speed(*counts):
     rates = {}
-    for slots in (1, 8):
+    for slots in map(int, counts or (1, 8)):
         with service("--slots", str(slots)):
             # The first run loads the kernels, and the second is timed from its command's start to its end.
             lines = corpus("speed.txt")
-            judge("load", lines[:: 1 if slots > 1 else 8], *ON_GPU, quiet=True)
+            judge("load", lines[:: 2 if slots > 1 else 16], *ON_GPU, quiet=True)
             began = time.monotonic()
             apitest("enqueue", "-", "--name", f"speed-{slots}", "--deadline", "60", "--wait", *ON_GPU, lines=lines)
             seconds = time.monotonic() - began
             rows = collect(f"speed-{slots}")
             rates[slots] = len(rows) / seconds
             print(f"  {slots} slots: {rates[slots]:.0f} cases/s; {sum(row['seconds'] for row in rows):.1f} s in cases")
-    print(f"  ratio {rates[8] / rates[1]:.2f}")
+    print("  over the first:", ", ".join(f"{rate / next(iter(rates.values())):.2f}" for rate in rates.values()))
 
 
 def faults():
@@ -139,7 +139,7 @@ def pressure(every="4", seconds="240"):
     big, small = corpus("big_tensor.txt")[:: int(every)], corpus("speed.txt")[::4]
     with service(), background(sys.executable, HERE / "outsider.py", "5", "15", log="outsider.log"):
         time.sleep(3)
-        enqueue("pressure", [*big, *small], *ON_GPU, "--timeout", "20", deadline=seconds)
+        enqueue("pressure", [*big, *small], *ON_GPU, "--timeout", "5", deadline=seconds)
         began, waits, late = time.monotonic(), Counter(), []
         while (status := json.loads(apitest("status", "pressure", "--json")))["state"] == "running":
             waits.update(re.sub(r".*: |[\d.,]+ [GM]iB", "", why) for why in status["waiting"])

@@ -4,8 +4,8 @@ from apitest.settings import MIB
 
 
 def test_a_heavy_case_shows_its_peak_and_corrects_the_next_estimate(site):
-    line = 'paddle.exp(Tensor([8000000],"float32"), )'
+    line = 'paddle.exp(Tensor([12000000],"float32"), )'
     options = ("--subject", "torch", "--devices", "cpu", "--slots", "1")
     first, second = (site.run([line], *options, code=0)[line]["details"]["memory"] for _ in range(2))
-    assert 6 * 30 * MIB < first["peak"] < first["estimate"] < first["lease"]
+    assert 6 * 45 * MIB < first["peak"] < first["estimate"] < first["lease"]
     assert second["peak"] < second["estimate"] < first["estimate"] / 2

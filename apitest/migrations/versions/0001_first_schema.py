@@ -239,7 +239,7 @@ def _create_tables() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("batches_by_need", "batches", ["run_id", "heavy", "estimate"], unique=False)
-    op.create_index("batches_in_order", "batches", ["run_id", "heavy", "id"], unique=False)
+    op.create_index("batches_in_order", "batches", ["run_id", "heavy", "frugal", "id"], unique=False)
     op.create_index(
         "batches_parked",
         "batches",
