@@ -13,7 +13,7 @@ from apitest.errors import UsageError
 from apitest.options import RECORDED, Check, Inputs, Options
 from apitest.sides.base import Setup, Side, side_module
 from apitest.sides.case import Case
-from apitest.sides.failures import Kind, NotPermitted, Unsupported, failure_of
+from apitest.sides.failures import Failure, Kind, NotPermitted, Unsupported, failure_of
 from apitest.sides.layout import copy_of
 from apitest.sides.torch import TorchSide, Variant
 from apitest.verdicts import Outcome, Role, Verdict
@@ -24,6 +24,8 @@ class Bench:
 
     def __init__(self, options: Options, device: str, announce: Callable[[str], None], frugal: bool = False) -> None:
         self.frugal = frugal
+        # Processes take turns on a GPU, and each wait costs a turn: so small cases first wait only at their end.
+        self.hurried = False
         self.options = options
         self.announce = announce
         # Is shown each finding with its evidence, from which `repro` writes a script.
@@ -59,7 +61,7 @@ class Bench:
 
     def _setup(self, role: Role, device: str) -> Setup:
         card = int(self.options.dual_gpu and role is Role.REFERENCE)
-        return Setup(self.options, role, device, card, self.device, self.announce)
+        return Setup(self.options, role, device, card, self.device, self.announce, lambda: self.hurried)
 
     def _side(self, spelling: str, role: Role) -> Side:
         name, _, device = spelling.partition(":")
@@ -91,8 +93,17 @@ class Bench:
         return case
 
     def sync(self) -> None:
-        if self._on_gpu:
+        if self._on_gpu and not self.hurried:
             torch.cuda.synchronize(self._generator.device)
+
+    def late_fault(self) -> Outcome | None:
+        """A device fault that a hurried case has not met yet."""
+        try:
+            if self.hurried and self._on_gpu:
+                torch.cuda.synchronize(self._generator.device)
+        except RuntimeError as error:
+            return outcomes.fatal(Failure(Kind.DEVICE, "judge", failure_of(error, "judge").message))
+        return None
 
     def run_alone(self, case: Case, role: Role) -> Outcome:
         ran = Outcome(Verdict.UNCHECKED, f"{role}.forward", f"only the {role} was run")

@@ -52,9 +52,9 @@ class Checker:
     def run(self, call: Call, case_id: str, only: Role | None = None) -> Outcome:
         """With `only`, just that side is run, to see whether it dies or fits by itself."""
         case = self.prepare(call, case_id)
-        if isinstance(case, Outcome):
-            return case
-        return self.bench.run_alone(case, only) if only else self.check(case)
+        if not isinstance(case, Outcome):
+            case = self.bench.run_alone(case, only) if only else self.check(case)
+        return self.bench.late_fault() or case
 
     def check(self, case: Case) -> Outcome:
         self.bench.subject.suspect = False

@@ -31,7 +31,8 @@ _FED = 0.5
 # So few values may all lie in a function's tail, and say nothing of its scale.
 _FEW = 16
 # A float64 result this small is what rounding left of terms that cancel.
-_NOISE, _CANCELLED_TERMS = 1e-12, 100
+_NOISE = 1e-12
+_LOST_DIGITS, _CANCELLED_TERMS = 1e-5, 100
 _PLAIN = Variant()
 # An error, in the values' size, that no rounding of up to so many terms explains, even without float64's word.
 _GROSS, _SHORT_SUM = 0.5, 64
@@ -281,11 +282,11 @@ class Judgement:
         nudged = [self._in_float64(pick, like, way + 1) for way in range(ways)]
         if not dispute.measure([each for each in nudged if each is not None]).off:
             return "moving the inputs by one ulp explains the gap"
-        size = tolerance.rms(dispute.tensors[2])
-        noise = size < _NOISE
+        truth = dispute.tensors[2]
+        noise = tolerance.rms(truth) < _NOISE
         if dispute.allowed and (noise or (like.numel() <= _FEW and like.dtype.itemsize >= 4)):
             # Where Torch too has lost digits, terms are known to cancel, and they may be far larger than the inputs.
-            cancels = noise or tolerance.rms(tolerance.widened(like) - dispute.tensors[2]) > size * dispute.allowed.rms
+            cancels = noise or bool(((like - truth).abs() > truth.abs() * _LOST_DIGITS).any())
             dispute.scale = max(dispute.scale, natural * (_CANCELLED_TERMS if cancels else 1))
             if not dispute.measure().off:
                 return "its values are so small that rounding at the size of the inputs explains the gap"

@@ -37,6 +37,8 @@ class Setup:
     # Where results are put, to be judged.
     bench: torch.device
     announce: Callable[[str], None]
+    # Whether Torch may go on to the next stage without waiting for the GPU.
+    hurried: Callable[[], bool] = lambda: False
 
 
 @dataclass(slots=True)

@@ -191,7 +191,7 @@ class TorchSide(Framework):
             torch.cuda.default_generators[self.setup.card].manual_seed(seed)
 
     def sync(self) -> None:
-        if self.on_gpu:
+        if self.on_gpu and not self.setup.hurried():
             torch.cuda.synchronize(self.device)
 
 
