@@ -123,7 +123,8 @@ def _by_its_own_edges(trial: Trial) -> None:
 
 
 def _cells(args: Args) -> int:
-    bins = [args.bins] * args.x.shape[-1] if isinstance(args.bins, int) else args.bins
+    # More axes than a tensor can have would only make this slow.
+    bins = [args.bins] * min(args.x.shape[-1], 64) if isinstance(args.bins, int) else args.bins
     return math.prod((each if isinstance(each, int) else numel(each)) + 2 for each in bins)
 
 
