@@ -46,8 +46,13 @@ def options(flags: Flags, placing: Placing) -> Options:
 
 def _sides(flags: Flags, placing: Placing) -> dict[str, Any]:
     on_cpu = f":{CPU}" * flags.test_cpu
-    paddle = f"paddle{on_cpu}"
-    torch = f"torch:{GPU}" if flags.test_cpu and placing.kind == GPU else "torch"
+    paddle, torch = f"paddle{on_cpu}", "torch"
+    if placing.kind == GPU and not placing.nvidia:
+        # Another vendor's card is no `gpu` to Paddle, and Torch cannot use it.
+        paddle = paddle if flags.test_cpu else _CUSTOM_DEVICE
+        torch = f"torch:{CPU}" if flags.mode in (Mode.ACCURACY, Mode.STABLE) else torch
+    elif placing.kind == GPU and flags.test_cpu:
+        torch = f"torch:{GPU}"
     if flags.mode == Mode.RECORDED:
         subject, url = "paddle" if placing.nvidia else _CUSTOM_DEVICE, storage.connect()
         if flags.custom_device_vs_gpu_mode == "upload":

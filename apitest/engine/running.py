@@ -3,9 +3,8 @@
 import logging
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from itertools import chain
 from pathlib import Path
 
 from apitest import dispatch, files, producer
@@ -46,12 +45,19 @@ class _Input:
         if flags.api_config and not _ONE_LINE.fullmatch(self._line):
             raise UsageError("--api_config takes one line of UTF-8 text; put several in an --api_config_file")
 
-    def cases(self, folder: LogFolder) -> Iterable[Case]:
+    def cases(self, folder: LogFolder) -> Iterator[Case]:
         if self._line:
-            return [to_case(self._line)]
+            yield to_case(self._line)
+            return
+        stale = {case.id: case for case in folder.stale()}
         if self._retested:
-            return chain(map(to_case, folder.lines_of(self._retested)), folder.stale())
-        return chain(folder.unfinished(self.sources.texts()), folder.stale())
+            named: Iterator[Case] = map(to_case, folder.lines_of(self._retested))
+        else:
+            named = folder.unfinished(self.sources.texts())
+        for case in named:
+            stale.pop(case.id, None)
+            yield case
+        yield from stale.values()
 
 
 def _retested(flags: Flags) -> set[str]:
