@@ -1,8 +1,6 @@
 """Scripts that misbehave, against a server, a secret and folders that the tests set up."""
 
-import os
 import shutil
-import signal
 import uuid
 
 import psutil
@@ -10,6 +8,7 @@ import pytest
 
 from apitest.isolation.errors import Interrupted, KilledOutside, Postponed, SlotLost
 from apitest.workloads import scratch
+from tests.workloads.processes import family
 
 both_ways = pytest.mark.parametrize("sandbox", [True, False], ids=["sandbox", "no-sandbox"])
 
@@ -131,10 +130,12 @@ def test_a_stop_asks_first_and_what_is_saved_then_does_not_count(bench):
     [(-1, True, KilledOutside), (0, True, KilledOutside), (0, False, SlotLost)],
 )
 def test_a_kill_from_outside_is_no_verdict_and_an_unproved_end_retires_the_slot(bench, victim, sandbox, raised):
+    killed = []
+
     def kill(progress):
-        keepers = [child for child in psutil.Process().children() if "keeper" in " ".join(child.cmdline())]
-        if ready(progress) and keepers and (family := keepers[0].children(recursive=True)):
-            os.kill([keepers[0], *family][victim].pid, signal.SIGKILL)
+        if ready(progress) and not killed:
+            killed.append(family()[victim])
+            killed[0].kill()
 
     with pytest.raises(raised):
         bench.run("time.sleep(0.5), job.log('ready'), time.sleep(20)", sandbox=sandbox, stop_when=kill)

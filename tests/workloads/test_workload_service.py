@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-import pytest
 import zstandard
 from safetensors.numpy import load_file, save
 
 from apitest.reports.status import Status
 from apitest.store import runs
 from tests.support.servers import until
+from tests.workloads.processes import family
 
 SCRIPT = """
-import time
+import os, time
 from safetensors.numpy import load_file
 from apitest.workloads.script import current_job
 
@@ -24,23 +24,30 @@ weights = load_file(job.model_path)
 weights["w"] = weights["w"] * 2 + job.shards[job.first_shard][0]
 job.report(0, loss=1 / job.round)
 print(f"in round {job.round}")
-if job.round == 2:
-    deadline = time.monotonic() + job.parameters["pause"]
-    while time.monotonic() < deadline and not job.should_stop():
-        time.sleep(0.02)
+while job.round == 2 and not os.path.exists(job.parameters["gate"]) and not job.should_stop():
+    time.sleep(0.1)
 job.save_model(weights)
 """
 
 
-def write(site, server, pause=0, signature="old"):
+def write(site, server, signature="old", **changes):
+    # The import path is the one thing outside that a script sees, so round two waits for a file there.
+    (gate := site.folder / "gate").mkdir(exist_ok=True)
+    site.env["PYTHONPATH"] = str(gate)
     server.signature, server.drop_after = f"sig={signature}-SECRET", 20
     files = {"model": save({"w": np.zeros(64, "float32")}), **{str(n): bytes([n]) * 99 for n in (1, 2, 3)}}
     model, *shards = (
         f"{server.add(name, zstandard.compress(data))}?{server.signature}" for name, data in files.items()
     )
     (site.folder / "train.py").write_text(SCRIPT)
-    settings = {"model": model, "shards": shards, "rounds": 3, "memory": "256MiB", "parameters": {"pause": pause}}
-    (site.folder / "spec.json").write_text(json.dumps({"script": "train.py", **settings}))
+    settings = {
+        "model": model,
+        "shards": shards,
+        "rounds": 3,
+        "memory": "256MiB",
+        "parameters": {"gate": f"{gate}/open"},
+    }
+    (site.folder / "spec.json").write_text(json.dumps({"script": "train.py", **settings, **changes}))
     return "spec.json"
 
 
@@ -58,15 +65,12 @@ def family_in_round_two(site, name):
 
     def shown():
         with database.read() as conn:
-            return runs.find(conn, name) and Status.read(conn, site.settings, name).to_json()
+            status = Status.read(conn, site.settings, name).to_json() if runs.find(conn, name) else ""
+        return "in round 2" in status and '"loss": 0.5' in status and family()
 
-    until(lambda: "in round 2" in (shown() or ""), 60, "round two")
-    assert '"loss": 0.5' in shown()
+    found = until(shown, 120, "round two")
     database.engine.dispose()
-    for process in psutil.Process().children(recursive=True):
-        if "apitest.workloads.keeper" in process.cmdline():
-            return [process, *process.children(recursive=True)]
-    pytest.fail("round two is over")
+    return found
 
 
 def ended(process):
@@ -77,27 +81,29 @@ def ended(process):
 
 
 def test_the_service_repeats_a_round_whose_script_or_supervisor_was_killed(fleet, server):
-    fleet.env["APITEST_LEASE_SECONDS"] = "3"
+    fleet.env["APITEST_LEASE_SECONDS"] = "5"
+    spec = write(fleet, server)
     fleet.serve(slots=2)
-    assert fleet("workload", write(fleet, server, pause=5), "--enqueue", "--name", "w", code=0).stdout == "w\n"
+    assert fleet("workload", spec, "--enqueue", "--name", "w", code=0).stdout == "w\n"
     first = family_in_round_two(fleet, "w")
     first[-1].kill()
     until(lambda: all(map(ended, first)), 30, "the first attempt's end")
     second = family_in_round_two(fleet, "w")
     second[0].parent().kill()
     until(lambda: all(map(ended, second)), 30, "the second attempt's end")
+    (fleet.folder / "gate/open").touch()
     fleet("wait", "w", code=0)
     assert_trained_once(fleet, "w")
     assert "SECRET" not in fleet.logs()
 
 
 def test_a_local_run_survives_ctrl_c_and_expired_urls_but_not_other_settings(site, server):
-    spec = write(site, server, pause=3)
+    spec = write(site, server)
     running = site.start("workload", spec, "--name", "w")
-    family = family_in_round_two(site, "w")
+    stopped = family_in_round_two(site, "w")
     running.send_signal(signal.SIGINT)
     assert running.wait(60) == 3
-    assert all(map(ended, family))
+    assert all(map(ended, stopped))
     assert len(site.results("w")) == 1
 
     for shard in site.folder.glob("home/workloads/cache/*"):
@@ -106,9 +112,10 @@ def test_a_local_run_survives_ctrl_c_and_expired_urls_but_not_other_settings(sit
     expired = site("workload", spec, "--name", "w", code=3)
     assert "put a fresh one in the spec" in " ".join((expired.stdout + expired.stderr).split())
 
-    other = site("workload", write(site, server, pause=0, signature="new"), "--name", "w", code=2)
-    assert "other settings (parameters)" in other.stderr
-    resumed = site("workload", write(site, server, pause=3, signature="new"), "--name", "w", code=0)
+    other = site("workload", write(site, server, signature="new", steps=2), "--name", "w", code=2)
+    assert "other settings (steps)" in other.stderr
+    (site.folder / "gate/open").touch()
+    resumed = site("workload", write(site, server, signature="new"), "--name", "w", code=0)
     assert "train.py round 3: loss 0.3333; its output is in" in resumed.stdout
     assert_trained_once(site, "w")
     shown = [expired, other, resumed, site("status", "w", "--json"), site("results", "w", "--format", "jsonl")]
