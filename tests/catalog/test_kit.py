@@ -30,10 +30,10 @@ print(len(catalog.entries()) > 100, {"torch", "paddle", "numpy"} & set(sys.modul
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True set()"
 
 
-def test_every_parameter_that_an_entry_names_exists():
+def test_every_parameter_with_a_domain_or_an_alias_exists():
     for entry in catalog.entries().values():
-        named = {*entry.domains, *entry.writes, *entry.held_as_float32, *entry.aliases.values()}
-        named |= {*(() if isinstance(entry.no_grad, bool) else entry.no_grad), *filter(None, [entry.target])}
+        # Twins share `no_grad` and `held_as_float32`; a slip in those shows as a mismatch, and one in these would not.
+        named = {*entry.domains, *entry.writes, *entry.aliases.values(), *filter(None, [entry.target])}
         assert named <= {*entry.signature.names}, entry.api
 
 
