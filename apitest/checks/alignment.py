@@ -21,6 +21,6 @@ def left_open(bench: Bench, case: Case, result: Result) -> list[int]:
 
 def unwrap_numbers(graph: Result, other: Result) -> None:
     """A static graph can only return as a tensor what is elsewhere a number."""
-    for at, (ours, theirs) in enumerate(zip(graph.outputs, other.outputs, strict=False)):
-        if graph.from_graph and isinstance(theirs, int | float | complex) and isinstance(ours, Tensor):
-            graph.outputs[at] = ours.item() if ours.numel() == 1 else ours
+    for at, (ours, theirs) in enumerate(zip(graph.outputs, other.outputs, strict=False)) if graph.from_graph else ():
+        if isinstance(ours, Tensor) and isinstance(theirs, int | float | complex) and ours.numel() == 1:
+            graph.outputs[at] = ours.item()

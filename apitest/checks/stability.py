@@ -16,14 +16,12 @@ from apitest.checks import accuracy, alignment, outcomes, refusals
 from apitest.checks.bench import Bench
 from apitest.checks.fixed import FixedRule
 from apitest.checks.tolerance import agree, chunks, widened
-from apitest.isolation.lifetime import libc
+from apitest.sides import heap
 from apitest.sides.base import Result, Side
 from apitest.sides.case import Case
 from apitest.sides.failures import failure_of
 from apitest.verdicts import Outcome, Verdict
 
-# glibc's mallopt(M_PERTURB, byte) fills each new allocation with the byte's complement. 0 turns it off.
-_M_PERTURB = -6
 _BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 # P is the subject and T the reference, as PaddleAPITest's stable.csv names them.
 _PAIRS = ("P1P2", "T1T2", "P1T1", "P2T2", "P1T2", "P2T1")
@@ -65,11 +63,11 @@ def _run(side: Side, case: Case, turn: int, earlier: Result | None) -> Result:
     side.setup.announce(side.stages[0])
     with suppress(Exception):  # if the device is full or broken, the run says so
         side.litter(litter, byte)
-    libc.mallopt(_M_PERTURB, byte ^ 0xFF)
+    heap.fill_new_memory(True, byte)
     try:
         return side.run(case)
     finally:
-        libc.mallopt(_M_PERTURB, 0)
+        heap.fill_new_memory(False)
 
 
 def _values(case: Case, result: Result) -> Iterator[tuple[str, Any]]:

@@ -25,7 +25,7 @@ _NO_KERNEL = re.compile(
     r"|[Nn]ot support (\w+ for cpu|CPU.{0,12}) kernel"
     r"|eager\.ops\.legacy' has no attribute|Flag FLAGS_cudnn\w+ cannot get its value"
     r"|The data type of [^,]{0,60} must be (one of )?[\[(]"
-    r"|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
+    r"|Check data type error for op|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
 )
 _BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 # These are slips in the code that raised them, where that is a reference. The rest are refusals.

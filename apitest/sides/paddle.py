@@ -123,6 +123,8 @@ class PaddleSide(Framework):
                 result = super().run(case, backward, attempt)
             result.overran, self._overruns = any(self._overruns), None
             return result
+        if self.setup.options.check == Check.STABILITY:  # it fills with another byte for each run
+            return super().run(case, backward, attempt)
         heap.fill_new_memory(not (entry and entry.shape_only) and sum(x.spec.numel for x in case.inputs) <= _SMALL)
         result = super().run(case, backward, attempt)
         heap.fill_new_memory(False)

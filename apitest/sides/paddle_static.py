@@ -22,7 +22,7 @@ from apitest.sides.paddle import PaddleSide, find
 
 _METHOD = "paddle.Tensor."
 _EAGER_ONLY = re.compile(
-    r"(?i)only (be )?(support|available|use|work|call).{0,80}(dynamic|dygraph|imperative)"
+    r"(?i)only.{0,80} (dynamic graph|dygraph|imperative) mode|control the flow of execution based on the value"
     r"|^module 'paddle[\w.]*' has no attribute"  # an in-place operator with no twin that returns its result
 )
 
@@ -87,7 +87,9 @@ class StaticSide(PaddleSide):
                 returned = entry.evaluate(returned)
             # A graph's values never change: writing to one makes a new value, which stands in for it.
             written = [values[item.index] for item in case.inputs if item.written and entry and entry.writes]
-            return returned, [convert_load(value) for value in written]
+            if case.call.api.endswith(".__setitem__"):  # Python drops what it returns
+                returned = None
+            return paddle.utils.map_structure(convert_load, (returned, written))
 
         return self.compile(traced)
 

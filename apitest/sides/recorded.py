@@ -47,6 +47,7 @@ class Recorder(Side):
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
         result = self._side.run(case, backward, attempt)
+        self.suspect = self._side.suspect
         # Running out of memory, or a broken device, says nothing about the call.
         fatal = result.failure and result.failure.kind in (Kind.MEMORY, Kind.DEVICE)
         if not (attempt or fatal or case in self._saved):
