@@ -33,7 +33,7 @@ def test_an_output_that_is_never_written_does_not_pass_for_zeros(monkeypatch, co
 
 def test_cases_that_corrupt_the_heap_leave_their_neighbours_alone(site):
     guilty = [f'paddle.nn.functional.nll_loss(Tensor([{n}, 3],"float64"), Tensor([{n}],"int64"))' for n in (9, 90, 400)]
-    sound = [f'paddle.tanh(Tensor([{n}],"float32"))' for n in range(1, 91)]
+    sound = [f'paddle.abs(Tensor([{n}],"float32"))' for n in range(1, 91)]
     lines = [line for at, first in enumerate(guilty) for line in (first, *sound[at::3])]
     fixed = outcome_of(guilty[0]).verdict == "pass"
     results = site.run(lines, "--slots", "1", code=int(not fixed))

@@ -213,7 +213,7 @@ def group_norm(
 def local_response_norm(
     x: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0, data_format: str = "NCHW"
 ) -> Tensor:
-    """`alpha` weighs the mean of the squares, as in Caffe and Torch. The docstring's formula leaves out the 1/size."""
+    """`alpha` weighs the mean of the squares, as in Torch. The docstring's formula leaves out the 1/size."""
     refuse_if(x.ndim < 3 or 0 in x.shape[1:], "x must have 3 dimensions or more, of which only the first may be empty")
     axis = -1 if channels_last(data_format) else 1
     squares = padded(x.square().movedim(axis, -1), [(size // 2, (size - 1) // 2)])

@@ -230,7 +230,7 @@ def yolo_loss(
     place = _entropy(owner[:, :2], centre * grid - cell) + (owner[:, 2:4] - (size / sizes[used[anchor]]).log()).abs()
     classes = F.one_hot(gt_label[image, box].long(), class_num).to(x.dtype)
     if use_label_smooth:
-        # At most 1/40, as in GluonCV. The docstring leaves that out, but its 1/class_num would erase two classes.
+        # At most 1/40. The docstring leaves that out, but its 1/class_num would erase two classes.
         classes = classes + (1 - 2 * classes) / max(class_num, 40)
     matched = place.sum(1) * (2 - size.prod(1)) + F.softplus(-owner[:, 4]) + _entropy(owner[:, 5:], classes).sum(1)
     ignored[owners] = True
