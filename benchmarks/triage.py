@@ -73,6 +73,7 @@ def time_page(path):
 
         def lap(what):
             nonlocal spent
+            page.evaluate("0")  # the metrics leave out a task that is still running
             metrics = {each["name"]: each["value"] for each in meter.send("Performance.getMetrics")["metrics"]}
             print(f"{what:<42}{metrics['TaskDuration'] - spent:6.2f} s of the page's CPU", flush=True)
             spent = metrics["TaskDuration"]
