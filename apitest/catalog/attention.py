@@ -275,11 +275,11 @@ def _compressed_rows(draw: Draw) -> dict[str, Tensor]:
 _SPARSE: dict[str, Any] = _HEADS_FIRST | {
     "key_padding_mask": _one_pattern,
     "attn_mask": _one_pattern,
-    "no_grad": ("sparse_mask", "key_padding_mask", "attn_mask"),
 }
+_MASKS = ("key_padding_mask", "attn_mask")
 
 
-@reference("nn.functional.sparse_attention", together=_compressed_rows, **_SPARSE)
+@reference("nn.functional.sparse_attention", together=_compressed_rows, no_grad=_MASKS, **_SPARSE)
 def sparse_attention(
     query: Tensor,
     key: Tensor,
@@ -295,7 +295,12 @@ def sparse_attention(
     return _sparsely(query, key, value, seen, key_padding_mask, attn_mask)
 
 
-@reference("sparse.nn.functional.attention", sparse_mask=sparse(_one_pattern, "csr", density=1), **_SPARSE)
+@reference(
+    "sparse.nn.functional.attention",
+    sparse_mask=sparse(_one_pattern, "csr", density=1),
+    no_grad=("sparse_mask", *_MASKS),
+    **_SPARSE,
+)
 def csr_attention(
     query: Tensor,
     key: Tensor,

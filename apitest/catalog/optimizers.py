@@ -68,7 +68,7 @@ def momentum_(
 _ADAM: dict[str, Any] = {
     **_step(
         *("moment1", "moment2", "moment2_max", "beta1_pow", "beta2_pow"),
-        attributes=("beta1", "beta2", "epsilon", "lr_ratio", "coeff"),
+        attributes=("beta1", "beta2", "epsilon"),
     ),
     "moment2": positive,
     "moment2_max": positive,
@@ -81,7 +81,7 @@ _ADAM: dict[str, Any] = {
 }
 
 
-@reference("_C_ops.adamw_", **_ADAM)
+@reference("_C_ops.adamw_", **_ADAM | {"held_as_float32": (*_ADAM["held_as_float32"], "lr_ratio", "coeff")})
 def adamw_(
     param: Tensor,
     grad: Tensor,
