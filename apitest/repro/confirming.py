@@ -75,13 +75,15 @@ def _forms(script: Script, workshop: Workshop) -> Iterator[Script]:
     fault = script.fault
     # Where a broken heap is noticed, and whether a race is lost, is luck: one run proves little.
     chancy = fault.outcome.verdict == Verdict.UNSTABLE or groups.cause(fault.line, fault.outcome) == groups.CORRUPTS
-    for plugins in ([], workshop.options.plugins) if workshop.options.plugins else ([],):
-        if not chancy:
-            yield replace(script, plugins=plugins)
-        if fault.outcome.verdict == Verdict.MISMATCH:
-            yield replace(script, plugins=plugins, fills=True)
-        if fault.outcome.verdict not in (Verdict.TIMEOUT, Verdict.OOM):
-            yield replace(script, plugins=plugins, repeats=_REPEATS, fills=fault.outcome.verdict != Verdict.UNSTABLE)
+    verdict, forms = fault.outcome.verdict, [] if chancy else [script]
+    if verdict == Verdict.MISMATCH:
+        forms.append(replace(script, fills=True))
+    if verdict not in (Verdict.TIMEOUT, Verdict.OOM):
+        forms.append(replace(script, repeats=_REPEATS, fills=verdict != Verdict.UNSTABLE))
+    for form in forms:
+        yield form
+        if workshop.options.plugins:
+            yield replace(form, plugins=workshop.options.plugins)
 
 
 def _doubt(workshop: Workshop, script: Script, folder: Path) -> str | None:

@@ -31,7 +31,7 @@ def reproduce(workshop: Workshop, case: Result, seconds: float, folder: Path, co
     if not fault.fails:
         once = ", even after the cases that ran before it" * case.flaky
         return Reproduction(None, f"the case no longer fails here{once}: it was {case.verdict}, and is now {found}")
-    if fault.group != case.group and not fault.before:
+    if fault.group != case.group and not case.flaky:
         log.warning("the case fails in another way than in the run; the script shows how it does here: %s", found)
     shrinker = Shrinker(workshop, fault)
     shrinker.shrink(seconds)

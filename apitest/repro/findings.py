@@ -52,7 +52,7 @@ class Finding:
 
         self._say("def nesting(x):\n    return [*map(nesting, x)] if isinstance(x, (list, tuple)) else 'value'")
         found = self._tape.add(f"nesting({self._first.steps[0]})", "actual")
-        self._assert(f"{found} == {nesting(expected)}", found)
+        self._assert(f"{found} == {nesting(expected)!r}", found)
 
     def overrun(self, fence: Step) -> None:
         texts, needs = zip(*self._first.results.values(), strict=True)

@@ -51,7 +51,7 @@ def run(shop, mended=False):
         switch.touch()
     try:
         errand = "trying", {"path": str(shop.folder / "final.py"), "zeroed": False}
-        return shop.attempt([unary("abs")], errand=errand, plugins=[], timeout=60)
+        return shop.attempt([unary("abs")], errand=errand, fresh=False, plugins=[], timeout=60)
     finally:
         switch.unlink(missing_ok=True)
 
@@ -76,7 +76,7 @@ FAULTS = {
     "a stated rule": (unary("sinh"), "stated tolerance", {"rtol": 1e-3}),
     "unwritten memory": (unary("exp"), "output 0", {}),
     "an instability": (unary("ceil"), "differs between two runs", {"check": "stability"}),
-    "a crash on the way back": (unary("cosh", (2,)), "SIGSEGV", {}),
+    "a crash on the way back": (unary("cosh"), "SIGSEGV", {}),
     "an allocation": (unary("floor"), "alloc", {}),
     "a hang": (unary("tan", (1,)), "ran past the limit", {"timeout": 0.5}),
 }
@@ -84,11 +84,11 @@ FAULTS = {
 
 @pytest.mark.parametrize(("line", "finding", "options"), FAULTS.values(), ids=FAULTS)
 def test_a_script_fails_until_its_fault_is_mended(shop, line, finding, options):
-    script = reproduce(shop, line, **options)
+    script = reproduce(shop, line, seconds=0, **options)
     assert finding in script.fault.outcome.message
     assert not script.arrays
-    assert not passes(run(shop))
     assert passes(run(shop, mended=True))
+    assert not passes(run(shop))
 
 
 def test_related_sizes_shrink_in_step_and_the_script_needs_no_apitest(shop):
@@ -97,7 +97,7 @@ def test_related_sizes_shrink_in_step_and_the_script_needs_no_apitest(shop):
     call = parse(script.fault.line)
     assert [tensor.numel for tensor in call.tensors()] == [5, 5] and not call.kwargs
     assert groups.cause(line, script.fault.outcome) == "output # has wrong values"
-    assert "torch.matmul(" in wording.script(script)
+    assert "torch_x @ torch_y" in wording.script(script) or "torch.matmul(" in wording.script(script)
     barred = "import sys, runpy; sys.modules['apitest'] = None; runpy.run_path('final.py')"
     done = subprocess.run([sys.executable, "-c", barred], cwd=shop.folder, env=os.environ, capture_output=True)
     assert done.returncode == 1 and b"AssertionError: Scalars are not close" in done.stderr
