@@ -6,7 +6,7 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends bubblewrap libgomp1 \
     && rm -rf /var/lib/apt/lists/*
 
-ARG EXTRAS=cpu
+ARG EXTRAS=cpu,s3,workloads
 # Further arguments for pip, such as the --extra-index-url that current GPU builds of Paddle come from.
 ARG PIP_ARGUMENTS=
 COPY pyproject.toml README.md LICENSE /source/

@@ -81,7 +81,7 @@ services:
       context: ..
       dockerfile: deploy/Dockerfile
       args:
-        EXTRAS: gpu
+        EXTRAS: gpu,s3,workloads
         PIP_ARGUMENTS: ${GPU_PIP_ARGUMENTS:-}
     command: ["worker", "--devices", "gpu"]
     deploy:
