@@ -47,9 +47,8 @@ def against_reference(bench: Bench, case: Case, subject: Result) -> Outcome:
         unrounded = bench.translator.varied(variant).run(case)
         if not unrounded.failure:
             second = _judged(Judgement(bench, case, subject, unrounded, variant), by_properties)
-            # If holding them in full settles the first finding, a later one is the true fault.
-            moved_on = second.details.get("where") != outcome.details.get("where")
-            settled = moved_on and outcome.details.get("error", 1) < _ROUNDED_ATTRIBUTE
+            # A gap that is only their rounding must not hide a real fault.
+            settled = outcome.details.get("error", 1) < _ROUNDED_ATTRIBUTE <= second.details.get("error", 1)
             outcome = outcome if second.verdict is Verdict.MISMATCH and not settled else second
     if (failure or reference.failure) and outcome.verdict not in (Verdict.MISMATCH, Verdict.OOM):
         return outcomes.of_failures(case, failure, reference.failure)
