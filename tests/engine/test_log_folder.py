@@ -187,3 +187,16 @@ def test_kills_at_random_moments_lose_no_line(tmp_path):
         assert to_run(tmp_path, texts) == ([], [])
         assert assert_consistent(tmp_path).keys() == set(texts)
     assert classes(tmp_path).keys() == set(CLASSES.values())
+
+
+def test_the_log_gives_each_frameworks_times_once(desk):
+    timings = {role: {"forward": {"median": median}} for role, median in (("subject", 0.25), ("reference", 0.5))}
+    timed = {line("abs"): Outcome(Verdict.PASS, "judge", details={"timings": timings})}
+    for reference in ("torch", "paddle"):
+        desk.store(reference, timed, check="performance", reference=reference)
+        desk("report", reference, "--log-dir", reference)
+    assert desk.read("torch/log_inorder.log").splitlines()[1:] == [
+        "    paddle forward: 0.25 s",
+        "    torch forward: 0.5 s",
+    ]
+    assert desk.read("paddle/log_inorder.log").splitlines()[1:] == ["    paddle forward: 0.25 s"]

@@ -32,7 +32,9 @@ def block(result: Result, options: Options, with_output: bool = True) -> str:
 def _timings(result: Result, options: Options) -> Iterator[str]:
     timings = result.details.get("timings", {})
     # One framework alone stands on both sides, and is shown once.
-    for side, role in ({options.subject: "subject"} | {options.reference: "reference"}).items():
+    sides = {options.subject: "subject"}
+    sides.setdefault(options.reference, "reference")
+    for side, role in sides.items():
         for name, timing in timings.get(role, {}).items():
             yield f"{side} {name}: {timing['median']:.6g} s"
 
