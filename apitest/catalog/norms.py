@@ -55,6 +55,8 @@ def matrix_norm(
         raise Refused("a matrix norm takes two axes")
     if p in (1, -1, math.inf, -math.inf):  # the extreme of the sums of the columns, or of the rows
         require_elements(x, axis[p in (1, -1)])
+    if p in (2, -2):  # the extreme of the singular values
+        require_elements(x, list(axis))
     return torch.linalg.matrix_norm(x, p, tuple(axis), keepdim)
 
 

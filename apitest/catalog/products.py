@@ -40,6 +40,8 @@ def _product_size(x: Any, y: Any, transpose_x: bool = False, transpose_y: bool =
 
 def _times(x: Tensor, y: Tensor) -> Tensor:
     x, y = promote(x, y)
+    batches = zip(x.shape[-3::-1], y.shape[-3::-1], strict=False)
+    refuse_if(any(a != b and 1 not in (a, b) for a, b in batches), "the batches do not broadcast")
     if x.is_cuda and not inexact(x.dtype):  # CUDA has no product of integer matrices
         return (x.cpu() @ y.cpu()).to(x.device)
     return x @ y
@@ -244,4 +246,7 @@ def einsum(equation: str, *operands: Tensor) -> Tensor:
     refuse_if(len({each.dtype for each in operands}) > 1, "the operands must have one dtype")
     output = equation.partition("->")[2].replace(".", "").replace(" ", "")
     refuse_if(len(set(output)) < len(output), "an output label comes twice")
+    if not all(each.numel() for each in operands):  # the search for the best order divides by the work
+        with torch.backends.opt_einsum.flags(enabled=False):
+            return torch.einsum(equation, *operands).to(operands[0].dtype)
     return torch.einsum(equation, *operands).to(operands[0].dtype)

@@ -103,6 +103,7 @@ def cross_entropy(
     refuse_if(not input.ndim, "input must have an axis of classes")
     refuse_if(soft_label and ignore_index > 0, "soft labels cannot be ignored")
     count = input.size(axis)
+    refuse_if(not count and math.prod(input.movedim(axis, 0).shape[1:]) > 0, "a row must have a class")
     refuse_if(weight is not None and weight.shape != (count,), "there must be one weight for each class")
     logs = input.log_softmax(axis) if use_softmax else input.log()
     if _is_soft(input, label, soft_label, label_smoothing):

@@ -86,7 +86,8 @@ def _convolve(
     windows = _windows(x, weight, stride, padding, dilation, data_format)
     x, counts = to_channels_first(x, data_format), windows.counts()
     refuse_if(groups < 1 or x.shape[1] != weight.shape[1] * groups, "the channels of x and weight do not match")
-    if not (x.numel() and weight.numel()):
+    refuse_if(0 in weight.shape[:2], "there must be a filter, and a channel for it to read")
+    if not x.numel():
         return _biased(x.new_zeros(len(x), len(weight), *counts), bias, data_format)
     refuse_if(x.dtype != weight.dtype, "x and weight must have one dtype")
     convolve = (F.conv1d, F.conv2d, F.conv3d)[rank - 1]

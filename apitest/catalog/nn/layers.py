@@ -58,6 +58,7 @@ def _ids(draw: Draw, spec: TensorSpec) -> Tensor:
     held_as_float32=("max_norm", "norm_type"),
     exact=lambda a: not a.max_norm,
     size=lambda a: numel(a.x) * a.weight.shape[1],
+    overruns=lambda a: not numel(a.weight),
     unshared="c_op",
 )
 def embedding(

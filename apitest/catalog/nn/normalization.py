@@ -23,6 +23,7 @@ from apitest.catalog.kit import (
     usually,
 )
 from apitest.catalog.nn.windows import channels_last, from_channels_first, padded, to_channels_first
+from apitest.catalog.norms import vector_norm
 
 
 def _wide(x: Tensor) -> Tensor:
@@ -80,6 +81,7 @@ def batch_norm(
     refuse_if(not 2 <= x.ndim <= 5, "x must have 2 to 5 dimensions")
     wide = _wide(to_channels_first(x, data_format))
     shape = _per_channel(wide)
+    refuse_if(running_mean.numel() != wide.shape[1], "there must be a mean for each channel")
     if not x.numel():
         standard = wide
     elif not training if use_global_stats is None else use_global_stats:
@@ -231,6 +233,7 @@ def normalize(x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12) ->
 def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) -> Tensor:
     """`eps` bounds the product of the norms, where Torch bounds each."""
     x1, x2 = torch.broadcast_tensors(x1, x2)
+    refuse_if(not eps and x1.ndim > 0 and not x1.size(axis), "without eps, empty vectors have no angle")
     norms = torch.linalg.vector_norm(x1, dim=axis) * torch.linalg.vector_norm(x2, dim=axis)
     return (x1 * x2).sum(axis) / norms.clamp(min=eps)
 
@@ -239,4 +242,4 @@ def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) 
     "nn.functional.pairwise_distance", size=broadcast("x", "y"), held_as_float32="p", aliases={"x1": "x", "x2": "y"}
 )
 def pairwise_distance(x: Tensor, y: Tensor, p: float = 2.0, epsilon: float = 1e-6, keepdim: bool = False) -> Tensor:
-    return torch.linalg.vector_norm(x - y + epsilon, p, -1, keepdim)
+    return vector_norm(x - y + epsilon, p, -1, keepdim)

@@ -143,6 +143,7 @@ def _different_places(draw: Draw, spec: TensorSpec) -> Tensor:
     """No place comes twice in a plane, since which of two writes stays is not defined."""
     area = max(math.prod(_unpooled_sizes(_unpooling(draw.specs), draw.args.output_size)), 1)
     count = math.prod(extent(spec))
+    refuse_if(spec.shape != draw.specs.x.shape, "there must be an index for each value")
     if count > area:
         raise Unjudged("there are more values than places for them")
     return (draw.permutation(area)[:count] + draw.integers((planes(spec), 1), 0, area)) % area
