@@ -52,7 +52,8 @@ def shows(row: dict, code: int, log: str) -> bool:
     if row["verdict"] == "crash":
         return code < 0
     if row["verdict"] in ("mismatch", "unstable"):
-        return code == 1 and "\nAssertionError" in log
+        last = log.rpartition("\nAssertionError")
+        return code == 1 and bool(last[1]) and ("s are not " in last[2] or row["message"].split("\n")[0] in last[2])
     return code == 1 and (row["verdict"] == "timeout" or row["message"][:40] in log)
 
 

@@ -17,6 +17,8 @@ from apitest.verdicts import Outcome, Verdict
 # A hang is drafted by stopping it: this is long enough to reach the stage that hangs, in all but huge cases.
 _GLIMPSE_SECONDS = 2.0
 _REPEATS = 50
+# How torch.testing.assert_close words a difference of values, and not one of shape or dtype.
+_UNEQUAL = "s are not "
 _ENDS = {
     Verdict.CRASH: (End.CRASH,),
     Verdict.DEVICE_ERROR: (End.DEVICE_FAULT,),
@@ -94,7 +96,11 @@ def _doubt(workshop: Workshop, script: Script, folder: Path) -> str | None:
     end = workshop.attempt([fault.line], errand=errand, plugins=[], timeout=2 * limit + 5)
     if isinstance(end, Death):
         return None if end.end in _ENDS.get(verdict, ()) else f"it {end.cause}"
-    if verdict in (Verdict.MISMATCH, Verdict.UNSTABLE):
+    if verdict == Verdict.MISMATCH:
+        # The script may fail for a reason of its own, and that shows nothing.
+        headline = fault.outcome.message.partition("\n")[0]
+        shown = end.message.startswith("AssertionError") and (headline in end.message or _UNEQUAL in end.message)
+    elif verdict == Verdict.UNSTABLE:
         shown = end.message.startswith("AssertionError") or (
             end.verdict == Verdict.ERROR and fault.outcome.stage != "judge"
         )

@@ -6,6 +6,7 @@ import inspect
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -128,6 +129,7 @@ class PaddleScribe:
         self._is_subject = side.setup.role is Role.SUBJECT
         self._run, self._bind, self._feed, self._seed = side.run, side.bind, side.feed, side.seed
         side.run, side.bind, side.feed, side.seed = self.run, self.bind, self.feed, self.seed
+        self._differentiate, side.differentiate = side.differentiate, self.differentiate
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
         self._pass = Pass()
@@ -140,6 +142,7 @@ class PaddleScribe:
             self._outputs: list[tuple[str, Any]] = []
             self._inputs: list[tuple[Step, Any]] = []
             self._leaves: dict[int, Step] = {}
+            self._gradients: list[Any] = []
             self._fed: dict[int, tuple[str, str]] = {}
             result: Result = self._run(case, backward, attempt)
             if result.has_outputs:
@@ -245,9 +248,13 @@ class PaddleScribe:
         back = f"{ends}.backward({gradients})"
         if len(self._fed) > 1:
             back = f"paddle.autograd.backward([{ends}], [{gradients}])"
-        self._pass.steps[1:] = [self._tape.add(back, statement=True)]
+        self._pass.steps[1:] = [self._tape.add(back, needs=self._pass.steps[:1], statement=True)]
         self._notes.on_step()
         return fed
+
+    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        self._gradients = self._differentiate(outputs, gradients, leaves)
+        return self._gradients
 
     def _label(self, case: Case, result: Result) -> None:
         call, last = self._pass.steps[0], self._pass.steps[-1]
@@ -255,9 +262,8 @@ class PaddleScribe:
         for at, value in result.changed.items():
             step, native = self._inputs[at]
             found.append((f"{case.inputs[at].label} after the call", str(step), native, value, call))
-        for at, value in result.gradients.items():
-            text, native = f"{self._leaves[at]}.grad", self._inputs[at][1]
-            found.append((f"gradient of {case.inputs[at].label}", text, native, value, last))
+        for (at, value), native in zip_longest(result.gradients.items(), self._gradients):
+            found.append((f"gradient of {case.inputs[at].label}", f"{self._leaves[at]}.grad", native, value, last))
         for where, text, native, value, after in found:
             self._pass.results[where] = text, after
             if isinstance(value, Tensor):
@@ -289,6 +295,10 @@ def _in_torch(text: str, native: Any, value: Tensor) -> str:
     device = f", device={str(value.device)!r}" * value.is_cuda
     if isinstance(native, np.ndarray):
         return f"torch.tensor({text}{device})"
+    if native.is_selected_rows():
+        rows = f"torch.tensor({text}.get_selected_rows().rows(), dtype=torch.int64{device})"
+        stored = f"torch.tensor({text}._get_tensor_from_selected_rows().numpy(){device})"
+        return f"torch.zeros({list(value.shape)}, dtype={value.dtype}{device}).index_add(0, {rows}, {stored})"
     text += ".to_dense()" * native.is_sparse()
     if value.dtype == torch.bfloat16 or dtype_name(value).startswith("float8"):
         return f"torch.tensor({text}.astype('float32').numpy(), dtype={value.dtype}{device})"

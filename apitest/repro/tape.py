@@ -24,6 +24,7 @@ from apitest.repro.spelling import Unspellable
 MENTION = re.compile("\0(\\d+)\0")
 _MARK = "_step"
 _LONGEST_STEP = 2000
+_DEFAULTS = {("device", "cpu"), ("device", "None"), ("dtype", "None")}
 _METHOD = "torch.Tensor."
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "**", "matmul": "@", "floordiv": "//"}
 _OPERATORS |= {"and": "&", "or": "|", "xor": "^", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -178,7 +179,9 @@ def _name_of(func: Callable[..., Any]) -> str:
 
 
 def _expression(name: str, args: Any, kwargs: dict[str, Any], other: Callable[[Any], str]) -> str:
-    kwargs = {key: value for key, value in kwargs.items() if not (key == "device" and str(value) == "cpu")}
+    kwargs = {
+        key: value for key, value in kwargs.items() if isinstance(value, Tensor) or (key, str(value)) not in _DEFAULTS
+    }
     if not name.startswith(_METHOD):
         return f"{name}({spelling.arguments(args, kwargs, other)})"
     method, owner = name.removeprefix(_METHOD), other(args[0])

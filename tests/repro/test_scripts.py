@@ -61,7 +61,11 @@ def passes(end):
 
 
 STRIDED = 'paddle.asinh(Tensor([6, 8],"float32",is_contiguous=False,strides=[1,12]), )'
+ASSIGNED = 'paddle.Tensor.__setitem__(Tensor([3, 2],"float32"), 1, Tensor([2],"float32"), )'
+LOOKED_UP = 'paddle.nn.functional.embedding(Tensor([3],"int64"), Tensor([9, 2],"float32"), sparse=True, )'
 FAULTS = {
+    "a written input": (ASSIGNED, "gradient of value", {}),
+    "a gradient of some rows": (LOOKED_UP, "gradient of weight", {}),
     "a gradient": (unary("sinh", dtype="float64"), "gradient of x has wrong values", {}),
     "strides": (STRIDED, "output 0 has wrong values", {}),
     "a shape": (unary("atan"), "wrong shape", {}),
