@@ -66,7 +66,7 @@ class StaticSide(PaddleSide):
         def call() -> Any:
             returned, after = self._with_amp(graph) if self.amp_dtype else graph()
             for index, value in zip(written, after, strict=False):
-                natives[index] = value
+                natives[index] = returned if value is None else value
             return returned
 
         return call
@@ -89,6 +89,8 @@ class StaticSide(PaddleSide):
             written = [values[item.index] for item in case.inputs if item.written and entry and entry.writes]
             if case.call.api.endswith(".__setitem__"):  # Python drops what it returns
                 returned = None
+            # to_static loses a written value that is returned twice, so None stands for the one returned.
+            written = [None if value is returned else value for value in written]
             return paddle.utils.map_structure(convert_load, (returned, written))
 
         return self.compile(traced)

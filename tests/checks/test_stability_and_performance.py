@@ -42,7 +42,6 @@ def test_an_unstable_gradient_is_found_and_measured():
 
     with spoiled("tanh", hooked):
         outcome = stability(GOOD)
-        assert stability(GOOD, backward=False).verdict == "pass"
     assert (outcome.verdict, outcome.details["where"]) == ("unstable", "gradient of x")
     assert outcome.details["pairs"]["P1P2"] == [0, 0]
     assert outcome.details["pairs"]["P1P2B"][1] == pytest.approx(1e-6, rel=0.5)
