@@ -35,8 +35,8 @@ def against_reference(bench: Bench, case: Case, subject: Result) -> Outcome:
     reference = bench.reference.run(case, backward=subject.has_outputs and not (by_properties and not failure))
     if not (subject.has_outputs and reference.has_outputs) or outcomes.fatal(reference.failure):
         return outcomes.of_failures(case, failure, reference.failure)
-    alignment.unwrap_numbers(subject, reference)
-    alignment.unwrap_numbers(reference, subject)
+    alignment.allow_for_graph(subject, reference)
+    alignment.allow_for_graph(reference, subject)
     outcome = _judged(Judgement(bench, case, subject, reference), by_properties)
     if outcome.verdict is Verdict.MISMATCH and not translated and (free := alignment.left_open(bench, case, reference)):
         reference.outputs = [UNSPECIFIED if at in free else value for at, value in enumerate(reference.outputs)]

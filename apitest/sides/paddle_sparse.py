@@ -16,7 +16,7 @@ Native = Callable[[Tensor], Any]
 def from_dense(dense: Tensor, form: sparse, native: Native) -> Any:
     kept = dense != 0
     places = (kept.flatten(-form.dense_dims).any(-1) if form.dense_dims else kept).nonzero().T
-    if form.repeated and form.layout == "coo":
+    if form.repeated and form.layout == "coo" and places.numel():
         values = dense[tuple(places)]
         places, values = torch.cat([places.flip(1), places], 1), torch.cat([(values + values).flip(0), -values])
         return paddle.sparse.sparse_coo_tensor(native(places), native(values), list(dense.shape))
@@ -34,6 +34,8 @@ def like(model: Any, dense: Tensor, view: View, native: Native) -> Any:
 
 def _build(coo: bool, places: Tensor, dense: Tensor, native: Native) -> Any:
     values, shape = native(dense[tuple(places)]), list(dense.shape)
+    if coo and not places.numel():  # the public constructor takes the largest of the indices
+        return paddle._C_ops.sparse_sparse_coo_tensor(values, native(places), shape)
     if coo:
         return paddle.sparse.sparse_coo_tensor(native(places.contiguous()), values, shape)
     counts = places.new_zeros((*shape[:-2], shape[-2] + 1))

@@ -65,8 +65,9 @@ class StaticSide(PaddleSide):
 
         def call() -> Any:
             returned, after = self._with_amp(graph) if self.amp_dtype else graph()
-            for index, value in zip(written, after, strict=False):
-                natives[index] = returned if value is None else value
+            for index in written:
+                shared = isinstance(returned, self.tensor_type) and returned._is_shared_buffer_with(natives[index])
+                natives[index] = after.get(index, returned if shared else natives[index])
             return returned
 
         return call
@@ -82,16 +83,13 @@ class StaticSide(PaddleSide):
                 if _EAGER_ONLY.search(str(error)):
                     raise Unsupported(str(error)) from None
                 raise
-            entry = case.entry
-            if entry and entry.evaluate:
-                returned = entry.evaluate(returned)
-            # A graph's values never change: writing to one makes a new value, which stands in for it.
-            written = [values[item.index] for item in case.inputs if item.written and entry and entry.writes]
+            if case.entry and case.entry.evaluate:
+                returned = case.entry.evaluate(returned)
             if case.call.api.endswith(".__setitem__"):  # Python drops what it returns
                 returned = None
-            # to_static loses a written value that is returned twice, so None stands for the one returned.
-            written = [None if value is returned else value for value in written]
-            return paddle.utils.map_structure(convert_load, (returned, written))
+            # Some writes go to the input itself; others make a new value, which stands in for it.
+            after = {item.index: convert_load(values[item.index]) for item in case.inputs if item.written}
+            return returned, {index: value for index, value in after.items() if value is not values[index]}
 
         return self.compile(traced)
 

@@ -22,7 +22,7 @@ def test_the_static_side_fails_a_fault_that_only_a_graph_has(site):
         WRONG_IN_GRAPH: "mismatch",
         'paddle.Tensor.__mul__(Tensor([4, 3],"float64"), Tensor([3],"float64"), )': "pass",
         'paddle.Tensor.__setitem__(Tensor([4, 3],"float32"), 1, Tensor([3],"float32"), )': "pass",
-        'paddle.assign(Tensor([4],"float64"), Tensor([4],"float64"), )': "pass",
+        'paddle.assign(Tensor([4],"int64"), Tensor([4],"int64"), )': "pass",
         'paddle.tanh_(Tensor([5],"float32"), )': "pass",
         'paddle.Tensor.item(Tensor([1],"float32"), )': "pass",
         'paddle.sparse.abs(Tensor([4, 3],"float32"), )': "unsupported",
