@@ -5,10 +5,10 @@ from enum import IntEnum
 
 import sqlalchemy as sa
 
-from apitest.gates import MIN_CHECKED
 from apitest.store import batches, runs, verdicts
 from apitest.store.runs import Run, State
 from apitest.store.verdicts import Tally
+from apitest.verdicts import MIN_CHECKED
 
 
 class Exit(IntEnum):

@@ -28,6 +28,8 @@ NOT_CHECKED = frozenset(
     {Verdict.INVALID, Verdict.UNSUPPORTED, Verdict.UNCHECKED, Verdict.REFERENCE_ERROR, Verdict.BAD_INPUT}
 )
 FAILING = frozenset(Verdict) - PASSING - NOT_CHECKED
+# A run is not green unless this share of it was checked.
+MIN_CHECKED = 0.5
 
 
 class Role(StrEnum):

@@ -9,7 +9,7 @@ import typer
 
 from apitest import files
 from apitest.errors import UsageError
-from apitest.gates import MIN_CHECKED
+from apitest.verdicts import MIN_CHECKED
 
 if TYPE_CHECKING:
     from apitest.gates import gate as gates

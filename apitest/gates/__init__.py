@@ -1,3 +1,1 @@
 """What a run is held to: a baseline, known failures, and a share of cases that must have been checked."""
-
-MIN_CHECKED = 0.5

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from apitest.errors import UsageError
-from apitest.gates import MIN_CHECKED, records
+from apitest.gates import records
 from apitest.gates.baseline import MEANING, REGRESSIONS, Baseline, Change
 from apitest.gates.known import Entry, Known
 from apitest.groups import Groups
@@ -15,6 +15,7 @@ from apitest.standing import Exit, Standing
 from apitest.store import results
 from apitest.store.database import Database
 from apitest.store.results import Filter, Result
+from apitest.verdicts import MIN_CHECKED
 
 
 class Ruling(NamedTuple):

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from apitest.cases.grammar import parse
 from apitest.errors import UsageError
 from apitest.isolation import canary, caps, sanitizer
-from apitest.isolation.errors import DeviceDown
+from apitest.isolation.errors import DeviceDown, Postponed
 from apitest.isolation.lifetime import die_with_parent, libc
 from apitest.isolation.protocol import MAX_MESSAGE, OUTPUT_PART, Board, Channel, Descriptors, Job, Launch, read_output
 from apitest.options import Options
@@ -182,8 +182,9 @@ class _Executor:
         began = time.perf_counter()
         try:
             outcome = self.perform(case_id, line, job)
-        except Exception:
-            self.tell("fault", message=traceback.format_exc()[-MAX_MESSAGE:])
+        except Exception as error:
+            ours = f"a fault in apitest itself: {traceback.format_exc()[-MAX_MESSAGE:]}"
+            self.tell("fault", message=str(error) if isinstance(error, Postponed) else ours)
             return False
         seconds, output = time.perf_counter() - began, self.take_output()
         if self.found or outcome.details.pop("poisoned", False):

@@ -133,7 +133,7 @@ class _Watch:
             elif kind == "refused":
                 raise Refused(message["message"])
             else:
-                raise Postponed(f"a fault in apitest itself: {message['message']}")
+                raise Postponed(message["message"])
 
     def charge(self, seconds: float) -> tuple[End, str] | None:
         """Books a tick to whoever has the executor, and says if that is one too many."""
