@@ -47,7 +47,8 @@ def listing(tape: Tape, ends: Sequence[Step]) -> Listing:
 
 
 def _leading_to(tape: Tape, ends: Sequence[Step], literal: set[Step]) -> list[Step]:
-    needed, memory, found = set(ends), set(), []
+    needed, found = set(ends), []
+    memory: set[int] = set()
     for step in reversed(tape.steps[: max(end.number for end in ends) + 1]):
         if step in needed or step.changes & memory:
             found.append(step)

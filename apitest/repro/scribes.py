@@ -262,8 +262,8 @@ class PaddleScribe:
         for at, value in result.changed.items():
             step, native = self._inputs[at]
             found.append((f"{case.inputs[at].label} after the call", str(step), native, value, call))
-        for (at, value), native in zip_longest(result.gradients.items(), self._gradients):
-            found.append((f"gradient of {case.inputs[at].label}", f"{self._leaves[at]}.grad", native, value, last))
+        for (at, gradient), native in zip_longest(result.gradients.items(), self._gradients):
+            found.append((f"gradient of {case.inputs[at].label}", f"{self._leaves[at]}.grad", native, gradient, last))
         for where, text, native, value, after in found:
             self._pass.results[where] = text, after
             if isinstance(value, Tensor):

@@ -82,7 +82,8 @@ class Tape(TorchFunctionMode):
     def add(self, text: str, name: str = "", needs: Sequence[Step] = (), **traits: Any) -> Step:
         """`needs` are the steps that must come first, beside those that the text mentions."""
         sources = [*needs, *(self.steps[int(number)] for number in MENTION.findall(text))]
-        step = Step(len(self.steps), text, self.section, sources, name, **{"memory": len(self.steps)} | traits)
+        traits.setdefault("memory", len(self.steps))
+        step = Step(len(self.steps), text, self.section, sources, name, **traits)
         step.tainted |= any(each.tainted for each in sources)
         self.steps.append(step)
         return step
