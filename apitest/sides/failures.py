@@ -25,6 +25,7 @@ _NO_KERNEL = re.compile(
     r"|[Nn]ot support (\w+ for cpu|CPU.{0,12}) kernel"
     r"|eager\.ops\.legacy' has no attribute|Flag FLAGS_cudnn\w+ cannot get its value"
     r"|The data type of [^,]{0,60} must be (one of )?[\[(]"
+    r"|Unsupported kFloat bits 8|DLDataType code <\d+> is illegal"  # an older build cannot be handed float8
     r"|Check data type error for op|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
 )
 _BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
