@@ -57,13 +57,13 @@ def estimate(call: Call, options: Options) -> Estimate:
 def _workspace(entry: Entry | None, plain: bool) -> float:
     """What temporaries multiply the tensors by. Fitted to measured peaks, as docs/admission.md describes."""
     if entry and entry.judge:
-        return 2.5
+        return 1.8
     if entry and entry.elementwise:
-        return 1.45
+        return 1.35
     if entry and entry.exact:
-        return 1.6
+        return 1.4
     # Narrow floats and integers are often widened on the way.
-    return 1.6 if plain else 3.5
+    return 1.5 if plain else 1.9
 
 
 def corrected(peak: int, worst_ratio: float | None) -> int:

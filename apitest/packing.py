@@ -16,6 +16,8 @@ _BACKGROUND = {CPU: 0.25, GPU: 0.03}
 _LARGEST_RESERVE = 0.25
 # Cards of one model differ a little in size. One that has this share of the largest is as good.
 _AS_LARGE = 0.95
+# What a case that wants all of a GPU leaves at its first try: two contexts and a light lease.
+_GAP = 3 * GIB
 
 
 def amount(size: float) -> str:
@@ -50,12 +52,13 @@ class Room:
         return max(MIB, int((self.device.total - self.reserve - contexts) * (1 - _BACKGROUND[self.device.kind])))
 
     def budget(self, alone: bool = False) -> int:
-        """What may be promised now. Beside a lease that is alone, no idle slot can start a context."""
-        idle = 0 if alone else max(0, self.slots - len(self.own))
+        """What may be promised now. The context of a lease that is alone comes out of the reserve."""
+        # Contexts that exist are in the measured figure. A lease that has reported no use may yet start one.
+        coming = 0 if alone else 1 + sum(not holding.peak for holding in self.own)
         untaken = sum(max(0, holding.promised - holding.taken) for holding in self.holdings)
         # The second bound holds even if a lease has given memory back since it last reported.
         unpromised = self.device.total - sum(holding.promised for holding in self.holdings)
-        free = min(self.device.free - untaken - idle * _CONTEXT[self.device.kind], unpromised)
+        free = min(self.device.free - untaken - coming * _CONTEXT[self.device.kind], unpromised)
         return free - self.reserve - self.claimed
 
     def budget_when_drained(self, alone: bool) -> int:
@@ -134,7 +137,7 @@ class Packer:
             rooms = [room, *filter(None, [candidate.partner])]
             ask = min(each.ask(batch.estimate) for each in rooms)
             whole = min(each.whole for each in rooms)
-            # Only with the device to itself may it have what the other slots' contexts would take.
+            # Only once the device is drained may it have what is kept for contexts.
             tight = batch.heavy and any(ask > each.budget_when_drained(alone=False) for each in rooms)
             alone = candidate.alone or batch.alone or ask == whole or tight
             needs = [(each, ask) for each in rooms] + [*filter(None, [candidate.host])]
@@ -146,20 +149,28 @@ class Packer:
             elif not short:
                 self._light_turn |= spare is None and not (batch.heavy or alone)
                 size = min(each.budget(alone) for each in rooms) if alone else ask
+                if alone and not (candidate.alone or batch.alone) and room.device.kind == GPU and size - _GAP >= ask:
+                    # It may run for minutes, and small cases should go on meanwhile.
+                    size, alone = size - _GAP, False
                 promised = {each.device.id: need for each, need in needs} | {each.device.id: size for each in rooms}
-                return Choice(candidate, promised, alone, whole=size >= whole)
+                return Choice(candidate, promised, alone, whole=alone and size >= whole)
             else:
                 why = f"a case needs {self._share(*short[0])}, which running cases hold"
                 self.waits[batch.run_id] = Wait(why, blocked=False)
                 if spare is None:
-                    self.claims = {each.device.id: size for each, size in short}
-                    light = sum(holding.promised for holding in room.own if not holding.heavy)
+                    self.claims = {each.device.id: self._claim(each, size, alone) for each, size in short}
+                    context = _CONTEXT[room.device.kind]
+                    light = context + sum(held.promised + context for held in room.own if not held.heavy)
                     only_here = all(each is room for each, _ in short)
                     spare = room.budget_when_drained(alone) - ask - light if only_here and not alone else 0
         return None
 
     def _has(self, room: Room, size: int, alone: bool) -> bool:
         return room.fits(size, alone) if room.device.kind == self.room.device.kind else size <= room.budget()
+
+    def _claim(self, room: Room, size: int, alone: bool) -> int:
+        everything = alone and room.device.kind == GPU
+        return room.device.total if everything else size + _CONTEXT[room.device.kind]
 
     def _share(self, room: Room, size: int) -> str:
         return amount(size) if room is self.room else f"{amount(size)} of {room.device.id}"

@@ -62,6 +62,7 @@ class Judgement:
         self.outcome = Outcome(Verdict.PASS, "judge")
         self._float64: dict[Variant, Result] = {}
         self._too_big = False
+        self._equal: dict[tuple[int, int], bool] = {}
 
     def conclude(self, judge: Callable[[Judgement], None]) -> Outcome:
         self.bench.announce("judge")
@@ -79,10 +80,29 @@ class Judgement:
 
     def everything(self) -> None:
         self.forms()
+        if self.bench.hurried and self.bench.device.type != "cpu":
+            self._compare_at_once()
         if not (self.case.entry and self.case.entry.shape_only):
             self.outputs(range(len(self.subject.outputs)))
         self.inputs()
         self.gradients()
+
+    def _compare_at_once(self) -> None:
+        """Asks a GPU about all pairs with one wait, which costs it a turn among its processes."""
+        gradients = [(each, self.reference.gradients.get(index)) for index, each in self.subject.gradients.items()]
+        pairs = [
+            (ours, theirs)
+            for ours, theirs in (*zip(self.subject.outputs, self.reference.outputs, strict=True), *gradients)
+            if isinstance(ours, Tensor) and isinstance(theirs, Tensor)
+            if (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype) and ours.dtype.itemsize > 1
+        ]
+        if len(pairs) > 1:
+            equal = torch.stack([(ours == theirs).all() for ours, theirs in pairs]).tolist()
+            self._equal = {(id(ours), id(theirs)): each for (ours, theirs), each in zip(pairs, equal, strict=True)}
+
+    def _identical(self, actual: Tensor, expected: Tensor) -> bool:
+        known = self._equal.get((id(actual), id(expected)))
+        return identical(actual, expected) if known is None else known
 
     def forms(self) -> None:
         subject, reference, entry = self.subject, self.reference, self.case.entry
@@ -138,7 +158,7 @@ class Judgement:
                     where = self._output_name(index)
                     found = f"subject {actual!r:.200}, reference {expected!r:.200}"
                     mismatch(f"{where} has the wrong value\n{found}", {"where": where}, (actual, expected))
-            elif self.fixed or not identical(actual, expected):
+            elif self.fixed or not self._identical(actual, expected):
                 where, terms = self._output_name(index), self.terms(expected)
                 self.values(lambda result, at=index: result.outputs[at], where, terms, exact)  # type: ignore[misc]
 
@@ -167,7 +187,7 @@ class Judgement:
             expected = self.reference.gradients.get(index)
             if actual is None and expected is None:
                 continue
-            if actual is None or expected is None or self.fixed or not identical(actual, expected):
+            if actual is None or expected is None or self.fixed or not self._identical(actual, expected):
                 self._gradient(self.case.inputs[index], actual)
 
     def _gradient(self, item: Input, actual: Tensor | None) -> None:

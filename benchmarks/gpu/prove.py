@@ -1,7 +1,8 @@
 """Proves admission and isolation on a real GPU, through the real service, with Torch as the subject.
 
-    python benchmarks/gpu/prove.py CORPUS OUT [sample] [speed:SLOTS:SLOTS] [faults] [frugal] [pressure:EVERY:SECONDS]
+    python benchmarks/gpu/prove.py CORPUS OUT STEP...
 
+The steps are sample, checks, speed:SLOTS:SLOTS, faults, frugal and pressure:EVERY:SECONDS.
 CORPUS holds sample.txt, speed.txt and big_tensor.txt. Each run's results are saved under OUT.
 """
 
@@ -18,8 +19,11 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
+from apitest.cases.grammar import parse
 from apitest.devices import discovery
-from apitest.settings import GIB, MIB
+from apitest.settings import GIB, MIB, Settings
+from apitest.standing import Standing
+from apitest.store.database import Database
 
 HERE = Path(__file__).absolute().parent
 CORPUS, OUT = map(Path, sys.argv[1:3])
@@ -53,7 +57,7 @@ def service(*options):
             yield
 
 
-def enqueue(name, lines, *options, deadline=90):
+def enqueue(name, lines, *options, deadline=60):
     apitest("enqueue", "-", "--name", name, "--deadline", str(deadline), *options, lines=lines)
 
 
@@ -92,25 +96,42 @@ def sample():
         began = time.monotonic()
         judge("sample", corpus("sample.txt"), *AGAINST_CPU, "--timeout", "30")
         print(f"  in {time.monotonic() - began:.1f} s")
+
+
+def checks():
+    with service():
         # The other way round, the references, their float64 runs and the judges' functions are on the card.
         judge("reversed", corpus("sample.txt"), "--subject", "torch:cpu", "--reference", "torch:gpu", "--timeout", "30")
         judge("stability", corpus("sample.txt")[::8], *ON_GPU, "--check", "stability")
         judge("performance", sound(4), *ON_GPU, "--check", "performance")
 
 
+def steady_rate(name):
+    """Follows a run to its end. Gives the slope of its progress from 10% to 90%, which leaves out start and end."""
+    database, points = Database.open(Settings.load()), []
+    while True:
+        with database.read() as conn:
+            standing = Standing.read(conn, name)
+        if standing.ended:
+            return statistics.linear_regression(*zip(*points, strict=True)).slope
+        if 0.1 < standing.tally.finished / standing.run.cases < 0.9:
+            points.append((time.monotonic(), standing.tally.finished))
+        time.sleep(0.05)
+
+
 def speed(*counts):
     rates = {}
     for slots in map(int, counts or (1, 8)):
         with service("--slots", str(slots)):
-            # The first run loads the kernels, and the second is timed from its command's start to its end.
+            # The first run loads the kernels, and the second is timed.
             lines = corpus("speed.txt")
             judge("load", lines[:: 2 if slots > 1 else 16], *ON_GPU, quiet=True)
             began = time.monotonic()
-            apitest("enqueue", "-", "--name", f"speed-{slots}", "--deadline", "60", "--wait", *ON_GPU, lines=lines)
+            enqueue(f"speed-{slots}", lines, *ON_GPU, deadline=60)
+            rates[slots] = steady_rate(f"speed-{slots}")
             seconds = time.monotonic() - began
             rows = collect(f"speed-{slots}")
-            rates[slots] = len(rows) / seconds
-            print(f"  {slots} slots: {rates[slots]:.0f} cases/s; {sum(row['seconds'] for row in rows):.1f} s in cases")
+            print(f"  {slots} slots: {rates[slots]:.0f} cases/s once going, {len(rows) / seconds:.0f} in all")
     print("  over the first:", ", ".join(f"{rate / next(iter(rates.values())):.2f}" for rate in rates.values()))
 
 
@@ -136,7 +157,9 @@ def faults():
 
 
 def pressure(every="4", seconds="240"):
-    big, small = corpus("big_tensor.txt")[:: int(every)], corpus("speed.txt")[::4]
+    big, small = corpus("big_tensor.txt"), corpus("speed.txt")[::8]
+    # The quickest to settle: lines with up to 9.2 GiB of inputs. Larger ones go by way of the host, a minute each.
+    big = [line for line in big if sum(tensor.nbytes for tensor in parse(line).tensors()) < 9.2 * GIB][:: int(every)]
     with service(), background(sys.executable, HERE / "outsider.py", "5", "15", log="outsider.log"):
         time.sleep(3)
         enqueue("pressure", [*big, *small], *ON_GPU, "--timeout", "5", deadline=seconds)
@@ -182,4 +205,6 @@ def report_big(rows, count):
 for step in sys.argv[3:]:
     name, *given = step.split(":")
     print(f"== {step} on {discovery.sample_all('here')[-1].name}, at {time.strftime('%T')}", flush=True)
-    {"sample": sample, "speed": speed, "faults": faults, "pressure": pressure, "frugal": frugal}[name](*given)
+    {"sample": sample, "speed": speed, "faults": faults, "pressure": pressure, "frugal": frugal, "checks": checks}[
+        name
+    ](*given)

@@ -96,6 +96,14 @@ def test_small_cases_fill_the_gaps_while_a_big_one_waits(world):
     assert names(world.admit(card)) == {"small": 3}
 
 
+def test_small_cases_go_on_beside_the_first_try_of_a_case_that_wants_the_whole_card(world):
+    card = world.add_gpu()
+    world.add_run("huge", [500 * GIB])
+    (huge,) = world.admit(card)
+    world.add_run("small", SMALL)
+    assert names(world.admit(card)) == {"small": 1} and (huge.memory, huge.whole) == (73 * GIB, False)
+
+
 def test_a_device_is_not_drained_for_a_case_whose_memory_outsiders_hold(world):
     card = world.add_gpu()
     world.press(card, 40 * GIB)

@@ -14,6 +14,8 @@ from apitest.catalog.kit.entry import Args
 from apitest.catalog.kit.lazy import Tensor, torch
 
 Bound = float | Callable[[Args], float]
+# A GPU factors a batch one matrix at a time, so a larger batch draws its bases from so many.
+_MOST_BASES = 4096
 
 
 def anything(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -194,7 +196,11 @@ def positive_definite(draw: Draw, spec: TensorSpec) -> Tensor:
 
 def _orthonormal(draw: Draw, spec: TensorSpec, rows: int, columns: int) -> Tensor:
     dtype = "complex128" if spec.dtype.startswith("complex") else "float64"
-    basis, triangle = torch.linalg.qr(draw.normal(TensorSpec((*spec.shape[:-2], rows, columns), dtype)))
+    batch = spec.shape[:-2]
+    if (count := math.prod(batch)) > _MOST_BASES:
+        few = _orthonormal(draw, TensorSpec((_MOST_BASES, rows, columns), spec.dtype), rows, columns)
+        return few[draw.integers((count,), 0, _MOST_BASES)].view(*batch, rows, columns)
+    basis, triangle = torch.linalg.qr(draw.normal(TensorSpec((*batch, rows, columns), dtype)))
     # Without these signs every determinant would have the same one.
     return basis * triangle.diagonal(dim1=-2, dim2=-1).sgn().unsqueeze(-2)
 
