@@ -1,7 +1,7 @@
 """Makes a CPU kernel's misuse of memory show, and in the same way whatever ran before it. It needs glibc's malloc."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _libc = ctypes.CDLL(None)
@@ -33,20 +33,28 @@ def _is_mapped(block: int) -> bool:
 
 
 @contextmanager
-def fenced() -> Iterator[None]:
-    """Gives each of Paddle's buffers pages of its own, so that a small overrun hits nothing else and can be seen."""
+def fenced() -> Iterator[Callable[[], None]]:
+    """Gives each of Paddle's buffers pages of its own, so that a small overrun hits nothing else and can be seen.
+
+    malloc maps a block only if the heap has no room for it. What is yielded takes that room, and is to be called
+    just before each kernel.
+    """
     _libc.mallopt(_M_TOP_PAD, 0)
     _libc.mallopt(_M_MMAP_THRESHOLD, _PAGE)
-    # malloc maps a block only if the heap has no room for it, so the room is taken first.
     plugs = []
-    for size in (_PAGE << 8, _PAGE << 4, _PAGE):
-        while block := _libc.malloc(size):
-            plugs.append(block)
-            if _is_mapped(block):
-                break
-    fill_new_memory(True)
+
+    def plug() -> None:
+        fill_new_memory(False)
+        for size in (_PAGE << 8, _PAGE << 4, _PAGE):
+            while block := _libc.malloc(size):
+                plugs.append(block)
+                if _is_mapped(block):
+                    break
+        fill_new_memory(True)
+
+    plug()
     try:
-        yield
+        yield plug
     finally:
         fill_new_memory(False)
         _libc.mallopt(_M_TOP_PAD, _USUAL_TOP_PAD)

@@ -119,7 +119,7 @@ class PaddleSide(Framework):
             return super().run(case, backward, attempt)
         if self.suspect:
             self._overruns = []
-            with heap.fenced():
+            with heap.fenced() as self._plug:
                 result = super().run(case, backward, attempt)
             result.overran, self._overruns = any(self._overruns), None
             return result
@@ -129,6 +129,11 @@ class PaddleSide(Framework):
         result = super().run(case, backward, attempt)
         heap.fill_new_memory(False)
         return result
+
+    def _timed(self, step: Callable[[], Any], result: Result) -> Any:
+        if self._overruns is not None:
+            self._plug()
+        return super()._timed(step, result)
 
     def take(self, value: Any) -> Any:
         if self._overruns is not None and isinstance(value, self.tensor_type) and value._is_initialized():
