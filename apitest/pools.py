@@ -54,7 +54,7 @@ def pairs(workers: Iterable[LiveWorker]) -> dict[tuple[str, str], str]:
     for worker in workers:
         if worker.kind == GPU:
             groups[worker.pool, worker.host][worker.device_id] = worker.number
-    found = {}
+    found: dict[tuple[str, str], str] = {}
     for (pool, _), numbers in groups.items():
         ids = sorted(numbers, key=lambda device_id: (numbers[device_id], device_id))
         found |= {(pool, first): second for first, second in zip(ids[::2], ids[1::2], strict=False)}

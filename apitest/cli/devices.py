@@ -35,9 +35,9 @@ def devices(
     settings, database = connect()
     here = discovery.sample_all(settings.host_name)
     with database.write() as conn:
-        known = fleet.read_devices(conn)
+        served = {worker.device_id for worker in fleet.live_workers(conn, settings.lease_seconds)}
         # A worker samples its own devices, and numbers them as it sees them.
-        fleet.save_samples(conn, [sample for sample in here if sample.id not in known or not action])
+        fleet.save_samples(conn, [sample for sample in here if sample.id not in served])
         if action and device:
             chosen = discovery.named(device, here, fleet.read_devices(conn))
             state = DeviceState.DRAINED if action is Action.DRAIN else DeviceState.READY

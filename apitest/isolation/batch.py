@@ -23,6 +23,8 @@ BATCH_SECONDS = 2.0
 # Under a sanitizer, where each batch pays for the start of an interpreter.
 _SANITIZED_SECONDS = 60.0
 _DEATHS_TO_DEMOTE = 3
+# A case that outsiders rob of its memory this often is left for the next resume.
+_MOST_SQUEEZES = 10
 
 
 class CallBatch:
@@ -169,7 +171,8 @@ class CallBatch:
     ) -> tuple[list[Outcome], Death | None]:
         """Runs cases in an executor of their own, and records nothing."""
         self.slot.replace()
-        self.trying = outcomes = []
+        outcomes: list[Outcome] = []
+        self.trying = outcomes
         try:
             return outcomes, self.slot.run(self.lease, cases, self, seconds, only)
         except Postponed:
@@ -184,14 +187,14 @@ class CallBatch:
         if outcome.verdict != Verdict.OOM:
             self.record(case, outcome)
         elif self.was_squeezed():
-            self.ledger.defer([case])
+            self.try_later(case)
         elif not self.lease.whole:
             # An estimate above what it had: so it waits, if outsiders hold the rest.
             self.ledger.defer([case], alone=True, estimate=self.lease.memory)
         elif not self.lease.batch.frugal:
             self.ledger.defer([case], alone=True, frugal=True, estimate=max(case.estimate, self.lease.memory))
         elif (final := self.final_oom(case, outcome)).verdict == Verdict.OOM and self.was_squeezed():
-            self.ledger.defer([case])
+            self.try_later(case)
         else:
             self.record(case, final)
 
@@ -199,6 +202,11 @@ class CallBatch:
         """Outsiders who come after a lease is granted must not make a case `oom`: it waits for them to go."""
         squeezed, self.squeezed = self.squeezed, False
         return squeezed or self.gauge.squeezed(self.slot.memory_in_use())
+
+    def try_later(self, case: StoredCase) -> None:
+        ends = self.lease.batch.kills + 1
+        cause = f"other processes took its memory {ends} times" if ends >= _MOST_SQUEEZES else None
+        self.ledger.defer([case], kills=ends, parked=cause)
 
     def final_oom(self, case: StoredCase, first: Outcome) -> Outcome:
         """A case is `oom` only if the subject does not fit the whole device by itself."""

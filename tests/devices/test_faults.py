@@ -15,7 +15,7 @@ def line(kind, columns=2):
     return f'paddle.tan(Tensor([{kind}, {columns}],"float32"), )'
 
 
-SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS = map(line, (201, 301, 302, 303, 206))
+SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS, HANGS = map(line, (201, 301, 302, 303, 206, 307))
 SOUND = [line(1, columns) for columns in range(1, 80)]
 
 
@@ -35,7 +35,12 @@ def states(site):
 
 @pytest.fixture(scope="module")
 def judged(site):
-    return site.run([SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS], *OPTIONS, "--devices", "gpu:1", code=1)
+    lines = [SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS, HANGS]
+    return site.run(lines, *OPTIONS, "--devices", "gpu:1", "--timeout", "3", code=1)
+
+
+def test_a_hang_on_a_gpu_is_booked_to_its_side(judged):
+    assert (judged[HANGS]["verdict"], judged[HANGS]["stage"]) == ("reference_error", "reference.forward")
 
 
 def test_a_device_fault_is_booked_to_the_side_that_causes_it_alone(judged):

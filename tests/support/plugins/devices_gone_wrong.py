@@ -5,6 +5,7 @@ every operation of the subject, and the canary.
 """
 
 import os
+import time
 from pathlib import Path
 
 import paddle
@@ -34,6 +35,8 @@ def _plant(module, name, first):
             os.write(int(os.environ["SANITIZER_PIPE"]), b"now" if kind == 4 else b"end")
         if kind == 6:
             print({name: value for name, value in os.environ.items() if "VISIBLE" in name or "CACHING" in name})
+        if kind == 7:
+            time.sleep(600)
         return real(x, *more)
 
     setattr(module, name, faulty)
