@@ -13,7 +13,7 @@ UNKNOWN_PEAK = 512 * MIB
 # A dispute's float64 run and comparison. A larger one is rare, and is left to the retry alone.
 _DISPUTE_PER_ELEMENT, _LARGEST_DISPUTE = 96, 2 * GIB
 # Copies of the inputs and of the outputs that a check holds at once, forward only and with gradients.
-_COPIES = {
+_COPIES: dict[str, tuple[tuple[int, int], tuple[int, int]]] = {
     Check.SMOKE: ((2, 1), (3, 3)),
     Check.ACCURACY: ((2, 2), (4, 4)),
     Check.STABILITY: ((2, 4), (6, 6)),
@@ -44,7 +44,7 @@ def estimate(call: Call, options: Options) -> Estimate:
     output = most if ruled is None else ruled
     if not options.backward or (entry and entry.no_grad is True):
         floats = 0
-    forward, backward = _COPIES[Check(options.check)]
+    forward, backward = _COPIES[options.check]
     tensors = forward[0] * (inputs - floats) + backward[0] * floats + (backward if floats else forward)[1] * output
     item_bytes = ITEM_BYTES[largest.dtype] if largest else 4
     peak = int(tensors * _workspace(entry, plain=item_bytes >= 4 and floats > 0))

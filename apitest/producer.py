@@ -47,11 +47,19 @@ class Item(NamedTuple):
 
 
 def items(cases: Iterable[Case], options: Options) -> Iterator[Item]:
-    for case in cases:
-        if case.call is None:
-            yield Item(case.id, case.api, case.text, str(case.problem), Estimate(0))
-        else:
-            yield Item(case.id, case.api, case.text, None, memory.estimate(case.call, options))
+    stream = iter(cases)
+    # Parsing a few dozen and then estimating them keeps each step's code in the processor's cache.
+    while parsed := list(islice(stream, 64)):
+        yield from [
+            Item(
+                id_,
+                api,
+                text,
+                str(problem) if problem else None,
+                memory.estimate(call, options) if call else Estimate(0),
+            )
+            for id_, api, text, call, problem in parsed
+        ]
 
 
 def produce(

@@ -1,5 +1,6 @@
 """What the speed and scale benchmarks share."""
 
+import re
 import shutil
 import statistics
 import subprocess
@@ -10,11 +11,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from apitest.cases.grammar import parse
+from apitest.cases.printing import case_id
 from apitest.isolation.launcher import executor_environment
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 
 ONE_THREAD = executor_environment({})
+_TENSOR = re.compile(r'Tensor\(\[([\d, ]+)(\],"\w+")\)')
 
 
 @contextmanager
@@ -54,12 +58,12 @@ def import_both() -> None:
     python("-c", "import torch, paddle")
 
 
-def repeated(source: Path, target: Path, count: int) -> Path:
+def repeated(source: Path, target: Path, count: int, marked: str = r"Tensor([\1\2,place=Place(cpu:{}))") -> Path:
     """`count` distinct cases from a short file. Each copy names another CPU, which changes its id but not its work."""
-    lines = [line for line in source.read_text().splitlines() if '")' in line and "Tensor([" in line]
+    calls = {case_id(parse(line)): line for line in source.read_text().splitlines() if _TENSOR.search(line)}
+    halves = [_TENSOR.sub(marked, line, count=1).split("{}") for line in calls.values()]
     with target.open("w") as file:
         for index in range(count):
-            copy, line = divmod(index, len(lines))
-            start, tensor, rest = lines[line].partition("Tensor([")
-            print(start + tensor + rest.replace('")', f'",place=Place(cpu:{copy}))', 1), file=file)
+            copy, line = divmod(index, len(halves))
+            print(str(copy).join(halves[line]), file=file)
     return target

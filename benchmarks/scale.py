@@ -39,15 +39,21 @@ def _peak_megabytes(site: Site, *arguments: object) -> float:
 def enqueue(file: str) -> None:
     """A million lines, against parsing them and one COPY into the same table."""
     with installation(servers=True) as site:
-        many = repeated(Path(file), site.folder / "many.txt", MILLION)
+        # In the plain spelling, which parses fastest: each copy has a leading dimension of its own.
+        many = repeated(Path(file), site.folder / "many.txt", MILLION, r"Tensor([{}, \1\2)")
+        rows = []
 
-        def parse_and_copy() -> None:
-            with many.open() as lines, site.database().write() as conn:
-                calls = ((at, line.strip(), parse(line)) for at, line in enumerate(lines))
-                rows = ((0, at, case_id(call), call.api, line, None, 0, 0) for at, line, call in calls)
+        def parse_all() -> None:
+            with many.open() as lines:
+                for at, line in enumerate(lines):
+                    call = parse(line)
+                    rows.append((0, at, case_id(call), call.api, line.strip(), None, 0, 0))
+
+        def copy_all() -> None:
+            with site.database().write() as conn:
                 sql.bulk_insert(conn, schema.cases, rows)
 
-        baseline = timed(parse_and_copy)
+        baseline = timed(parse_all) + timed(copy_all)
         with site.database().write() as conn:
             conn.exec_driver_sql("TRUNCATE cases")
         began = time.perf_counter()
