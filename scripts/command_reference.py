@@ -23,9 +23,10 @@ progress to stderr. See also the [exit codes](quickstart.md#run-cases), the [set
 | `message`, `group` | the cause, and the id of the [group](triage.md) with that cause; a plain `pass` has no group |
 | `flaky` | whether its executor died once, in a way that did not come back |
 | `seconds`, `build`, `device` | how long it took, and where it ran |
+| `settings` | what the run was judged under, so that the rows can serve as a [baseline](ci.md) |
 | `details`, `output` | measurements, which depend on the check; and what it printed |
 
-`csv` has the same columns but the last two, and puts `'` before a cell that a spreadsheet would take for a formula.
+`csv` has the same columns but the last three, and puts `'` before a cell that a spreadsheet would take for a formula.
 `lines` gives the config lines alone. `status --json` gives `name`, `state` (`running`, `complete`, `incomplete`,
 `cancelled`, `stopped` or `refused`), `note`, `build`, `cases`, `finished`, `failing`, `flaky`, `skipped`, `duplicates`,
 `verdicts`, `running` and `waiting`.
