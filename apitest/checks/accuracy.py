@@ -22,7 +22,8 @@ def check(bench: Bench, case: Case) -> Outcome:
 def against_reference(bench: Bench, case: Case, subject: Result) -> Outcome:
     failure, entry = subject.failure, case.entry
     if subject.overran:
-        return Outcome(Verdict.MISMATCH, "judge", "the call wrote past the end of an output or a gradient")
+        # Whether that kills the process is chance, which must not decide the verdict.
+        return Outcome(Verdict.CRASH, "judge", "the call wrote past the end of an output or a gradient")
     if failure and (outcomes.fatal(failure) or (failure.kind is Kind.NO_KERNEL and not subject.has_outputs)):
         return outcomes.unaided(case, failure)
     translated = isinstance(bench.reference, TorchSide)

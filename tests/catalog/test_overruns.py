@@ -10,7 +10,7 @@ from tests.checks.judging import outcome_of
 FENCED = 'paddle.nn.functional.nll_loss(Tensor([1, 3],"float32"), Tensor([1],"int64"))'
 
 
-def test_a_write_past_a_right_output_is_a_mismatch_and_spends_the_executor(monkeypatch):
+def test_a_write_past_a_right_output_is_a_crash_and_spends_the_executor(monkeypatch):
     sound = paddle.nn.functional.nll_loss
 
     def overrunning(*arguments):
@@ -21,7 +21,7 @@ def test_a_write_past_a_right_output_is_a_mismatch_and_spends_the_executor(monke
     assert (outcome_of(FENCED).verdict, "spent" in outcome_of(FENCED).details) == ("pass", False)
     monkeypatch.setattr(paddle.nn.functional, "nll_loss", overrunning)
     outcome = outcome_of(FENCED)
-    assert (outcome.verdict, outcome.details) == ("mismatch", {"spent": True})
+    assert (outcome.verdict, outcome.details) == ("crash", {"spent": True})
     assert "past the end" in outcome.message
 
 
@@ -38,4 +38,4 @@ def test_cases_that_corrupt_the_heap_leave_their_neighbours_alone(site):
     fixed = outcome_of(guilty[0]).verdict == "pass"
     results = site.run(lines, "--slots", "1", code=int(not fixed))
     assert {(results[line]["verdict"], results[line]["flaky"]) for line in sound} == {("pass", False)}
-    assert {results[line]["verdict"] for line in guilty} == {"pass" if fixed else "mismatch"}
+    assert {results[line]["verdict"] for line in guilty} == {"pass" if fixed else "crash"}
