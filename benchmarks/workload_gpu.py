@@ -14,7 +14,7 @@ from pathlib import Path
 from workload_kit import EXAMPLES, Apitest
 
 from apitest.devices import discovery
-from apitest.isolation.errors import Postponed
+from apitest.endings import Postponed
 from apitest.settings import MIB, Settings
 from apitest.store import leases
 from apitest.store.database import Database

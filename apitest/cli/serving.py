@@ -60,7 +60,7 @@ def flower(
     """Serve Celery's dashboard. APITEST_FLOWER_AUTH=USER:PASSWORD sets its login."""
     from apitest.service import flower
 
-    flower.serve(Settings.load(), address, port)
+    flower.serve(_service_settings(), address, port)
 
 
 def migrate() -> None:

@@ -30,7 +30,7 @@ def workload(
 ) -> None:
     """Run a training or inference script in a sandbox, round by round."""
     from apitest import dispatch
-    from apitest.isolation.errors import Postponed
+    from apitest.endings import Postponed
     from apitest.workloads import sandbox, specfile, submit
 
     if not all(map(importlib.util.find_spec, ("httpx", "zstandard"))):

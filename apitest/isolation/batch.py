@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from apitest.devices.model import GPU, kind_of
+from apitest.endings import DeviceDown, Postponed
 from apitest.isolation import diagnosis
-from apitest.isolation.errors import DeviceDown, Postponed
 from apitest.isolation.gauge import Gauge
 from apitest.isolation.ledger import Ledger
 from apitest.isolation.slot import Slot

@@ -6,7 +6,7 @@ The stage in which a process dies proves little: the other side, or an earlier c
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from apitest.isolation.errors import KilledOutside
+from apitest.endings import KilledOutside
 from apitest.isolation.watch import Death, End
 from apitest.store.runs import StoredCase
 from apitest.verdicts import Flaky, Outcome, Role, Verdict

@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from apitest.cases.grammar import parse
+from apitest.endings import DeviceDown, Postponed
 from apitest.errors import UsageError
 from apitest.isolation import canary, caps, sanitizer
-from apitest.isolation.errors import DeviceDown, Postponed
 from apitest.isolation.lifetime import die_with_parent, libc
 from apitest.isolation.protocol import MAX_MESSAGE, OUTPUT_PART, Board, Channel, Descriptors, Job, Launch, read_output
 from apitest.options import Options

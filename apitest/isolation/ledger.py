@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from apitest.isolation.errors import Interrupted
+from apitest.endings import Interrupted
 from apitest.store import batches, leases, verdicts
 from apitest.store.batches import Batch
 from apitest.store.database import Database

@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 
 from apitest.devices.model import CPU
-from apitest.isolation.errors import SlotLost
+from apitest.endings import SlotLost
 from apitest.isolation.lifetime import kill_group
 from apitest.isolation.protocol import Board, Channel, Descriptors, Launch
 

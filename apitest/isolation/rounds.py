@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from apitest.devices.model import CPU, kind_of, uuid_of
-from apitest.isolation.errors import Interrupted, Postponed
+from apitest.endings import Interrupted, Postponed
 from apitest.isolation.ledger import Ledger
 from apitest.store import results, runs
 from apitest.store.database import Database

@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from apitest import pools
 from apitest.devices import vendors
 from apitest.devices.model import CPU, GPU, kind_of
+from apitest.endings import Refused, SlotLost
 from apitest.isolation import caps, sanitizer, watch
-from apitest.isolation.errors import Refused, SlotLost
 from apitest.isolation.process import ExecutorProcess
 from apitest.isolation.protocol import Job, Launch, read_output
 from apitest.isolation.watch import Death, End, Listener

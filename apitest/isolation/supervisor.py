@@ -13,8 +13,8 @@ import sqlalchemy as sa
 from apitest import builds
 from apitest.devices import discovery
 from apitest.devices.model import host_id
+from apitest.endings import DeviceDown, Interrupted, KilledOutside, Postponed, Refused, SlotLost, StartFailed
 from apitest.isolation.batch import CallBatch
-from apitest.isolation.errors import DeviceDown, Interrupted, KilledOutside, Postponed, Refused, SlotLost, StartFailed
 from apitest.isolation.gauge import Gauge
 from apitest.isolation.ledger import Ledger
 from apitest.isolation.rounds import RoundBatch

@@ -16,7 +16,7 @@ from typing import Protocol
 import psutil
 
 from apitest.devices import host
-from apitest.isolation.errors import DeviceDown, Postponed, Refused, StartFailed
+from apitest.endings import DeviceDown, Postponed, Refused, StartFailed
 from apitest.isolation.process import TICK, ExecutorProcess
 from apitest.isolation.protocol import OUTPUT_PART, Job, read_output
 from apitest.verdicts import Outcome, Role, Verdict

@@ -12,9 +12,9 @@ from apitest.cases.grammar import parse
 from apitest.cases.printing import case_id
 from apitest.devices import discovery
 from apitest.devices.model import Sample
+from apitest.endings import DeviceDown, KilledOutside, Postponed, Refused, SlotLost, StartFailed
 from apitest.errors import UsageError
 from apitest.isolation import diagnosis
-from apitest.isolation.errors import DeviceDown, KilledOutside, Postponed, Refused, SlotLost, StartFailed
 from apitest.isolation.launcher import ForkServer
 from apitest.isolation.protocol import Job
 from apitest.isolation.slot import Slot, launch_for

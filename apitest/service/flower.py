@@ -1,9 +1,5 @@
 """`apitest flower`: Celery's dashboard, which must never be open to a network without a password."""
 
-import os
-import sys
-from typing import NoReturn
-
 from apitest import tasks
 from apitest.errors import UsageError
 from apitest.service import broker
@@ -12,19 +8,37 @@ from apitest.settings import Settings
 DEFAULT_PORT = 5555
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _COLUMNS = "name,state,args,result,started,runtime,worker"
+_LOOK_MILLISECONDS = 2000
 
 
-def serve(settings: Settings, address: str, port: int) -> NoReturn:
-    env = dict(os.environ, APITEST_BROKER_URL=settings.broker())
+def serve(settings: Settings, address: str, port: int) -> None:
+    from flower import command, urls
+    from flower.app import Flower
+    from flower.options import options
+    from tornado.ioloop import PeriodicCallback
+
     if settings.flower_auth:
-        user, _, password = settings.flower_auth.partition(":")
-        # Flower splits the setting at commas, into several logins.
-        if not (user and password) or "," in settings.flower_auth:
-            raise UsageError("APITEST_FLOWER_AUTH must read USER:PASSWORD, with no comma")
-        env["FLOWER_BASIC_AUTH"] = settings.flower_auth
+        if not all(settings.flower_auth.partition(":")):
+            raise UsageError("APITEST_FLOWER_AUTH must read USER:PASSWORD")
+        options.basic_auth = [settings.flower_auth]
     elif address not in _LOOPBACK:
         raise UsageError(f"Flower on {address} needs a login: set APITEST_FLOWER_AUTH to USER:PASSWORD")
     broker.ping(settings.broker())
-    command = [sys.executable, "-P", "-m", "celery", "--quiet", "--app", tasks.__name__, "flower"]
-    options = [f"--address={address}", f"--port={port}", f"--tasks_columns={_COLUMNS}", "--logging=warning"]
-    os.execve(command[0], [*command, *options, "--enable_events=false", "--purge_offline_workers=600"], env)
+    options.address, options.port, options.tasks_columns = address, port, _COLUMNS
+    # Workers send events by themselves; told to, the controller would flood the list with its ticks.
+    options.enable_events, options.purge_offline_workers = False, 600
+    command.extract_settings()
+    dashboard = Flower(capp=tasks.app, options=options, **urls.settings)
+    try:
+        dashboard.start_http_server()
+    except OSError as error:
+        raise UsageError(f"Flower cannot listen on {address}:{port}: {error.strerror}") from None
+
+    def meet_new_workers() -> None:
+        # Flower asks workers for their queues only as it starts, so it would never list a later worker's.
+        for name, worker in list(dashboard.events.state.workers.items()):
+            if worker.alive and "active_queues" not in dashboard.workers.get(name, {}):
+                dashboard.update_workers(name)
+
+    PeriodicCallback(meet_new_workers, _LOOK_MILLISECONDS).start()
+    dashboard.start()

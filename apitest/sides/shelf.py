@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import fsspec
 
+from apitest.endings import Postponed
 from apitest.errors import UsageError
-from apitest.isolation.errors import Postponed
 
 # s3fs retries by itself, around botocore's own retries.
 _S3 = {"config_kwargs": {"retries": {"total_max_attempts": 1}}, "use_listings_cache": False}

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from apitest.isolation.errors import KilledOutside, SlotLost
+from apitest.endings import KilledOutside, SlotLost
 from apitest.verdicts import Outcome, Role, Verdict
 from apitest.workloads import delta, models, results, sandbox
 from apitest.workloads.bundles import Bundle

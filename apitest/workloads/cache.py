@@ -13,7 +13,7 @@ from pathlib import Path
 from threading import Event
 from typing import BinaryIO, cast
 
-from apitest.isolation.errors import Interrupted, Postponed
+from apitest.endings import Interrupted, Postponed
 from apitest.workloads.errors import Rejected
 
 _PARTIAL = ".partial"

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import msgspec
 
 from apitest.devices.model import CPU
-from apitest.isolation.errors import Interrupted, KilledOutside, Postponed, SlotLost
+from apitest.endings import Interrupted, KilledOutside, Postponed, SlotLost
 from apitest.options import Options
 from apitest.settings import Settings
 from apitest.verdicts import Outcome, Role, Verdict

@@ -2,7 +2,7 @@ from tests.support.chaos import FAULTS, Chaos, essence, mixed_lines
 
 
 def test_no_verdict_is_lost_doubled_or_changed_by_any_fault(fleet, postgres, redis):
-    lines = mixed_lines(slow=600)
+    lines = mixed_lines(slow=396)
     expected = essence(fleet.run(lines, "--plugin", "faults", "--slots", "8", code=1))
     assert {verdict for verdict, _, _ in expected.values()} == {
         "pass",

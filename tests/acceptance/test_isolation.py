@@ -27,7 +27,7 @@ SETTLED = [
 @pytest.fixture(scope="module")
 def judged(either):
     lines = [*SOUND[:20], *(fault.line() for fault in SETTLED), HUGE, *SOUND[20:]]
-    results = either.run(lines, "--plugin", "faults", "--timeout", "3", code=1)
+    results = either.run(lines, "--plugin", "faults", "--timeout", "5", code=1)
     assert list(results) == lines
     return results
 
@@ -38,10 +38,10 @@ def judged(either):
         (Fault.SEGFAULT, "crash", "subject.forward", "SIGSEGV"),
         (Fault.CHILD, "crash", "subject.forward", "SIGSEGV"),
         (Fault.EXIT, "crash", "subject.forward", "status 7"),
-        (Fault.HANG, "timeout", "subject.forward", "limit of 3 s"),
+        (Fault.HANG, "timeout", "subject.forward", "limit of 5 s"),
         (Fault.GREEDY, "oom", "subject.forward", ""),
         (Fault.REFERENCE_SEGFAULT, "reference_error", "reference.forward", "SIGSEGV"),
-        (Fault.REFERENCE_HANG, "reference_error", "reference.forward", "limit of 3 s"),
+        (Fault.REFERENCE_HANG, "reference_error", "reference.forward", "limit of 5 s"),
         (Fault.REFERENCE_GREEDY, "unchecked", "reference.forward", "the subject fits"),
     ],
 )

@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import urllib.request
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -25,6 +26,11 @@ def at_gate(site):
     (mark,) = until(lambda: list(site.folder.glob("at-gate-*")), what=f"the gate\n{site.logs()}")
     mark.unlink()
     return psutil.Process(int(mark.name.rpartition("-")[2]))
+
+
+def answers(address):
+    with suppress(OSError):
+        return urllib.request.urlopen(f"{address}/healthcheck").status == 200
 
 
 def worker_of(executor, workers):
@@ -98,6 +104,7 @@ def test_up_takes_earlier_work_shows_it_in_flower_and_stops_whole(site):
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium").new_page()
+        until(lambda: answers(address))
         page.goto(address)
         site("enqueue", site.write(sound_lines(7)), "--name", "nightly", "--wait", code=0)
         page.reload()
@@ -105,8 +112,7 @@ def test_up_takes_earlier_work_shows_it_in_flower_and_stops_whole(site):
         page.goto(f"{address}/tasks")
         expect(page.get_by_text("nightly: 7 cases")).to_be_visible()
         expect(page.get_by_text("apitest.tick")).to_have_count(0)
-        page.goto(f"{address}/broker")
-        expect(page.get_by_text(re.compile(r"^default\.cpu\.")).first).to_be_visible()
+        until(lambda: page.goto(f"{address}/broker") and page.get_by_role("cell", name="default.cpu.").count())
 
     up.send_signal(signal.SIGINT)
     assert up.wait(60) == 0

@@ -9,8 +9,8 @@ import pytest
 import safetensors
 import safetensors.torch
 
+from apitest.endings import Postponed
 from apitest.errors import UsageError
-from apitest.isolation.errors import Postponed
 from apitest.options import Options
 from tests.checks.judging import outcome_of, raising, spoiled
 from tests.support.s3 import S3

@@ -7,7 +7,7 @@ import pytest
 import zstandard
 from safetensors.numpy import load_file
 
-from apitest.isolation.errors import Interrupted, Postponed
+from apitest.endings import Interrupted, Postponed
 from apitest.workloads.cache import locked
 
 TRAIN = """

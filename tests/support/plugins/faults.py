@@ -54,7 +54,7 @@ _SUBJECT = {
     Fault.HANG: lambda: time.sleep(600),
     Fault.EXIT: lambda: os._exit(7),
     Fault.NOISY: _flood,
-    Fault.HUNGRY: lambda: paddle.empty([2**28], "float32"),
+    Fault.HUNGRY: lambda: paddle.empty([5 * 2**25], "float32"),
     Fault.GREEDY: lambda: paddle.empty([2**42], "float32"),
     Fault.KILLED_ONCE: lambda: _first_time("killed") and os.kill(os.getpid(), signal.SIGKILL),
     Fault.KILLED_ALWAYS: lambda: (_FOLDER / "spared").exists() or os.kill(os.getpid(), signal.SIGTERM),
