@@ -153,3 +153,7 @@ def test_a_reference_without_a_half_kernel_is_computed_wider(monkeypatch):
         return x.clone()
 
     assert verdict_with(monkeypatch, no_half, 'paddle.cast(Tensor([4],"float16"), "float16")') == "pass"
+
+
+def test_a_size_rule_does_not_walk_a_huge_axis():
+    assert catalog.output_bytes(parse('paddle.histogramdd(Tensor([2, 2147483649],"float64"), bins=5)')) > 2**64
