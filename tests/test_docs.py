@@ -33,7 +33,7 @@ def test_the_quickstarts_commands_run(site):
 def test_every_command_in_the_manual_exists_with_its_flags():
     commands = typer.main.get_command(app).commands
     text = "\n".join(page.read_text() for page in PAGES).replace("\\\n", " ")
-    uses = re.findall(r"(?:^(?:\$ )?|`)apitest (\w+)( [^`\n#|>]*)?(?=`|$|[#|>])", text, re.MULTILINE)
+    uses = re.findall(r"(?:^(?:\$ )?|`)apitest (\w+)\b(?! \d)( [^`\n#|>]*)?(?=`|$|[#|>])", text, re.MULTILINE)
     in_code = "\n".join(block for page in PAGES for block in blocks(page))
     checked = 0
     for name, rest in uses:

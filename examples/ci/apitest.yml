@@ -42,9 +42,9 @@ jobs:
 
       - name: Fail on regressions
         run: >-
-          apitest run test/apitest/regression.txt --name gate --shard "$SHARD"
+          apitest run test/apitest/regression.lines --name gate --shard "$SHARD"
           --expect-build "$EXPECTED_BUILD" --timeout 60 --deadline 30m
-          --baseline test/apitest/baseline.txt --known test/apitest/known.txt --junit reports/junit.xml
+          --baseline test/apitest/regression.baseline --known test/apitest/regression.known --junit reports/junit.xml
 
       - name: Write the report
         if: ${{ !cancelled() && hashFiles('reports/junit.xml') != '' }}
