@@ -8,6 +8,7 @@ from pathlib import Path
 
 from apitest.devices import host
 from apitest.standing import Standing
+from apitest.store import runs
 from benchmarks.kit import ONE_THREAD, import_both, installation, medians, python, repeated
 from tests.support.plugins.fault_kinds import Fault, sound_lines
 from tests.support.servers import until
@@ -20,14 +21,21 @@ WARM_UP_SECONDS = 3
 def steady(file: str, seconds: str = str(STEADY_SECONDS)) -> None:
     """Cases a second of the bare loop, of `apitest run`, and of the service."""
     with installation() as site:
-        many = repeated(Path(file), site.folder / "many.txt", int(seconds) * 3000 * host.cores())
+        # Without isolation the bare loop would die of the first crash, so APIs that crash are left out for all three.
+        judged = site.run(Path(file).read_text().splitlines(), name="once").values()
+        print(f"{sum(row['verdict'] == 'pass' for row in judged):,} of {len(judged):,} cases pass")
+        deadly = {row["api"] for row in judged if row["verdict"] in ("crash", "reference_error") or row["flaky"]}
+        kept = site.write(row["case"] for row in judged if row["api"] not in deadly)
+        print(f"left out: {sorted(deadly)}", flush=True)
+        many = repeated(kept, site.folder / "many.txt", int(seconds) * 2500 * host.cores())
         loop = [sys.executable, "-W", "ignore", "-m", "benchmarks.bare_loop", many]
         parts = [[*loop, str(part), str(host.cores()), seconds] for part in range(host.cores())]
-        running = [subprocess.Popen(part, env=ONE_THREAD, stdout=subprocess.PIPE) for part in parts]
+        running = [
+            subprocess.Popen(part, env=ONE_THREAD, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for part in parts
+        ]
         bare = sum(float(process.communicate()[0].split()[-1]) for process in running)
         print(f"bare loop: {bare:,.0f} cases/s", flush=True)
 
-        site.database()
         site.start("run", many, "--name", "steady")
         rate = _steady_rate(site, float(seconds))
         print(f"apitest run: {rate:,.0f} cases/s, {rate / bare:.2f} of the bare loop", flush=True)
@@ -45,7 +53,7 @@ def _steady_rate(site: Site, seconds: float) -> float:
 
     def mark() -> tuple[int, float]:
         with database.read() as conn:
-            if conn.exec_driver_sql("SELECT count(*) FROM runs").scalar() == 0:
+            if runs.find(conn, "steady") is None:
                 return 0, 0.0
             standing = Standing.read(conn, "steady")
         assert not standing.ended, "the cases ran out before the time did"
@@ -64,7 +72,7 @@ def whole(file: str) -> None:
 
     def run() -> None:
         with installation() as site:
-            print(site("run", Path(file).absolute()).stdout.splitlines()[1])
+            assert ": complete" in site("run", Path(file).absolute()).stdout
 
     yardstick, ours = medians([lambda: python("-m", "benchmarks.tanh_loop"), run], rounds=3)
     print(f"tanh loop {yardstick:.1f} s; apitest run {ours:.1f} s: {ours / yardstick:.2f} times")

@@ -40,7 +40,7 @@ def test_every_command_in_the_manual_exists_with_its_flags():
         if f"`apitest {name}" not in text and f"apitest {name}" not in in_code:
             continue  # a sentence about apitest
         known = {flag for parameter in commands[name].params for flag in (*parameter.opts, *parameter.secondary_opts)}
-        flags = {word.partition("=")[0] for word in rest.split() if re.match(r"--\w", word)}
+        flags = {word.partition("=")[0] for word in re.sub(r"\".*?\"", "", rest).split() if re.match(r"--\w", word)}
         assert name == "trace" or flags <= known | {"--help"}, f"apitest {name}{rest}"
         checked += 1
     assert checked > 50

@@ -7,6 +7,7 @@ import paddle
 import pytest
 import torch
 
+from apitest.catalog.kit import lazy
 from apitest.errors import UsageError
 from apitest.options import Options
 from tests.checks.judging import outcome_of, spoiled
@@ -65,7 +66,7 @@ def test_raising_in_one_run_only_is_unstable_and_in_both_an_error():
 
 def test_the_references_instability_is_not_the_subjects():
     factor, tan = drifting(), torch.tan
-    with mock.patch.object(torch, "tan", lambda x: tan(x) * factor()):
+    with mock.patch.object(lazy.torch, "tan", lambda x: tan(x) * factor()):
         outcome = stability('paddle.tan(Tensor([9],"float32"), )')
     assert outcome.verdict == "pass"
     assert outcome.details["pairs"]["T1T2"][0] > 0
