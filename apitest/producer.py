@@ -2,16 +2,21 @@
 
 import logging
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
-from typing import Any, NamedTuple
+import multiprocessing
+import os
+import signal
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
 from apitest import builds, memory
-from apitest.cases.sources import Case
+from apitest.cases.sources import Case, to_case
+from apitest.devices import host
 from apitest.errors import UsageError
 from apitest.memory import Estimate
 from apitest.options import Options
@@ -24,6 +29,10 @@ from apitest.store.runs import Run, StoredCase
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
+# Shorter input is parsed before other processes could have started. More of them would only wait for the database.
+_UNAIDED_LINES, _PARSERS = 32_768, 3
 _CHUNK_CASES = 8192
 _CHUNK_CHARACTERS = 8_000_000
 _TINY = 64 * MIB
@@ -60,6 +69,38 @@ def items(cases: Iterable[Case], options: Options) -> Iterator[Item]:
             )
             for id_, api, text, call, problem in parsed
         ]
+
+
+def items_of_lines(lines: Iterator[str], options: Options, unaided: int = _UNAIDED_LINES) -> Iterator[Item]:
+    """The items of all these lines, in order. Past the first `unaided`, other processes do the parsing."""
+    yield from items(map(to_case, islice(lines, unaided)), options)
+    chunks = _chunks(lines, len)
+    if (first := next(chunks, None)) is None:
+        return
+    count = min(_PARSERS, host.cores())
+    # Not forked, since the writer's thread may hold a lock.
+    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _become_parser) as parsers:
+        submitted = (parsers.submit(_parse, chunk, options) for chunk in chain([first], chunks))
+        ahead = deque(islice(submitted, count))
+        while ahead:
+            ahead.extend(islice(submitted, 1))
+            for id_, api, line, problem, peak, floor, known in ahead.popleft().result():
+                yield Item(id_, api, line, problem, Estimate(peak, floor, known))
+
+
+def _become_parser() -> None:
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _parse(lines: list[str], options: Options) -> list[tuple[Any, ...]]:
+    # Plain tuples, which pickle several times as fast as named ones.
+    return [(*item[:-1], *item.need) for item in items(map(to_case, lines), options)]
 
 
 def produce(
@@ -114,7 +155,7 @@ def _store_all(database: Database, run: Run, new: Iterable[Item]) -> int:
     storing: Future[None] | None = None
     # One chunk is stored while the next is parsed.
     with ThreadPoolExecutor(max_workers=1) as writer:
-        for chunk in _chunks(iter(new)):
+        for chunk in _chunks(iter(new), lambda item: len(item.line)):
             offered += len(chunk)
             if storing:
                 storing.result()
@@ -124,12 +165,12 @@ def _store_all(database: Database, run: Run, new: Iterable[Item]) -> int:
     return offered
 
 
-def _chunks(new: Iterator[Item]) -> Iterator[list[Item]]:
+def _chunks(new: Iterator[T], length: Callable[[T], int]) -> Iterator[list[T]]:
     while True:
         chunk, characters = [], 0
         for item in islice(new, _CHUNK_CASES):
             chunk.append(item)
-            characters += len(item.line)
+            characters += length(item)
             if characters > _CHUNK_CHARACTERS:
                 break
         if not chunk:

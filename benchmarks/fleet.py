@@ -15,6 +15,7 @@ from contextlib import suppress
 from functools import partial
 
 import psutil
+import redis
 import sqlalchemy as sa
 
 from apitest import pools, producer, tasks
@@ -29,7 +30,7 @@ from apitest.store.fleet import Worker
 from apitest.verdicts import Outcome, Verdict
 from benchmarks.kit import installation
 
-CASES = 4_000_000
+CASES = 2_500_000
 CASES_A_SECOND = 1000
 GPUS_A_HOST = 8
 WARM_UP_SECONDS, STEADY_SECONDS = 15, 60
@@ -52,6 +53,7 @@ def keep_beating(host: str, workers: list[Worker], stop: threading.Event) -> Non
 
 def serve(worker: Worker, stop: threading.Event, seen: set[str]) -> None:
     service = tasks.service()
+    broker = redis.Redis.from_url(service.settings.broker(), socket_timeout=None)
     database, period = service.database, service.settings.lease_seconds
 
     def claim(lease_id: int, conn: sa.Connection) -> Ledger | None:
@@ -61,7 +63,7 @@ def serve(worker: Worker, stop: threading.Event, seen: set[str]) -> None:
         )
 
     while not stop.is_set():
-        if not (message := service.redis.brpop([pools.queue(worker.pool, worker.device_id)], 1)):
+        if not (message := broker.brpop([pools.queue(worker.pool, worker.device_id)], 1)):
             continue
         (lease_id,), *_ = json.loads(base64.b64decode(json.loads(message[1])["body"]))
         if not (ledger := database.patiently(partial(claim, lease_id))):
@@ -96,8 +98,8 @@ def main(devices: int = 256) -> None:
         for first in range(0, devices, GPUS_A_HOST):
             numbers = range(first, min(devices, first + GPUS_A_HOST))
             workers = [Worker(f"w{at}", f"gpu.{at}", "default", "simulated", 1, 0) for at in numbers]
-            threads.append(threading.Thread(target=keep_beating, args=(f"host{first}", workers, stop)))
-            threads += [threading.Thread(target=serve, args=(worker, stop, seen)) for worker in workers]
+            threads.append(threading.Thread(target=keep_beating, args=(f"host{first}", workers, stop), daemon=True))
+            threads += [threading.Thread(target=serve, args=(worker, stop, seen), daemon=True) for worker in workers]
         for thread in threads:
             thread.start()
 

@@ -26,14 +26,15 @@ MILLION = 1_000_000
 
 
 def _peak_megabytes(site: Site, *arguments: object) -> float:
-    """Runs a command, and returns the most memory that it held."""
-    process, peak = site.start(*arguments), 0
+    """Runs a command, and returns the sum of the most memory that it and each of its children held."""
+    process, peaks = site.start(*arguments), {}
     while process.poll() is None:
-        with suppress(OSError, IndexError):
-            peak = int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
-        time.sleep(0.05)
+        with suppress(OSError, IndexError, psutil.Error):
+            for pid in (process.pid, *(child.pid for child in psutil.Process(process.pid).children())):
+                peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
+        time.sleep(0.2)
     assert process.returncode == 0, process.log.read_text()[-2000:]
-    return peak * 1024 / 1e6
+    return sum(peaks.values()) * 1024 / 1e6
 
 
 def enqueue(file: str) -> None:

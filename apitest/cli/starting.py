@@ -36,7 +36,10 @@ def _load(
 
     given = sources.Sources(names)
     held_to = gate.open(database, schedule.name, options).to_json()
-    chosen = producer.items(selection.cases(given.texts(), options.seed), options)
+    if str(selection):
+        chosen = producer.items(selection.cases(given.texts(), options.seed), options)
+    else:
+        chosen = producer.items_of_lines(given.texts(), options)
     run = producer.produce(database, options, schedule, pool, chosen, selection=str(selection) or None, gate=held_to)
     with database.write() as conn:
         runs.update(conn, run.id, skipped=given.skipped)

@@ -2,9 +2,11 @@ import lzma
 
 import pytest
 
+from apitest import producer
 from apitest.cases.grammar import MAX_LINE
-from apitest.cases.sources import Sources
+from apitest.cases.sources import Sources, to_case
 from apitest.errors import UsageError
+from apitest.options import Options
 
 A, B = 'paddle.abs(Tensor([2],"float32"), )', 'paddle.exp(Tensor([3],"float64"), )'
 
@@ -53,3 +55,10 @@ def test_calls_that_are_skipped_for_their_quotes_are_pointed_out(tmp_path, caplo
     sources = Sources([str(tmp_path)])
     assert (list(sources.cases()), sources.skipped) == ([], 2)
     assert "a.txt:1: skipped" in caplog.text
+
+
+def test_lines_parsed_by_other_processes_are_the_same_and_in_order():
+    lines = [f'paddle.abs(Tensor([{size}],"float32"), {"(" * (size % 999 == 0)})' for size in range(30_000)]
+    alone = list(producer.items(map(to_case, lines), Options()))
+    assert list(producer.items_of_lines(iter(lines), Options(), unaided=10)) == alone
+    assert sum(item.problem is not None for item in alone) == 31
