@@ -33,6 +33,7 @@ from benchmarks.kit import installation
 CASES = 2_500_000
 CASES_A_SECOND = 1000
 GPUS_A_HOST = 8
+CONNECTIONS = 64
 WARM_UP_SECONDS, STEADY_SECONDS = 15, 60
 PASS = Outcome(Verdict.PASS, "judge")
 
@@ -93,7 +94,15 @@ def main(devices: int = 256) -> None:
         made = (producer.Item(f"{at:020x}", "paddle.abs", "x" * 70, None, Estimate(0)) for at in range(CASES))
         run = producer.produce(database, Options(), Schedule("r"), "default", made)
         controller = site.start("controller")
-        tasks.service()
+        # The simulated supervisors share fewer connections than real ones would have, so they must wait their turn.
+        shared = tasks.service().database
+        shared.engine = sa.create_engine(
+            shared.engine.url,
+            connect_args={"prepare_threshold": None, "options": "-c jit=off"},
+            pool_size=CONNECTIONS,
+            max_overflow=0,
+            pool_timeout=600,
+        )
         stop, seen, threads = threading.Event(), set(), []
         for first in range(0, devices, GPUS_A_HOST):
             numbers = range(first, min(devices, first + GPUS_A_HOST))
