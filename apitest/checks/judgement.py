@@ -1,11 +1,10 @@
-"""Holds one result to another: structure, shapes and dtypes, then values, with float64 to settle disputes."""
+"""Holds one result to another: structure, shapes and dtypes, then values."""
 
 from __future__ import annotations
 
 import cmath
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -13,41 +12,19 @@ from torch import Tensor
 from apitest.catalog.kit import UNSPECIFIED, inexact
 from apitest.catalog.kit.signature import OUT
 from apitest.checks import outcomes, tolerance
+from apitest.checks.arbiter import Arbiter, Matter, Pick
 from apitest.checks.bench import Bench
 from apitest.checks.fixed import FixedRule
-from apitest.checks.tolerance import Dispute, Precision
+from apitest.checks.outcomes import Concluded, mismatch
+from apitest.checks.tolerance import Precision
 from apitest.sides import special
 from apitest.sides.base import Result, identical
 from apitest.sides.case import Case, Input
-from apitest.sides.failures import Kind, failure_of
+from apitest.sides.failures import failure_of
 from apitest.sides.torch import Variant
 from apitest.verdicts import Outcome, Verdict
 
-Pick = Callable[[Result], Any]
-# Past this many elements, fewer nudges are tried.
-_LARGE = 1 << 20
-# The rms of an output's gradient.
-_FED = 0.5
-# So few values may all lie in a function's tail, and say nothing of its scale.
-_FEW = 16
-# A float64 result this small is what rounding left of terms that cancel.
-_NOISE = 1e-12
-_LOST_DIGITS, _CANCELLED_TERMS = 1e-5, 100
 _PLAIN = Variant()
-# An error, in the values' size, that no rounding of up to so many terms explains, even without float64's word.
-_GROSS, _SHORT_SUM = 0.5, 64
-
-
-class Concluded(Exception):
-    """`evidence` is what was found wrong: a `Dispute`, a pair of the actual and the expected, or what must hold."""
-
-    def __init__(self, outcome: Outcome, evidence: Any = None) -> None:
-        self.outcome = outcome
-        self.evidence = evidence
-
-
-def mismatch(message: str, details: dict[str, Any] | None = None, evidence: Any = None) -> NoReturn:
-    raise Concluded(Outcome(Verdict.MISMATCH, "judge", message, details or {}), evidence)
 
 
 class Judgement:
@@ -60,8 +37,7 @@ class Judgement:
         self.fixed = FixedRule.of(bench.options, case.call.api)
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
-        self._float64: dict[Variant, Result] = {}
-        self._too_big = False
+        self._arbiter = Arbiter(bench, case, reference, variant)
         self._equal: dict[tuple[int, int], bool] = {}
 
     def conclude(self, judge: Callable[[Judgement], None]) -> Outcome:
@@ -264,80 +240,13 @@ class Judgement:
         precision = self.precision(actual.dtype, terms) if inexact(actual.dtype) and not exact else None
         if precision and not self.case.special and tolerance.near(actual, expected, precision):
             return
-        truth = None if exact else self._in_float64(pick, expected, 0)
-        natural = self._natural_scale(backward) if precision else 0.0
-        dispute = Dispute(actual, expected, truth, precision, self.case.special)
-        if precision:
-            # Where the answer is all zeros, it has no size of its own for a rounding error to be small beside.
-            dispute.scale = max(dispute.scale, min(natural, dispute.scale * precision.cancellation or natural))
-        gap = dispute.measure()
-        if gap.off:
-            excuse = None if truth is None else self._excuse(dispute, pick, natural)
-            if not excuse and self._too_big and (gap.error < _GROSS or terms > _SHORT_SUM):
-                self.doubt(f"{where} is in dispute, and float64 does not fit the device", gap.details(where))
-                return
-            if not excuse:
-                mismatch(dispute.describe(gap, where), gap.details(where), dispute)
-            self.doubt(f"{where} is ill-conditioned: {excuse}", gap.details(where))
-            return
-        if gap.vacuous:
-            self.doubt(f"{where} is ill-conditioned: the reference itself is far from float64", gap.details(where))
-        elif self.outcome.verdict is Verdict.PASS and gap.error and not self.outcome.details:
-            self.outcome.details = gap.details(where)
-
-    def _natural_scale(self, backward: bool) -> float:
-        """The size of what went into a result, which is where its rounding errors come from if it cancels."""
-        if backward:
-            return _FED
-        floats = [
-            item.value.reshape(-1)[:_LARGE]
-            for item in self.case.inputs
-            if inexact(item.value.dtype) and item.value.numel()
-        ]
-        return min(1.0, max(map(tolerance.rms, floats), default=0.0))
-
-    def _excuse(self, dispute: Dispute, pick: Pick, natural: float) -> str | None:
-        like = dispute.tensors[1]
-        ways = 2 if sum(item.spec.numel for item in self.case.inputs) > _LARGE else 4
-        nudged = [self._in_float64(pick, like, way + 1) for way in range(ways)]
-        if not dispute.measure([each for each in nudged if each is not None]).off:
-            return "moving the inputs by one ulp explains the gap"
-        truth = dispute.tensors[2]
-        noise = tolerance.rms(truth) < _NOISE
-        if dispute.allowed and (noise or (like.numel() <= _FEW and like.dtype.itemsize >= 4)):
-            # Where Torch too has lost digits, terms are known to cancel, and they may be far larger than the inputs.
-            cancels = noise or bool(((like - truth).abs() > truth.abs() * _LOST_DIGITS).any())
-            dispute.scale = max(dispute.scale, natural * (_CANCELLED_TERMS if cancels else 1))
-            if not dispute.measure().off:
-                return "its values are so small that rounding at the size of the inputs explains the gap"
-        return None
-
-    def doubt(self, message: str, details: dict[str, Any]) -> None:
-        """The case cannot pass, though something else in it may yet fail."""
-        self.outcome.verdict, self.outcome.message, self.outcome.details = Verdict.UNCHECKED, message, details
-
-    def _in_float64(self, pick: Pick, like: Tensor, nudge: int) -> Tensor | None:
-        entry = self.case.entry
-        if entry is None or (entry.random and not self.variant.function):
-            return None
-        variant = replace(self.variant, float64=True, nudge=nudge)
-        if nudge and entry.elementwise and inexact(like.dtype) and not self.bench.subject.amp_dtype:
-            # A narrower operand is promoted exactly, so its own coarse ulp explains nothing.
-            variant = replace(variant, reach=tolerance.epsilon(like.dtype))
-        if variant not in self._float64:
-            self._float64[variant] = self.bench.translator.varied(variant).run(
-                self.case, backward=bool(self.reference.gradients)
-            )
-            self.bench.announce("judge")
-        result = self._float64[variant]
-        if result.failure and result.failure.kind is Kind.MEMORY and self.bench.frugal:
-            self._too_big, result.outputs = True, []
-        elif result.failure and result.failure.kind in (Kind.MEMORY, Kind.DEVICE):
-            raise Concluded(outcomes.of_failures(self.case, None, result.failure))
-        if result.failure or result.structure != self.reference.structure:
-            return None
-        value = pick(result)
-        return value if isinstance(value, Tensor) and value.shape == like.shape else None
+        ruling = self._arbiter.rule(Matter(pick, where, terms, precision, exact, backward), actual, expected)
+        if ruling.verdict is not Verdict.PASS:
+            # The case cannot pass, though something else in it may yet fail.
+            self.outcome.verdict, self.outcome.message = ruling.verdict, ruling.message
+            self.outcome.details = ruling.details
+        elif self.outcome.verdict is Verdict.PASS and not self.outcome.details:
+            self.outcome.details = ruling.details
 
 
 def _same_value(actual: Any, expected: Any) -> bool:

@@ -1,6 +1,7 @@
-"""The verdict when a side has raised."""
+"""The verdict when a side has raised, and the exception by which a judgement ends early."""
 
 import re
+from typing import Any, NoReturn
 
 from apitest.sides.case import Case
 from apitest.sides.failures import Failure, Kind
@@ -8,6 +9,18 @@ from apitest.verdicts import Outcome, Role, Verdict
 
 _WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 _REFUSALS = (Kind.REFUSAL, Kind.DOCUMENTED)
+
+
+class Concluded(Exception):
+    """`evidence` is what was found wrong: a `Dispute`, a pair of the actual and the expected, or what must hold."""
+
+    def __init__(self, outcome: Outcome, evidence: Any = None) -> None:
+        self.outcome = outcome
+        self.evidence = evidence
+
+
+def mismatch(message: str, details: dict[str, Any] | None = None, evidence: Any = None) -> NoReturn:
+    raise Concluded(Outcome(Verdict.MISMATCH, "judge", message, details or {}), evidence)
 
 
 def fatal(failure: Failure | None) -> Outcome | None:

@@ -12,7 +12,8 @@ from torch import Tensor
 
 from apitest.catalog.kit import Args, Draw, inexact
 from apitest.checks import outcomes, tolerance
-from apitest.checks.judgement import Concluded, Judgement, mismatch
+from apitest.checks.judgement import Judgement
+from apitest.checks.outcomes import Concluded, mismatch
 from apitest.sides.base import Result, identical
 from apitest.sides.failures import failure_of
 from apitest.sides.torch import Variant

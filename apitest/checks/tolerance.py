@@ -17,6 +17,7 @@ from torch import Tensor
 
 from apitest.catalog.kit import inexact
 from apitest.catalog.kit.draw import CHUNK
+from apitest.checks.pieces import Piece
 from apitest.sides.base import identical
 
 # How many times Torch's own error the subject's may be.
@@ -233,18 +234,23 @@ class Dispute:
         allowance = typical.clamp(min=max(self.allowed.worst, K * usual))
         return error, allowance, torch.minimum(typical, error.clamp(min=K * usual))
 
-    def describe(self, gap: Gap, where: str) -> str:
+    def describe(self, gap: Gap, where: str, piece: Piece | None = None) -> str:
         actual, expected, truth = (tensor.reshape(-1)[gap.at].item() for tensor in self.tensors)
         shape = self.tensors[0].shape
         index = [int(each) for each in np.unravel_index(gap.at, shape)]
+        if piece:
+            index[piece.axis] += piece.start
         values = f"subject {actual!r}, reference {expected!r}" + (f", float64 {truth!r}" if self.has_truth else "")
-        lines = [f"{where} {_cause(actual, expected)}", f"worst at {index} of {list(shape)}: {values}"]
+        place = f"{index} of {list(piece.whole if piece else shape)}"
+        lines = [f"{where} {_cause(actual, expected)}", f"worst at {place}: {values}"]
         if gap.overall:
             lines.append(f"the {gap.overall} is {gap.error:.3g} of the values' size; {gap.allowance:.3g} is allowed")
         else:
             lines.append(f"{gap.off:,} of {shape.numel():,} elements are off")
             if gap.allowance and math.isfinite(gap.error):
                 lines[-1] += f"; that one by {gap.error:.3g} of the values' size, where {gap.allowance:.3g} is allowed"
+        if piece:
+            lines.append(f"that is in {piece.start}:{piece.stop} of axis {piece.axis}, the first piece with a fault")
         return "\n".join(lines)
 
 

@@ -4,8 +4,11 @@ import json
 import os
 
 import pytest
+import sqlalchemy as sa
 
+from apitest.store.schema import batches
 from tests.devices.stand_ins import KUNLUN, install_smi
+from tests.support.servers import until
 from tests.support.site import Site
 
 OPTIONS = ("--plugin", "devices_gone_wrong", "--subject", "paddle:cpu", "--reference", "torch:cpu", "--slots", "1")
@@ -15,7 +18,7 @@ def line(kind, columns=2):
     return f'paddle.tan(Tensor([{kind}, {columns}],"float32"), )'
 
 
-SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS, HANGS = map(line, (201, 301, 302, 303, 206, 307))
+SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS, HANGS, ROBBED = map(line, (201, 301, 302, 303, 206, 307, 208))
 SOUND = [line(1, columns) for columns in range(1, 80)]
 
 
@@ -57,6 +60,18 @@ def test_a_device_fault_that_an_earlier_case_prepared_in_torch_does_not_fail_the
 
 def test_an_executor_is_told_its_card_in_its_vendors_way(judged):
     assert "'XPU_VISIBLE_DEVICES': '1'" in judged[SHOWS]["output"] and judged[SHOWS]["device"] == "gpu.kunlun-box-1"
+
+
+def test_a_case_whose_memory_outsiders_take_after_the_grant_waits_for_them_and_repeats_its_step(site):
+    (site.folder / "outsider").write_text(KUNLUN.replace("    0MiB / 98304MiB", "98300MiB / 98304MiB"))
+    running = site.start("run", ROBBED, "--name", "robbed", *OPTIONS, "--devices", "gpu:1")
+    until(lambda: not (site.folder / "outsider").exists(), 60)
+    until(lambda: "other processes leave" in site("status", "robbed").stdout, 60)
+    with site.database().read() as conn:
+        assert conn.execute(sa.select(batches.c.kills, batches.c.alone)).all() == [(1, False)]
+    (site.folder / "table").write_text(KUNLUN)
+    assert running.wait(60) == 0, site.logs()
+    assert site.results("robbed")[ROBBED]["verdict"] == "pass"
 
 
 def test_a_card_that_fails_the_canary_is_quarantined_and_its_cases_go_elsewhere(site):
