@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # Waking the supervisor costs about as much as a small case, so it is woken only before the socket can fill.
 _MESSAGES_PER_BELL = 128
 _UNBUFFERED = 2
-# Under a sanitizer, an executor stops before its output is so long that the supervisor would cut it.
+# Under a sanitizer, an executor stops before its output is so long that the supervisor would end it.
 _SANITIZER_OUTPUT = 1 << 19
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from apitest.devices import discovery
-from apitest.store import peaks
+from apitest.store import fleet, peaks
 from apitest.store.leases import Lease
 from apitest.store.runs import StoredCase
 from apitest.verdicts import PASSING, Outcome, Verdict
@@ -39,5 +39,9 @@ class Gauge:
 
     def squeezed(self, in_use: int) -> bool:
         """Whether, with so much in use, the device can no longer give what the lease promised."""
-        free = {sample.id: sample.free for sample in discovery.sample_all(self._host_name)}
-        return free.get(self._lease.device_id, 0) + in_use < self._lease.memory
+        samples = [each for each in discovery.sample_all(self._host_name) if each.id == self._lease.device_id]
+        if samples and samples[0].free + in_use >= self._lease.memory:
+            return False
+        # By its older reading, admission would grant the case again at once, and use up its tries.
+        self._transact(partial(fleet.save_samples, samples=samples))
+        return True

@@ -1,5 +1,6 @@
 """What passes between a supervisor and its executor: messages, the board and the captured output."""
 
+import ctypes
 import json
 import mmap
 import os
@@ -8,10 +9,13 @@ import struct
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from apitest.isolation.lifetime import libc
 from apitest.verdicts import Role
 
 # Of a case's output, this much is kept from its start, and as much from its end.
 OUTPUT_PART = 8192
+# FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE
+_PUNCH_HOLE = 3
 MAX_MESSAGE = 4000
 
 
@@ -138,3 +142,9 @@ def read_output(descriptor: int) -> str:
         return os.pread(descriptor, size, 0).decode(errors="replace") if size else ""
     start, end = (os.pread(descriptor, OUTPUT_PART, offset) for offset in (0, size - OUTPUT_PART))
     return (start + b"\n[... output cut ...]\n" + end).decode(errors="replace")
+
+
+def forget_middle(descriptor: int) -> None:
+    """Frees what `read_output` would leave out. The file keeps its size, so a writer's last words are never lost."""
+    if (middle := os.fstat(descriptor).st_size - 2 * OUTPUT_PART) > 0:
+        libc.fallocate(descriptor, _PUNCH_HOLE, ctypes.c_int64(OUTPUT_PART), ctypes.c_int64(middle))

@@ -18,7 +18,7 @@ import psutil
 from apitest.devices import host
 from apitest.endings import DeviceDown, Postponed, Refused, StartFailed
 from apitest.isolation.process import TICK, ExecutorProcess
-from apitest.isolation.protocol import OUTPUT_PART, Job, read_output
+from apitest.isolation.protocol import Job, forget_middle, read_output
 from apitest.verdicts import Outcome, Role, Verdict
 
 # Where the stacks of an executor that overran its start go.
@@ -29,7 +29,7 @@ _FROZEN_SECONDS = 10.0
 # Paddle's crash handler allocates, and so can hang on the very heap that the fault broke.
 _DYING_SECONDS = 5.0
 _DYING_MARK = "Fatal Python error: "
-_OUTPUT_FLOOD = 1 << 20
+_SANITIZED_MIB = 64
 _OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
@@ -138,8 +138,10 @@ class _Watch:
     def charge(self, seconds: float) -> tuple[End, str] | None:
         """Books a tick to whoever has the executor, and says if that is one too many."""
         process = self.process
-        if os.fstat(process.output).st_size > _OUTPUT_FLOOD:
-            os.ftruncate(process.output, 2 * OUTPUT_PART)
+        if not process.launch.prefix:
+            forget_middle(process.output)
+        elif os.fstat(process.output).st_size > _SANITIZED_MIB << 20:
+            raise Postponed(f"it printed over {_SANITIZED_MIB} MiB under the sanitizer, whose output is never cut")
         if process.status() == psutil.STATUS_STOPPED:
             account, limit = "frozen", _FROZEN_SECONDS
             overrun = End.OUTSIDE, "was stopped by a signal"

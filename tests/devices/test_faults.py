@@ -67,8 +67,8 @@ def test_a_case_whose_memory_outsiders_take_after_the_grant_waits_for_them_and_r
     running = site.start("run", ROBBED, "--name", "robbed", *OPTIONS, "--devices", "gpu:1")
     until(lambda: not (site.folder / "outsider").exists(), 60)
     until(lambda: "other processes leave" in site("status", "robbed").stdout, 60)
-    with site.database().read() as conn:
-        assert conn.execute(sa.select(batches.c.kills, batches.c.alone)).all() == [(1, False)]
+    with site.database().read() as conn:  # a heartbeat that was under way may cost a second try
+        assert conn.execute(sa.select(batches.c.kills, batches.c.alone)).all() in ([(1, False)], [(2, False)])
     (site.folder / "table").write_text(KUNLUN)
     assert running.wait(60) == 0, site.logs()
     assert site.results("robbed")[ROBBED]["verdict"] == "pass"

@@ -6,7 +6,6 @@ import pytest
 
 from apitest.isolation import sanitizer
 from tests.devices.stand_ins import install_sanitizer
-from tests.support.site import Site
 
 OUT_OF_BOUNDS = """\
 ========= Invalid __global__ write of size 4 bytes
@@ -20,23 +19,22 @@ def line(kind):
     return f'paddle.tan(Tensor([{kind}, 2],"float32"), )'
 
 
-def test_a_finding_that_is_printed_late_is_booked_to_its_own_case_and_outranks_its_pass(tmp_path):
-    site = Site(tmp_path)
-    site.env["PATH"] = f"{install_sanitizer(tmp_path)}{os.pathsep}{site.env['PATH']}"
+@pytest.fixture
+def sanitized(site):
+    site.env["PATH"] = f"{install_sanitizer(site.folder)}{os.pathsep}{site.env['PATH']}"
+    options = ("--subject", "torch", "--sanitizer", "--plugin", "devices_gone_wrong", "--devices", "cpu")
+    return lambda *lines: site.run(lines, *options, "--slots", "1", code=1)
+
+
+def test_a_flood_of_output_hides_no_finding_and_is_never_a_pass(site, sanitized):
+    buried, endless = line(309), line(310)
+    assert {line: result["verdict"] for line, result in sanitized(buried, endless).items()} == {buried: "device_error"}
+    assert "printed over 64 MiB" in site.last.stdout
+
+
+def test_a_finding_that_is_printed_late_is_booked_to_its_own_case_and_outranks_its_pass(sanitized):
     late, shows = line(305), line(306)
-    options = (
-        "--subject",
-        "torch",
-        "--sanitizer",
-        "--plugin",
-        "devices_gone_wrong",
-        "--devices",
-        "cpu",
-        "--slots",
-        "1",
-    )
-    results = site.run([late, shows], *options, code=1)
-    site.close()
+    results = sanitized(late, shows)
     assert (results[late]["verdict"], results[late]["flaky"]) == ("device_error", False)
     assert results[late]["message"].startswith("Invalid __global__ write") and "overrun" in results[late]["output"]
     assert (results[shows]["verdict"], results[shows]["flaky"]) == ("pass", False)

@@ -40,7 +40,16 @@ def _plant(module, name, first):
             time.sleep(600)
         if kind == 8 and (_FOLDER / "outsider").exists():
             (_FOLDER / "outsider").replace(_FOLDER / "table")
+        if kind == 8 and "98300MiB" in (_FOLDER / "table").read_text():
             raise MemoryError("CUDA out of memory")
+        for _ in range({9: 4, 10: 1000}.get(kind, 0)):
+            print("chatter " * 100_000, flush=True)
+            time.sleep(0.01)
+        if kind == 9:
+            os.write(int(os.environ["SANITIZER_PIPE"]), b"now")
+            time.sleep(0.3)
+            print("chatter " * 100_000, flush=True)
+            time.sleep(0.3)
         return real(x, *more)
 
     setattr(module, name, faulty)

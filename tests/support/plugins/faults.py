@@ -34,6 +34,7 @@ def _flood():
     for _ in range(3000):
         print("noise " * 1000)
     os.write(2, b"last words \x00 \xff \x1b[2J\n")
+    time.sleep(0.3)  # the supervisor trims the flood meanwhile
 
 
 def _wait_at_gate():
