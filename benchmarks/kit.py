@@ -67,3 +67,12 @@ def repeated(source: Path, target: Path, count: int, marked: str = r"Tensor([\1\
             copy, line = divmod(index, len(halves))
             print(str(copy).join(halves[line]), file=file)
     return target
+
+
+def harmless(site: Site, source: Path) -> Path:
+    """A file's lines, less those of the APIs that kill their executor."""
+    judged = site.run(source.read_text().splitlines(), name="once").values()
+    print(f"{sum(row['verdict'] == 'pass' for row in judged):,} of {len(judged):,} cases pass")
+    deadly = {row["api"] for row in judged if row["verdict"] in ("crash", "reference_error") or row["flaky"]}
+    print(f"left out: {sorted(deadly)}", flush=True)
+    return site.write(row["case"] for row in judged if row["api"] not in deadly)

@@ -18,7 +18,7 @@ from apitest.presence import Presence
 from apitest.reports.status import Status
 from apitest.store import leases, runs, schema, sql, verdicts
 from apitest.verdicts import Outcome, Verdict
-from benchmarks.kit import installation, medians, repeated, timed
+from benchmarks.kit import harmless, installation, medians, repeated, timed
 from tests.support.servers import until
 from tests.support.site import Site
 
@@ -139,8 +139,7 @@ def _serving_memory(site: Site) -> str:
 def executor(file: str) -> None:
     """An executor's own memory over 100,000 cases."""
     with installation() as site:
-        many = repeated(Path(file), site.folder / "many.txt", 105_000)
-        site.database()
+        many = repeated(harmless(site, Path(file)), site.folder / "many.txt", 105_000)
         site.start("run", many, "--name", "r", "--slots", "1")
         until(site.executors, 120)
         for mark in range(10_000, 100_001, 10_000):

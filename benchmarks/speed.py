@@ -9,7 +9,7 @@ from pathlib import Path
 from apitest.devices import host
 from apitest.standing import Standing
 from apitest.store import runs
-from benchmarks.kit import ONE_THREAD, import_both, installation, medians, python, repeated
+from benchmarks.kit import ONE_THREAD, harmless, import_both, installation, medians, python, repeated
 from tests.support.plugins.fault_kinds import Fault, sound_lines
 from tests.support.servers import until
 from tests.support.site import Site
@@ -22,11 +22,7 @@ def steady(file: str, seconds: str = str(STEADY_SECONDS)) -> None:
     """Cases a second of the bare loop, of `apitest run`, and of the service."""
     with installation() as site:
         # Without isolation the bare loop would die of the first crash, so APIs that crash are left out for all three.
-        judged = site.run(Path(file).read_text().splitlines(), name="once").values()
-        print(f"{sum(row['verdict'] == 'pass' for row in judged):,} of {len(judged):,} cases pass")
-        deadly = {row["api"] for row in judged if row["verdict"] in ("crash", "reference_error") or row["flaky"]}
-        kept = site.write(row["case"] for row in judged if row["api"] not in deadly)
-        print(f"left out: {sorted(deadly)}", flush=True)
+        kept = harmless(site, Path(file))
         many = repeated(kept, site.folder / "many.txt", int(seconds) * 2500 * host.cores())
         loop = [sys.executable, "-W", "ignore", "-m", "benchmarks.bare_loop", many]
         parts = [[*loop, str(part), str(host.cores()), seconds] for part in range(host.cores())]
