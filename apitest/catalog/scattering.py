@@ -50,7 +50,7 @@ def _any_may_stay(target: str, source: str, writes: Callable[[Args], tuple[Tenso
         places, values = written[0].flatten(), written[1].flatten()
         before, after = getattr(trial.args, target).flatten(), trial.outputs[0].flatten()
         touched = torch.zeros_like(before, dtype=torch.bool).index_fill_(0, places, True)
-        if int(touched.sum()) == len(places) or _equal(values, values[:1]).all():
+        if int(touched.sum()) == len(places) or not isinstance(getattr(trial.args, source), Tensor):
             return trial.compare()
 
         def each_place_has(holds: Tensor) -> Tensor:
@@ -68,6 +68,12 @@ def _any_may_stay(target: str, source: str, writes: Callable[[Args], tuple[Tenso
             gets = passed.flatten() == fed[places]
             trial.require(gets | (passed.flatten() == 0), f"gradient of {source} has wrong values")
             trial.require(each_place_has(gets), f"gradient of {source} is missing for a place")
+        else:
+            # A source that is broadcast gets sums of those.
+            total = passed.sum(dtype=torch.promote_types(fed.dtype, torch.float64))
+            sums = (each.sum(dtype=total.dtype) for each in (fed[touched], fed[places]))
+            nearer = min(sums, key=lambda each: float((each - total).abs()))
+            trial.close(total, nearer, f"gradient of {source}", terms=len(places), scale=len(places) ** 0.5)
         return None
 
     return judge

@@ -183,6 +183,7 @@ def conv2d_transpose(
     data_format: str = "NCHW",
 ) -> Tensor:
     """Unlike its siblings, it takes `dilation` before `groups`."""
+    refuse_if(output_size == [], "output_size must have one or two values")
     if isinstance(output_size, list) and len(output_size) == 1:  # a tensor of one size stands for both
         output_size = output_size[0]
     return _spread(2, x, weight, bias, stride, padding, output_padding, groups, dilation, output_size, data_format)
