@@ -25,6 +25,8 @@ from apitest.sides.torch import Variant
 from apitest.verdicts import Outcome, Verdict
 
 _PLAIN = Variant()
+# A gradient may hold the output squared, and so twice its error.
+_INHERITED = 2
 
 
 class Judgement:
@@ -240,6 +242,9 @@ class Judgement:
         precision = self.precision(actual.dtype, terms) if inexact(actual.dtype) and not exact else None
         if precision and not self.case.special and tolerance.near(actual, expected, precision):
             return
+        if precision and backward and not self.case.special:
+            terms = max(terms, self._inherited_terms())
+            precision = self.precision(actual.dtype, terms)
         ruling = self._arbiter.rule(Matter(pick, where, terms, precision, exact, backward), actual, expected)
         if ruling.verdict is not Verdict.PASS:
             # The case cannot pass, though something else in it may yet fail.
@@ -247,6 +252,18 @@ class Judgement:
             self.outcome.details = ruling.details
         elif self.outcome.verdict is Verdict.PASS and not self.outcome.details:
             self.outcome.details = ruling.details
+
+    def _inherited_terms(self) -> float:
+        """A gradient may be made of the output, as a norm's is: so many terms explain the gap that the outputs have."""
+        most = 1.0
+        for actual, expected in zip(self.subject.outputs, self.reference.outputs, strict=True):
+            if isinstance(expected, Tensor) and inexact(expected.dtype) and expected.numel():
+                ours, theirs = map(tolerance.widened, next(tolerance.chunks(actual, expected)))
+                terms, size = self.terms(expected), tolerance.rms(theirs)
+                allowed = size * self.precision(actual.dtype, terms).rms
+                share = min(1, _INHERITED * tolerance.rms(ours - theirs) / allowed) if allowed else 0
+                most = max(most, terms * share**2)
+        return most
 
 
 def _same_value(actual: Any, expected: Any) -> bool:

@@ -1,6 +1,7 @@
 """What the accuracy check makes of right and wrong results."""
 
 import json
+from unittest import mock
 
 import numpy as np
 import paddle
@@ -156,3 +157,17 @@ def test_tensors_larger_than_a_chunk_are_judged_to_their_end(monkeypatch):
     with spoiled("sin", with_last(lambda value: value + 1e-3)):
         assert "worst at [5, 6]" in outcome_of(SIN).message
         assert "first at [5, 6]" in outcome_of(SIN, atol=1e-4).message
+
+
+def test_a_gradient_inherits_the_rounding_of_a_long_sum_only_if_the_output_has_it():
+    line = 'paddle.linalg.norm(Tensor([400, 400],"float32"), )'
+
+    def norm(output_error, gradient_error):
+        def rounded(x):
+            out = x.astype("float64").square().sum().sqrt().astype("float32")
+            return out.detach() * (1 + output_error) + (out - out.detach()) * (1 + gradient_error)
+
+        with mock.patch.object(paddle.linalg, "norm", rounded):
+            return outcome_of(line).verdict
+
+    assert [norm(3e-5, -3e-5), norm(0, -3e-5), norm(3e-5, 1e-3)] == ["pass", "mismatch", "mismatch"]

@@ -80,8 +80,8 @@ def silu(x: Tensor, inplace: bool = False) -> Tensor:
     return x.copy_(swish(x.clone())) if inplace else swish(x)
 
 
-# In the gradient of the approximation, a rounding of tanh near 1 is multiplied by up to 16.
-@reference("nn.functional.gelu", elementwise=True, terms=lambda a: 1 if a.approximate in (False, "none") else 16**2)
+# In the gradient of the approximation, the error of a good tanh near 1 (3 ulp) is multiplied by up to 13.
+@reference("nn.functional.gelu", elementwise=True, terms=lambda a: 1 if a.approximate in (False, "none") else 20**2)
 def gelu(x: Tensor, approximate: bool | str = False) -> Tensor:
     return F.gelu(x, approximate=approximate if isinstance(approximate, str) else "tanh" if approximate else "none")
 

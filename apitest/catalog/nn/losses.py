@@ -138,6 +138,7 @@ def sigmoid_focal_loss(
     gamma: float = 2.0,
     reduction: str = "sum",
 ) -> Tensor:
+    refuse_if(logit.dtype != label.dtype, "logit and label must have one dtype")
     refuse_if(normalizer is not None and normalizer.ndim > 1, "normalizer has at most one dimension")
     loss = _logistic(logit, label, alpha * (-logit).sigmoid() ** gamma, (1 - alpha) * logit.sigmoid() ** gamma)
     return reduced(loss if normalizer is None else loss / normalizer, reduction)
