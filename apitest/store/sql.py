@@ -54,7 +54,9 @@ def among(conn: sa.Connection, column: sa.ColumnElement[int], values: Sequence[i
     """`column IN values` as one parameter, with bounds that keep any plan within a short range."""
     listed = msgspec.json.encode(values).decode()
     if is_postgres(conn):
-        member = column == sa.any_(sa.cast(sa.literal(f"{{{listed[1:-1]}}}"), sa.ARRAY(sa.Integer)))
+        # Untyped, so that it is read once, as an array. A cast from text would be repeated for each row.
+        array = sa.literal(f"{{{listed[1:-1]}}}", sa.types.NullType())
+        member = column == sa.any_(sa.cast(array, sa.ARRAY(sa.Integer)))
     else:
         member = column.in_(sa.select(sa.func.json_each(listed).table_valued("value").c.value))
     return sa.and_(column.between(min(values), max(values)), member)
