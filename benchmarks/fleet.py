@@ -6,6 +6,7 @@ does, but its cases cost only their time: it offers 1,000 verdicts a second.
 
 import base64
 import json
+import multiprocessing
 import os
 import sys
 import threading
@@ -19,6 +20,7 @@ import redis
 import sqlalchemy as sa
 
 from apitest import pools, producer, tasks
+from apitest.devices.host import cores
 from apitest.devices.model import CPU, GPU, Sample, host_id
 from apitest.isolation.ledger import Ledger
 from apitest.memory import Estimate
@@ -30,7 +32,7 @@ from apitest.store.fleet import Worker
 from apitest.verdicts import Outcome, Verdict
 from benchmarks.kit import installation
 
-CASES = 2_500_000
+CASES = 4_000_000
 CASES_A_SECOND = 1000
 GPUS_A_HOST = 8
 CONNECTIONS = 64
@@ -78,51 +80,65 @@ def serve(worker: Worker, stop: threading.Event, seen: set[str]) -> None:
         service.admit(worker.device_id, patience=1.0)
 
 
-def cpu_seconds(controller: int) -> Counter[str]:
+def simulate(hosts: list[range], connections: int, stop: threading.Event) -> int:
+    """Serves the GPUs of these hosts until told to stop, and returns how many of them got work."""
+    # Real supervisors would each have a connection. These have fewer, and wait their turn.
+    shared = tasks.service().database
+    shared.engine = sa.create_engine(
+        shared.engine.url,
+        connect_args={"prepare_threshold": None, "options": "-c jit=off"},
+        pool_size=connections,
+        max_overflow=0,
+        pool_timeout=600,
+    )
+    ending, seen, threads = threading.Event(), set(), []
+    for numbers in hosts:
+        workers = [Worker(f"w{at}", f"gpu.{at}", "default", "simulated", 1, 0) for at in numbers]
+        threads.append(threading.Thread(target=keep_beating, args=(f"host{numbers[0]}", workers, ending)))
+        threads += [threading.Thread(target=serve, args=(worker, ending, seen)) for worker in workers]
+    for thread in threads:
+        thread.start()
+    stop.wait()
+    ending.set()
+    for thread in threads:
+        thread.join()
+    return len(seen)
+
+
+def cpu_seconds(names: dict[int, str]) -> Counter[str]:
     spent: Counter[str] = Counter()
     for process in psutil.process_iter(["name", "cpu_times"]):
-        name = {controller: "the controller", os.getpid(): "the simulated supervisors"}.get(process.pid)
-        if name or process.info["name"] in ("postgres", "redis-server"):
-            spent[name or process.info["name"]] += sum(process.info["cpu_times"][:4])
+        if process.pid in names or process.info["name"] in ("postgres", "redis-server"):
+            spent[names.get(process.pid, process.info["name"])] += sum(process.info["cpu_times"][:4])
     return spent
 
 
 def main(devices: int = 256) -> None:
-    with installation(servers=True) as site:
+    hosts = [range(first, min(devices, first + GPUS_A_HOST)) for first in range(0, devices, GPUS_A_HOST)]
+    context, count = multiprocessing.get_context("spawn"), cores()
+    with installation(servers=True) as site, context.Manager() as manager:
         os.environ.update(site.env)
         database = site.database()
         made = (producer.Item(f"{at:020x}", "paddle.abs", "x" * 70, None, Estimate(0)) for at in range(CASES))
         run = producer.produce(database, Options(), Schedule("r"), "default", made)
-        controller = site.start("controller")
-        # The simulated supervisors share fewer connections than real ones would have, so they must wait their turn.
-        shared = tasks.service().database
-        shared.engine = sa.create_engine(
-            shared.engine.url,
-            connect_args={"prepare_threshold": None, "options": "-c jit=off"},
-            pool_size=CONNECTIONS,
-            max_overflow=0,
-            pool_timeout=600,
-        )
-        stop, seen, threads = threading.Event(), set(), []
-        for first in range(0, devices, GPUS_A_HOST):
-            numbers = range(first, min(devices, first + GPUS_A_HOST))
-            workers = [Worker(f"w{at}", f"gpu.{at}", "default", "simulated", 1, 0) for at in numbers]
-            threads.append(threading.Thread(target=keep_beating, args=(f"host{first}", workers, stop), daemon=True))
-            threads += [threading.Thread(target=serve, args=(worker, stop, seen), daemon=True) for worker in workers]
-        for thread in threads:
-            thread.start()
+        controller, stop = site.start("controller"), manager.Event()
+        with context.Pool(count) as pool:
+            served = pool.starmap_async(
+                simulate, [(hosts[at::count], CONNECTIONS // count, stop) for at in range(count)], chunksize=1
+            )
+            names = {child.pid: "the simulated supervisors" for child in multiprocessing.active_children()}
+            names[controller.pid] = "the controller"
 
-        def mark(after: float) -> tuple[int, Counter[str]]:
-            time.sleep(after)
-            with database.read() as conn:
-                return verdicts.tally(conn, run.id).finished, cpu_seconds(controller.pid)
+            def mark(after: float) -> tuple[int, Counter[str]]:
+                time.sleep(after)
+                with database.read() as conn:
+                    return verdicts.tally(conn, run.id).finished, cpu_seconds(names)
 
-        (first, before), (last, after) = mark(WARM_UP_SECONDS), mark(STEADY_SECONDS)
-        stop.set()
-        for thread in threads:
-            thread.join()
+            (first, before), (last, after) = mark(WARM_UP_SECONDS), mark(STEADY_SECONDS)
+            stop.set()
+            seen = sum(served.get())
         assert last < CASES, "the cases ran out before the time did"
-        print(f"{devices} devices, {len(seen)} of them served: {(last - first) / STEADY_SECONDS:,.0f} verdicts/s")
+        print(f"{devices} devices, {seen} of them served: {(last - first) / STEADY_SECONDS:,.0f} verdicts/s")
         print(
             "cores used:", ", ".join(f"{name} {used / STEADY_SECONDS:.2f}" for name, used in (after - before).items())
         )

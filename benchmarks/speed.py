@@ -70,7 +70,7 @@ def whole(file: str) -> None:
         with installation() as site:
             assert ": complete" in site("run", Path(file).absolute()).stdout
 
-    yardstick, ours = medians([lambda: python("-m", "benchmarks.tanh_loop"), run], rounds=3)
+    yardstick, ours = medians([lambda: python("-m", "benchmarks.tanh_loop"), run], rounds=9)
     print(f"tanh loop {yardstick:.1f} s; apitest run {ours:.1f} s: {ours / yardstick:.2f} times")
 
 
