@@ -82,12 +82,13 @@ def delete(
     ] = None,
 ) -> None:
     """Delete a run and its verdicts, or all old ones."""
+    from apitest import pools
     from apitest.standing import Standing
-    from apitest.store import leases, runs, sql
+    from apitest.store import fleet, leases, runs, sql
 
     if (run is None) == (older_than is None):
         raise UsageError("name one run, or give --older-than AGE")
-    database = connect()[1]
+    settings, database = connect()
     with database.read() as conn:
         if run is not None:
             doomed = [runs.named(conn, run)]
@@ -96,7 +97,13 @@ def delete(
         else:
             before = sql.now(conn) - seconds("--older-than", older_than or "")
             old = (found for found in runs.newest_first(conn) if found.created_at < before)
-            doomed = [found for found in old if Standing.read(conn, found.name).ended]
+            served = {worker.pool for worker in fleet.live_workers(conn, settings.lease_seconds)}
+            doomed = [
+                found
+                for found in old
+                # An `apitest run` that was killed leaves its run open.
+                if Standing.read(conn, found.name).ended or (pools.is_local(found.pool) and found.pool not in served)
+            ]
     for found in doomed:
         with database.write() as conn:
             runs.delete(conn, found.id)

@@ -41,6 +41,14 @@ def test_the_same_command_finishes_a_run_that_was_interrupted_or_killed(site, si
     assert earlier.items() <= site.results("r").items()
 
 
+def test_deleting_old_runs_takes_one_that_was_killed_but_not_one_that_is_running(site):
+    site.env["APITEST_LEASE_SECONDS"] = "4"
+    process, _ = start_until_gate(site)
+    assert site("delete", "--older-than", "0s", code=0).stdout == ""
+    process.kill()
+    until(lambda: site("delete", "--older-than", "0s", code=0).stdout == "deleted r\n")
+
+
 def test_a_full_disk_pauses_the_work_and_loses_no_verdict(site):
     process, _ = start_until_gate(site)
     # To the database, a limit on the size of files is a disk that takes no more.

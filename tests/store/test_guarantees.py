@@ -18,7 +18,7 @@ from apitest.schedule import Schedule
 from apitest.settings import Settings
 from apitest.store import leases, results, runs, schema, verdicts
 from apitest.store.database import Database, Unavailable
-from apitest.store.sql import NOW
+from apitest.store.sql import NOW, among
 from apitest.verdicts import Outcome, Verdict
 from tests.support.plugins.fault_kinds import sound_lines
 
@@ -181,3 +181,12 @@ def test_a_wrong_password_is_not_repeated(postgres):
     with pytest.raises(Unavailable) as refusal:
         Database.open(Settings(database_url=postgres.url("template").replace(postgres.password, "hunter2")))
     assert "authentication failed" in str(refusal.value) and "hunter2" not in str(refusal.value)
+
+
+def test_postgres_takes_a_batchs_positions_as_one_constant(postgres):
+    database = Database.open(Settings(database_url=postgres.new_database()))
+    with database.read() as conn:
+        query = sa.select(schema.cases).where(among(conn, schema.cases.c.position, [3, 5, 8])).compile(conn)
+        plan = "".join(conn.exec_driver_sql(f"EXPLAIN {query}", query.params).scalars())
+    database.engine.dispose()
+    assert "ANY ('{3,5,8}'::integer[])" in plan
