@@ -60,7 +60,7 @@ class Finding:
             f"for result in [{', '.join(texts)}]:\n"
             "    if isinstance(result, paddle.Tensor) and result._is_initialized():\n"
             "        dense = result if result.is_dense() else result.values()\n"
-            f"        assert dense.offset or not overrun(dense.data_ptr(), dense._holder_size()), {self._headline!a}",
+            f"        assert dense.offset or not overrun(dense.data_ptr(), buffer_size(dense)), {self._headline!a}",
             fence,
             *needs,
         )

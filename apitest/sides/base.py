@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import time
+import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -129,6 +130,8 @@ class Framework(Side):
             self._run(case, backward, attempt, result)
             self.sync()
         except Exception as error:
+            if _adapter_slipped(error):
+                raise
             result.failure = failure_of(error, self.stages[result.has_outputs])
         return result
 
@@ -201,6 +204,12 @@ def identical(first: Tensor, second: Tensor) -> bool:
     if first.dtype.itemsize == 1 and first.is_floating_point():  # Torch cannot compare float8
         first, second = first.view(torch.uint8), second.view(torch.uint8)
     return torch.equal(first, second if first.device == second.device else second.to(first.device))
+
+
+def _adapter_slipped(error: Exception) -> bool:
+    """Whether our own code asked this build of Paddle for a name that it lacks, which is no fault of the case."""
+    *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
+    return isinstance(error, AttributeError) and frame.f_globals.get("__name__", "").startswith(f"{__package__}.paddle")
 
 
 def _flatten(value: Any, into: list[Any]) -> Any:

@@ -1,8 +1,10 @@
 """Makes a CPU kernel's misuse of memory show, and in the same way whatever ran before it. It needs glibc's malloc."""
 
 import ctypes
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 _libc = ctypes.CDLL(None)
 _libc.malloc.restype = ctypes.c_void_p
@@ -61,6 +63,13 @@ def fenced() -> Iterator[Callable[[], None]]:
         _libc.mallopt(_M_MMAP_THRESHOLD, _USUAL_THRESHOLD)
         for block in plugs:
             _libc.free(block)
+
+
+def buffer_size(tensor: Any) -> int:
+    """Of a dense Paddle tensor. Paddle 3.0 does not tell it, so there it is taken to be no larger than it must be."""
+    if hasattr(tensor, "_holder_size"):
+        return tensor._holder_size()
+    return math.prod(tensor.shape) * tensor.element_size() * tensor.is_contiguous()
 
 
 def overrun(start: int, size: int) -> bool:

@@ -138,7 +138,7 @@ class PaddleSide(Framework):
     def take(self, value: Any) -> Any:
         if self._overruns is not None and isinstance(value, self.tensor_type) and value._is_initialized():
             dense = value if value.is_dense() else value.values()
-            self._overruns.append(not dense.offset and heap.overrun(dense.data_ptr(), dense._holder_size()))
+            self._overruns.append(not dense.offset and heap.overrun(dense.data_ptr(), heap.buffer_size(dense)))
         return super().take(value)
 
     def native(self, values: Tensor, on_host: bool = False) -> Any:

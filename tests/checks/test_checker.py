@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import paddle
 import pytest
 import torch
 
@@ -137,3 +138,12 @@ print("sympy" in sys.modules or "torch._dynamo" in sys.modules)
 def test_settings_that_can_never_work_are_refused_at_once(options, cause):
     with pytest.raises(UsageError, match=cause):
         Checker(Options(**options), "cpu", len)
+
+
+def test_a_name_that_our_adapter_misses_in_a_build_is_not_blamed_on_the_call(monkeypatch):
+    line = 'paddle.sin(Tensor([3],"float32"), )'
+    with raising("sin", AttributeError("in the operator")):
+        assert outcome_of(line).verdict == "error"
+    monkeypatch.delattr(paddle.base.core, "from_dlpack")
+    with pytest.raises(AttributeError, match="from_dlpack"):
+        outcome_of(line)
