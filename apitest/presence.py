@@ -39,8 +39,8 @@ class Presence:
         self.beat(conn)
 
     def beat(self, conn: sa.Connection) -> None:
-        samples = discovery.sample_all(self._settings.host_name)
-        fleet.save_samples(conn, [sample for sample in samples if sample.id in self._sampled])
+        samples = discovery.sample_of(self._settings.host_name, self._sampled)
+        fleet.save_samples(conn, samples)
         silent = self._sampled - {sample.id for sample in samples}
         self._misses = {device_id: self._misses.get(device_id, 0) + 1 for device_id in sorted(silent)}
         for device_id, misses in self._misses.items():

@@ -243,7 +243,7 @@ class Judgement:
         if precision and not self.case.special and tolerance.near(actual, expected, precision):
             return
         if precision and backward and not self.case.special:
-            terms = max(terms, self._inherited_terms())
+            terms = self._inherited_terms(terms)
             precision = self.precision(actual.dtype, terms)
         ruling = self._arbiter.rule(Matter(pick, where, terms, precision, exact, backward), actual, expected)
         if ruling.verdict is not Verdict.PASS:
@@ -253,14 +253,14 @@ class Judgement:
         elif self.outcome.verdict is Verdict.PASS and not self.outcome.details:
             self.outcome.details = ruling.details
 
-    def _inherited_terms(self) -> float:
+    def _inherited_terms(self, own: float) -> float:
         """A gradient may be made of the output, as a norm's is: so many terms explain the gap that the outputs have."""
-        most = 1.0
+        most = own
         for actual, expected in zip(self.subject.outputs, self.reference.outputs, strict=True):
-            if isinstance(expected, Tensor) and inexact(expected.dtype) and expected.numel():
+            floats = isinstance(expected, Tensor) and inexact(expected.dtype) and expected.numel()
+            if floats and (terms := self.terms(expected)) > most:
                 ours, theirs = map(tolerance.widened, next(tolerance.chunks(actual, expected)))
-                terms, size = self.terms(expected), tolerance.rms(theirs)
-                allowed = size * self.precision(actual.dtype, terms).rms
+                allowed = tolerance.rms(theirs) * self.precision(actual.dtype, terms).rms
                 share = min(1, _INHERITED * tolerance.rms(ours - theirs) / allowed) if allowed else 0
                 most = max(most, terms * share**2)
         return most

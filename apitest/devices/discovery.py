@@ -17,6 +17,11 @@ def sample_all(host_name: str) -> list[Sample]:
     return [host.sample(host_name), *(nvidia.samples(host_name) or vendors.samples(host_name))]
 
 
+def sample_of(host_name: str, ids: Collection[str]) -> list[Sample]:
+    """Those of these devices that give a reading."""
+    return [sample for sample in sample_all(host_name) if sample.id in ids]
+
+
 def choose(host_name: str, wanted: str | None) -> list[Sample]:
     """`cpu`, `gpu` or `gpu:0,2-3`. With no wish, every GPU, or else the CPU."""
     cpu, *gpus = sample_all(host_name)

@@ -39,7 +39,7 @@ class Gauge:
 
     def squeezed(self, in_use: int) -> bool:
         """Whether, with so much in use, the device can no longer give what the lease promised."""
-        samples = [each for each in discovery.sample_all(self._host_name) if each.id == self._lease.device_id]
+        samples = discovery.sample_of(self._host_name, [self._lease.device_id])
         if samples and samples[0].free + in_use >= self._lease.memory:
             return False
         # By its older reading, admission would grant the case again at once, and use up its tries.

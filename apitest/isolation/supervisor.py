@@ -148,8 +148,7 @@ class Supervisor:
             leases.release(conn, lease.id)
         if lease.batch.heavy:
             # Its memory is free only once a fresh sample shows that.
-            samples = discovery.sample_all(self._settings.host_name)
-            fleet.save_samples(conn, [sample for sample in samples if sample.id in lease.promised])
+            fleet.save_samples(conn, discovery.sample_of(self._settings.host_name, lease.promised))
         if self._slot.starts > self._counted_starts:
             fleet.count_restarts(conn, self._station.worker.id, self._slot.starts - self._counted_starts)
             self._counted_starts = self._slot.starts

@@ -130,7 +130,7 @@ class Framework(Side):
             self._run(case, backward, attempt, result)
             self.sync()
         except Exception as error:
-            if _adapter_slipped(error):
+            if isinstance(error, AttributeError) and _adapter_slipped(error):
                 raise
             result.failure = failure_of(error, self.stages[result.has_outputs])
         return result
@@ -206,10 +206,10 @@ def identical(first: Tensor, second: Tensor) -> bool:
     return torch.equal(first, second if first.device == second.device else second.to(first.device))
 
 
-def _adapter_slipped(error: Exception) -> bool:
+def _adapter_slipped(error: AttributeError) -> bool:
     """Whether our own code asked this build of Paddle for a name that it lacks, which is no fault of the case."""
     *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
-    return isinstance(error, AttributeError) and frame.f_globals.get("__name__", "").startswith(f"{__package__}.paddle")
+    return frame.f_globals.get("__name__", "").startswith(f"{__package__}.paddle")
 
 
 def _flatten(value: Any, into: list[Any]) -> Any:
