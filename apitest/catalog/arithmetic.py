@@ -41,14 +41,18 @@ def _operator(name: str, function: Callable[[Any, Any], Tensor], **options: Any)
 
 def tied(draw: Draw, spec: TensorSpec) -> Tensor:
     """A domain for `y`: where it can be, a third of it equals `x`. Random values would never tie."""
-    values, x = draw.anything(spec), draw.args.x
-    if not (isinstance(x, Tensor) and x.numel()):
-        return values
-    if x.shape != spec.shape:
-        x = x.reshape(-1)[draw.integers(spec, 0, x.numel())]
-    if x.is_complex() and not values.is_complex():
-        return values
-    return torch.where(draw.chance(spec, 1 / 3), x.to(values.dtype), values)
+
+    def make(part: TensorSpec, *beside: Tensor) -> Tensor:
+        values, x = draw.anything(part), draw.args.x
+        if not (isinstance(x, Tensor) and x.numel()):
+            return values
+        x = beside[0] if beside else x.reshape(-1)[draw.integers(part, 0, x.numel())]
+        if x.is_complex() and not values.is_complex():
+            return values
+        return torch.where(draw.chance(part, 1 / 3), x.to(values.dtype), values)
+
+    alike = getattr(draw.specs.x, "shape", None) == spec.shape
+    return draw.in_chunks(spec, make, *[draw.args.x] if alike else [])
 
 
 @reference("add", **BINARY)

@@ -17,6 +17,7 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     Unjudged,
+    each_matrix,
     numel,
     positive_definite,
     reference,
@@ -63,7 +64,7 @@ def _require_product(trial: Trial, product: Tensor, x: Tensor) -> None:
     trial.close(product, x, "the product of the factors", terms=4 * sum(x.shape[-2:]))
 
 
-@reference("linalg.cholesky", x=positive_definite, terms=elimination())
+@reference("linalg.cholesky", x=each_matrix(positive_definite), terms=elimination())
 def cholesky(x: Tensor, upper: bool = False) -> Tensor:
     return torch.linalg.cholesky(x, upper=upper)
 
@@ -101,6 +102,7 @@ def svd(x: Tensor, full_matrices: bool = False) -> tuple[Tensor, ...]:
     return torch.linalg.svd(x, full_matrices)
 
 
+@each_matrix
 def _leading_columns(draw: Draw, spec: TensorSpec) -> Tensor:
     """A wide matrix is factored by its first columns, so it is those that must be well conditioned."""
     if len(spec.shape) < 2 or spec.shape[-1] <= spec.shape[-2]:
@@ -178,6 +180,7 @@ def lu_unpack(x: Tensor, y: Tensor, unpack_ludata: bool = True, unpack_pivots: b
     return order.detach() if unpack_pivots else UNSPECIFIED, *((lower, upper) if unpack_ludata else (UNSPECIFIED,) * 2)
 
 
+@each_matrix
 def _one_triangle(draw: Draw, spec: TensorSpec) -> Tensor:
     """The triangle that UPLO does not name must not be read, so it holds other values."""
     values = hermitian(draw, spec)
@@ -208,6 +211,7 @@ def eigvalsh(x: Tensor, UPLO: str = "L") -> Tensor:
     return torch.linalg.eigvalsh(x, UPLO)
 
 
+@each_matrix
 def _diagonalizable(draw: Draw, spec: TensorSpec) -> Tensor:
     """Not normal, with real eigenvalues and complex pairs that all lie apart."""
     if len(spec.shape) < 2 or spec.shape[-1] != spec.shape[-2]:

@@ -21,6 +21,7 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
+from apitest.catalog.kit.draw import CHUNK
 
 # How many different values bincount is given.
 _BINS = 12
@@ -43,8 +44,12 @@ def _off_the_edges(draw: Draw, spec: TensorSpec) -> Tensor:
     spare = 0 if low == high else 1 + bins // 8
     if low == high:
         low, high = -1 - draw.integer(0, 9), 1 + draw.integer(0, 9)
-    places = draw.integers((spec.numel,), -spare, bins + spare) + draw.uniform((spec.numel,), 0.05, 0.95)
-    values = low + places * ((high - low) / bins)
+
+    def make(part: TensorSpec) -> Tensor:
+        places = draw.integers((part.numel,), -spare, bins + spare) + draw.uniform((part.numel,), 0.05, 0.95)
+        return low + places * ((high - low) / bins)
+
+    values = draw.in_chunks(spec, make).view(-1)
     values[:1], values[-1:] = low, high
     return values
 
@@ -72,10 +77,16 @@ def histogram(
     low, high = _range(input, min, max)
     if low == high:
         low, high = low - 1, high + 1
-    values = input.flatten().double()
-    inside = (values >= low) & (values <= high)
-    places = ((values[inside] - low) * bins / (high - low)).long().clamp_(max=bins - 1)
-    counts = places.bincount(None if weight is None else weight.flatten()[inside].double(), bins)
+
+    def counted(part: slice) -> Tensor:
+        values = input.flatten()[part].double()
+        inside = (values >= low) & (values <= high)
+        places = ((values[inside] - low) * bins / (high - low)).long().clamp_(max=bins - 1)
+        return places.bincount(None if weight is None else weight.flatten()[part][inside].double(), bins)
+
+    counts = counted(slice(CHUNK))
+    for start in range(CHUNK, input.numel(), CHUNK):
+        counts = counts + counted(slice(start, start + CHUNK))
     if density:
         counts = counts.double() / counts.sum() * (bins / (high - low))
     return counts if weight is None and not density else counts.to(torch.get_default_dtype())

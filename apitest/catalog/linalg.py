@@ -18,6 +18,7 @@ from apitest.catalog.kit import (
     anything,
     between,
     broadcast_numel,
+    each_matrix,
     numel,
     positive_definite,
     reference,
@@ -34,6 +35,7 @@ def elimination(name: str = "x") -> Callable[[Args], float]:
     return lambda args: _CONDITION**2 * max(getattr(args, name).shape[-2:])
 
 
+@each_matrix
 def matrices(draw: Draw, spec: TensorSpec) -> Tensor:
     """Well conditioned, and Hermitian where the call says so. What is no matrix is for both sides to refuse."""
     if len(spec.shape) < 2:
@@ -54,6 +56,7 @@ def _triangle(x: Tensor, upper: bool) -> Tensor:
     return x.triu() if upper else x.tril()
 
 
+@each_matrix
 def _factor(draw: Draw, spec: TensorSpec) -> Tensor:
     """A Cholesky factor, on the side that the call names."""
     if len(spec.shape) < 2 or spec.shape[-1] != spec.shape[-2]:
@@ -61,6 +64,7 @@ def _factor(draw: Draw, spec: TensorSpec) -> Tensor:
     return torch.linalg.cholesky(positive_definite(draw, spec), upper=draw.args.upper)
 
 
+@each_matrix
 def _factor_among_noise(draw: Draw, spec: TensorSpec) -> Tensor:
     """The other triangle must not be read, so it is not left zero."""
     factor = _factor(draw, spec)
@@ -113,6 +117,7 @@ def cond(x: Tensor, p: float | str | None = None) -> Tensor:
     return torch.linalg.matrix_norm(inverse(x), p) * torch.linalg.matrix_norm(x, p)
 
 
+@each_matrix
 def _tame_powers(draw: Draw, spec: TensorSpec) -> Tensor:
     """The n-th root of the usual singular values, so that the power is well conditioned too."""
     values = matrices(draw, spec)
@@ -132,6 +137,7 @@ def matrix_exp(x: Tensor) -> Tensor:
     return torch.linalg.matrix_exp(x) if x.ndim else x.exp()
 
 
+@each_matrix
 def _of_any_rank(draw: Draw, spec: TensorSpec) -> Tensor:
     """Trailing rows and columns are zero: other null spaces are blurred by rounding, near the default limit."""
     values = matrices(draw, spec)

@@ -11,6 +11,7 @@ from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    each_element,
     inexact,
     promote,
     reference,
@@ -18,10 +19,12 @@ from apitest.catalog.kit import (
     torch,
     usually,
 )
+from apitest.catalog.kit.draw import CHUNK
 
 _TRUTH: dict[str, Any] = {"exact": True, "no_grad": True}
 
 
+@each_element
 def _near_the_number(draw: Draw, spec: TensorSpec) -> Tensor:
     """A domain for `x`: against a number, it lies on both sides of it, and on it."""
     values, number = draw.anything(spec), draw.specs.y
@@ -81,14 +84,20 @@ def _like_x(everywhere: bool, spread: Callable[[Draw, Tensor], Tensor | float]) 
         x = draw.args.x
         if x.shape != spec.shape or not x.numel():
             return draw.anything(spec)
-        outside = draw.chance(spec, 0 if everywhere else 0.5)
+        outside = draw.in_chunks(
+            TensorSpec(spec.shape, "bool"), lambda part: draw.chance(part, 0 if everywhere else 0.5)
+        )
         if everywhere:
             outside.view(-1)[draw.integer(0, x.numel())] = bool(draw.integer(0, 2))
-        if not inexact(x.dtype):
-            return torch.where(outside, ~x, x)
-        reach = spread(draw, x) * torch.where(draw.chance(spec, 0.5), 1, -1)
-        far = x + 3 * reach
-        return torch.where(outside, torch.where(far.to(x.dtype) == x, x + 1, far), x + 0.3 * reach)
+
+        def moved(part: TensorSpec, x: Tensor, outside: Tensor) -> Tensor:
+            if not inexact(x.dtype):
+                return torch.where(outside, ~x, x)
+            reach = spread(draw, x) * torch.where(draw.chance(part, 0.5), 1, -1)
+            far = x + 3 * reach
+            return torch.where(outside, torch.where(far.to(x.dtype) == x, x + 1, far), x + 0.3 * reach)
+
+        return draw.in_chunks(spec, moved, x, outside)
 
     return usually(domain)
 
@@ -100,6 +109,9 @@ def _tolerance(draw: Draw, x: Tensor) -> Tensor:
 @reference("isclose", y=_like_x(False, _tolerance), no_grad=True, **BINARY)
 def isclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
     refuse_if(x.dtype != y.dtype, "x and y must have one dtype")
+    if x.numel() > CHUNK and x.shape == y.shape:  # float64 of the whole would not fit beside a huge tensor
+        pairs = zip(x.reshape(-1).split(CHUNK), y.reshape(-1).split(CHUNK), strict=True)
+        return torch.cat([isclose(*pair, rtol, atol, equal_nan) for pair in pairs]).view(x.shape)
     # Torch refuses negative tolerances, for which the documented formula holds all the same.
     ours, theirs = (x, y) if x.is_complex() else (x.double(), y.double())
     close = ((ours - theirs).abs() <= atol + rtol * theirs.abs()) & x.isfinite() & y.isfinite()
@@ -152,6 +164,7 @@ def bitwise_not(x: Tensor) -> Tensor:
     return ~x
 
 
+@each_element
 def _shifts(draw: Draw, spec: TensorSpec) -> Tensor:
     """A shift by a negative number, or by the whole width, is not defined."""
     return draw.integers(spec, 0, 8 * ITEM_BYTES[spec.dtype])

@@ -12,6 +12,7 @@ from apitest.catalog.kit import (
     between,
     distinct,
     dtype_named,
+    each_element,
     reference,
     refuse_if,
     torch,
@@ -24,7 +25,9 @@ def _last(axis: int | None) -> int:
 
 
 def _picked_from(spec: TensorSpec, draw: Draw, pool: Tensor) -> Tensor:
-    return pool.flatten()[draw.integers(spec, 0, pool.numel())] if pool.numel() else draw.anything(spec)
+    if not pool.numel():
+        return draw.anything(spec)
+    return draw.in_chunks(spec, lambda part: pool.flatten()[draw.integers(part, 0, pool.numel())])
 
 
 def _repeating(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -183,7 +186,7 @@ def _often_in(name: str) -> usually:
         members = _picked_from(spec, draw, getattr(draw.args, name)).to(dtype_named(spec.dtype))
         return torch.where(draw.chance(spec, 0.5), members, draw.anything(spec))
 
-    return usually(domain)
+    return usually(each_element(domain))
 
 
 @reference(
@@ -264,13 +267,10 @@ def unique_consecutive(
 
 def _overlapping(draw: Draw) -> dict[str, Tensor]:
     x, test_x = draw.specs.x, draw.specs.test_x
-    count = max(x.numel, test_x.numel) * 2
+    count = 2 * (max(x.numel, test_x.numel) if draw.args.assume_unique else test_x.numel)
     pool = distinct(draw, TensorSpec((count,), x.dtype))
     if not draw.args.assume_unique:
-        return {
-            "x": _picked_from(x, draw, pool[: 2 * test_x.numel]),
-            "test_x": _picked_from(test_x, draw, pool[: 2 * test_x.numel]),
-        }
+        return {"x": _picked_from(x, draw, pool), "test_x": _picked_from(test_x, draw, pool)}
     if x.dtype in ("float16", "bfloat16"):  # neighbouring bit patterns, as rounding would merge other values
         pool = (draw.permutation(count) + 0x3800).to(torch.int16).view(dtype_named(x.dtype))
     return {"x": pool[: x.numel], "test_x": pool[draw.permutation(count)[: test_x.numel]]}

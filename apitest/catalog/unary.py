@@ -12,6 +12,7 @@ from apitest.catalog.kit import (
     Trial,
     above,
     between,
+    each_element,
     floating,
     inexact,
     nonzero,
@@ -25,6 +26,7 @@ from apitest.catalog.kit import (
 _EXACT: dict[str, Any] = {"elementwise": True, "exact": True}
 
 
+@each_element
 def _with_halves(draw: Draw, spec: TensorSpec) -> Tensor:
     """Rounding and signs go wrong at zero, whole numbers and halves, which random floats never are."""
     values = draw.anything(spec)
@@ -33,6 +35,7 @@ def _with_halves(draw: Draw, spec: TensorSpec) -> Tensor:
     return torch.where(draw.chance(spec, 0.3), (values * 2).round() / 2, values)
 
 
+@each_element
 def _not_always_finite(draw: Draw, spec: TensorSpec) -> Tensor:
     """Without these, a kernel that gives one answer everywhere would pass."""
     values = draw.anything(spec)
@@ -141,6 +144,7 @@ def stanh(x: Tensor, scale_a: float = 0.67, scale_b: float = 1.7159) -> Tensor:
     return scale_b * torch.tanh(scale_a * x)
 
 
+@each_element
 def _off_the_poles(draw: Draw, spec: TensorSpec) -> Tensor:
     """The gamma function has a pole at each whole number from zero down."""
     values = positive(draw, spec)

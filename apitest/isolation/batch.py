@@ -213,6 +213,9 @@ class CallBatch:
         alone = self.trial([case], Role.SUBJECT)
         if isinstance(alone, Death):
             alone = diagnosis.blame(alone)
+        if (alone.verdict, alone.stage) == (Verdict.OOM, Role.INPUTS) and case.floor <= self.lease.memory:
+            message = f"its inputs fit {amount(self.lease.memory)}, but making their values does not: {alone.message}"
+            return replace(alone, verdict=Verdict.BAD_INPUT, message=message)
         if alone.verdict not in (Verdict.UNCHECKED, Verdict.PASS):
             return alone
         message = f"the subject fits {amount(self.lease.memory)}, but checking it does not: {first.message}"

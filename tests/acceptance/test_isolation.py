@@ -21,6 +21,7 @@ SETTLED = [
     Fault.REFERENCE_SEGFAULT,
     Fault.REFERENCE_HANG,
     Fault.REFERENCE_GREEDY,
+    Fault.INPUTS_GREEDY,
 ]
 
 
@@ -43,6 +44,7 @@ def judged(either):
         (Fault.REFERENCE_SEGFAULT, "reference_error", "reference.forward", "SIGSEGV"),
         (Fault.REFERENCE_HANG, "reference_error", "reference.forward", "limit of 5 s"),
         (Fault.REFERENCE_GREEDY, "unchecked", "reference.forward", "the subject fits"),
+        (Fault.INPUTS_GREEDY, "bad_input", "inputs", "making their values does not"),
     ],
 )
 def test_a_death_is_booked_to_the_side_that_caused_it(judged, fault, verdict, stage, words):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from apitest.cases.model import TensorSpec
@@ -14,12 +15,22 @@ from apitest.catalog.kit.entry import Args
 from apitest.catalog.kit.lazy import Tensor, torch
 
 Bound = float | Callable[[Args], float]
-# A GPU factors a batch one matrix at a time, so a larger batch draws its bases from so many.
-_MOST_BASES = 4096
+# A GPU factors a batch one matrix at a time, so a larger batch than the first draws its bases from the second.
+_MOST_BASES, _SHARED_BASES = 4096, 256
 
 
 def anything(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.anything(spec)
+
+
+def each_element(domain: Domain) -> Domain:
+    """Marks a domain that draws its elements apart from each other, so that a huge tensor needs little workspace."""
+    return lambda draw, spec: draw.in_chunks(spec, partial(domain, draw))
+
+
+def each_matrix(domain: Domain) -> Domain:
+    """The same for one that draws the matrices of a batch apart."""
+    return lambda draw, spec: draw.in_chunks(spec, partial(domain, draw), whole=2)
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,7 @@ def between(low: Bound, high: Bound) -> Domain:
             return draw.uniform(spec, least, most)
         return draw.integers(spec, math.ceil(least if dtype.is_signed else max(least, 0)), math.floor(most) + 1)
 
-    return domain
+    return each_element(domain)
 
 
 def above(low: float) -> Domain:
@@ -82,7 +93,7 @@ def above(low: float) -> Domain:
             return draw.uniform(spec, -4, 3).exp_().add_(low)
         return draw.integers(spec, math.floor(low) + 1, math.floor(low) + 21)
 
-    return domain
+    return each_element(domain)
 
 
 positive = above(0)
@@ -108,7 +119,7 @@ def constant(value: Any) -> Domain:
 
 
 def one_of(*choices: float) -> Domain:
-    return lambda draw, spec: draw.tensor(choices)[draw.integers(spec, 0, len(choices))]
+    return each_element(lambda draw, spec: draw.tensor(choices)[draw.integers(spec, 0, len(choices))])
 
 
 def distinct(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -198,8 +209,8 @@ def _orthonormal(draw: Draw, spec: TensorSpec, rows: int, columns: int) -> Tenso
     dtype = "complex128" if spec.dtype.startswith("complex") else "float64"
     batch = spec.shape[:-2]
     if (count := math.prod(batch)) > _MOST_BASES:
-        few = _orthonormal(draw, TensorSpec((_MOST_BASES, rows, columns), spec.dtype), rows, columns)
-        return few[draw.integers((count,), 0, _MOST_BASES)].view(*batch, rows, columns)
+        few = _orthonormal(draw, TensorSpec((_SHARED_BASES, rows, columns), spec.dtype), rows, columns)
+        return few[draw.integers((count,), 0, _SHARED_BASES)].view(*batch, rows, columns)
     basis, triangle = torch.linalg.qr(draw.normal(TensorSpec((*batch, rows, columns), dtype)))
     # Without these signs every determinant would have the same one.
     return basis * triangle.diagonal(dim1=-2, dim2=-1).sgn().unsqueeze(-2)

@@ -18,6 +18,8 @@ else:
 
 # Elements handled at a time, so that the workspace stays small beside a huge tensor.
 CHUNK = 1 << 24
+# Each part of a drawn tensor has a fixed cost, such as its bases.
+_MOST_PARTS = 32
 _SPREAD = 3.0  # sinh(3) = 10
 _INTEGERS = 100
 
@@ -39,6 +41,8 @@ class Draw:
         # The parameter that is being made, and which of its tensors, where it is a list.
         self.parameter = ""
         self.position = 0
+        # A part is not cut again, so the domains within a domain give it their full precision.
+        self._in_part = False
 
     def uniform(self, like: TensorSpec | Sequence[int], low: float = 0.0, high: float = 1.0) -> Tensor:
         """Given a spec, in its precision (float32 at least) and complex if it is; given a shape, float64."""
@@ -85,6 +89,23 @@ class Draw:
             values.random_(low, low + 2 * _INTEGERS + 1, generator=self.generator)
         else:
             values.copy_(self.integers(shape, 0, 2 * _INTEGERS + 1))
+        return values
+
+    def in_chunks(self, spec: TensorSpec, make: Callable[..., Tensor], *beside: Tensor, whole: int = 0) -> Tensor:
+        """`make(spec, *beside)`, a part at a time if it is large. Its last `whole` dimensions are never cut."""
+        block = spec.shape[max(len(spec.shape) - whole, 0) :]
+        size = math.prod(block)
+        if self._in_part or spec.numel <= max(CHUNK, size):
+            return make(spec, *beside)
+        values = torch.empty(spec.shape, dtype=dtype_named(spec.dtype), device=self.device)
+        step = math.ceil(max(CHUNK, spec.numel / _MOST_PARTS) / size)
+        cut = (each.reshape(-1, *block).split(step) for each in (values, *beside))
+        self._in_part = True
+        try:
+            for part, *others in zip(*cut, strict=True):
+                part.copy_(make(TensorSpec(tuple(part.shape), spec.dtype), *others).reshape(part.shape))
+        finally:
+            self._in_part = False
         return values
 
     def _empty(self, like: TensorSpec | Sequence[int]) -> Tensor:

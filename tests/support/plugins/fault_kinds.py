@@ -25,6 +25,7 @@ class Fault(IntEnum):
     REFERENCE_CORRUPTS = auto()
     REFERENCE_GREEDY = auto()
     REFERENCE_VICTIM = auto()
+    INPUTS_GREEDY = auto()
 
     def line(self, variant=1):
         return f'paddle.tan(Tensor([{self.value}, {variant}],"float32"), )'

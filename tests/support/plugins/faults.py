@@ -10,6 +10,8 @@ import paddle
 import torch
 from fault_kinds import Fault
 
+from apitest.catalog.kit import same
+
 _FOLDER = Path(os.environ["FAULTS_FOLDER"])
 _corrupted = False
 
@@ -91,3 +93,12 @@ def _plant(module, faults):
 
 _plant(paddle, _SUBJECT)
 _plant(torch, _REFERENCE)
+
+
+def _values(draw, spec):
+    if spec.shape[0] == Fault.INPUTS_GREEDY:
+        torch.empty(2**42)
+    return draw.anything(spec)
+
+
+same("tan", x=_values, elementwise=True)
