@@ -6,6 +6,7 @@ subject's, and then values and gradients are compared as usual.
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from apitest.catalog.along import gradient_by
@@ -29,6 +30,7 @@ from apitest.catalog.linalg import elimination, hermitian, matrices, swaps
 
 # A random projection is now and then ill-conditioned, and multiplies a rounding by up to about 1,000.
 _PROJECTED = 1000**2
+_ROWS_AT_ONCE = 1 << 20
 
 
 def _by_gap(args: Args) -> float:
@@ -55,7 +57,9 @@ def _completed(ours: Tensor, theirs: Tensor) -> Tensor:
 
 
 def _require_orthonormal(trial: Trial, columns: Tensor, name: str) -> None:
-    gram = columns.mH @ columns
+    # In the columns' own precision, our sum of millions of rows could be further off than they are.
+    parts = (part.cdouble() if part.is_complex() else part.double() for part in columns.split(_ROWS_AT_ONCE, -2))
+    gram = functools.reduce(torch.add, (part.mH @ part for part in parts))
     identity = torch.eye(gram.shape[-1], dtype=gram.dtype, device=gram.device).expand_as(gram)
     trial.close(gram, identity, f"the Gram matrix of {name}", terms=columns.shape[-2], scale=1)
 
@@ -176,6 +180,8 @@ def lu(x: Tensor, pivot: bool = True, get_infos: bool = False) -> tuple[Tensor, 
     size=lambda a: 2 * numel(a.x) + numel(a.x) // a.x.shape[-1] * a.x.shape[-2],
 )
 def lu_unpack(x: Tensor, y: Tensor, unpack_ludata: bool = True, unpack_pivots: bool = True) -> tuple[Tensor, ...]:
+    if x.ndim > 1 and x.numel() and y.numel():  # on a GPU, Torch would follow other pivots out of its buffer
+        refuse_if(y.shape != (*x.shape[:-2], min(x.shape[-2:])), "there must be a pivot for each step")
     order, lower, upper = torch.lu_unpack(x, y.int())
     return order.detach() if unpack_pivots else UNSPECIFIED, *((lower, upper) if unpack_ludata else (UNSPECIFIED,) * 2)
 

@@ -137,3 +137,9 @@ def test_equal_elements_may_swap_their_gradients_in_a_sort(times, verdict):
         return steeper(out, times).astype(x.dtype)
 
     assert verdict_with("sort", 'Tensor([2, 300], "bfloat16")', from_the_end) == verdict
+
+
+def test_orthonormal_columns_are_summed_over_every_block_of_rows(monkeypatch):
+    monkeypatch.setattr("apitest.catalog.decompositions._ROWS_AT_ONCE", 2)
+    assert verdict_with("linalg.qr", TALL, changed(out0=negated, out1=negated)) == "pass"
+    assert verdict_with("linalg.qr", TALL, changed(out0=scaled, out1=lambda r: r / 1.001)) == "mismatch"
