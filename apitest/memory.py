@@ -47,23 +47,25 @@ def estimate(call: Call, options: Options) -> Estimate:
     forward, backward = _COPIES[options.check]
     tensors = forward[0] * (inputs - floats) + backward[0] * floats + (backward if floats else forward)[1] * output
     item_bytes = ITEM_BYTES[largest.dtype] if largest else 4
-    peak = int(tensors * _workspace(entry, plain=item_bytes >= 4 and floats > 0))
+    peak = int(tensors * _workspace(entry, floats > 0, narrow=item_bytes < 4))
+    if entry and largest:
+        peak += entry.scratch * largest.numel
     if options.check != Check.SMOKE:
         peak += min(_DISPUTE_PER_ELEMENT * max(most, output) // item_bytes, _LARGEST_DISPUTE)
     floor = max(inputs, catalog.stated_bytes(call))
     return Estimate(max(peak, floor, 0 if entry else UNKNOWN_PEAK), floor, entry is not None)
 
 
-def _workspace(entry: Entry | None, plain: bool) -> float:
+def _workspace(entry: Entry | None, gradients: bool, narrow: bool) -> float:
     """What temporaries multiply the tensors by. Fitted to measured peaks, as docs/admission.md describes."""
     if entry and entry.judge:
         return 1.8
     if entry and entry.elementwise:
-        return 1.35
+        return 1.5 if gradients else 1.35
     if entry and entry.exact:
         return 1.4
     # Narrow floats and integers are often widened on the way.
-    return 1.5 if plain else 1.9
+    return 1.5 if gradients and not narrow else 1.9
 
 
 def corrected(peak: int, worst_ratio: float | None) -> int:

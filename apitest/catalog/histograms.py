@@ -148,6 +148,7 @@ def _cells(args: Args) -> int:
     judge=_by_its_own_edges,
     terms=1,
     size=_cells,
+    scratch=12,
 )
 def histogramdd(
     x: Tensor,

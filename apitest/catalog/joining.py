@@ -6,13 +6,17 @@ import math
 from random import Random
 
 from apitest.catalog.extents import Slots, axis_of, chosen, length
-from apitest.catalog.kit import Args, Domain, Draw, Tensor, TensorSpec, axes, reference, refuse_if, torch
+from apitest.catalog.kit import Args, Domain, Draw, Tensor, TensorSpec, axes, numel, reference, refuse_if, torch
 
 
 def _alike(tensors: list[Tensor]) -> list[Tensor]:
     refuse_if(not isinstance(tensors, list | tuple) or not tensors, "a list of tensors is needed")
     refuse_if(len({each.dtype for each in tensors}) > 1, "the tensors must have one dtype")
     return tensors
+
+
+def _joined(args: Args) -> int:
+    return sum(map(numel, args.x))
 
 
 def _one_of(draw: Draw, spec: TensorSpec, rank: int, fitting: list[int]) -> Tensor:
@@ -27,19 +31,19 @@ def _joinable_axis(draw: Draw, spec: TensorSpec) -> Tensor:
     return _one_of(draw, spec, len(sizes), differing or list(range(len(sizes))))
 
 
-@reference("concat", "cat", "concatenate", axis=_joinable_axis, exact=True)
+@reference("concat", "cat", "concatenate", axis=_joinable_axis, exact=True, size=_joined)
 def concat(x: list[Tensor], axis: int = 0) -> Tensor:
     refuse_if(len({each.ndim for each in _alike(x)}) > 1, "the tensors must have one rank")
     return torch.cat(x, axis)
 
 
-@reference("stack", axis=axes("x", extra=1), exact=True)
+@reference("stack", axis=axes("x", extra=1), exact=True, size=_joined)
 def stack(x: list[Tensor], axis: int = 0) -> Tensor:
     return torch.stack(_alike(x), axis)
 
 
 def _stacking(name: str) -> None:
-    @reference(name, exact=True)
+    @reference(name, exact=True, size=_joined)
     def stacked(x: list[Tensor]) -> Tensor:
         return getattr(torch, name)(_alike(x))
 

@@ -38,7 +38,7 @@ def _quantized_well(trial: Trial) -> None:
     trial.compare(1)
 
 
-@reference("nn.quant.weight_quantize", x=anything, judge=_quantized_well, no_grad=True, terms=1)
+@reference("nn.quant.weight_quantize", x=anything, judge=_quantized_well, no_grad=True, terms=1, scratch=32)
 def weight_quantize(
     x: Tensor, algo: str = "weight_only_int8", arch: int | None = None, group_size: int = -1
 ) -> tuple[Tensor, Tensor]:

@@ -48,12 +48,12 @@ def _factors(draw: Draw, spec: TensorSpec) -> Tensor:
     return near_one(draw, spec, _factor_count(spec, draw.args.dim))
 
 
-@reference("cumprod", x=usually(_factors), terms=lambda a: _factor_count(a.x, a.dim), unshared="c_op")
+@reference("cumprod", x=usually(_factors), terms=lambda a: _factor_count(a.x, a.dim), unshared="c_op", scratch=52)
 def cumprod(x: Tensor, dim: int | None = None, *, dtype: torch.dtype | None = None) -> Tensor:
     return torch.cumprod(*_along(x, dim), dtype=dtype or x.dtype)
 
 
-@reference("logcumsumexp", takes_extremes=True, terms=length, unshared="c_op")
+@reference("logcumsumexp", takes_extremes=True, terms=length, unshared="c_op", scratch=12)
 def logcumsumexp(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
     return torch.logcumsumexp(*_along(floating(cast(x, dtype)), axis))
 
@@ -71,13 +71,13 @@ def _any_tie_so_far(trial: Trial) -> None:
     trial.against(lambda args: (_along(args.x, args.axis)[0].gather(axis, index.long()), index))
 
 
-@reference("cummax", judge=_any_tie_so_far, exact=True, terms=length)
+@reference("cummax", judge=_any_tie_so_far, exact=True, terms=length, scratch=20)
 def cummax(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
     values, index = torch.cummax(*_along(x, axis))
     return values, cast(index, dtype)
 
 
-@reference("cummin", judge=_any_tie_so_far, exact=True, terms=length)
+@reference("cummin", judge=_any_tie_so_far, exact=True, terms=length, scratch=20)
 def cummin(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
     values, index = torch.cummin(*_along(x, axis))
     return values, cast(index, dtype)

@@ -61,7 +61,7 @@ def _sorted_values(trial: Trial) -> None:
         pool_ties(trial, lambda a: sort(a.x, a.axis, a.descending), args.axis)
 
 
-@reference("sort", x=usually(_tied_if_stable), judge=_sorted_values, exact=True)
+@reference("sort", x=usually(_tied_if_stable), judge=_sorted_values, exact=True, scratch=40)
 def sort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
     return x.sort(dim=axis, descending=descending, stable=True).values
 
@@ -85,7 +85,15 @@ def _require_same(trial: Trial, found: Tensor, right: Tensor, fault: str) -> Non
     trial.require((found == right) | (found.isnan() & right.isnan()), fault)
 
 
-@reference("argsort", x=usually(_tied_if_stable), judge=_any_sorting_order, exact=True, no_grad=True, unshared="c_op")
+@reference(
+    "argsort",
+    x=usually(_tied_if_stable),
+    judge=_any_sorting_order,
+    exact=True,
+    no_grad=True,
+    unshared="c_op",
+    scratch=28,
+)
 def argsort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
     return x.argsort(dim=axis, descending=descending, stable=True)
 
@@ -196,6 +204,7 @@ def _often_in(name: str) -> usually:
     sorter=lambda draw, spec: draw.args.sorted_sequence.argsort(),
     exact=True,
     no_grad=True,
+    scratch=12,
 )
 def searchsorted(
     sorted_sequence: Tensor,
@@ -225,6 +234,7 @@ def searchsorted(
     exact=True,
     no_grad=True,
     aliases={"boundaries": "sorted_sequence"},
+    scratch=12,
 )
 def bucketize(x: Tensor, sorted_sequence: Tensor, out_int32: bool = False, right: bool = False) -> Tensor:
     refuse_if(sorted_sequence.ndim != 1, "sorted_sequence must have one dimension")
@@ -237,7 +247,7 @@ def _asked_for(values: Tensor, dtype: torch.dtype | None, *extras: tuple[bool, T
 
 
 # Its domain takes no special values: whether two NaNs are the same value is not documented.
-@reference("unique", x=_repeating, exact=True, no_grad=True, unshared="c_op")
+@reference("unique", x=_repeating, exact=True, no_grad=True, unshared="c_op", scratch=44)
 def unique(
     x: Tensor,
     return_index: bool = False,
@@ -253,7 +263,7 @@ def unique(
     return _asked_for(values, dtype, (return_index, first), (return_inverse, inverse), (return_counts, counts))
 
 
-@reference("unique_consecutive", x=_repeating, exact=True, no_grad=True, unshared="c_op")
+@reference("unique_consecutive", x=_repeating, exact=True, no_grad=True, unshared="c_op", scratch=20)
 def unique_consecutive(
     x: Tensor,
     return_inverse: bool = False,

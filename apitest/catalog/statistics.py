@@ -139,13 +139,15 @@ def nanquantile(
     return _quantile(x, q, axis, keepdim, interpolation, skip_nan=True)
 
 
-reference("median", judge=_any_of_equal_elements(median), terms=1, unshared="c_op")(median)
-reference("nanmedian", x=usually(some_nans), judge=_any_of_equal_elements(nanmedian), terms=1, unshared="c_op")(
-    nanmedian
-)
+reference("median", judge=_any_of_equal_elements(median), terms=1, unshared="c_op", scratch=32)(median)
+reference(
+    "nanmedian", x=usually(some_nans), judge=_any_of_equal_elements(nanmedian), terms=1, unshared="c_op", scratch=24
+)(nanmedian)
 # Interpolating towards an infinity has no documented result, so these take no special values.
-reference("quantile", x=anything, q=between(0, 1), judge=_any_of_equal_elements(quantile))(quantile)
-reference("nanquantile", x=some_nans, q=between(0, 1), judge=_any_of_equal_elements(nanquantile))(nanquantile)
+reference("quantile", x=anything, q=between(0, 1), judge=_any_of_equal_elements(quantile), scratch=16)(quantile)
+reference("nanquantile", x=some_nans, q=between(0, 1), judge=_any_of_equal_elements(nanquantile), scratch=16)(
+    nanquantile
+)
 
 
 def _variables(x: Tensor, rowvar: bool) -> Tensor:

@@ -88,7 +88,7 @@ def _floats(x: Tensor) -> Tensor:
 reference("deg2rad", elementwise=True)(lambda x: _real(x).deg2rad())
 reference("rad2deg", elementwise=True)(lambda x: _real(x).rad2deg())
 # Near zero, the usual formula for the gradient cancels in any framework.
-reference("sinc", x=nonzero, elementwise=True)(lambda x: _floats(x).sinc())
+reference("sinc", x=nonzero, elementwise=True, scratch=20)(lambda x: _floats(x).sinc())
 
 
 @reference("sign", "sgn", x=_with_halves, elementwise=True)
@@ -168,7 +168,7 @@ def polygamma(x: Tensor, n: int) -> Tensor:
     return _with_slope(x.detach().digamma(), x, torch.special.zeta(2, x.detach()))
 
 
-@reference("digamma", x=_off_the_poles, elementwise=True)
+@reference("digamma", x=_off_the_poles, elementwise=True, scratch=16)
 def digamma(x: Tensor) -> Tensor:
     return polygamma(x, 0)
 

@@ -2,12 +2,13 @@
 
     python benchmarks/gpu/prove.py CORPUS OUT STEP...
 
-The steps are sample, checks, speed:SLOTS:SLOTS, faults, frugal and pressure:EVERY:SECONDS.
+The steps are sample, checks, speed:SLOTS:SLOTS, faults, frugal and pressure:FIRST:EVERY:SECONDS.
 CORPUS holds sample.txt, speed.txt and big_tensor.txt. Each run's results are saved under OUT.
 """
 
 import gzip
 import json
+import math
 import os
 import re
 import statistics
@@ -156,13 +157,14 @@ def faults():
         print(apitest("devices"))
 
 
-def pressure(every="4", seconds="240"):
+def pressure(first="0", every="4", seconds="240"):
     big, small = corpus("big_tensor.txt"), corpus("speed.txt")[::8]
     # The quickest to settle: lines with up to 9.2 GiB of inputs. Larger ones go by way of the host, a minute each.
-    big = [line for line in big if sum(tensor.nbytes for tensor in parse(line).tensors()) < 9.2 * GIB][:: int(every)]
+    big = [line for line in big if sum(tensor.nbytes for tensor in parse(line).tensors()) < 9.2 * GIB]
+    big = big[int(first) :: int(every)]
     with service(), background(sys.executable, HERE / "outsider.py", "5", "15", log="outsider.log"):
         time.sleep(3)
-        enqueue("pressure", [*big, *small], *ON_GPU, "--timeout", "5", deadline=seconds)
+        enqueue("pressure", [*big, *small], *ON_GPU, "--timeout", "15", deadline=seconds)
         began, waits, late = time.monotonic(), Counter(), []
         while (status := json.loads(apitest("status", "pressure", "--json")))["state"] == "running":
             waits.update(re.sub(r".*: |[\d.,]+ [GM]iB", "", why) for why in status["waiting"])
@@ -196,7 +198,11 @@ def report_big(rows, count):
             facts = (
                 f"{memory['peak'] / GIB:5.1f} of {memory['estimate'] / GIB:6.1f} GiB = {ratio:.2f} {memory['attempt']}"
             )
-            ratios += [ratio] * (row["verdict"] == "pass" and memory["attempt"] != "frugal")
+            if memory["attempt"] != "frugal":
+                ratios += [ratio] * (row["verdict"] == "pass")
+            elif memory["estimate"] < memory["lease"]:
+                # Its peak with both sides is not known, but it was more than a lease that exceeds the estimate.
+                ratios.append(math.inf)
         print(f"  {row['case'][7:70]:63} {row['verdict']:9} {row['seconds']:5.1f} s {facts} {row['message'][:50]!r}")
     within = sum(ratio <= 1 for ratio in ratios)
     print(f"  peak over estimate: {within} of {len(ratios)} at most 1, median {statistics.median(ratios or [0]):.2f}")

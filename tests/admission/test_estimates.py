@@ -62,3 +62,13 @@ def test_a_correction_never_goes_below_the_floor(database):
     with database.write() as conn:
         peaks.note(conn, Options(), case(10 * GIB), MIB)
         assert peaks.corrected(conn, Options(), [case(10 * GIB, floor=6 * GIB)])[0].estimate == 6 * GIB
+
+
+def test_joined_tensors_count_in_full_as_the_output():
+    part = 'Tensor([268435456],"float32")'
+    assert estimate(f"paddle.concat(list[{', '.join([part] * 8)}], )").peak > 8 * 8 * GIB
+
+
+def test_a_sort_is_given_room_for_its_indices_whatever_its_dtype():
+    # Each side's int64 result, and the sort's own two buffers of them.
+    assert estimate('paddle.argsort(Tensor([1073741824],"int8"), )').peak > 4 * 8 * GIB

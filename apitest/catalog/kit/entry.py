@@ -78,6 +78,8 @@ class Entry:
     size: Callable[[Args], float] | None = None
     # The output surely takes `size` elements of memory.
     stated: bool = False
+    # Further bytes for each element of the largest input, where indices or wider copies outweigh the tensors.
+    scratch: int = 0
     # Which of "method" (Tensor.x), "in_place" (x_) and "c_op" (_C_ops.x) do not share this entry.
     unshared: tuple[str, ...] = ()
     # Whether it is `_C_ops.x` by sharing, so that its parameters and results are only presumed.

@@ -158,6 +158,7 @@ def _positives_and_random_negatives(trial: Trial) -> None:
     judge=_positives_and_random_negatives,
     random=True,
     unshared="c_op",
+    scratch=16,
 )
 def class_center_sample(
     label: Tensor, num_classes: int, num_samples: int, group: bool | None = None

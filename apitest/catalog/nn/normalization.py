@@ -211,7 +211,9 @@ def group_norm(
     return from_channels_first(_in_groups(x, num_groups, weight, bias, epsilon), data_format)
 
 
-@reference("nn.functional.local_response_norm", terms=lambda a: a.size, held_as_float32=("alpha", "beta", "k"))
+@reference(
+    "nn.functional.local_response_norm", terms=lambda a: a.size, held_as_float32=("alpha", "beta", "k"), scratch=16
+)
 def local_response_norm(
     x: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0, data_format: str = "NCHW"
 ) -> Tensor:

@@ -245,6 +245,7 @@ def _of_every_level(draw: Draw, spec: TensorSpec) -> Tensor:
     rois_num=shares_of("fpn_rois"),
     exact=True,
     no_grad=True,
+    scratch=24,
 )
 def distribute_fpn_proposals(
     fpn_rois: Tensor,
