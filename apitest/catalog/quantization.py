@@ -16,6 +16,7 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
+from apitest.catalog.kit.draw import CHUNK
 
 _BLOCK = 128
 _LARGEST_E4M3 = 448
@@ -23,8 +24,11 @@ _LARGEST_E4M3 = 448
 
 def _levels(packed: Tensor, algo: str) -> Tensor:
     """In order. A weight-only format stores each level without a sign, by adding half the range."""
-    raw = packed.flatten().view(torch.uint8).int()
-    return (torch.cat([raw % 16, raw // 16]) if algo == "weight_only_int4" else raw).sort().values
+    raw = packed.flatten().view(torch.uint8)
+    halves = (raw % 16, raw // 16) if algo == "weight_only_int4" else (raw,)
+    # By counting, since Torch cannot sort 2^31 elements on a GPU.
+    counts = torch.stack([part.bincount(minlength=256) for half in halves for part in half.split(CHUNK)]).sum(0)
+    return torch.cat([raw.new_full((count,), level) for level, count in enumerate(counts.tolist())])
 
 
 def _quantized_well(trial: Trial) -> None:
@@ -32,7 +36,7 @@ def _quantized_well(trial: Trial) -> None:
     if trial.args.algo != "llm.int8":  # interleaved for the architecture, in an order that is not documented
         actual, expected = _levels(actual, trial.args.algo), _levels(expected, trial.args.algo)
     # A value half way between two levels may go to either.
-    gap = (actual.int() - expected.int()).abs()
+    gap = (actual.short() - expected.short()).abs_()
     trial.require(gap <= 1, "output 0 has wrong levels")
     trial.require(gap.sum() <= 2 + gap.numel() // 50, "output 0 is not rounded to the nearest level")
     trial.compare(1)
