@@ -16,7 +16,7 @@ _BACKGROUND = {CPU: 0.25, GPU: 0.03}
 _LARGEST_RESERVE = 0.25
 # Cards of one model differ a little in size. One that has this share of the largest is as good.
 _AS_LARGE = 0.95
-# What a case that wants all of a GPU leaves at its first try: two contexts and a light lease.
+# What a case that wants all of a GPU leaves, unless it must be alone: two contexts and a light lease.
 _GAP = 3 * GIB
 
 

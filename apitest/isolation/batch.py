@@ -65,9 +65,10 @@ class CallBatch:
 
     def reconsider(self) -> None:
         """Hands back the cases that peaks measured since they were queued show to need a larger lease."""
+        has_all = self.lease.alone or self.lease.batch.frugal
         for case in self.gauge.corrected(self.ledger.open.values()):
             self.ledger.open[case.position] = case
-            if case.estimate > max(self.lease.memory, self.lease.batch.estimate) and not self.lease.alone:
+            if case.estimate > max(self.lease.memory, self.lease.batch.estimate) and not has_all:
                 self.ledger.defer([case])
 
     def work_plainly(self) -> None:
@@ -188,15 +189,24 @@ class CallBatch:
             self.record(case, outcome)
         elif self.was_squeezed():
             self.try_later(case)
-        elif not self.lease.whole:
+        elif self.lease.batch.frugal:
+            self.settle_frugal(case, self.final_oom(case, outcome))
+        elif self.lease.whole:
+            # It will take minutes, so it is not alone: like a first try, it leaves a gap for small cases.
+            self.ledger.defer([case], alone=False, frugal=True, estimate=max(case.estimate, self.lease.memory))
+        else:
             # An estimate above what it had: so it waits, if outsiders hold the rest.
             self.ledger.defer([case], alone=True, estimate=self.lease.memory)
-        elif not self.lease.batch.frugal:
-            self.ledger.defer([case], alone=True, frugal=True, estimate=max(case.estimate, self.lease.memory))
-        elif (final := self.final_oom(case, outcome)).verdict == Verdict.OOM and self.was_squeezed():
-            self.try_later(case)
-        else:
+
+    def settle_frugal(self, case: StoredCase, final: Outcome) -> None:
+        if final.verdict != Verdict.OOM:
             self.record(case, final)
+        elif self.was_squeezed():
+            self.try_later(case)
+        elif self.lease.alone:
+            self.record(case, final)
+        else:
+            self.ledger.defer([case], alone=True)  # the gap may be just what it lacks
 
     def was_squeezed(self) -> bool:
         """Outsiders who come after a lease is granted must not make a case `oom`: it waits for them to go."""

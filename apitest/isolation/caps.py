@@ -117,7 +117,7 @@ class CudaCap(Cap):
             total = self._cuda.get_device_properties(card).total_memory
             self._cuda.set_per_process_memory_fraction(min(1.0, job.memory / total), card)
         if job.frugal:
-            # It copies and compares tens of gigabytes on the host, while its device's other slots are idle.
+            # It copies and compares tens of gigabytes on the host, while most of its device's slots are idle.
             sys.modules["torch"].set_num_threads(min(8, len(os.sched_getaffinity(0))))
             self._host.allow(job.host_memory)
 

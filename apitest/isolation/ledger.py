@@ -48,7 +48,7 @@ class Ledger:
                 "estimate": max(case.estimate for case in moved),
                 "floor": min(case.floor for case in moved),
             }
-            if self.lease.batch.alone:
+            if self.lease.batch.alone or self.lease.batch.frugal:
                 need["estimate"] = self.lease.batch.estimate
             positions = [case.position for case in moved]
             self._deferred.append(replace(self.lease.batch, positions=positions, **need | changes))

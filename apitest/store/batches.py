@@ -36,7 +36,7 @@ class Batch:
 
     @property
     def heavy(self) -> bool:
-        return self.alone or self.estimate > LIGHT_LIMIT
+        return self.alone or self.frugal or self.estimate > LIGHT_LIMIT
 
 
 def _columns(batch: Batch) -> dict[str, Any]:

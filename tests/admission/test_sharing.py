@@ -4,11 +4,13 @@ import time
 from collections import Counter
 
 import pytest
+import sqlalchemy as sa
 
 from apitest import upkeep
 from apitest.settings import GIB, MIB, Settings
 from apitest.store import fleet, leases
 from apitest.store.database import Database
+from apitest.store.schema import batches
 from benchmarks.simulation import simulate
 from tests.support.world import World
 
@@ -102,6 +104,19 @@ def test_small_cases_go_on_beside_the_first_try_of_a_case_that_wants_the_whole_c
     (huge,) = world.admit(card)
     world.add_run("small", SMALL)
     assert names(world.admit(card)) == {"small": 1} and (huge.memory, huge.whole) == (73 * GIB, False)
+
+
+def test_small_cases_go_on_all_through_a_row_of_frugal_cases(world):
+    card = world.add_gpu()
+    world.add_run("huge", [500 * GIB] * 3)
+    with world.database.write() as conn:
+        conn.execute(sa.update(batches).values(frugal=True))
+    (huge,) = world.admit(card)
+    world.add_run("small", SMALL * 5)
+    for _ in range(3):
+        (small,) = world.admit(card)
+        assert small.run.name == "small" and huge.id in world.running
+        world.finish(small)
 
 
 def test_a_device_is_not_drained_for_a_case_whose_memory_outsiders_hold(world):

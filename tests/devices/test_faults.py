@@ -74,6 +74,14 @@ def test_a_case_whose_memory_outsiders_take_after_the_grant_waits_for_them_and_r
     assert site.results("robbed")[ROBBED]["verdict"] == "pass"
 
 
+def test_a_frugal_case_leaves_a_gap_for_small_ones_but_is_oom_only_without_it(site):
+    (result,) = site.run([line(211)], *OPTIONS, "--devices", "gpu:1", "--slots", "4", code=1).values()
+    assert result["verdict"] == "oom"
+    # Each frugal try is followed by one of the subject by itself.
+    tries = ["whole case, shared", "whole case, alone", *["frugal, shared"] * 2, *["frugal, alone"] * 2]
+    assert (site.folder / "tries").read_text().splitlines() == tries
+
+
 def test_a_card_that_fails_the_canary_is_quarantined_and_its_cases_go_elsewhere(site):
     (site.folder / "broken").write_text("0")
     results = site.run(SOUND, *OPTIONS, code=0)

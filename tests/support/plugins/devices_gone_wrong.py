@@ -6,7 +6,9 @@ card was filled after its lease was granted.
 """
 
 import os
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import paddle
@@ -20,6 +22,14 @@ _corrupted = False
 def _card_is_broken():
     broken = _FOLDER / "broken"
     return broken.exists() and os.environ.get("XPU_VISIBLE_DEVICES") == broken.read_text()
+
+
+def _note_the_lease():
+    query = "select batches.frugal, leases.alone from batches join leases on batches.lease_id = leases.id"
+    with closing(sqlite3.connect(Path(os.environ["APITEST_HOME"], "apitest.db"))) as database:
+        frugal, alone = database.execute(query).fetchone()
+    with (_FOLDER / "tries").open("a") as tries:
+        print("frugal" if frugal else "whole case", "alone" if alone else "shared", sep=", ", file=tries)
 
 
 def _plant(module, name, first):
@@ -41,6 +51,9 @@ def _plant(module, name, first):
         if kind == 8 and (_FOLDER / "outsider").exists():
             (_FOLDER / "outsider").replace(_FOLDER / "table")
         if kind == 8 and "98300MiB" in (_FOLDER / "table").read_text():
+            raise MemoryError("CUDA out of memory")
+        if kind == 11:
+            _note_the_lease()
             raise MemoryError("CUDA out of memory")
         for _ in range({9: 4, 10: 1000}.get(kind, 0)):
             print("chatter " * 100_000, flush=True)
