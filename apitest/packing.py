@@ -16,8 +16,10 @@ _BACKGROUND = {CPU: 0.25, GPU: 0.03}
 _LARGEST_RESERVE = 0.25
 # Cards of one model differ a little in size. One that has this share of the largest is as good.
 _AS_LARGE = 0.95
-# What a case that wants all of a GPU leaves, unless it must be alone: two contexts and a light lease.
+# What a case that wants all of a GPU leaves: two contexts and a light lease.
 _GAP = 3 * GIB
+# On a card so small that the gap leaves a case less than this share of what it asks for, there is none.
+_NEARLY = 0.9
 
 
 def amount(size: float) -> str:
@@ -64,7 +66,7 @@ class Room:
     def budget_when_drained(self, alone: bool) -> int:
         """The budget once our own leases have ended. What is lacking then, outsiders hold."""
         stuck = [holding for holding in self.holdings if holding.retired]
-        # A lease reports its use only of the device that it runs on.
+        # A lease reports its peak only for the device that it runs on.
         ours = sum(held.peak if held.leads else held.promised for held in self.holdings if not held.retired)
         freed = replace(self.device, free=min(self.device.total, self.device.free + ours))
         return replace(self, device=freed, holdings=stuck, claimed=0).budget(alone)
@@ -93,6 +95,11 @@ class Candidate:
     host: tuple[Room, int] | None = None
     # A second GPU, of which it needs as much as of the first.
     partner: Room | None = None
+
+    @property
+    def may_leave_gap(self) -> bool:
+        """Only a case that is timed, or has its last try before `oom`, must have a GPU all to itself."""
+        return not (self.alone or (self.batch.alone and self.batch.frugal))
 
 
 @dataclass(frozen=True)
@@ -149,11 +156,12 @@ class Packer:
             elif not short:
                 self._light_turn |= spare is None and not (batch.heavy or alone)
                 size = min(each.budget(alone) for each in rooms) if alone else ask
-                if alone and not (candidate.alone or batch.alone) and room.device.kind == GPU and size - _GAP >= ask:
+                has_all = alone and size >= whole
+                if alone and candidate.may_leave_gap and room.device.kind == GPU and size - _GAP >= _NEARLY * ask:
                     # It may run for minutes, and small cases should go on meanwhile.
                     size, alone = size - _GAP, False
                 promised = {each.device.id: need for each, need in needs} | {each.device.id: size for each in rooms}
-                return Choice(candidate, promised, alone, whole=alone and size >= whole)
+                return Choice(candidate, promised, alone, whole=has_all)
             else:
                 why = f"a case needs {self._share(*short[0])}, which running cases hold"
                 self.waits[batch.run_id] = Wait(why, blocked=False)

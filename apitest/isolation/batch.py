@@ -65,10 +65,11 @@ class CallBatch:
 
     def reconsider(self) -> None:
         """Hands back the cases that peaks measured since they were queued show to need a larger lease."""
-        has_all = self.lease.alone or self.lease.batch.frugal
+        lease, batch = self.lease, self.lease.batch
+        has_all = lease.alone or lease.whole or batch.alone or batch.frugal
         for case in self.gauge.corrected(self.ledger.open.values()):
             self.ledger.open[case.position] = case
-            if case.estimate > max(self.lease.memory, self.lease.batch.estimate) and not has_all:
+            if case.estimate > max(lease.memory, batch.estimate) and not has_all:
                 self.ledger.defer([case])
 
     def work_plainly(self) -> None:
@@ -161,7 +162,7 @@ class CallBatch:
         # One long case must not hold up the rest of its batch while other slots are idle.
         if len(self.ledger.open) > 1 and not self.sanitized and time.monotonic() > self.ends_at + BATCH_SECONDS:
             self.ledger.defer(list(self.ledger.open.values())[1:], slow=True)
-        self.ledger.tick(memory_in_use)
+        self.ledger.tick(memory_in_use, on_host=self.slot.host_memory_in_use() if self.lease.batch.heavy else 0)
 
     def trial(self, cases: Sequence[StoredCase], only: Role | None) -> Outcome | Death:
         outcomes, death = self.attempt(cases, math.inf, only)
@@ -192,7 +193,6 @@ class CallBatch:
         elif self.lease.batch.frugal:
             self.settle_frugal(case, self.final_oom(case, outcome))
         elif self.lease.whole:
-            # It will take minutes, so it is not alone: like a first try, it leaves a gap for small cases.
             self.ledger.defer([case], alone=False, frugal=True, estimate=max(case.estimate, self.lease.memory))
         else:
             # An estimate above what it had: so it waits, if outsiders hold the rest.

@@ -34,6 +34,7 @@ class Ledger:
         self._flushed = self.began
         self._least: int | None = None
         self._peak = 0
+        self._on_host: list[int] = []
         self._progress: dict[str, Any] | None = None
 
     def record(self, case: StoredCase, outcome: Outcome) -> None:
@@ -53,10 +54,11 @@ class Ledger:
             positions = [case.position for case in moved]
             self._deferred.append(replace(self.lease.batch, positions=positions, **need | changes))
 
-    def tick(self, memory_in_use: int = 0, progress: dict[str, Any] | None = None) -> None:
+    def tick(self, memory_in_use: int = 0, progress: dict[str, Any] | None = None, on_host: int = 0) -> None:
         """Renews the lease when that is due. Raises if the work should stop."""
         self._least = memory_in_use if self._least is None else min(self._least, memory_in_use)
         self._peak = max(self._peak, memory_in_use)
+        self._on_host.append(on_host)
         self._progress = progress or self._progress
         if self._stopping() or (time.monotonic() - self._flushed >= _FLUSH_SECONDS and not self.flush()):
             raise Interrupted
@@ -71,6 +73,8 @@ class Ledger:
                 leases.note_write(conn, self.lease, self._writes + 1, self._progress)
                 if self._peak and then is None:
                     leases.note_use(conn, self.lease, self._least or 0, self._peak)
+                if any(self._on_host) and then is None:
+                    leases.note_host_use(conn, self.lease, min(self._on_host))
                 if self._deferred or then:
                     left = replace(self.lease.batch, positions=list(self.open), slow=slow or self.lease.batch.slow)
                     batches.rewrite(conn, left)
@@ -85,6 +89,6 @@ class Ledger:
 
         wanted = self._database.patiently(write, give_up=self._stopping)
         self._writes += 1
-        self._judged, self._deferred, self._least = [], [], None
+        self._judged, self._deferred, self._on_host, self._least = [], [], [], None
         self._flushed = time.monotonic()
         return wanted

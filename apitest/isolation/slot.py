@@ -131,6 +131,10 @@ class Slot:
     def memory_in_use(self) -> int:
         return self._process.memory_in_use() if self._process and self._process.alive else 0
 
+    def host_memory_in_use(self) -> int:
+        """What an executor on a GPU holds of its host."""
+        return self._process.growth() if self._process and self._process.launch.device == GPU else 0
+
     def tidy(self) -> None:
         """Ends an executor that should not outlive its lease."""
         self._end_idling()

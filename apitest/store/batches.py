@@ -22,7 +22,7 @@ class Batch:
     positions: list[int]
     estimate: int
     floor: int = 0
-    # It ran out of memory before, so it gets a device to itself.
+    # It ran out of memory before, so it gets all that a device can give.
     alone: bool = False
     # Even that was too little, so it gets the host's memory too, for all that a side is not working on.
     frugal: bool = False

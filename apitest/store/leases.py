@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
+from apitest.devices.model import CPU, kind_of
 from apitest.store import batches as batch_queries
 from apitest.store import runs as run_queries
 from apitest.store.batches import Batch
@@ -155,6 +156,13 @@ def note_write(conn: sa.Connection, lease: Lease, number: int, progress: dict[st
 def note_use(conn: sa.Connection, lease: Lease, taken: int, peak: int) -> None:
     ours = sa.and_(holdings.c.lease_id == lease.id, holdings.c.device_id == lease.device_id)
     conn.execute(sa.update(holdings).where(ours).values(taken=taken, peak=peak))
+
+
+def note_host_use(conn: sa.Connection, lease: Lease, taken: int) -> None:
+    """For a lease on a GPU. Unreported, what it takes of its host would count both as promised and as in use."""
+    hosts = [name for name in lease.promised if kind_of(name) == CPU]
+    ours = sa.and_(holdings.c.lease_id == lease.id, holdings.c.device_id.in_(hosts))
+    conn.execute(sa.update(holdings).where(ours).values(taken=taken))
 
 
 def release(conn: sa.Connection, lease_id: int) -> None:

@@ -20,8 +20,10 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
+from apitest import memory
 from apitest.cases.grammar import parse
 from apitest.devices import discovery
+from apitest.options import Options
 from apitest.settings import GIB, MIB, Settings
 from apitest.standing import Standing
 from apitest.store.database import Database
@@ -165,20 +167,23 @@ def pressure(first="0", every="4", seconds="240"):
     with service(), background(sys.executable, HERE / "outsider.py", "5", "15", log="outsider.log"):
         time.sleep(3)
         enqueue("pressure", [*big, *small], *ON_GPU, "--timeout", "15", deadline=seconds)
-        began, waits, late = time.monotonic(), Counter(), []
+        began, waits, late, starved = time.monotonic(), Counter(), [], 0
         while (status := json.loads(apitest("status", "pressure", "--json")))["state"] == "running":
             waits.update(re.sub(r".*: |[\d.,]+ [GM]iB", "", why) for why in status["waiting"])
             # Small runs keep coming while the big cases hold the card.
             asked = time.monotonic()
-            judge(f"small-{len(late)}", sound(100), *ON_GPU, quiet=True)
+            starved += 100 - len(judge(f"small-{len(late)}", sound(100), *ON_GPU, quiet=True))
             late.append(time.monotonic() - asked)
             time.sleep(3)
         visits = (OUT / "outsider.log").read_text().count("took")
         print(f"  {time.monotonic() - began:.0f} s; the outsider came {visits} times")
         rows = collect("pressure")
     print(f"  {len(late)} small runs took {statistics.median(late):.1f} s in the median, {max(late):.1f} s at most")
+    print(f"  {starved} of their cases did not run within a minute")
     print(f"  waits seen: {dict(waits)}")
     report_big([row for row in rows if row["case"] in big], len(big))
+    for line in sorted({*big} - {row["case"] for row in rows}):
+        print(f"  unfinished, estimated at {memory.estimate(parse(line), Options()).peak / GIB:.1f} GiB: {line[7:70]}")
 
 
 def frugal():
@@ -192,15 +197,13 @@ def report_big(rows, count):
     print(f"  {len(rows)} of {count} big cases: {dict(Counter(row['verdict'] for row in rows))}")
     ratios = []
     for row in rows:
-        facts, memory = "", row["details"].get("memory")
-        if memory:
-            ratio = memory["peak"] / memory["estimate"]
-            facts = (
-                f"{memory['peak'] / GIB:5.1f} of {memory['estimate'] / GIB:6.1f} GiB = {ratio:.2f} {memory['attempt']}"
-            )
-            if memory["attempt"] != "frugal":
+        facts, used = "", row["details"].get("memory")
+        if used:
+            ratio = used["peak"] / used["estimate"]
+            facts = f"{used['peak'] / GIB:5.1f} of {used['estimate'] / GIB:6.1f} GiB = {ratio:.2f} {used['attempt']}"
+            if used["attempt"] != "frugal":
                 ratios += [ratio] * (row["verdict"] == "pass")
-            elif memory["estimate"] < memory["lease"]:
+            elif used["estimate"] < used["lease"]:
                 # Its peak with both sides is not known, but it was more than a lease that exceeds the estimate.
                 ratios.append(math.inf)
         print(f"  {row['case'][7:70]:63} {row['verdict']:9} {row['seconds']:5.1f} s {facts} {row['message'][:50]!r}")

@@ -103,7 +103,7 @@ def test_small_cases_go_on_beside_the_first_try_of_a_case_that_wants_the_whole_c
     world.add_run("huge", [500 * GIB])
     (huge,) = world.admit(card)
     world.add_run("small", SMALL)
-    assert names(world.admit(card)) == {"small": 1} and (huge.memory, huge.whole) == (73 * GIB, False)
+    assert names(world.admit(card)) == {"small": 1} and (huge.memory, huge.alone) == (73 * GIB, False)
 
 
 def test_small_cases_go_on_all_through_a_row_of_frugal_cases(world):
@@ -117,6 +117,26 @@ def test_small_cases_go_on_all_through_a_row_of_frugal_cases(world):
         (small,) = world.admit(card)
         assert small.run.name == "small" and huge.id in world.running
         world.finish(small)
+
+
+@pytest.mark.parametrize(("frugal", "beside"), [(False, 1), (True, 0)])
+def test_of_the_retries_only_the_last_keeps_small_cases_off_the_card(world, frugal, beside):
+    card = world.add_gpu()
+    world.add_run("retried", [10 * GIB])
+    with world.database.write() as conn:
+        conn.execute(sa.update(batches).values(alone=True, frugal=frugal))
+    (retried,) = world.admit(card)
+    world.add_run("small", SMALL)
+    assert retried.whole and len(world.admit(card)) == beside
+
+
+def test_idle_contexts_do_not_cost_small_cases_their_gap(world):
+    card = world.add_gpu(slots=8)
+    world.press(card, 9 * GIB)
+    world.add_run("huge", [500 * GIB])
+    world.admit(card)
+    world.add_run("small", SMALL)
+    assert names(world.admit(card)) == {"small": 1}
 
 
 def test_a_device_is_not_drained_for_a_case_whose_memory_outsiders_hold(world):

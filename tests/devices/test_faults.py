@@ -6,7 +6,7 @@ import os
 import pytest
 import sqlalchemy as sa
 
-from apitest.store.schema import batches
+from apitest.store.schema import batches, holdings
 from tests.devices.stand_ins import KUNLUN, install_smi
 from tests.support.servers import until
 from tests.support.site import Site
@@ -78,8 +78,19 @@ def test_a_frugal_case_leaves_a_gap_for_small_ones_but_is_oom_only_without_it(si
     (result,) = site.run([line(211)], *OPTIONS, "--devices", "gpu:1", "--slots", "4", code=1).values()
     assert result["verdict"] == "oom"
     # Each frugal try is followed by one of the subject by itself.
-    tries = ["whole case, shared", "whole case, alone", *["frugal, shared"] * 2, *["frugal, alone"] * 2]
+    tries = [*["whole case, shared"] * 2, *["frugal, shared"] * 2, *["frugal, alone"] * 2]
     assert (site.folder / "tries").read_text().splitlines() == tries
+
+
+def test_what_a_case_on_a_card_takes_of_the_host_is_not_counted_twice(site):
+    def taken():
+        with site.database().read() as conn:
+            return conn.scalar(sa.select(holdings.c.taken).where(holdings.c.device_id == "cpu.box")) or 0
+
+    running = site.start("run", line(212, 30000), "--name", "holding", *OPTIONS, "--devices", "gpu:1")
+    until(lambda: taken() >= 2**28, 60)
+    (site.folder / "let-go").touch()
+    assert running.wait(60) == 0, site.logs()
 
 
 def test_a_card_that_fails_the_canary_is_quarantined_and_its_cases_go_elsewhere(site):

@@ -32,6 +32,13 @@ def _note_the_lease():
         print("frugal" if frugal else "whole case", "alone" if alone else "shared", sep=", ", file=tries)
 
 
+def _hold_the_host():
+    held = torch.ones(2**28, dtype=torch.uint8)
+    while not (_FOLDER / "let-go").exists():
+        time.sleep(0.02)
+    del held
+
+
 def _plant(module, name, first):
     real = getattr(module, name)
 
@@ -55,6 +62,8 @@ def _plant(module, name, first):
         if kind == 11:
             _note_the_lease()
             raise MemoryError("CUDA out of memory")
+        if kind == 12:
+            _hold_the_host()
         for _ in range({9: 4, 10: 1000}.get(kind, 0)):
             print("chatter " * 100_000, flush=True)
             time.sleep(0.01)
