@@ -130,6 +130,20 @@ def test_of_the_retries_only_the_last_keeps_small_cases_off_the_card(world, frug
     assert retried.whole and len(world.admit(card)) == beside
 
 
+def test_a_frugal_case_that_fills_its_share_of_the_host_leaves_small_cases_the_rest(world):
+    card = world.add_gpu()
+    world.add_run("huge", [2000 * GIB])
+    with world.database.write() as conn:
+        conn.execute(sa.update(batches).values(frugal=True))
+    (huge,) = world.admit(card)
+    world.add_run("small", SMALL)
+    world.press("cpu.box", huge.promised["cpu.box"])
+    assert not world.admit(card)
+    with world.database.write() as conn:
+        leases.note_host_use(conn, huge, huge.promised["cpu.box"])
+    assert names(world.admit(card)) == {"small": 1}
+
+
 def test_idle_contexts_do_not_cost_small_cases_their_gap(world):
     card = world.add_gpu(slots=8)
     world.press(card, 9 * GIB)
