@@ -260,7 +260,9 @@ def _visible(draw: Draw, spec: TensorSpec) -> Tensor:
     _HOME + "fused_dropout_add", x=_visible, y=anything, judge=_drops_fairly, random=True, held_as_float32="p", terms=2
 )
 def fused_dropout_add(x: Tensor, y: Tensor, p: float = 0.5, training: bool = True, mode: str = _MODES[0]) -> Tensor:
-    return _dropped(x, p, training, mode, torch.rand(x.shape, device=x.device) >= p) + y
+    out = _dropped(x, p, training, mode, torch.rand(x.shape, device=x.device) >= p) + y
+    refuse_if(training and p > 0 and out.numel() > x.numel(), "the result must have the shape of x")
+    return out
 
 
 @reference(_HOME + "fused_bias_dropout_residual_layer_norm", terms=lambda args: args.x.shape[-1])

@@ -16,6 +16,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    Unjudged,
     below,
     between,
     broadcast_numel,
@@ -71,7 +72,9 @@ def _any_may_stay(target: str, source: str, writes: Callable[[Args], tuple[Tenso
         else:
             # A source that is broadcast gets sums of those.
             total = passed.sum(dtype=torch.promote_types(fed.dtype, torch.float64))
-            sums = (each.sum(dtype=total.dtype) for each in (fed[touched], fed[places]))
+            sums = [each.sum(dtype=total.dtype) for each in (fed[touched], fed[places])]
+            if total.isinf() and abs(sums[1]) / passed.numel() > torch.finfo(passed.dtype).max / 2:
+                raise Unjudged(f"the gradient of {source} overflows, as it may if every write gets one")
             nearer = min(sums, key=lambda each: float((each - total).abs()))
             trial.close(total, nearer, f"gradient of {source}", terms=len(places), scale=len(places) ** 0.5)
         return None

@@ -12,6 +12,8 @@ RRELU = 'rrelu(Tensor([6, 20],"float32"), 0.2, 0.6)'
 GUMBEL = 'gumbel_softmax(Tensor([6, 5],"float32"))'
 FRACTIONAL = 'fractional_max_pool2d(Tensor([2, 3, 11, 9],"float32"), list[4,5], None, 0.45)'
 CENTERS = 'class_center_sample(Tensor([7],"int64"), 30, 12)'
+DROPOUT_ADD = "paddle.incubate.nn.functional.fused_dropout_add"
+MANY_ROWS = 'Tensor([9000],"int64")'
 CTC = 'ctc_loss(Tensor([12, 3, 6],"float32"), Tensor([3, 4],"int32"), Tensor([3],"int64"), Tensor([3],"int64"))'
 
 
@@ -51,3 +53,16 @@ def test_a_wrong_answer_is_a_mismatch_that_names_its_cause(line, fault, cause):
         outcome = outcome_of(f"paddle.nn.functional.{line}")
     assert outcome.verdict == "mismatch"
     assert cause in outcome.message
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        # Some products are subnormal, and do not tell their slopes.
+        ('paddle.nn.functional.rrelu(Tensor([2000000],"float16"), 0.1, 0.3)', "pass"),
+        (f'paddle.index_put(Tensor([15, 100],"float16"), tuple({MANY_ROWS},), Tensor([],"float16"))', "unchecked"),
+        (f'{DROPOUT_ADD}(Tensor([999, 1],"float32"), Tensor([999, 98],"float32"), 0.9)', "invalid"),
+    ],
+)
+def test_a_judge_does_not_fault_the_reference_itself_on_a_large_case(line, verdict):
+    assert outcome_of(line, subject="torch").verdict == verdict

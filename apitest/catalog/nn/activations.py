@@ -171,7 +171,14 @@ def _random_slopes(trial: Trial) -> None:
     telling = (args.x < -torch.finfo(out.dtype).tiny * 2**10) & args.x.isfinite()
     slopes = torch.where(telling | (args.x < 0) & out.isfinite(), out.double() / args.x, args.upper)
     trial.close(slopes[telling], slopes[telling].clamp(args.lower, args.upper), "the slope, held to its range,")
-    trial.against(lambda a: torch.where(a.x < 0, a.x * slopes, a.x).to(a.x.dtype))
+    sloped = args.x < 0
+    if (gradient := trial.gradient("x")) is not None:
+        sloped |= (args.x == 0) & (gradient != trial.output_gradient())  # at the kink, either side's is right
+        # Where the product does not, the gradient tells the slope, within its range.
+        told = (gradient.double() / trial.output_gradient()).nan_to_num(args.upper).clamp(args.lower, args.upper)
+        sure = trial.output_gradient().abs() > torch.finfo(out.dtype).tiny * 2**4
+        slopes = torch.where(~telling & sure & (out.abs() < torch.finfo(out.dtype).tiny), told, slopes)
+    trial.against(lambda a: torch.where(sloped, a.x * slopes, a.x).to(a.x.dtype))
     if args.upper > args.lower:
         drawn = -trial.rerun(x=out.new_full((ENOUGH,), -1))[0]
         follows(trial, drawn, uniform_cdf(args.lower, args.upper), "the uniform distribution of slopes")
