@@ -26,6 +26,7 @@ from apitest.catalog.kit import (
     torch,
     well_conditioned,
 )
+from apitest.catalog.kit.dtypes import widest
 from apitest.catalog.linalg import elimination, hermitian, matrices, swaps
 
 # A random projection is now and then ill-conditioned, and multiplies a rounding by up to about 1,000.
@@ -58,7 +59,7 @@ def _completed(ours: Tensor, theirs: Tensor) -> Tensor:
 
 def _require_orthonormal(trial: Trial, columns: Tensor, name: str) -> None:
     # In the columns' own precision, our sum of millions of rows could be further off than they are.
-    parts = (part.cdouble() if part.is_complex() else part.double() for part in columns.split(_ROWS_AT_ONCE, -2))
+    parts = (part.to(widest(part.dtype)) for part in columns.split(_ROWS_AT_ONCE, -2))
     gram = functools.reduce(torch.add, (part.mH @ part for part in parts))
     identity = torch.eye(gram.shape[-1], dtype=gram.dtype, device=gram.device).expand_as(gram)
     trial.close(gram, identity, f"the Gram matrix of {name}", terms=columns.shape[-2], scale=1)

@@ -17,6 +17,7 @@ from torch import Tensor
 
 from apitest.catalog.kit import inexact
 from apitest.catalog.kit.draw import CHUNK
+from apitest.catalog.kit.dtypes import widest
 from apitest.checks.pieces import Piece
 from apitest.sides.base import identical
 
@@ -70,7 +71,7 @@ def chunks(*tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:
 
 
 def widened(values: Tensor) -> Tensor:
-    return values.to(torch.complex128 if values.is_complex() else torch.float64)
+    return values.to(widest(values.dtype))
 
 
 def agree(first: Tensor, second: Tensor) -> Tensor:

@@ -66,7 +66,7 @@ class CallBatch:
     def reconsider(self) -> None:
         """Hands back the cases that peaks measured since they were queued show to need a larger lease."""
         lease, batch = self.lease, self.lease.batch
-        has_all = lease.alone or lease.whole or batch.alone or batch.frugal
+        has_all = lease.alone or lease.whole or batch.outgrew
         for case in self.gauge.corrected(self.ledger.open.values()):
             self.ledger.open[case.position] = case
             if case.estimate > max(lease.memory, batch.estimate) and not has_all:

@@ -49,7 +49,7 @@ class Ledger:
                 "estimate": max(case.estimate for case in moved),
                 "floor": min(case.floor for case in moved),
             }
-            if self.lease.batch.alone or self.lease.batch.frugal:
+            if self.lease.batch.outgrew:
                 need["estimate"] = self.lease.batch.estimate
             positions = [case.position for case in moved]
             self._deferred.append(replace(self.lease.batch, positions=positions, **need | changes))

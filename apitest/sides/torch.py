@@ -16,6 +16,7 @@ from torch.utils._pytree import tree_map_only
 from apitest.cases.model import Call
 from apitest.catalog import Entry
 from apitest.catalog.kit import Args, Unjudged, inexact, refuse_if
+from apitest.catalog.kit.dtypes import widest
 from apitest.errors import UsageError
 from apitest.sides.base import Framework, Result, Setup
 from apitest.sides.case import Case, Input
@@ -104,7 +105,7 @@ class TorchSide(Framework):
     def put(self, item: Input, tracked: bool) -> tuple[Tensor, Tensor]:
         value = item.value
         wide = self.variant.float64 and inexact(value.dtype)
-        leaf = copy_of(value, self.device, _float64(value.dtype) if wide else None)
+        leaf = copy_of(value, self.device, widest(value.dtype) if wide else None)
         if wide and self.variant.nudge:
             _nudge(leaf, value.dtype, self.variant.nudge, self.variant.reach)
         if tracked:
@@ -118,7 +119,7 @@ class TorchSide(Framework):
         bound = {name: case.argument(name, lambda item: passed[item.index], variant.rounded) for name in case.bound}
         dtypes = {name: bound[name] for name in entry.signature.dtypes if isinstance(bound[name], torch.dtype)}
         if variant.float64:
-            bound |= {name: _float64(dtype) for name, dtype in dtypes.items() if inexact(dtype)}
+            bound |= {name: widest(dtype) for name, dtype in dtypes.items() if inexact(dtype)}
         elif variant.widened:
             bound |= {name: torch.float32 for name, dtype in dtypes.items() if _is_narrow(dtype)}
 
@@ -196,10 +197,6 @@ class TorchSide(Framework):
 
 
 make = TorchSide
-
-
-def _float64(dtype: torch.dtype) -> torch.dtype:
-    return torch.complex128 if dtype.is_complex else torch.float64
 
 
 def _is_narrow(dtype: torch.dtype) -> bool:

@@ -35,8 +35,13 @@ class Batch:
     id: int | None = None
 
     @property
+    def outgrew(self) -> bool:
+        """Whether its cases have run out of memory before."""
+        return self.alone or self.frugal
+
+    @property
     def heavy(self) -> bool:
-        return self.alone or self.frugal or self.estimate > LIGHT_LIMIT
+        return self.outgrew or self.estimate > LIGHT_LIMIT
 
 
 def _columns(batch: Batch) -> dict[str, Any]:

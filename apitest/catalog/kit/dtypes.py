@@ -31,6 +31,10 @@ def inexact(dtype: torch.dtype) -> bool:
     return dtype.is_floating_point or dtype.is_complex
 
 
+def widest(dtype: torch.dtype) -> torch.dtype:
+    return torch.complex128 if dtype.is_complex else torch.float64
+
+
 def floating(x: Tensor) -> Tensor:
     """Integers and booleans as the default float, which is float64 during a dispute."""
     return x if inexact(x.dtype) else x.to(torch.get_default_dtype())
@@ -62,6 +66,5 @@ def _with_number(x: Tensor, number: Any) -> tuple[Tensor, Tensor]:
     if dtype == torch.complex32:
         dtype = torch.complex64
     if inexact(dtype) and dtype.itemsize < 8:  # a number out of range becomes infinite, which full() refuses
-        wide = torch.complex128 if dtype.is_complex else torch.float64
-        return x.to(dtype), torch.full((), number, dtype=wide, device=x.device).to(dtype)
+        return x.to(dtype), torch.full((), number, dtype=widest(dtype), device=x.device).to(dtype)
     return x.to(dtype), torch.full((), number, dtype=dtype, device=x.device)
