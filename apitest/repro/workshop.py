@@ -76,7 +76,13 @@ class Workshop:
         cases = [[case_id(parse(line)), line] for line in lines]
         job = Job(options.to_json(), cases, self.memory, math.inf, only, errand=errand)
         launch = launch_for(options, self.device.id, self._held)
-        return self._slot.perform(launch, job, options.timeout, self) or self._outcomes[-1]
+        try:
+            return self._slot.perform(launch, job, options.timeout, self) or self._outcomes[-1]
+        except StartFailed:
+            if fresh:
+                raise
+            # An earlier trial may have left it too damaged to begin this one.
+            return self.attempt(lines, only, errand, **changes)
 
     def on_ready(self, build: str, plugin_digest: str) -> None:
         """Any build will do: to see whether a fault is fixed is one of the uses."""
