@@ -20,7 +20,7 @@ from apitest.cases.grammar import parse
 from apitest.endings import DeviceDown, Postponed
 from apitest.errors import UsageError
 from apitest.isolation import canary, caps, sanitizer
-from apitest.isolation.lifetime import die_with_parent, libc
+from apitest.isolation.lifetime import die_with_parent, libc, trace_crashes
 from apitest.isolation.protocol import MAX_MESSAGE, OUTPUT_PART, Board, Channel, Descriptors, Job, Launch, read_output
 from apitest.options import Options
 from apitest.verdicts import Outcome, Role, Verdict
@@ -67,7 +67,7 @@ def _prepare_to_die() -> None:
     # Paddle's handler would make a SIGTERM from outside look like a crash.
     for signum in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signum, signal.SIG_DFL)
-    faulthandler.enable(all_threads=False)
+    trace_crashes()
     # Buffered C output would be booked to a later case, or lost in a crash.
     libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, _UNBUFFERED, 0)
 

@@ -18,6 +18,7 @@ SETTLED = [
     Fault.DIES_ONCE,
     Fault.SECRETS,
     Fault.CHILD,
+    Fault.DEEP_SEGFAULT,
     Fault.REFERENCE_SEGFAULT,
     Fault.REFERENCE_HANG,
     Fault.REFERENCE_GREEDY,
@@ -81,6 +82,17 @@ def test_output_is_kept_with_its_case_and_bounded(judged):
     assert output.startswith("noise") and "last words" in output and len(output) < 20_000
     assert "Segmentation fault" in judged[Fault.SEGFAULT.line()]["output"]
     assert not any("noise" in judged[line]["output"] for line in SOUND)
+
+
+def test_paddles_crash_handler_has_room_to_print_its_trace(judged):
+    result = judged[Fault.DEEP_SEGFAULT.line()]
+    assert result["message"] == "the subject died of SIGSEGV"
+    assert "egr::RunBackward" in result["output"]
+
+
+def test_a_crash_whose_handler_never_ends_is_no_timeout(site):
+    (result,) = site.run([Fault.STUCK_HANDLER.line()], "--plugin", "faults", "--timeout", "60", code=1).values()
+    assert (result["verdict"], result["message"]) == ("crash", "the subject hung in its crash handler")
 
 
 def test_an_executor_does_not_see_the_services_addresses(judged):

@@ -26,6 +26,8 @@ class Fault(IntEnum):
     REFERENCE_GREEDY = auto()
     REFERENCE_VICTIM = auto()
     INPUTS_GREEDY = auto()
+    DEEP_SEGFAULT = auto()
+    STUCK_HANDLER = auto()
 
     def line(self, variant=1):
         return f'paddle.tan(Tensor([{self.value}, {variant}],"float32"), )'

@@ -1,6 +1,7 @@
 """A plugin that plants faults in real executors: a tensor's length chooses what `paddle.tan` or `torch.tan` does."""
 
 import ctypes
+import mmap
 import os
 import signal
 import time
@@ -18,6 +19,27 @@ _corrupted = False
 
 def _segfault():
     ctypes.string_at(0)
+
+
+class _Deep(paddle.autograd.PyLayer):
+    """Crashes under long C++ names. A handler that outgrows the signal stack dies at once, not by chance."""
+
+    @staticmethod
+    def forward(context, x):
+        return x.clone()
+
+    @staticmethod
+    def backward(context, gradient):
+        libc, stack = ctypes.CDLL(None), (ctypes.c_size_t * 3)()
+        libc.sigaltstack(None, stack)
+        lowest_whole_page = -(-stack[0] // mmap.PAGESIZE) * mmap.PAGESIZE
+        assert libc.mprotect(ctypes.c_void_p(lowest_whole_page), mmap.PAGESIZE, 0) == 0
+        _segfault()
+
+
+def _stick_in_the_handler():
+    os.write(2, b"Fatal Python error: Aborted\n")
+    time.sleep(600)
 
 
 def _first_time(name):
@@ -68,6 +90,8 @@ _SUBJECT = {
     Fault.SLOW: lambda: time.sleep(0.08),
     Fault.SECRETS: lambda: print({name: value for name, value in os.environ.items() if name[:5] in ("APITE", "FLAGS")}),
     Fault.CHILD: _leave_child,
+    Fault.DEEP_SEGFAULT: lambda: _Deep.apply(paddle.to_tensor(1.0, stop_gradient=False)).backward(),
+    Fault.STUCK_HANDLER: _stick_in_the_handler,
 }
 _REFERENCE = {
     Fault.REFERENCE_SEGFAULT: _segfault,
