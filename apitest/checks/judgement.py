@@ -226,6 +226,9 @@ class Judgement:
     def precision(self, dtype: torch.dtype, terms: float) -> Precision:
         entry, amp = self.case.entry, self.bench.subject.amp_dtype
         coarser = [getattr(torch, entry.computes_in)] if entry and entry.computes_in else []
+        if entry and not entry.exact and self.case.bound.get("dtype") is not None:
+            # The input is cast first, so its gradient is computed in the output's dtype.
+            coarser += [x.dtype for x in self.reference.outputs if isinstance(x, Tensor) and inexact(x.dtype)]
         if amp and dtype in (torch.float32, torch.float16, torch.bfloat16):
             coarser.append(amp)
         return tolerance.precision(max(dtype, *coarser, key=tolerance.epsilon) if coarser else dtype, terms)
