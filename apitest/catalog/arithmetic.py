@@ -16,6 +16,7 @@ from apitest.catalog.kit import (
     between,
     broadcast,
     dtype_named,
+    each_element,
     floating,
     inexact,
     nonzero,
@@ -199,13 +200,20 @@ def ldexp(x: Tensor, y: Tensor) -> Tensor:
     return x.to(dtype) * torch.exp2(y.to(dtype))
 
 
+@each_element
+def _gamma_shapes(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Past 20 Torch changes to a series that is off by up to 4e-10 in float64, which makes it no reference."""
+    values = positive(draw, spec)
+    return values if values.is_complex() else values.clamp_(max=20)
+
+
 # Neither framework has the derivative by the first operand.
 for _name in ("gammainc", "gammaincc"):
     same(
         _name,
         twin=f"special.{_name}",
         takes=("x", "y"),
-        x=positive,
+        x=_gamma_shapes,
         y=positive,
         no_grad="x",
         size=BINARY["size"],

@@ -25,10 +25,15 @@ def _evaluated(result: Any) -> Any:
     )
 
 
+def _require_one_batch(y: Tensor, x: Tensor, batch_axis: int | None) -> None:
+    refuse_if(batch_axis == 0 and y.shape[:1] != x.shape[:1], "ys and xs must have one batch size")
+
+
 def _zeros(y: Tensor, x: Tensor, batch_axis: int | None) -> Tensor:
     refuse_if(batch_axis not in (None, 0), "batch_axis must be None or 0")
     batched = int(batch_axis == 0)
     refuse_if(any(each.ndim - batched not in (0, 1) for each in (x, y)), "ys and xs must hold numbers or vectors")
+    _require_one_batch(y, x, batch_axis)
     return x.new_zeros(y.shape + x.shape[batched:])
 
 
@@ -40,4 +45,5 @@ def jacobian(ys: Tensor | Sequence[Tensor], xs: Tensor | Sequence[Tensor], batch
 @reference("autograd.hessian", exact=True, evaluate=_evaluated, size=lambda a: numel(a.xs) * a.xs.shape[-1])
 def hessian(ys: Tensor, xs: Tensor | Sequence[Tensor], batch_axis: int | None = None) -> Any:
     refuse_if(ys.shape[batch_axis == 0 :].numel() != 1, "ys must be one number for each sample")
+    _for_each(xs, lambda x: _require_one_batch(ys, x, batch_axis))
     return jacobian(xs, xs, batch_axis)

@@ -361,6 +361,8 @@ def fused_multi_head_attention(
         raise Unjudged("the documented formula has no cache, and only adds its mask")
     out = _normalized(x, pre_ln_scale, pre_ln_bias, pre_ln_epsilon) if pre_layer_norm else x
     heads, weight = (num_heads, qkv_weight) if transpose_qkv_wb else (qkv_weight.shape[1], qkv_weight.flatten(0, 2).T)
+    # With a ring, this process has only some of the heads.
+    refuse_if(ring_id == -1 and weight.shape[-1] != 3 * x.shape[2], "the heads must add up to the features of x")
     packed = _plus(out @ weight, None if qkv_bias is None else qkv_bias.flatten())
     query, key, value = packed.unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4)
     out = _dropped(attended(query, key, value, attn_mask), attn_dropout_rate, training, mode)

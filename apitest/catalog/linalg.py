@@ -170,6 +170,8 @@ def matrix_rank(
         None if each is None else torch.as_tensor(each, dtype=x.real.dtype)
         for each in (atol if tol is None else tol, rtol)
     ]
+    if all(each is not None for each in limits):  # Torch does not hold them to each other if x is empty
+        limits = list(torch.broadcast_tensors(*limits))
     return torch.linalg.matrix_rank(x, atol=limits[0], rtol=limits[1], hermitian=hermitian)
 
 

@@ -109,6 +109,7 @@ def _tolerance(draw: Draw, x: Tensor) -> Tensor:
 @reference("isclose", y=_like_x(False, _tolerance), no_grad=True, **BINARY)
 def isclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
     refuse_if(x.dtype != y.dtype, "x and y must have one dtype")
+    refuse_if(x.shape != y.shape and bool(x.numel() and y.numel()), "x and y are not documented to broadcast")
     if x.numel() > CHUNK and x.shape == y.shape:  # float64 of the whole would not fit beside a huge tensor
         pairs = zip(x.reshape(-1).split(CHUNK), y.reshape(-1).split(CHUNK), strict=True)
         return torch.cat([isclose(*pair, rtol, atol, equal_nan) for pair in pairs]).view(x.shape)

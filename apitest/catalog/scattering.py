@@ -89,7 +89,10 @@ def _fitted(arr: Tensor, indices: Tensor, values: Any, axis: int, broadcast: boo
     indices, values = from_front(indices, length(arr, axis)), scalar(values, arr.dtype)
     if broadcast:
         indices = indices.expand([-1 if at == axis else size for at, size in enumerate(arr.shape)])
-    elif values.ndim:
+    # Torch does not look at the shape of empty indices.
+    too_long = (size > arr.shape[at] for at, size in enumerate(indices.shape) if at != axis)
+    refuse_if(any(too_long), "the indices may be longer than the tensor only along the axis")
+    if values.ndim and not broadcast:
         refuse_if(values.ndim != indices.ndim, "the values must have the rank of the indices")
         values = values[tuple(map(slice, indices.shape))]
     return indices, values.expand(indices.shape)

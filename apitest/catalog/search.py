@@ -246,8 +246,18 @@ def _asked_for(values: Tensor, dtype: torch.dtype | None, *extras: tuple[bool, T
     return (values, *wanted) if wanted else values
 
 
+def _any_occurrence(trial: Trial) -> None:
+    """The index of a value that repeats is not documented to be that of its first place."""
+    args, outputs = trial.args, trial.outputs
+    trial.compare(*(at for at in range(len(outputs)) if at != 1 or not args.return_index))
+    if args.return_index:
+        x, axis = (args.x.flatten(), 0) if args.axis is None else (torch.atleast_1d(args.x), args.axis)
+        trial.require((outputs[1] >= 0) & (outputs[1] < x.shape[axis]), "an index is out of range")
+        trial.require(x.index_select(axis, outputs[1]) == outputs[0], "an index does not lead to its value")
+
+
 # Its domain takes no special values: whether two NaNs are the same value is not documented.
-@reference("unique", x=_repeating, exact=True, no_grad=True, unshared="c_op", scratch=44)
+@reference("unique", x=_repeating, judge=_any_occurrence, exact=True, no_grad=True, unshared="c_op", scratch=44)
 def unique(
     x: Tensor,
     return_index: bool = False,

@@ -269,6 +269,7 @@ def _enter_convolution(name: str, rank: int) -> None:
         refuse_if(x.ndim != rank + 2 or weight.ndim != rank + 2, f"x and weight must have {rank + 2} dimensions")
         convolve, kernel = getattr(F, f"conv{rank}d"), weight.movedim((-1, -2), (0, 1))
         refuse_if(kernel.shape[1] != x.shape[-1], "weight does not fit the channels of x")
+        refuse_if(not kernel.shape[1], "there must be a channel to read")
         if name.startswith("subm"):
             # A submanifold convolution is centred on the stored sites, and writes to no others.
             if {*_per_axis(stride, rank), *_per_axis(dilation, rank)} != {1} or not math.prod(kernel.shape[2:]) % 2:

@@ -15,6 +15,7 @@ CENTERS = 'class_center_sample(Tensor([7],"int64"), 30, 12)'
 DROPOUT_ADD = "paddle.incubate.nn.functional.fused_dropout_add"
 MANY_ROWS = 'Tensor([9000],"int64")'
 CTC = 'ctc_loss(Tensor([12, 3, 6],"float32"), Tensor([3, 4],"int32"), Tensor([3],"int64"), Tensor([3],"int64"))'
+RNNT = 'rnnt_loss(Tensor([3, 12, 5, 6],"float32"), Tensor([3, 4],"int32"), Tensor([3],"int32"), Tensor([3],"int32"))'
 
 
 def steeper(out):
@@ -43,6 +44,7 @@ def first_classes(real, label, num_classes, num_samples):
         (CENTERS, first_classes, "upper half"),
         (CENTERS, lambda real, label, *rest: real(label.flip(0), *rest), "does not lead to its class"),
         (CTC, lambda real, *args: steeper(real(*args)), "gradient"),
+        (RNNT, lambda real, *args: steeper(real(*args)), "gradient"),
         (CTC, lambda real, *args: real(*args) * 1.001, "output 0"),
     ],
 )

@@ -54,6 +54,11 @@ def last_of_ties(real, x, axis):
     return x.shape[axis] - 1 - real(x.flip(axis), axis)
 
 
+def last_places(real, x, return_index):
+    values, index = real(x.flatten().flip(0), return_index)
+    return values, x.size - 1 - index
+
+
 def deterministic_lowrank(real, x, q):
     """Paddle's own dies in its backward pass."""
     u, s, vh = paddle.linalg.svd(x)
@@ -67,6 +72,7 @@ def whole_gradient_to_each(real, x, axis):
 RIGHT = [
     ("argsort", f"{TIED}, 1", last_of_ties),
     ("argmax", f"{TIED}, 1", last_of_ties),
+    ("unique", f"{TIED}, True", last_places),
     ("topk", f"{ROWS}, 3, 1, True, False", changed(out0=reversed_columns, out1=reversed_columns)),
     ("linalg.svd", TALL, changed(out0=negated, out2=negated)),
     ("linalg.svd", 'Tensor([4, 3], "complex128")', changed(out0=lambda u: u * 1j, out2=lambda vh: vh * -1j)),
@@ -81,6 +87,11 @@ WRONG = [
     ("argsort", f"{TIED}, 1, False, True", lambda real, x, axis, *_: last_of_ties(real, x, axis)),
     ("argmax", f"{ROWS}, 1", changed(out0=lambda index: (index + 1) % 6)),
     ("sort", ROWS, changed(out0=steeper)),
+    ("unique", f"{TIED}, True", changed(out1=reversed_columns)),
+    ("unique", f"{TIED}, True", changed(out1=lambda index: index - 900)),
+    ("unique", f"{TIED}, False, True", changed(out1=reversed_columns)),
+    ("unique", f"{TIED}, True, False, True", changed(out2=lambda counts: counts + 1)),
+    ("cumsum", 'Tensor([3, 400], "float64"), 1, "float32"', changed(out0=lambda out: steeper(out, 1.0002))),
     ("max", f"{ROWS}, 1", changed(out0=steeper)),
     ("topk", f"{ROWS}, 3", changed(out1=reversed_columns)),
     ("kthvalue", f"{ROWS}, 2", changed(out1=lambda index: (index + 1) % 6)),

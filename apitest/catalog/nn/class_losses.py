@@ -13,6 +13,7 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     TensorSpec,
+    Unjudged,
     anything,
     below,
     between,
@@ -168,7 +169,10 @@ def nll_loss(
 ) -> Tensor:
     refuse_if(input.ndim < 2 or not input.shape[1], "input must have classes on its second axis")
     refuse_if(label.ndim != input.ndim - 1, "there must be one label for each row")
-    return F.nll_loss(input, label, weight, ignore_index=ignore_index, reduction=reduction)
+    loss = F.nll_loss(input, label, weight, ignore_index=ignore_index, reduction=reduction)
+    if reduction == "mean" and (label == ignore_index).all():
+        raise Unjudged("no label counts, and the mean of none may be 0 or NaN")
+    return loss
 
 
 @reference(
@@ -248,6 +252,10 @@ def _unit_scores(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.normal(spec, std=max(draw.specs.input.shape[-1], 1) ** -0.5)
 
 
+def _path_length(a: Args) -> int:
+    return a.num_classes.bit_length() if a.path_table is None or a.path_code is None else a.path_table.shape[-1]
+
+
 @reference(
     "nn.functional.hsigmoid_loss",
     input=normal(),
@@ -255,8 +263,8 @@ def _unit_scores(draw: Draw, spec: TensorSpec) -> Tensor:
     weight=_unit_scores,
     path_table=indices(into="weight"),
     path_code=one_of(0, 1),
-    terms=lambda a: a.input.shape[-1] * a.num_classes.bit_length(),
-    size=lambda a: numel(a.input) * a.num_classes.bit_length(),
+    terms=lambda a: a.input.shape[-1] * _path_length(a),
+    size=lambda a: numel(a.input) * _path_length(a),
     unshared="c_op",
 )
 def hsigmoid_loss(

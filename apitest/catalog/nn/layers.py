@@ -40,6 +40,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 def bilinear(x1: Tensor, x2: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     refuse_if(x1.ndim != 2 or x2.ndim != 2 or len(x1) != len(x2), "x1 and x2 must be matrices with as many rows")
     refuse_if(weight.shape[1:] != (x1.shape[1], x2.shape[1]), "weight does not fit x1 and x2")
+    refuse_if(bias is not None and bias.shape[-1:] != weight.shape[:1], "bias must be one row of outputs")
     out = (x1 @ weight * x2).sum(-1).T
     return out if bias is None else out + bias.reshape(1, len(weight))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from apitest.catalog.kit import Domain, Draw, F, Tensor, TensorSpec, Trial, normal, numel, reference, refuse_if, torch
 from apitest.catalog.nn.losses import reduced
@@ -39,18 +40,29 @@ def _with_gradient_scaled(values: Tensor, factor: Tensor | float) -> Tensor:
     return values.detach() + (values - values.detach()) * factor
 
 
-def _ctc_gradient(trial: Trial) -> None:
+def _judge_gradient(trial: Trial, loss_of: Callable[..., Tensor], name: str, steps: int) -> None:
     """The gradient is the exponential of sums as large as the loss, so it takes on their absolute error."""
-    trial.compare()
-    gradient, args = trial.gradient("log_probs"), trial.args
+    gradient, args = trial.gradient(name), vars(trial.args)
     if gradient is None or not gradient.numel():
         return
-    scores = args.log_probs.detach().double().requires_grad_()
-    loss = ctc_loss(**{**vars(args), "log_probs": scores})
-    (expected,) = torch.autograd.grad((loss * trial.output_gradient()).sum(), scores)
-    steps, _, classes = scores.shape
+    scores = args[name].detach().double().requires_grad_()
+    (expected,) = torch.autograd.grad((loss_of(**args | {name: scores}) * trial.output_gradient()).sum(), scores)
     # Forwards and backwards, each step rounds sums that have grown to about half of steps * log(classes).
-    trial.close(gradient, expected, "gradient of log_probs", steps * (1 + steps * math.log(classes) / 2) ** 2 / 2)
+    terms = steps * (1 + steps * math.log(scores.shape[-1]) / 2) ** 2 / 2
+    trial.close(gradient, expected, f"gradient of {name}", terms)
+
+
+def _ctc_gradient(trial: Trial) -> None:
+    trial.compare()
+    _judge_gradient(trial, ctc_loss, "log_probs", len(trial.args.log_probs))
+
+
+def _rnnt_gradient(trial: Trial) -> None:
+    trial.compare()
+    scores = trial.args.input
+    # Float64 keeps the usual comparison, which has room for this, and allows either rounding of fastemit_lambda.
+    if scores.dtype != torch.float64:
+        _judge_gradient(trial, rnnt_loss, "input", scores.shape[1] + scores.shape[2])
 
 
 @reference(
@@ -83,6 +95,7 @@ def ctc_loss(
 
 @reference(
     "nn.functional.rnnt_loss",
+    judge=_rnnt_gradient,
     input=lambda draw, spec: draw.normal(spec).log_softmax(-1),
     label=_symbols("input"),
     input_lengths=lambda draw, spec: _lengths(draw, spec, 1, draw.specs.input.shape[1]),

@@ -98,6 +98,7 @@ def nms(
         return _survivors(boxes, iou_threshold, len(boxes))[:top_k]
     refuse_if(scores.shape != boxes.shape[:1], "there must be one score for each box")
     refuse_if(category_idxs is not None and not categories, "category_idxs needs categories")
+    refuse_if(category_idxs is not None and category_idxs.shape != scores.shape, "each box must have one category")
     order = scores.argsort(descending=True)
     groups = [order] if category_idxs is None else [order[category_idxs[order] == each] for each in categories or ()]
     kept = torch.cat([group[_survivors(boxes[group], iou_threshold, len(group))] for group in groups])

@@ -206,6 +206,7 @@ def deform_conv2d(
         for size, taps, step, pad, gap in axes
     )
     taps, plane = len(down) * len(across), (down.shape[1], across.shape[1])
+    refuse_if(0 in plane, "the kernel must fit the padded input")
     refuse_if(offset.shape != (batch, 2 * deformable_groups * taps, *plane), "offset does not fit the output")
     refuse_if(mask is not None and mask.shape != (batch, deformable_groups * taps, *plane), "mask does not fit")
     moves = offset.to(torch.promote_types(x.dtype, torch.float32))
