@@ -5,7 +5,7 @@ import torch
 
 from apitest import catalog
 from apitest.cases.grammar import parse
-from apitest.checks.checker import Checker
+from apitest.checks.checker import Checker, preload
 from apitest.options import Options
 
 CHUNK = 256
@@ -13,6 +13,7 @@ CHUNK = 256
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
+    preload({"torch", "paddle"})  # a module that is first imported under the patch would keep the small size
     for module in ("kit.draw", "logic", "histograms"):
         monkeypatch.setattr(f"apitest.catalog.{module}.CHUNK", CHUNK)
 
