@@ -66,7 +66,18 @@ def _require_orthonormal(trial: Trial, columns: Tensor, name: str) -> None:
 
 
 def _require_product(trial: Trial, product: Tensor, x: Tensor) -> None:
-    trial.close(product, x, "the product of the factors", terms=4 * sum(x.shape[-2:]))
+    """A reflection leaves the error of a whole column in its pivot, so the leading square may hold that of all x."""
+    what, terms = "the product of the factors", 4 * sum(x.shape[-2:])
+    short, long = sorted(x.shape[-2:])
+    if short in (0, long) or product.shape != x.shape:
+        return trial.close(product, x, what, terms)
+    square = (..., slice(short), slice(short))
+    # In place, since the product may be as large as the device allows.
+    leading = product[square].clone()
+    product[square] = x[square]
+    trial.close(product, x, what, terms)
+    scale = float(torch.linalg.matrix_norm(x).mean()) / short
+    trial.close(leading, x[square], what, terms, scale)
 
 
 @reference("linalg.cholesky", x=each_matrix(positive_definite), terms=elimination())

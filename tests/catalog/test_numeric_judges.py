@@ -154,3 +154,21 @@ def test_orthonormal_columns_are_summed_over_every_block_of_rows(monkeypatch):
     monkeypatch.setattr("apitest.catalog.decompositions._ROWS_AT_ONCE", 2)
     assert verdict_with("linalg.qr", TALL, changed(out0=negated, out1=negated)) == "pass"
     assert verdict_with("linalg.qr", TALL, changed(out0=scaled, out1=lambda r: r / 1.001)) == "mismatch"
+
+
+def test_the_error_that_reflections_leave_in_the_first_rows_of_a_tall_matrix_is_no_fault():
+    assert outcome_of('paddle.linalg.qr(Tensor([400002, 5], "float32"))', subject="torch").verdict == "pass"
+
+
+@pytest.mark.parametrize("row", [0, 1500])
+def test_two_rows_of_a_tall_factor_that_are_turned_a_little_spoil_the_product(row):
+    def turned(x, real=paddle.linalg.qr):
+        q, r = real(x)
+        q = q.clone()
+        q[row : row + 2] = paddle.to_tensor([[0.99995, 0.01], [-0.01, 0.99995]]) @ q[row : row + 2]
+        return q, r
+
+    with mock.patch.object(paddle.linalg, "qr", turned):
+        outcome = outcome_of('paddle.linalg.qr(Tensor([2000, 5], "float32"))')
+    assert outcome.verdict == "mismatch"
+    assert outcome.message.startswith("the product of the factors")
