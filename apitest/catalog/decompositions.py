@@ -85,7 +85,7 @@ def cholesky(x: Tensor, upper: bool = False) -> Tensor:
     return torch.linalg.cholesky(x, upper=upper)
 
 
-@reference("linalg.svdvals", x=matrices, terms=_by_gap)
+@reference("linalg.svdvals", x=matrices, terms=_by_gap, gradient_terms=elimination())
 def svdvals(x: Tensor) -> Tensor:
     return torch.linalg.svdvals(x)
 

@@ -28,11 +28,11 @@ from apitest.catalog.kit import (
 )
 
 # The inputs' condition number is up to 5. It multiplies each rounding, so it enters `terms` squared.
-_CONDITION = 5
+CONDITION = 5
 
 
 def elimination(name: str = "x") -> Callable[[Args], float]:
-    return lambda args: _CONDITION**2 * max(getattr(args, name).shape[-2:])
+    return lambda args: CONDITION**2 * max(getattr(args, name).shape[-2:])
 
 
 @each_matrix
@@ -86,7 +86,7 @@ def inverse(x: Tensor) -> Tensor:
 def pinv(x: Tensor, rcond: float = 1e-15, hermitian: bool = False) -> Tensor:
     refuse_if(hermitian and x.shape[-1] != x.shape[-2], "a Hermitian matrix is square")
     x = (x + x.mH) / 2 if hermitian else x
-    if rcond < 1 / _CONDITION:
+    if rcond < 1 / CONDITION:
         return torch.linalg.pinv(x, rtol=rcond)
     # Torch's gradient holds only where the singular values that are cut off are zero.
     u, s, vh = torch.linalg.svd(x, full_matrices=False)
@@ -94,9 +94,15 @@ def pinv(x: Tensor, rcond: float = 1e-15, hermitian: bool = False) -> Tensor:
 
 
 def _unit_determinant(draw: Draw, spec: TensorSpec) -> Tensor:
-    """Scaled so that the determinant of a large matrix does not overflow."""
-    values = matrices(draw, spec)
-    return values / 1.375 if len(spec.shape) > 1 and spec.shape[-1] > 8 else values
+    """Such that neither the determinant of a large matrix nor the running product of its pivots leaves the range."""
+    size = spec.shape[-1] if len(spec.shape) > 1 else 0
+    if size <= 64 or spec.shape[-2] != size:
+        values = matrices(draw, spec)
+        return values / 1.375 if size > 8 else values
+    # A dense matrix's first pivots are all small. These lie around 1, in rows that must be swapped.
+    shape = spec.shape[:-1]
+    pivots = draw.uniform(shape, -0.2, 0.2).exp() * (1 - 2 * draw.chance(shape, 0.5).int())
+    return (draw.normal(spec, std=0.2 / size**0.5) + pivots.diag_embed())[..., draw.permutation(size), :]
 
 
 @reference("linalg.det", x=_unit_determinant, terms=elimination())
@@ -109,7 +115,7 @@ def slogdet(x: Tensor) -> Tensor:
     return torch.stack(torch.linalg.slogdet(x))
 
 
-@reference("linalg.cond", x=matrices, terms=elimination())
+@reference("linalg.cond", x=matrices, terms=elimination(), gradient_terms=elimination())
 def cond(x: Tensor, p: float | str | None = None) -> Tensor:
     if p in (None, 2, -2):
         return torch.linalg.cond(x, p)

@@ -8,6 +8,7 @@ from typing import Any
 
 from apitest.catalog.along import cast, gradient_by, reduced, require_elements, share_or_whole
 from apitest.catalog.kit import (
+    Args,
     Draw,
     Refused,
     Tensor,
@@ -20,6 +21,7 @@ from apitest.catalog.kit import (
     torch,
     usually,
 )
+from apitest.catalog.linalg import CONDITION
 
 # Paddle's functions pass an epsilon of 1e-12 that guards the division in the gradient. Float64 can see it, so its
 # gradients are held to about 1e-9 of their size; rounding through float32 is 30 times that.
@@ -102,6 +104,15 @@ def pdist(x: Tensor, p: float = 2.0) -> Tensor:
     return torch.pdist(x, p)
 
 
+def _of_singular_vectors(args: Args) -> float:
+    """The gradient of a norm of the singular values is made of their vectors."""
+    spectral = args.p == "nuc" or (args.p in (2, -2) and _two_axes(args.axis))
+    if not spectral:
+        return 1
+    sides = [args.x.shape[axis] for axis in args.axis or (-2, -1)]
+    return CONDITION**2 * max(sides)
+
+
 def _enter(function: Callable[..., Tensor], *names: str, **options: Any) -> None:
     def judge(trial: Trial) -> None:
         trial.compare()
@@ -121,8 +132,8 @@ def _enter(function: Callable[..., Tensor], *names: str, **options: Any) -> None
 
 
 _enter(vector_norm, "linalg.vector_norm")
-_enter(matrix_norm, "linalg.matrix_norm")
-_enter(norm, "linalg.norm", "norm")
+_enter(matrix_norm, "linalg.matrix_norm", gradient_terms=_of_singular_vectors)
+_enter(norm, "linalg.norm", "norm", gradient_terms=_of_singular_vectors)
 _enter(dist, "dist", size=broadcast("x", "y"), terms=lambda a: broadcast_numel(a.x, a.y))
 _enter(
     cdist,

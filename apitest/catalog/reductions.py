@@ -158,7 +158,10 @@ def count_nonzero(x: Tensor, axis: int | list[int] | None = None, keepdim: bool 
     return (x != 0).sum(reduced(x, axis), keepdim)
 
 
-@reference("logsumexp", takes_extremes=True)
+# Each element of the gradient is divided by the whole sum, whose error the logarithm hides in the output.
+@reference(
+    "logsumexp", takes_extremes=True, gradient_terms=lambda a: math.prod(a.x.shape[i] for i in reduced(a.x, a.axis))
+)
 def logsumexp(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
     return rows(floating(x), axis).logsumexp(-1).reshape(reduced_shape(x, axis, keepdim))
 

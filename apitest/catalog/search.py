@@ -18,6 +18,7 @@ from apitest.catalog.kit import (
     torch,
     usually,
 )
+from apitest.catalog.kit.domains import all_different
 
 
 def _last(axis: int | None) -> int:
@@ -285,26 +286,13 @@ def unique_consecutive(
     return _asked_for(values, dtype, (return_inverse, inverse), (return_counts, counts))
 
 
-def _all_different(draw: Draw, count: int, dtype: torch.dtype) -> Tensor:
-    """`count` values, or all that the dtype has if those are fewer."""
-    if not dtype.is_floating_point:
-        return draw.permutation(min(count, 2 ** (8 * dtype.itemsize))).sub_(count // 2).to(dtype)
-    # By their bits, as rounding would merge values. Sizes lie between 0.5 and 10 while there are enough of those.
-    info, bits = torch.finfo(dtype), dtype_named(f"int{8 * dtype.itemsize}")
-    least, low, high, most = torch.tensor([info.tiny, 0.5, 10, info.max], dtype=dtype).view(bits).tolist()
-    order = draw.permutation(min(count, 2 * (most - least + 1)))
-    steps = max(len(order) - 1, 0) // 2
-    sizes = (order // 2 * max((high - low) // (steps + 1), 1) + min(low, most - steps)).to(bits).view(dtype)
-    return sizes.where(order % 2 == 0, -sizes)
-
-
 def _overlapping(draw: Draw) -> dict[str, Tensor]:
     x, test_x = draw.specs.x, draw.specs.test_x
     if not draw.args.assume_unique:
         pool = distinct(draw, TensorSpec((2 * test_x.numel,), x.dtype))
         return {"x": _picked_from(x, draw, pool), "test_x": _picked_from(test_x, draw, pool)}
     needed = max(x.numel, test_x.numel)
-    pool = _all_different(draw, 2 * needed, dtype_named(x.dtype))
+    pool = all_different(draw, 2 * needed, dtype_named(x.dtype))
     if len(pool) < needed:
         raise ValueError(f"assume_unique needs {needed:,} different values, which {x.dtype} does not have")
     return {"x": pool[: x.numel], "test_x": pool[draw.permutation(len(pool))[: test_x.numel]]}

@@ -21,6 +21,7 @@ from apitest.catalog.kit import (
     refuse_if,
     same,
     torch,
+    usually,
 )
 
 _EXACT: dict[str, Any] = {"elementwise": True, "exact": True}
@@ -139,7 +140,14 @@ def logit(x: Tensor, eps: float | None = None) -> Tensor:
     return torch.logit(x, eps or None)
 
 
-@reference("stanh", held_as_float32=("scale_a", "scale_b"), elementwise=True)
+@each_element
+def _unsaturated(draw: Draw, spec: TensorSpec) -> Tensor:
+    """A steep curve is flat nearly everywhere, and there the gradient is only what rounding leaves of 1 - tanh²."""
+    values, steepness = draw.anything(spec), abs(draw.args.scale_a) / 0.67
+    return values / steepness if steepness > 1 and inexact(values.dtype) else values
+
+
+@reference("stanh", x=usually(_unsaturated), held_as_float32=("scale_a", "scale_b"), elementwise=True)
 def stanh(x: Tensor, scale_a: float = 0.67, scale_b: float = 1.7159) -> Tensor:
     return scale_b * torch.tanh(scale_a * x)
 

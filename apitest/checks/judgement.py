@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from apitest.catalog.kit import UNSPECIFIED, inexact
+from apitest.catalog.kit import UNSPECIFIED, Args, inexact
 from apitest.catalog.kit.signature import OUT
 from apitest.checks import outcomes, tolerance
 from apitest.checks.arbiter import Arbiter, Matter, Pick
@@ -189,7 +189,9 @@ class Judgement:
         # Each rounding that led from this input to an output has its like on the way back.
         outputs = [each for each in self.reference.outputs if isinstance(each, Tensor)]
         links = max((self.terms(each) * each.numel() for each in outputs), default=1)
-        self.values(pick, where, max(1, links / max(expected.numel(), 1)), self._gradients_only_move(), backward=True)
+        least = self._by_rule(self.case.entry.gradient_terms) if self.case.entry and self.case.bound else 1
+        terms = max(least, links / max(expected.numel(), 1))
+        self.values(pick, where, terms, self._gradients_only_move(), backward=True)
 
     def _gradients_only_move(self) -> bool:
         """Whether the backward pass of an exact API added nothing up: it gave out as many values as it was fed."""
@@ -213,15 +215,18 @@ class Judgement:
     def terms(self, output: Tensor) -> float:
         entry = self.case.entry
         if entry and entry.terms is not None and self.case.bound:
-            try:
-                return max(1, entry.terms(self.case.arguments()) if callable(entry.terms) else entry.terms)
-            except Exception as error:
-                message = f"the catalog's rule for terms raised {failure_of(error, 'judge').message}"
-                raise Concluded(Outcome(Verdict.REFERENCE_ERROR, "judge", message)) from None
+            return self._by_rule(entry.terms)
         if entry and (entry.elementwise or entry.exact):
             return 1
         largest = max((item.spec.numel for item in self.case.inputs), default=1)
         return max(1, largest / max(output.numel(), 1))
+
+    def _by_rule(self, terms: int | Callable[[Args], float]) -> float:
+        try:
+            return max(1, terms(self.case.arguments()) if callable(terms) else terms)
+        except Exception as error:
+            message = f"the catalog's rule for terms raised {failure_of(error, 'judge').message}"
+            raise Concluded(Outcome(Verdict.REFERENCE_ERROR, "judge", message)) from None
 
     def precision(self, dtype: torch.dtype, terms: float) -> Precision:
         entry, amp = self.case.entry, self.bench.subject.amp_dtype

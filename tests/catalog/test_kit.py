@@ -88,6 +88,14 @@ def test_domains_keep_their_promises(size, seed):
     assert kit.nonzero(source, square).abs().min() >= 0.1
 
 
+@given(st.sampled_from(["float16", "bfloat16"]), st.integers(2, 40_000), st.integers(0, 99))
+def test_distinct_halves_tie_only_far_apart(dtype, count, seed):
+    values = kit.distinct(draw(seed), TensorSpec((count,), dtype)).to(getattr(torch, dtype)).float()
+    assert len(values) == count
+    assert 0 < values.abs().max() <= 128
+    assert len(values[-2000:].unique()) == min(count, 2000)
+
+
 class Sample:
     """The part of a `Trial` that the statistics use."""
 

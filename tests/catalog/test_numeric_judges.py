@@ -101,6 +101,10 @@ WRONG = [
     ("quantile", f"{ROWS}, 0.3, 1", changed(out0=steeper)),
     ("histogramdd", 'Tensor([40, 2], "float32"), 3', changed(out0=lambda counts: counts.T)),
     ("linalg.norm", SQUARE, changed(out0=steeper)),
+    ("linalg.cond", 'Tensor([159, 159], "float32"), 1', changed(out0=steeper)),
+    ("linalg.det", 'Tensor([450, 450], "float32")', changed(out0=scaled)),
+    ("linalg.svdvals", 'Tensor([2000, 12], "float32")', changed(out0=steeper)),
+    ("logsumexp", 'Tensor([6, 33334], "float32"), 1', changed(out0=steeper)),
     (
         "linalg.norm",
         SQUARE,

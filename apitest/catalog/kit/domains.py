@@ -17,6 +17,8 @@ from apitest.catalog.kit.lazy import Tensor, torch
 Bound = float | Callable[[Args], float]
 # A GPU factors a batch one matrix at a time, so a larger batch than the first draws its bases from the second.
 _MOST_BASES, _SHARED_BASES = 4096, 256
+# Primes just under the number of floats of either sign from 0.5 to 128.
+_PERIODS = {"bfloat16": 2039, "float16": 16381, "float32": 134217689}
 
 
 def anything(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -122,10 +124,26 @@ def one_of(*choices: float) -> Domain:
     return each_element(lambda draw, spec: draw.tensor(choices)[draw.integers(spec, 0, len(choices))])
 
 
+def all_different(draw: Draw, count: int, dtype: torch.dtype) -> Tensor:
+    """`count` values, or all that the dtype has if those are fewer."""
+    if not dtype.is_floating_point:
+        return draw.permutation(min(count, 2 ** (8 * dtype.itemsize))).sub_(count // 2).to(dtype)
+    # By their bits, as rounding would merge values. Sizes lie between 0.5 and 10 while there are enough of those.
+    info, bits = torch.finfo(dtype), dtype_named(f"int{8 * dtype.itemsize}")
+    least, low, high, most = torch.tensor([info.tiny, 0.5, 10, info.max], dtype=dtype).view(bits).tolist()
+    order = draw.permutation(min(count, 2 * (most - least + 1)))
+    steps = max(len(order) - 1, 0) // 2
+    sizes = (order // 2 * max((high - low) // (steps + 1), 1) + min(low, most - steps)).to(bits).view(dtype)
+    return sizes.where(order % 2 == 0, -sizes)
+
+
 def distinct(draw: Draw, spec: TensorSpec) -> Tensor:
-    """Without ties, as far as the dtype has values enough."""
-    order = draw.permutation(spec.numel)
+    """Without ties, as far as the dtype has values enough. Past that, floats repeat with a long prime period."""
     dtype = dtype_named(spec.dtype)
+    if spec.dtype in _PERIODS and spec.numel * torch.finfo(dtype).eps > 2:
+        values = all_different(draw, min(spec.numel, _PERIODS[spec.dtype]), dtype)
+        return values.repeat(-(-spec.numel // len(values)))[: spec.numel]
+    order = draw.permutation(spec.numel)
     if not inexact(dtype):
         return order - spec.numel // 2 if dtype.is_signed else order
     return ((order + draw.uniform((spec.numel,), 0.25, 0.75)) * (6 / max(spec.numel, 1)) - 3).sinh_()

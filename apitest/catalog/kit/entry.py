@@ -55,6 +55,8 @@ class Entry:
     aliases: dict[str, str] = field(default_factory=dict)
     # How many roundings add up in one output element. By default, the largest input over the output.
     terms: int | Callable[[Args], float] | None = None
+    # The least for one element of a gradient, where each holds a whole computation and not just its share of one.
+    gradient_terms: int | Callable[[Args], float] = 1
     # Each output element depends on the same element of each input, and any float is a valid input.
     elementwise: bool = False
     # The outputs only move or select values, so they must be equal.

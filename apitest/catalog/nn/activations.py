@@ -280,6 +280,7 @@ def glu(x: Tensor, axis: int = -1) -> Tensor:
 def swiglu(x: Tensor, y: Tensor | None = None) -> Tensor:
     if y is None:
         x, y = x.unflatten(-1, (2, x.size(-1) // 2)).unbind(-2)
+    refuse_if(x.shape != y.shape, "x and y must have one shape")
     return F.silu(x) * y
 
 
