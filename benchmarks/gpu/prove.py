@@ -20,6 +20,8 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from apitest import memory
 from apitest.cases.grammar import parse
 from apitest.devices import discovery
@@ -27,6 +29,7 @@ from apitest.options import Options
 from apitest.settings import GIB, MIB, Settings
 from apitest.standing import Standing
 from apitest.store.database import Database
+from apitest.store.schema import batches
 
 HERE = Path(__file__).absolute().parent
 CORPUS, OUT = map(Path, sys.argv[1:3])
@@ -159,6 +162,13 @@ def faults():
         print(apitest("devices"))
 
 
+def retries(database):
+    """The leases of cases that have run out of memory before, each with its step."""
+    outgrew = sa.select(batches).where(batches.c.lease_id.is_not(None), batches.c.alone | batches.c.frugal)
+    with database.read() as conn:
+        return {(row.lease_id, "frugal" if row.frugal else "alone") for row in conn.execute(outgrew)}
+
+
 def pressure(first="0", every="4", seconds="240"):
     big, small = corpus("big_tensor.txt"), corpus("speed.txt")[::8]
     # The quickest to settle: lines with up to 9.2 GiB of inputs. Larger ones go by way of the host, a minute each.
@@ -168,18 +178,21 @@ def pressure(first="0", every="4", seconds="240"):
         time.sleep(3)
         enqueue("pressure", [*big, *small], *ON_GPU, "--timeout", "15", deadline=seconds)
         began, waits, late, starved = time.monotonic(), Counter(), [], 0
+        database, beside = Database.open(Settings.load()), Counter()
         while (status := json.loads(apitest("status", "pressure", "--json")))["state"] == "running":
             waits.update(re.sub(r".*: |[\d.,]+ [GM]iB", "", why) for why in status["waiting"])
             # Small runs keep coming while the big cases hold the card.
-            asked = time.monotonic()
+            asked, retried = time.monotonic(), retries(database)
             starved += 100 - len(judge(f"small-{len(late)}", sound(100), *ON_GPU, quiet=True))
             late.append(time.monotonic() - asked)
+            beside.update(step for _, step in retried & retries(database))
             time.sleep(3)
         visits = (OUT / "outsider.log").read_text().count("took")
         print(f"  {time.monotonic() - began:.0f} s; the outsider came {visits} times")
         rows = collect("pressure")
     print(f"  {len(late)} small runs took {statistics.median(late):.1f} s in the median, {max(late):.1f} s at most")
     print(f"  {starved} of their cases did not run within a minute")
+    print(f"  those that began and ended beside one retried case, by its step: {dict(beside)}")
     print(f"  waits seen: {dict(waits)}")
     report_big([row for row in rows if row["case"] in big], len(big))
     for line in sorted({*big} - {row["case"] for row in rows}):
