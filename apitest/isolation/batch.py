@@ -186,7 +186,7 @@ class CallBatch:
 
     def settle(self, case: StoredCase, outcome: Outcome) -> None:
         self.suspect = case
-        if outcome.verdict != Verdict.OOM:
+        if outcome.verdict != Verdict.OOM or (self.gauge.hopeless(outcome) and self.hopeless_by_itself(case)):
             self.record(case, outcome)
         elif self.was_squeezed():
             self.try_later(case)
@@ -197,6 +197,11 @@ class CallBatch:
         else:
             # An estimate above what it had: so it waits, if outsiders hold the rest.
             self.ledger.defer([case], alone=True, estimate=self.lease.memory)
+
+    def hopeless_by_itself(self, case: StoredCase) -> bool:
+        """An absurd request may come of memory that an earlier case corrupted, so a fresh process must repeat it."""
+        alone = self.trial([case], Role.SUBJECT)
+        return isinstance(alone, Outcome) and self.gauge.hopeless(alone)
 
     def settle_frugal(self, case: StoredCase, final: Outcome) -> None:
         if final.verdict != Verdict.OOM:

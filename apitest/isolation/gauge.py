@@ -1,5 +1,6 @@
 """What a supervisor knows of its lease's memory: the corrected estimates, the peaks, and whether outsiders took it."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -7,13 +8,20 @@ from typing import Any
 import sqlalchemy as sa
 
 from apitest.devices import discovery
+from apitest.devices.model import CPU, GPU, kind_of
 from apitest.store import fleet, peaks
 from apitest.store.leases import Lease
 from apitest.store.runs import StoredCase
-from apitest.verdicts import PASSING, Outcome, Verdict
+from apitest.verdicts import PASSING, Outcome, Role, Verdict
 
 # Only a case that ran its whole course says what its like will need.
 _COMPLETE = PASSING | {Verdict.MISMATCH, Verdict.UNSTABLE}
+# How Torch and Paddle name the allocation that failed. Both count their prefixes in powers of 1024.
+_REQUEST = {
+    CPU: re.compile(r"(?:you tried to allocate|Fail to alloc memory of) (\d+) ()"),
+    GPU: re.compile(r"(?:Tried to allocate (?:more than )?|Cannot allocate )(\d+(?:\.\d+)?) ?([GTPE])i?B"),
+}
+_POWERS = {"": 0, "G": 3, "T": 4, "P": 5, "E": 6}
 
 
 class Gauge:
@@ -36,6 +44,13 @@ class Gauge:
         if outcome.verdict in _COMPLETE and not batch.frugal:
             stored = self._as_stored.get(case.position, case)
             self._transact(partial(peaks.note, options=self._lease.run.options, case=stored, peak=measured["peak"]))
+
+    def hopeless(self, outcome: Outcome) -> bool:
+        """Whether the subject asked at once for more than any device of the pool has, so that no retry can help."""
+        if outcome.verdict != Verdict.OOM or Role.of(outcome.stage) is not Role.SUBJECT:
+            return False
+        asked = _REQUEST[kind_of(self._lease.device_id)].search(outcome.message)
+        return asked is not None and float(asked[1]) * 1024 ** _POWERS[asked[2]] > self._lease.largest_device
 
     def squeezed(self, in_use: int) -> bool:
         """Whether, with so much in use, the device can no longer give what the lease promised."""

@@ -72,6 +72,14 @@ def test_a_case_larger_than_every_device_is_oom_without_running(judged):
     assert (judged[HUGE]["verdict"], judged[HUGE]["seconds"]) == ("oom", 0)
 
 
+@pytest.mark.parametrize("subject", ["paddle", "torch"])
+def test_a_subject_that_asks_at_once_for_more_than_the_host_has_is_oom_at_its_first_step(site, subject):
+    line = 'paddle.tile(Tensor([1000, 1000],"float32"), list[2000,2000,], )'
+    (result,) = site.run([line], "--subject", subject, code=1).values()
+    assert (result["verdict"], result["stage"]) == ("oom", "subject.forward")
+    assert "16000000000000" in result["message"] and result["details"]["memory"]["attempt"] == "first"
+
+
 def test_a_death_that_does_not_come_back_is_flaky_and_fails_the_run(judged):
     result = judged[Fault.DIES_ONCE.line()]
     assert (result["verdict"], result["flaky"], result["fails"]) == ("pass", True, True)

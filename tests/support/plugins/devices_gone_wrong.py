@@ -62,6 +62,9 @@ def _plant(module, name, first):
         if kind == 11:
             _note_the_lease()
             raise MemoryError("CUDA out of memory")
+        if kind == 13 or (kind == 14 and not (_FOLDER / "tries").exists()):
+            _note_the_lease()
+            raise MemoryError((_FOLDER / "refusal").read_text())
         if kind == 12:
             _hold_the_host()
         for _ in range({9: 4, 10: 1000}.get(kind, 0)):
