@@ -74,34 +74,37 @@ def test_a_case_whose_memory_outsiders_take_after_the_grant_waits_for_them_and_r
     assert site.results("robbed")[ROBBED]["verdict"] == "pass"
 
 
-def test_a_frugal_case_leaves_a_gap_for_small_ones_but_is_oom_only_without_it(site):
+def run_refused(site, kind, refusal, code):
+    """The verdict of a case whose allocation is refused in these words, and the leases that it was tried under."""
     (site.folder / "tries").unlink(missing_ok=True)
-    (result,) = site.run([line(211)], *OPTIONS, "--devices", "gpu:1", "--slots", "4", code=1).values()
-    assert result["verdict"] == "oom"
+    (site.folder / "refusal").write_text(refusal)
+    (result,) = site.run([line(kind)], *OPTIONS, "--devices", "gpu:1", "--slots", "4", code=code).values()
+    return result["verdict"], (site.folder / "tries").read_text().splitlines()
+
+
+def test_a_frugal_case_leaves_a_gap_for_small_ones_but_is_oom_only_without_it(site):
     # Each frugal try is followed by one of the subject by itself.
     tries = [*["whole case, shared"] * 2, *["frugal, shared"] * 2, *["frugal, alone"] * 2]
-    assert (site.folder / "tries").read_text().splitlines() == tries
+    assert run_refused(site, 211, "CUDA out of memory", code=1) == ("oom", tries)
 
 
 @pytest.mark.parametrize(
     ("kind", "refusal", "verdict", "tries"),
     [
-        (213, "CUDA out of memory. Tried to allocate 96.50 GiB. GPU 0 has a total capacity of 96.00 GiB", "oom", 2),
-        (213, "CUDA out of memory. Tried to allocate more than 1EB memory.", "oom", 2),
-        (213, "Out of memory error on GPU 0. Cannot allocate 1.250000TB memory on GPU 0", "oom", 2),
-        (213, "CUDA out of memory. Tried to allocate 95.50 GiB. GPU 0 has a total capacity of 96.00 GiB", "oom", 6),
-        (213, "DefaultCPUAllocator: can't allocate memory: you tried to allocate 200000000000 bytes", "oom", 6),
-        (214, "CUDA out of memory. Tried to allocate 4000.00 GiB.", "pass", 1),
+        (211, "CUDA out of memory. Tried to allocate 96.50 GiB. GPU 0 has a total capacity of 96.00 GiB", "oom", 2),
+        (211, "CUDA out of memory. Tried to allocate more than 1EB memory.", "oom", 2),
+        (211, "Out of memory error on GPU 0. Cannot allocate 1.250000TB memory on GPU 0", "oom", 2),
+        (211, "CUDA out of memory. Tried to allocate 95.50 GiB. GPU 0 has a total capacity of 96.00 GiB", "oom", 6),
+        (211, "DefaultCPUAllocator: can't allocate memory: you tried to allocate 200000000000 bytes", "oom", 6),
+        (213, "CUDA out of memory. Tried to allocate 4000.00 GiB.", "pass", 1),
     ],
     ids=["torch", "torch-absurd", "paddle", "less-than-the-card", "of-the-host", "only-once"],
 )
 def test_a_subject_that_asks_twice_for_more_than_any_card_has_is_oom_without_a_retry(
     site, kind, refusal, verdict, tries
 ):
-    (site.folder / "tries").unlink(missing_ok=True)
-    (site.folder / "refusal").write_text(refusal)
-    (result,) = site.run([line(kind)], *OPTIONS, "--devices", "gpu:1", "--slots", "4", code=verdict == "oom").values()
-    assert (result["verdict"], len((site.folder / "tries").read_text().splitlines())) == (verdict, tries)
+    given, leases = run_refused(site, kind, refusal, code=int(verdict == "oom"))
+    assert (given, len(leases)) == (verdict, tries)
 
 
 def test_what_a_case_on_a_card_takes_of_the_host_is_not_counted_twice(site):

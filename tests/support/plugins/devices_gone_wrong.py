@@ -59,10 +59,7 @@ def _plant(module, name, first):
             (_FOLDER / "outsider").replace(_FOLDER / "table")
         if kind == 8 and "98300MiB" in (_FOLDER / "table").read_text():
             raise MemoryError("CUDA out of memory")
-        if kind == 11:
-            _note_the_lease()
-            raise MemoryError("CUDA out of memory")
-        if kind == 13 or (kind == 14 and not (_FOLDER / "tries").exists()):
+        if kind == 11 or (kind == 13 and not (_FOLDER / "tries").exists()):
             _note_the_lease()
             raise MemoryError((_FOLDER / "refusal").read_text())
         if kind == 12:
