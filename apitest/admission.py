@@ -11,11 +11,11 @@ from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 
-from apitest import pools
+from apitest.core.options import Check, Options
+from apitest.core.settings import Settings
 from apitest.devices.model import CPU, host_id
-from apitest.options import Check, Options
-from apitest.packing import Candidate, Choice, Packer, Room
-from apitest.settings import Settings
+from apitest.scheduling import pools
+from apitest.scheduling.packing import Candidate, Choice, Packer, Room
 from apitest.store import batches, fleet, leases, runs, verdicts
 from apitest.store.batches import Batch
 from apitest.store.fleet import Capacity, DeviceState, LiveWorker
@@ -177,4 +177,4 @@ def _host_need(options: Options, batch: Batch) -> int:
     if options.workload:
         return options.workload["host_memory"]
     on_host = options.record or any(side.endswith(f":{CPU}") or side.startswith("recorded:") for side in options.sides)
-    return batch.estimate if on_host or batch.frugal else 0
+    return batch.estimate if on_host or batch.offloaded else 0

@@ -16,12 +16,14 @@ from celery import Celery, signals
 from celery.exceptions import CPendingDeprecationWarning
 from kombu.exceptions import OperationalError
 
-from apitest import admission, logs, pools, upkeep
-from apitest.isolation.slot import Station
-from apitest.isolation.supervisor import Supervisor
-from apitest.settings import Settings
+from apitest import admission
+from apitest.core import logs
+from apitest.core.settings import Settings
+from apitest.scheduling import pools, upkeep
 from apitest.store import leases
 from apitest.store.database import Database, Unavailable
+from apitest.supervisor.leases import Supervisor
+from apitest.supervisor.slot import Station
 
 log = logging.getLogger(__name__)
 

@@ -12,22 +12,22 @@ from pathlib import Path
 import torch
 
 from apitest.cases.grammar import parse
-from apitest.checks.checker import Checker
-from apitest.options import Options
-from apitest.verdicts import Outcome
+from apitest.core.options import Options
+from apitest.core.verdicts import Outcome
+from apitest.executor.checker import Checker
 
 WARM_UP_SECONDS = 3.0
 
 
 def main(file: str, part: str, parts: str, seconds: str) -> None:
-    bench = Checker(Options(), "cpu", lambda stage: None).bench
+    sides = Checker(Options(), "cpu", lambda stage: None).sides
     gc.freeze()
     began, counted = time.perf_counter() + WARM_UP_SECONDS, 0
     with Path(file).open() as lines:
         for seed, line in enumerate(islice(lines, int(part), None, int(parts))):
-            case = bench.prepare(parse(line), "", seed)
+            case = sides.prepare(parse(line), "", seed)
             if not isinstance(case, Outcome):
-                ours, theirs = bench.subject.run(case), bench.reference.run(case)
+                ours, theirs = sides.subject.run(case), sides.reference.run(case)
                 if not (ours.failure or theirs.failure):
                     compare([*ours.outputs, *ours.gradients.values()], [*theirs.outputs, *theirs.gradients.values()])
             elapsed = time.perf_counter() - began

@@ -19,17 +19,19 @@ import psutil
 import redis
 import sqlalchemy as sa
 
-from apitest import pools, producer, tasks
+from apitest import tasks
+from apitest.core.options import Options
+from apitest.core.units import GIB
+from apitest.core.verdicts import Outcome, Verdict
 from apitest.devices.host import cores
 from apitest.devices.model import CPU, GPU, Sample, host_id
-from apitest.isolation.ledger import Ledger
-from apitest.memory import Estimate
-from apitest.options import Options
-from apitest.schedule import Schedule
-from apitest.settings import GIB
+from apitest.runs import producer
+from apitest.runs.schedule import Schedule
+from apitest.scheduling import pools
+from apitest.scheduling.estimates import Estimate
 from apitest.store import fleet, leases, runs, verdicts
 from apitest.store.fleet import Worker
-from apitest.verdicts import Outcome, Verdict
+from apitest.supervisor.checkpoint import Checkpoint
 from benchmarks.kit import installation
 
 CASES = 4_000_000
@@ -59,9 +61,9 @@ def serve(worker: Worker, stop: threading.Event, seen: set[str]) -> None:
     broker = redis.Redis.from_url(service.settings.broker(), socket_timeout=None)
     database, period = service.database, service.settings.lease_seconds
 
-    def claim(lease_id: int, conn: sa.Connection) -> Ledger | None:
+    def claim(lease_id: int, conn: sa.Connection) -> Checkpoint | None:
         lease = leases.claim(conn, lease_id, worker, period)
-        return lease and Ledger(
+        return lease and Checkpoint(
             database, lease, runs.unfinished_cases(conn, lease.run.id, lease.batch.positions), period, lambda: False
         )
 
@@ -69,13 +71,13 @@ def serve(worker: Worker, stop: threading.Event, seen: set[str]) -> None:
         if not (message := broker.brpop([pools.queue(worker.pool, worker.device_id)], 1)):
             continue
         (lease_id,), *_ = json.loads(base64.b64decode(json.loads(message[1])["body"]))
-        if not (ledger := database.patiently(partial(claim, lease_id))):
+        if not (checkpoint := database.patiently(partial(claim, lease_id))):
             continue
         with suppress(leases.LeaseLost):
-            while ledger.open and not stop.wait(1):
-                for case in list(ledger.open.values())[: CASES_A_SECOND + 24]:
-                    ledger.record(case, PASS)
-                ledger.flush(None if ledger.open else partial(leases.release, lease_id=lease_id))
+            while checkpoint.open and not stop.wait(1):
+                for case in list(checkpoint.open.values())[: CASES_A_SECOND + 24]:
+                    checkpoint.record(case, PASS)
+                checkpoint.flush(None if checkpoint.open else partial(leases.release, lease_id=lease_id))
             seen.add(worker.id)
         service.admit(worker.device_id, patience=1.0)
 

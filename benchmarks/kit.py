@@ -13,7 +13,7 @@ from pathlib import Path
 
 from apitest.cases.grammar import parse
 from apitest.cases.printing import case_id
-from apitest.isolation.launcher import executor_environment
+from apitest.supervisor.launcher import executor_environment
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 

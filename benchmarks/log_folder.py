@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from apitest.cases.sources import to_case
-from apitest.options import Options
+from apitest.core.options import Options
 from apitest.reports import log_folder
 from apitest.store.results import Result
 

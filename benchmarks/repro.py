@@ -58,25 +58,26 @@ def shows(row: dict, code: int, log: str) -> bool:
 
 
 def write_scripts(arguments: argparse.Namespace) -> list[dict]:
+    from apitest.bugs.groups import Groups
+    from apitest.bugs.repro import reproduce, script_writer
     from apitest.cli.shared import connect
-    from apitest.groups import Groups
-    from apitest.repro import course, wording, workshop
     from apitest.store import results, runs
+    from apitest.supervisor import runner
 
     settings, database = connect()
     with database.read() as conn:
         run = runs.named(conn, arguments.run)
     groups = Groups(results.read(database, run, results.Filter(failing=True, apis=arguments.api))).ranked()
     rows = []
-    with workshop.opened(settings, run.options, run.device_kind) as shop:
+    with runner.opened(settings, run.options, run.device_kind) as shop:
         for case in (group.smallest for group in groups if group.smallest.verdict != "bad_config"):
-            found = course.reproduce(shop, case, arguments.budget, arguments.folder, f"{case.group}.npz")
+            found = reproduce.reproduce(shop, case, arguments.budget, arguments.folder, f"{case.group}.npz")
             row = {"group": case.group, "api": case.api, "doubt": found.doubt, "trials": found.trials}
             if script := found.script:
                 path, outcome = arguments.folder / f"{case.group}.py", script.fault.outcome
-                path.write_text(text := wording.script(script))
+                path.write_text(text := script_writer.script(script))
                 code = [line for line in text.splitlines() if line.strip()[:1] not in ("", "#")]
-                row |= {"path": str(path), "sizes": course.sizes(script), "lines": len(code), "npz": script.arrays}
+                row |= {"path": str(path), "sizes": reproduce.sizes(script), "lines": len(code), "npz": script.arrays}
                 row |= {
                     "verdict": outcome.verdict,
                     "message": outcome.message,

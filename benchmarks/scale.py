@@ -13,11 +13,11 @@ import sqlalchemy as sa
 from apitest import admission
 from apitest.cases.grammar import parse
 from apitest.cases.printing import case_id
+from apitest.core.verdicts import Outcome, Verdict
 from apitest.devices import discovery
-from apitest.presence import Presence
 from apitest.reports.status import Status
+from apitest.scheduling.heartbeat import Heartbeat
 from apitest.store import leases, runs, schema, sql, verdicts
-from apitest.verdicts import Outcome, Verdict
 from benchmarks.kit import harmless, installation, medians, repeated, timed
 from tests.support.servers import until
 from tests.support.site import Site
@@ -82,11 +82,11 @@ def growth(file: str) -> None:
 def _hot_paths(site: Site, finish: int) -> dict[str, Callable[[], object]]:
     """Finishes cases through the real leases, and returns the operations to be timed."""
     database, settings = site.database(), site.settings
-    presence = Presence(settings, "default", "simulated", discovery.choose(settings.host_name, "cpu"), 1)
-    (worker,) = presence.workers
+    heartbeat = Heartbeat(settings, "default", "simulated", discovery.choose(settings.host_name, "cpu"), 1)
+    (worker,) = heartbeat.workers
 
     def admit(conn: sa.Connection) -> int:
-        presence.beat(conn)
+        heartbeat.beat(conn)
         return admission.admit(conn, settings, worker.device_id)[0]
 
     def finish_a_batch() -> int:

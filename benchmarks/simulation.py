@@ -14,8 +14,9 @@ import tempfile
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from apitest.packing import Room
-from apitest.settings import GIB, MIB, Settings
+from apitest.core.settings import Settings
+from apitest.core.units import GIB, MIB
+from apitest.scheduling.packing import Room
 from apitest.store.database import Database
 from tests.support.world import World
 

@@ -7,10 +7,10 @@ import argparse
 import random
 import sys
 
-from apitest import memory
 from apitest.cases.sources import Sources, to_case
-from apitest.options import Options
-from apitest.settings import MIB
+from apitest.core.options import Options
+from apitest.core.units import MIB
+from apitest.scheduling import estimates
 
 
 def main() -> None:
@@ -26,8 +26,8 @@ def main() -> None:
     options, drawn = Options(), 0
     for case in map(to_case, texts):
         drawn += 1
-        if case.call and memory.estimate(case.call, options).peak <= arguments.mib * MIB:
-            chosen[case.id] = case.text
+        if case.call and estimates.estimate(case.call, options).peak <= arguments.mib * MIB:
+            chosen[case.id] = case.line
         if len(chosen) == arguments.count:
             break
     print(*sorted(chosen.values()), sep="\n")

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from apitest.devices import host
-from apitest.standing import Standing
+from apitest.runs.state import RunState
 from apitest.store import runs
 from benchmarks.kit import ONE_THREAD, harmless, import_both, installation, medians, python, repeated
 from tests.support.plugins.fault_kinds import Fault, sound_lines
@@ -51,9 +51,9 @@ def _steady_rate(site: Site, seconds: float) -> float:
         with database.read() as conn:
             if runs.find(conn, "steady") is None:
                 return 0, 0.0
-            standing = Standing.read(conn, "steady")
-        assert not standing.ended, "the cases ran out before the time did"
-        return standing.tally.finished, time.monotonic()
+            state = RunState.read(conn, "steady")
+        assert not state.ended, "the cases ran out before the time did"
+        return state.tally.finished, time.monotonic()
 
     until(lambda: mark()[0], 600)
     time.sleep(WARM_UP_SECONDS)

@@ -18,9 +18,9 @@ from playwright.sync_api import sync_playwright
 from apitest import catalog
 from apitest.cases.printing import text_id
 from apitest.cases.sources import api_of
-from apitest.memory import Estimate
-from apitest.producer import Item
-from apitest.settings import Settings
+from apitest.core.settings import Settings
+from apitest.runs.producer import Item
+from apitest.scheduling.estimates import Estimate
 from apitest.store.database import Database
 from tests.support.stored import NO_KERNEL, PASS, WRONG, store
 

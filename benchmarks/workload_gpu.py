@@ -13,9 +13,10 @@ from pathlib import Path
 
 from workload_kit import EXAMPLES, Apitest
 
+from apitest.core.interruptions import Postponed
+from apitest.core.settings import Settings
+from apitest.core.units import MIB
 from apitest.devices import discovery
-from apitest.endings import Postponed
-from apitest.settings import MIB, Settings
 from apitest.store import leases
 from apitest.store.database import Database
 from apitest.workloads import sandbox

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from apitest.settings import Settings
+from apitest.core.settings import Settings
 from apitest.store.database import Database
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site

@@ -10,7 +10,7 @@ import pytest
 import typer
 
 from apitest.cli import app
-from apitest.settings import Settings
+from apitest.core.settings import Settings
 from scripts import command_reference
 
 ROOT = Path(__file__).parent.parent

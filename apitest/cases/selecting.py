@@ -8,7 +8,7 @@ from hashlib import blake2b
 from heapq import nsmallest
 
 from apitest.cases.sources import Case, api_of, to_case
-from apitest.globs import Globs
+from apitest.core.globs import Globs
 
 log = logging.getLogger(__name__)
 

@@ -13,11 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from apitest import catalog
 from apitest.cases.grammar import MAX_LINE, ParseError, parse
 from apitest.cases.model import Call
 from apitest.cases.printing import case_id, text_id
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +37,7 @@ class Case(NamedTuple):
 
     id: str
     api: str
-    text: str
+    line: str
     call: Call | None
     problem: ParseError | None = None
 
@@ -53,8 +52,6 @@ def to_case(text: str) -> Case:
         call = parse(text)
     except ParseError as problem:
         return Case(text_id(text), api_of(text), text[:MAX_LINE], None, problem)
-    if refusal := catalog.refusal(call.api):
-        return Case(case_id(call), call.api, text, None, ParseError(refusal, 1))
     return Case(case_id(call), call.api, text, call)
 
 

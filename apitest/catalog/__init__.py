@@ -4,13 +4,15 @@ import importlib
 import pkgutil
 from functools import cache, lru_cache
 
+from apitest.cases.grammar import ParseError
 from apitest.cases.model import Call
+from apitest.cases.sources import Case
 from apitest.catalog.kit import registry, sizes
 from apitest.catalog.kit.entry import CUSTOM, Entry
 from apitest.catalog.kit.permitted import why_never
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
 
-__all__ = ["Entry", "entries", "entry_for", "load_plugin", "lookup", "output_bytes", "refusal", "stated_bytes"]
+__all__ = ["Entry"]
 
 
 @cache
@@ -48,6 +50,12 @@ def entry_for(call: Call) -> Entry | None:
 def refusal(api: str) -> str | None:
     """Why this name can never be called; None if it is in the catalog or may be an operator."""
     return None if lookup(api) else why_never(api)
+
+
+def screened(case: Case) -> Case:
+    """The case, with a problem in place of its call if that names what can never be called."""
+    why = case.call and refusal(case.api)
+    return case._replace(call=None, problem=ParseError(why, 1)) if why else case
 
 
 def output_bytes(call: Call) -> int | None:

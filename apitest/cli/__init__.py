@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 import typer
 
-from apitest import logs
 from apitest.cli import (
     apis,
     derive,
@@ -24,7 +23,8 @@ from apitest.cli import (
     trace,
     workload,
 )
-from apitest.errors import UsageError
+from apitest.core import logs
+from apitest.core.errors import UsageError
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
 
 
 def apis(
@@ -20,7 +20,7 @@ def apis(
     import tempfile
 
     with tempfile.NamedTemporaryFile("r") as answer:
-        command = [sys.executable, "-P", "-m", "apitest.checks.coverage", answer.name, *(plugin or ())]
+        command = [sys.executable, "-P", "-m", "apitest.executor.coverage", answer.name, *(plugin or ())]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if done.returncode:
             raise UsageError(done.stderr.strip().rpartition("\n")[2] or "Paddle died on import: see `apitest doctor`")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from apitest.cli.shared import Sources
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
 
 
 class Kind(StrEnum):
@@ -25,10 +25,11 @@ def derive(
     plugin: Annotated[list[str] | None, typer.Option(metavar="MODULE", help="Also this module's entries.")] = None,
 ) -> None:
     """Print lines with an empty or a huge tensor, made from ordinary ones. Exits with 3 if there is none."""
+    from apitest import catalog
     from apitest.cases import sources as reading
     from apitest.cases.printing import case_id, print_call
-    from apitest.derive.oracle import Oracle
-    from apitest.derive.search import derived
+    from apitest.generate.derive import derived
+    from apitest.generate.oracle import Oracle
 
     if kind is Kind.BIG_TENSOR:
         elements = elements or 2**31
@@ -39,7 +40,7 @@ def derive(
     printed: set[str] = set()
     refused = barren = 0
     with Oracle(plugin or []) as oracle:
-        for case in given.cases():
+        for case in map(catalog.screened, given.cases()):
             if case.id in read:
                 continue
             read.add(case.id)

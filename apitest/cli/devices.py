@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from apitest.cli.shared import connect
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
 
 
 class Action(StrEnum):

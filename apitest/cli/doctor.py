@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from apitest.cli.serving import Python
-from apitest.logs import safe
-from apitest.settings import Settings
+from apitest.core.logs import safe
+from apitest.core.settings import Settings
 
 
 def doctor(
@@ -15,8 +15,8 @@ def doctor(
     servers_only: Annotated[bool, typer.Option("--servers-only", help="Skip the frameworks and devices.")] = False,
 ) -> None:
     """Check frameworks, devices and servers, and say how to mend what is wrong. Exits with 1 if anything is."""
-    from apitest import health
     from apitest.reports import terminal
+    from apitest.service import health
 
     settings, console = Settings.load(), terminal.console()
     styles = {health.Level.OK: "green", health.Level.NOTE: "yellow", health.Level.WRONG: "bold red"}

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from apitest.errors import UsageError
-from apitest.verdicts import Verdict
+from apitest.core.errors import UsageError
+from apitest.core.verdicts import Verdict
 
 if TYPE_CHECKING:
     from apitest.cases.selecting import Selection

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from apitest import files
-from apitest.errors import UsageError
-from apitest.verdicts import MIN_CHECKED
+from apitest.core import files
+from apitest.core.errors import UsageError
+from apitest.core.verdicts import MIN_CHECKED
 
 if TYPE_CHECKING:
-    from apitest.gates import gate as gates
-    from apitest.options import Options
+    from apitest.core.options import Options
+    from apitest.runs.gates import gate as gates
     from apitest.store.database import Database
     from apitest.store.runs import Run
 
@@ -34,10 +34,10 @@ class Gate:
     _opened: "gates.Gate | None" = field(default=None, repr=False)
 
     def open(self, database: "Database", name: str, options: "Options") -> "gates.Gate":
-        from apitest.gates import gate as gates
-        from apitest.gates.baseline import Baseline
-        from apitest.gates.known import Known
-        from apitest.gates.records import Record
+        from apitest.runs.gates import gate as gates
+        from apitest.runs.gates.baseline import Baseline
+        from apitest.runs.gates.known import Known
+        from apitest.runs.gates.records import Record
 
         if self._opened is None:
             opened = gates.Gate(
@@ -89,12 +89,12 @@ def gate(
 
 def review(database: "Database", name: str, gate: Gate) -> "gates.Review":
     """Holds a run to its gate, and writes the JUnit file if one was asked for."""
-    from apitest.gates.gate import Review
-    from apitest.standing import Standing
+    from apitest.runs.gates.gate import Review
+    from apitest.runs.state import RunState
 
     with database.read() as conn:
-        standing = Standing.read(conn, name)
-    found = Review.of(database, standing, gate.open(database, name, standing.run.options))
+        state = RunState.read(conn, name)
+    found = Review.of(database, state, gate.open(database, name, state.run.options))
     if gate.junit is not None:
         from apitest.reports import junit
 
@@ -105,10 +105,10 @@ def review(database: "Database", name: str, gate: Gate) -> "gates.Review":
 def conclude(database: "Database", name: str, gate: Gate, stderr: bool = False, resume: str | None = None) -> NoReturn:
     """`resume` says how to go on with an incomplete run, if not by the same command with `--name`."""
     from apitest.reports import summary, terminal
-    from apitest.standing import Exit
+    from apitest.runs.state import Exit
 
     found = review(database, name, gate)
     if found.exit_code == Exit.USAGE:
-        raise UsageError(f"the run {name} cannot work: {found.standing.run.note}")
+        raise UsageError(f"the run {name} cannot work: {found.state.run.note}")
     summary.show(terminal.console(stderr), found, resume)
     raise typer.Exit(found.exit_code)

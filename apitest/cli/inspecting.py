@@ -9,8 +9,8 @@ import typer
 from apitest.cli import gating
 from apitest.cli.filters import filters
 from apitest.cli.gating import Gate
-from apitest.cli.shared import RunName, connect, seconds, takes
-from apitest.errors import UsageError
+from apitest.cli.shared import RunName, connect, seconds, show_progress, takes
+from apitest.core.errors import UsageError
 from apitest.reports.listing import Format
 
 if TYPE_CHECKING:
@@ -20,16 +20,16 @@ if TYPE_CHECKING:
 def runs() -> None:
     """List the runs, newest first."""
     from apitest.reports import terminal
-    from apitest.standing import Standing
+    from apitest.runs.state import RunState
     from apitest.store import runs
 
     rows = []
     with connect()[1].read() as conn:
         for run in runs.newest_first(conn):
-            standing = Standing.read(conn, run.name)
-            counts = (run.cases, standing.tally.finished, standing.tally.failing)
+            state = RunState.read(conn, run.name)
+            counts = (run.cases, state.tally.finished, state.tally.failing)
             created = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.created_at))
-            rows.append((run.name, standing.state, *(f"{n:,}" for n in counts), run.pool.partition(":")[0], created))
+            rows.append((run.name, state.label, *(f"{n:,}" for n in counts), run.pool.partition(":")[0], created))
     terminal.console().print(
         terminal.table(("run", "state", "cases>", "finished>", "failed>", "pool", "created"), rows)
     )
@@ -53,14 +53,14 @@ def status(
 @takes(gate=gating.gate)
 def wait(run: RunName, gate: Gate, no_gate: gating.NoGate = False) -> None:
     """Follow a run until it ends, and exit with its result."""
-    from apitest import dispatch
+    from apitest.runs import dispatch
     from apitest.store import runs
 
     settings, database = connect()
     with database.read() as conn:
         found = runs.named(conn, run)
     gate.recall(database, found, no_gate)
-    dispatch.wait_for(database, settings, run)
+    dispatch.wait_for(database, settings, run, show_progress)
     gating.conclude(database, run, gate)
 
 
@@ -82,8 +82,8 @@ def delete(
     ] = None,
 ) -> None:
     """Delete a run and its verdicts, or all old ones."""
-    from apitest import pools
-    from apitest.standing import Standing
+    from apitest.runs.state import RunState
+    from apitest.scheduling import pools
     from apitest.store import fleet, leases, runs, sql
 
     if (run is None) == (older_than is None):
@@ -102,7 +102,7 @@ def delete(
                 found
                 for found in old
                 # An `apitest run` that was killed leaves its run open.
-                if Standing.read(conn, found.name).ended or (pools.is_local(found.pool) and found.pool not in served)
+                if RunState.read(conn, found.name).ended or (pools.is_local(found.pool) and found.pool not in served)
             ]
     for found in doomed:
         with database.write() as conn:
@@ -119,9 +119,9 @@ def results(
     history: Annotated[bool, typer.Option("--history", help="The verdicts that retests have replaced.")] = False,
 ) -> None:
     """Print a run's groups and its finished cases."""
-    from apitest.gates.records import settings_of
-    from apitest.groups import Groups
+    from apitest.bugs.groups import Groups
     from apitest.reports import listing
+    from apitest.runs.gates.records import settings_of
     from apitest.store import results, runs
 
     database = connect()[1]

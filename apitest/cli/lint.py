@@ -5,7 +5,7 @@ import sys
 import typer
 
 from apitest.cli.shared import Sources
-from apitest.logs import printable
+from apitest.core.logs import printable
 
 
 def lint(sources: Sources) -> None:
@@ -19,7 +19,7 @@ def lint(sources: Sources) -> None:
     for line in given.calls():
         calls += 1
         text = reading.trimmed(line.text)
-        case = reading.to_case(text)
+        case = catalog.screened(reading.to_case(text))
         if case.problem:
             refused += 1
             column = line.text.index(text) + case.problem.column

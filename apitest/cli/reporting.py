@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from apitest import files
 from apitest.cli import gating
 from apitest.cli.gating import Gate
 from apitest.cli.shared import RunName, connect, takes
+from apitest.core import files
 
 log = logging.getLogger(__name__)
 
@@ -35,23 +35,23 @@ def report(
     no_gate: gating.NoGate = False,
 ) -> None:
     """Write a run's reports, or with no file named, print its summary with every failing group."""
-    from apitest.gates import records
     from apitest.reports import summary, terminal
-    from apitest.standing import Standing
+    from apitest.runs.gates import records
+    from apitest.runs.state import RunState
 
     database = connect()[1]
     with database.read() as conn:
-        standing = Standing.read(conn, run)
+        state = RunState.read(conn, run)
     wanted = [path for path in (html, save_baseline, gate.junit) if path is not None]
     for path in wanted:
         files.check_writable(path)
     if log_dir is not None:
         from apitest.reports import log_folder
 
-        log_folder.write(log_dir, database, standing.run)
+        log_folder.write(log_dir, database, state.run)
     # A new baseline or a log folder needs no gate, whose old baseline may be gone.
     if html or gate.junit or not (save_baseline or log_dir):
-        gate.recall(database, standing.run, no_gate)
+        gate.recall(database, state.run, no_gate)
         review = gating.review(database, run, gate)
         if html is not None:
             from apitest.reports import page
@@ -60,7 +60,7 @@ def report(
         if not wanted:
             summary.show(terminal.console(), review, limit=None)
     if save_baseline is not None:
-        records.save(save_baseline, records.Record.of_run(database, standing))
+        records.save(save_baseline, records.Record.of_run(database, state))
 
 
 def diff(
@@ -71,9 +71,9 @@ def diff(
     ] = DiffFormat.TABLE,
 ) -> None:
     """Show what was fixed and what broke. Exits with 1 if anything regressed."""
-    from apitest.gates import records
-    from apitest.gates.diff import Diff
     from apitest.reports import diff
+    from apitest.runs.gates import records
+    from apitest.runs.gates.diff import Diff
 
     database = connect()[1]
     before, after = records.Record.find(database, old), records.Record.find(database, new)

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from apitest import files
 from apitest.cli.shared import Devices, RunName, connect, seconds
-from apitest.errors import UsageError
-from apitest.verdicts import Verdict
+from apitest.core import files
+from apitest.core.errors import UsageError
+from apitest.core.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from apitest.repro.workshop import Workshop
     from apitest.store.results import Result
+    from apitest.supervisor.runner import Workshop
 
 log = logging.getLogger(__name__)
 
@@ -41,9 +41,10 @@ def repro(
     It runs here, with RUN's settings. Exits with 0 if the script was seen to show the fault, and with 3 if it was
     not, or if the case no longer fails.
     """
-    from apitest import builds
-    from apitest.repro import choosing, workshop
+    from apitest.bugs.repro import choosing
+    from apitest.core import builds
     from apitest.store import runs
+    from apitest.supervisor import runner
 
     limit = seconds("--budget", budget)
     settings, database = connect()
@@ -62,7 +63,7 @@ def repro(
         files.check_writable(output)
     if source.build not in (None, builds.current()):
         log.warning("the build here, %s, is not the run's, %s", builds.current(), source.build)
-    with workshop.opened(settings, source.options, devices or source.device_kind) as shop:
+    with runner.opened(settings, source.options, devices or source.device_kind) as shop:
         if dump:
             _dump(shop, chosen, dump)
         if chosen.fails:
@@ -72,7 +73,7 @@ def repro(
 
 
 def _dump(workshop: "Workshop", case: "Result", folder: Path) -> None:
-    from apitest.repro import dump
+    from apitest.bugs.repro import dump
 
     paths, trouble = dump.save(workshop, case.case, folder)
     print(f"Saved {', '.join(map(str, paths)) or 'nothing'}.", file=sys.stderr)
@@ -83,22 +84,22 @@ def _dump(workshop: "Workshop", case: "Result", folder: Path) -> None:
 
 
 def _write_script(workshop: "Workshop", case: "Result", limit: float, output: Path | None) -> None:
-    from apitest.repro import course, wording
+    from apitest.bugs.repro import reproduce, script_writer
 
     companion = Path(f"repro-{case.id}.npz")
     with tempfile.TemporaryDirectory(prefix="apitest-repro-") as folder:
-        found = course.reproduce(workshop, case, limit, Path(folder), companion.name)
+        found = reproduce.reproduce(workshop, case, limit, Path(folder), companion.name)
         if script := found.script:
             if output:
                 with files.replacing(output) as stream:
-                    stream.write(wording.script(script))
-            print(wording.report(script) if output else wording.script(script), end="")
+                    stream.write(script_writer.script(script))
+            print(script_writer.report(script) if output else script_writer.script(script), end="")
             if script.arrays:
                 companion = output.with_name(companion.name) if output and output.is_file() else companion
                 files.check_writable(companion)
                 shutil.move(Path(folder, companion.name), companion)
                 log.warning("the script needs %s beside it", companion)
-            before, after = course.sizes(script)
+            before, after = reproduce.sizes(script)
             print(f"Shrunk from {before:,} to {after:,} input elements in {found.trials:,} trials.", file=sys.stderr)
     if found.doubt:
         log.warning("%s", found.doubt)

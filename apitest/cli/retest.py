@@ -8,10 +8,10 @@ import typer
 
 from apitest.cli import filters, gating, run_options
 from apitest.cli.gating import Gate
-from apitest.cli.shared import Devices, RunName, Slots, connect, takes
-from apitest.errors import UsageError
-from apitest.options import Options
-from apitest.schedule import Schedule
+from apitest.cli.shared import Devices, RunName, Slots, connect, show_progress, takes
+from apitest.core.errors import UsageError
+from apitest.core.options import Options
+from apitest.runs.schedule import Schedule
 
 if TYPE_CHECKING:
     from apitest.cases.selecting import Selection
@@ -55,8 +55,10 @@ def retest(
 
     It runs where RUN did, with RUN's settings but for those that are given.
     """
-    from apitest import builds, dispatch, pools
-    from apitest.retest import Retest
+    from apitest.core import builds
+    from apitest.runs import dispatch
+    from apitest.runs.retest import Retest
+    from apitest.scheduling import pools
     from apitest.store import runs
     from apitest.store.results import Filter
 
@@ -84,9 +86,8 @@ def retest(
             raise UsageError(f"the run {run} has other settings ({'; '.join(differences)}): give --as NEW")
     held_to = gate.recall(database, source, no_gate) if in_place else gate.open(database, schedule.name, options)
     filtered = chosen != Filter()
-    job = Retest(
-        source, chosen if filtered else Filter(failing=True), selection, options, schedule, held_to.to_json(), repeat
-    )
+    chosen = chosen if filtered else Filter(failing=True)
+    job = Retest(source, chosen, selection, options, schedule, held_to.to_json(), show_progress, repeat)
     if in_place and not job.pick(database):
         if filtered or str(selection):
             log.warning("no finished case of %s is chosen, so nothing was run again", run)
@@ -94,7 +95,7 @@ def retest(
         log.warning("no case of %s fails, so there is none to run again", run)
     if here:
         devices = devices or (source.device_kind if source.device_kind == "cpu" else None)
-        database = dispatch.run_here(settings, options, schedule, job.load, devices, slots, job.follow)
+        database = dispatch.run_here(settings, options, schedule, job.load, job.follow, devices, slots)
     else:
         dispatch.submit(database, settings, schedule.name, pool or source.pool, job.load)
         print(schedule.name, flush=True)

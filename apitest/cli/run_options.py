@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from apitest.cli.shared import seconds
-from apitest.errors import UsageError
-from apitest.isolation import sanitizer
-from apitest.options import DEFAULT_TIMEOUT, Check, Inputs, Options
-from apitest.schedule import Schedule, new_name
+from apitest.core.errors import UsageError
+from apitest.core.options import DEFAULT_TIMEOUT, Check, Inputs, Options
+from apitest.runs.schedule import Schedule, new_name
+from apitest.supervisor import sanitizer
 
 _SIDES = "paddle, torch, paddle-static or paddle-cinn, each with an optional :DEVICE"
 

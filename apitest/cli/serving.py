@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from apitest import logs
 from apitest.cli.shared import Devices, Pool, Slots
-from apitest.schedule import DEFAULT_POOL
-from apitest.settings import Settings
+from apitest.core import logs
+from apitest.core.settings import Settings
+from apitest.runs.schedule import DEFAULT_POOL
 
 Python = Annotated[
     str | None, typer.Option(metavar="VENV", help="Run cases with this environment's Paddle and Torch. [default: ours]")

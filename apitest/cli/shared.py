@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from apitest.errors import UsageError
-from apitest.settings import Settings
+from apitest.core.errors import UsageError
+from apitest.core.settings import Settings
 
 if TYPE_CHECKING:
     from apitest.store.database import Database
@@ -69,3 +69,9 @@ def connect() -> tuple[Settings, "Database"]:
 
     settings = Settings.load()
     return settings, Database.open(settings)
+
+
+def show_progress(database: "Database", settings: Settings, name: str, pause: Callable[[float], bool]) -> None:
+    from apitest.reports import progress
+
+    progress.follow(database, settings, name, pause)

@@ -8,10 +8,10 @@ import typer
 
 from apitest.cli import filters, gating, run_options
 from apitest.cli.gating import Gate
-from apitest.cli.shared import Devices, Pool, Slots, Sources, connect, takes
-from apitest.options import Options
-from apitest.schedule import DEFAULT_POOL, Schedule
-from apitest.settings import Settings
+from apitest.cli.shared import Devices, Pool, Slots, Sources, connect, show_progress, takes
+from apitest.core.options import Options
+from apitest.core.settings import Settings
+from apitest.runs.schedule import DEFAULT_POOL, Schedule
 
 if TYPE_CHECKING:
     from apitest.cases.selecting import Selection
@@ -30,8 +30,8 @@ def _load(
     database: "Database",
     pool: str,
 ) -> "Run":
-    from apitest import producer
     from apitest.cases import sources
+    from apitest.runs import producer
     from apitest.store import runs
 
     given = sources.Sources(names)
@@ -57,10 +57,10 @@ def run(
     slots: Slots = None,
 ) -> None:
     """Run cases here and now, with no server."""
-    from apitest import dispatch
+    from apitest.runs import dispatch
 
     load = partial(_load, sources, selection, options, schedule, gate)
-    database = dispatch.run_here(Settings.load(), options, schedule, load, devices, slots)
+    database = dispatch.run_here(Settings.load(), options, schedule, load, show_progress, devices, slots)
     gating.conclude(database, schedule.name, gate)
 
 
@@ -75,7 +75,7 @@ def enqueue(
     wait: Annotated[bool, typer.Option("--wait", help="Follow the run, and exit as `wait` does.")] = False,
 ) -> None:
     """Hand cases to the service, and print the run's name."""
-    from apitest import dispatch
+    from apitest.runs import dispatch
 
     settings, database = connect()
     load = partial(_load, sources, selection, options, schedule, gate)
@@ -84,5 +84,5 @@ def enqueue(
         log.warning("--junit needs the verdicts, so without --wait give it to `apitest wait %s`", schedule.name)
     print(schedule.name, flush=True)
     if wait:
-        dispatch.wait_for(database, settings, schedule.name)
+        dispatch.wait_for(database, settings, schedule.name, show_progress)
         gating.conclude(database, schedule.name, gate, stderr=True)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
 
 # Else the parser would find an -o in the script's own -epochs.
 SETTINGS = {"allow_interspersed_args": False}
@@ -21,10 +21,10 @@ def trace(
     output: Annotated[Path | None, typer.Option("-o", help="Write the lines here, not to stdout.")] = None,
 ) -> None:
     """Run a Paddle script, and write its distinct operator calls as config lines."""
-    from apitest import scripts
+    from apitest.core import python_file
     from apitest.tracing import session
 
-    scripts.source(script)
+    python_file.source(script)
     arguments = arguments or []
     end = arguments.index("--") if "--" in arguments else len(arguments)
     mixed, rest = arguments[:end], arguments[end + 1 :]

@@ -9,10 +9,10 @@ import typer
 
 from apitest.cli import gating, run_options
 from apitest.cli.gating import Gate
-from apitest.cli.shared import Devices, Pool, connect, takes
-from apitest.errors import UsageError
-from apitest.schedule import DEFAULT_POOL, Schedule
-from apitest.settings import Settings
+from apitest.cli.shared import Devices, Pool, connect, show_progress, takes
+from apitest.core.errors import UsageError
+from apitest.core.settings import Settings
+from apitest.runs.schedule import DEFAULT_POOL, Schedule
 
 
 @takes(schedule=run_options.scheduling, gate=gating.gate)
@@ -29,8 +29,8 @@ def workload(
     wait: Annotated[bool, typer.Option("--wait", help="With --enqueue: follow the run.")] = False,
 ) -> None:
     """Run a training or inference script in a sandbox, round by round."""
-    from apitest import dispatch
-    from apitest.endings import Postponed
+    from apitest.core.interruptions import Postponed
+    from apitest.runs import dispatch
     from apitest.workloads import sandbox, specfile, submit
 
     if not all(map(importlib.util.find_spec, ("httpx", "zstandard"))):
@@ -48,7 +48,7 @@ def workload(
         print(schedule.name, flush=True)
         if not wait:
             return
-        dispatch.wait_for(database, settings, schedule.name)
+        dispatch.wait_for(database, settings, schedule.name, show_progress)
     else:
         try:
             if loaded.sandbox:
@@ -56,7 +56,9 @@ def workload(
         except Postponed as error:
             raise UsageError(str(error)) from None
         chosen = devices or (None if loaded.device == "auto" else loaded.device)
-        database = dispatch.run_here(Settings.load(), submit.options(loaded), schedule, store, chosen, slots=1)
+        database = dispatch.run_here(
+            Settings.load(), submit.options(loaded), schedule, store, show_progress, chosen, slots=1
+        )
     for line in submit.passed_rounds(database, schedule.name):
         typer.echo(line, err=enqueue)
     gating.conclude(database, schedule.name, gate, stderr=enqueue)

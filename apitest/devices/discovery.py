@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection
 
+from apitest.core.errors import UsageError
+from apitest.core.units import GIB
 from apitest.devices import host, nvidia, vendors
 from apitest.devices.model import CPU, GPU, Sample, uuid_of
-from apitest.errors import UsageError
-from apitest.settings import GIB
 
 _GPU_SLOTS = 8
 # A slot needs room for its process and a small lease.

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from apitest.packing import amount
-from apitest.settings import Settings
+from apitest.core.settings import Settings
+from apitest.core.units import amount
 from apitest.store import fleet, leases
 
 

@@ -2,9 +2,9 @@
 
 import json
 
-from apitest.gates.baseline import MEANING, Change
-from apitest.gates.diff import Diff
 from apitest.reports import summary, terminal
+from apitest.runs.gates.baseline import MEANING, Change
+from apitest.runs.gates.diff import Diff
 from apitest.store.results import Result
 
 

@@ -7,19 +7,19 @@ from collections import Counter
 from html import escape
 from pathlib import Path
 
-from apitest import files
-from apitest.gates.gate import Review, Ruling
-from apitest.logs import printable, safe
+from apitest.core import files
+from apitest.core.logs import printable, safe
+from apitest.core.verdicts import PASSING
+from apitest.runs.gates.gate import Review, Ruling
 from apitest.store import results
 from apitest.store.database import Database
 from apitest.store.results import Result
-from apitest.verdicts import PASSING
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
 
 
 def write(path: Path, database: Database, review: Review) -> None:
-    run, kinds, seconds = review.standing.run, Counter[str](), 0.0
+    run, kinds, seconds = review.state.run, Counter[str](), 0.0
     # The totals come first, and a run may gain verdicts while it is read.
     with files.replacing(path) as stream, tempfile.TemporaryFile("w+", encoding="utf-8") as body:
         for result in results.read(database, run):

@@ -8,11 +8,11 @@ from enum import StrEnum
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
-from apitest.logs import printable
-from apitest.verdicts import Role
+from apitest.core.logs import printable
+from apitest.core.verdicts import Role
 
 if TYPE_CHECKING:
-    from apitest.groups import Group
+    from apitest.bugs.groups import Group
     from apitest.store.results import Result
 
 _COLUMNS = ("id", "case", "api", "verdict", "stage", "message", "seconds", "flaky", "fails", "group", "build", "device")

@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from apitest import upkeep
+from apitest.core.settings import Settings
 from apitest.reports import terminal
-from apitest.settings import Settings
-from apitest.standing import Standing
+from apitest.runs.state import RunState
+from apitest.scheduling import upkeep
 from apitest.store import leases, results, sql
 from apitest.store.database import Database, Unavailable
 from apitest.store.results import Result
@@ -30,7 +30,7 @@ _IDLE_SECONDS = 5.0
 def follow(database: Database, settings: Settings, name: str, pause: Callable[[float], bool]) -> None:
     """`pause` sleeps for about the time given, and returns False to stop following."""
     with database.read() as conn:
-        view = _View(settings, Standing.read(conn, name), sql.now(conn))
+        view = _View(settings, RunState.read(conn, name), sql.now(conn))
     with view.bar:
         while True:
             try:
@@ -44,7 +44,7 @@ def follow(database: Database, settings: Settings, name: str, pause: Callable[[f
 
 
 class _View:
-    def __init__(self, settings: Settings, start: Standing, now: float) -> None:
+    def __init__(self, settings: Settings, start: RunState, now: float) -> None:
         self.settings = settings
         self.name = start.run.name
         self.console = terminal.console(stderr=True)
@@ -68,11 +68,11 @@ class _View:
         self.said = ""
 
     def refresh(self, conn: sa.Connection) -> bool:
-        standing = Standing.read(conn, self.name)
-        tally, clock = standing.tally, time.monotonic()
+        state = RunState.read(conn, self.name)
+        tally, clock = state.tally, time.monotonic()
         if tally.failing != self.failing:
             self.failing = tally.failing
-            fresh = results.failures_since(conn, standing.run, self.since, _FAILURES_PER_POLL)
+            fresh = results.failures_since(conn, state.run, self.since, _FAILURES_PER_POLL)
             for result in fresh:
                 if result.id not in self.seen:
                     self.show(result)
@@ -80,19 +80,19 @@ class _View:
             self.since = max(self.since, (tally.last_at or 0) - _OVERLAP_SECONDS)
         if tally.finished != self.finished:
             self.finished, self.moved_at = tally.finished, clock
-        elif clock - self.moved_at > _IDLE_SECONDS and not leases.activity(conn, standing.run.id):
+        elif clock - self.moved_at > _IDLE_SECONDS and not leases.activity(conn, state.run.id):
             self.moved_at = clock
-            for wait in upkeep.why_waiting(conn, self.settings, standing.run)[:1]:
+            for wait in upkeep.why_waiting(conn, self.settings, state.run)[:1]:
                 self.say_once(f"waiting: {wait.why}")
         speed = self.bar.tasks[0].speed
         note = f"{speed or 0:,.0f}/s, {tally.failing:,} failed"
-        self.bar.update(self.task, total=standing.run.cases, completed=tally.finished, note=note)
+        self.bar.update(self.task, total=state.run.cases, completed=tally.finished, note=note)
         if not self.console.is_terminal and clock - self.lined_at > _LINE_SECONDS:
             self.lined_at = clock
             left = self.bar.tasks[0].time_remaining
             ending = "" if left is None else f", {left:,.0f} s left"
-            self.console.print(f"{self.name}: {tally.finished:,}/{standing.run.cases:,}, {note}{ending}")
-        return standing.ended
+            self.console.print(f"{self.name}: {tally.finished:,}/{state.run.cases:,}, {note}{ending}")
+        return state.ended
 
     def show(self, result: Result) -> None:
         self.shown[result.group] += 1

@@ -1,4 +1,4 @@
-"""`apitest status`: a run's standing, what runs now, and why the rest waits."""
+"""`apitest status`: a run's state, what runs now, and why the rest waits."""
 
 import json
 from collections import Counter
@@ -6,28 +6,28 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from apitest import upkeep
-from apitest.settings import Settings
-from apitest.standing import Standing
+from apitest.core.settings import Settings
+from apitest.runs.state import RunState
+from apitest.scheduling import upkeep
 from apitest.store import leases
 from apitest.store.leases import Activity
 
 
 @dataclass(frozen=True)
 class Status:
-    standing: Standing
+    state: RunState
     running: list[Activity]
     waiting: list[str]
 
     @classmethod
     def read(cls, conn: sa.Connection, settings: Settings, name: str) -> "Status":
-        standing = Standing.read(conn, name)
-        waits = [] if standing.ended else upkeep.why_waiting(conn, settings, standing.run)
-        return cls(standing, leases.activity(conn, standing.run.id), [wait.why for wait in waits])
+        state = RunState.read(conn, name)
+        waits = [] if state.ended else upkeep.why_waiting(conn, settings, state.run)
+        return cls(state, leases.activity(conn, state.run.id), [wait.why for wait in waits])
 
     def to_json(self) -> str:
-        run, tally = self.standing.run, self.standing.tally
-        facts = {"name": run.name, "state": self.standing.state, "note": run.note, "build": run.build}
+        run, tally = self.state.run, self.state.tally
+        facts = {"name": run.name, "state": self.state.label, "note": run.note, "build": run.build}
         counts = {"cases": run.cases, "finished": tally.finished, "failing": tally.failing, "flaky": tally.flaky}
         asides = {"skipped": run.skipped, "duplicates": run.duplicates, "verdicts": dict(tally.by_verdict)}
         work = {"running": [{"device": busy.device_id, "progress": busy.progress} for busy in self.running]}
@@ -37,8 +37,8 @@ class Status:
         from apitest.reports import summary, terminal
 
         console = terminal.console()
-        summary.show_standing(console, self.standing)
-        lines = [self.standing.run.note] if self.standing.run.note and not self.standing.complete else []
+        summary.show_state(console, self.state)
+        lines = [self.state.run.note] if self.state.run.note and not self.state.complete else []
         for device, count in Counter(busy.device_id for busy in self.running).items():
             lines.append(f"running on {device}: {count} {'batch' if count == 1 else 'batches'}")
         for progress in filter(None, (busy.progress for busy in self.running)):

@@ -5,34 +5,34 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
+from apitest.core.verdicts import NOT_CHECKED, Verdict
 from apitest.reports import terminal
 from apitest.reports.listing import counted, describe
-from apitest.standing import Standing
-from apitest.verdicts import NOT_CHECKED, Verdict
+from apitest.runs.state import RunState
 
 if TYPE_CHECKING:
-    from apitest.gates.gate import Review
-    from apitest.groups import Groups
+    from apitest.bugs.groups import Groups
+    from apitest.runs.gates.gate import Review
 
 _GROUPS_SHOWN = 20
 
 
-def tally_line(standing: Standing) -> Text:
-    counts = standing.tally.by_verdict
+def tally_line(state: RunState) -> Text:
+    counts = state.tally.by_verdict
     parts = [Text(f"{counts[name]:,} ") + terminal.verdict(name) for name in Verdict if counts[name]]
-    if standing.tally.flaky:
-        parts.append(Text(f"{standing.tally.flaky:,} of them flaky", "magenta"))
+    if state.tally.flaky:
+        parts.append(Text(f"{state.tally.flaky:,} of them flaky", "magenta"))
     return Text(", ").join(parts)
 
 
-def show_standing(console: Console, standing: Standing) -> None:
-    run = standing.run
-    rate = f", {standing.rate:,.0f} cases/s" if standing.rate else ""
+def show_state(console: Console, state: RunState) -> None:
+    run = state.run
+    rate = f", {state.rate:,.0f} cases/s" if state.rate else ""
     console.print(
-        terminal.text(f"{run.name}: {standing.state}, {standing.tally.finished:,} of {run.cases:,} cases{rate}", "bold")
+        terminal.text(f"{run.name}: {state.label}, {state.tally.finished:,} of {run.cases:,} cases{rate}", "bold")
     )
-    if standing.tally.finished:
-        console.print(Text("  ") + tally_line(standing))
+    if state.tally.finished:
+        console.print(Text("  ") + tally_line(state))
     asides = {
         "lines skipped as no call": run.skipped,
         "duplicates merged": run.duplicates,
@@ -44,7 +44,7 @@ def show_standing(console: Console, standing: Standing) -> None:
         console.print(terminal.text(f"  cases: {run.selection}", "dim"))
     if run.build:
         console.print(terminal.text(f"  build: {run.build}", "dim"))
-    for cause, count in standing.parked.items():
+    for cause, count in state.parked.items():
         console.print(terminal.text(f"  left unfinished ({count:,}): {cause}", "yellow"))
 
 
@@ -66,7 +66,7 @@ def amount(groups: "Groups") -> str:
 
 def gate_notes(review: "Review") -> list[str]:
     """What the baseline and the known failures say of the run, a sentence each."""
-    from apitest.gates.baseline import Change
+    from apitest.runs.gates.baseline import Change
 
     baseline, known, notes = review.gate.baseline, review.gate.known, []
     if baseline is not None:
@@ -92,7 +92,7 @@ def conclusion(review: "Review") -> str:
 
 def show(console: Console, review: "Review", resume: str | None = None, limit: int | None = _GROUPS_SHOWN) -> None:
     show_groups(console, review.against, limit)
-    show_standing(console, review.standing)
+    show_state(console, review.state)
     for note in gate_notes(review):
         console.print(terminal.text(note))
     if review.against and review.shortfall:
@@ -108,18 +108,18 @@ def _sentence(clause: str) -> str:
 
 
 def _next_steps(review: "Review", resume: str | None, limit: int | None) -> list[str]:
-    name, tally = review.standing.run.name, review.standing.tally
+    name, tally = review.state.run.name, review.state.tally
     steps = []
     if limit is not None and len(review.against) > limit:
         steps.append(f"See every group: apitest report {name}")
     if review.against:
         steps.append(f"See a group's cases: apitest results {name} --group {review.against.ranked()[0].id}")
-        if review.standing.run.options.workload is None:
+        if review.state.run.options.workload is None:
             steps.append(f"Get a small script for it: apitest repro {name} {review.against.ranked()[0].id}")
     if tally.flaky:
         steps.append(f"See the failures that did not come back: apitest results {name} --flaky --format jsonl")
     if unchecked := [verdict for verdict in Verdict if verdict in NOT_CHECKED and tally.by_verdict[verdict]]:
         steps.append(f"See what was not checked: apitest results {name} --groups --verdict {','.join(unchecked)}")
-    if not review.standing.complete:
+    if not review.state.complete:
         steps.append(f"Resume it: {resume or f'the same command, with --name {name}'}")
     return steps

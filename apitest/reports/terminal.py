@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from apitest.logs import printable
-from apitest.verdicts import FAILING, PASSING
+from apitest.core.logs import printable
+from apitest.core.verdicts import FAILING, PASSING
 
 # Where no terminal sets a width, nothing should be wrapped or cut.
 _PIPE_WIDTH = 100_000

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import redis
 
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
+from apitest.core.settings import Settings
 from apitest.service.children import Child, stop_all
-from apitest.settings import Settings
 
 INSTALL_REDIS = "install it with `apt-get install redis-server` or `conda install -c conda-forge redis-server`"
 _START_SECONDS = 20.0

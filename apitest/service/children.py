@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
-from apitest.isolation.lifetime import die_with_parent, kill_group
+from apitest.core.processes import die_with_parent, kill_group
 
 log = logging.getLogger(__name__)
 

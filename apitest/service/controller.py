@@ -10,8 +10,8 @@ from celery.beat import Scheduler
 from celery.exceptions import SecurityWarning
 
 from apitest import tasks
+from apitest.core.settings import Settings
 from apitest.service import broker, metrics
-from apitest.settings import Settings
 from apitest.store.database import Database
 
 log = logging.getLogger(__name__)

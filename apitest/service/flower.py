@@ -1,9 +1,9 @@
 """`apitest flower`: Celery's dashboard, which must never be open to a network without a password."""
 
 from apitest import tasks
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
+from apitest.core.settings import Settings
 from apitest.service import broker
-from apitest.settings import Settings
 
 DEFAULT_PORT = 5555
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")

@@ -7,8 +7,8 @@ from prometheus_client import CollectorRegistry, start_http_server
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from apitest.errors import UsageError
-from apitest.settings import Settings
+from apitest.core.errors import UsageError
+from apitest.core.settings import Settings
 from apitest.store import batches, fleet, leases, verdicts
 from apitest.store.database import Database, Unavailable
 

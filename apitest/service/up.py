@@ -4,13 +4,13 @@ import fcntl
 import logging
 from contextlib import ExitStack
 
-from apitest import pools
+from apitest.core.errors import UsageError
+from apitest.core.processes import stop_signal
+from apitest.core.settings import Settings
 from apitest.devices import discovery
-from apitest.errors import UsageError
-from apitest.isolation.lifetime import stop_signal
+from apitest.scheduling import pools
 from apitest.service import broker, flower, worker
 from apitest.service.children import Child, apitest_command, stop_all
-from apitest.settings import Settings
 from apitest.store.database import Database
 
 log = logging.getLogger(__name__)

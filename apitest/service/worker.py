@@ -11,18 +11,20 @@ from pathlib import Path
 
 import msgspec
 
-from apitest import builds, pools, tasks
+from apitest import tasks
+from apitest.core import builds
+from apitest.core.errors import UsageError
+from apitest.core.processes import stop_signal
+from apitest.core.settings import Settings
 from apitest.devices import discovery
-from apitest.errors import UsageError
-from apitest.isolation.launcher import ForkServer
-from apitest.isolation.lifetime import stop_signal
-from apitest.isolation.slot import Station
-from apitest.presence import HEARTBEAT_SECONDS, Presence
+from apitest.scheduling import pools
+from apitest.scheduling.heartbeat import HEARTBEAT_SECONDS, Heartbeat
 from apitest.service import broker
 from apitest.service.children import Child, stop_all
-from apitest.settings import Settings
 from apitest.store import runs
 from apitest.store.database import Database, Unavailable
+from apitest.supervisor.launcher import ForkServer
+from apitest.supervisor.slot import Station
 
 log = logging.getLogger(__name__)
 
@@ -52,13 +54,13 @@ def serve(
     stop = stop_signal()
     program, build = interpreter(python)
     chosen = discovery.choose(settings.host_name, devices)
-    presence = Presence(settings, pools.checked(pool), build, chosen, slots or discovery.default_slots(chosen))
+    heartbeat = Heartbeat(settings, pools.checked(pool), build, chosen, slots or discovery.default_slots(chosen))
     database = Database.open(settings)
     broker.ping(settings.broker())
     with ForkServer({"torch", "paddle"} if builds.has(build, "paddle") else {"torch"}, program) as server:
         with database.write() as conn:
-            presence.arrive(conn)
-        consumers = [_consumer(settings, Station(worker, server.address, program)) for worker in presence.workers]
+            heartbeat.arrive(conn)
+        consumers = [_consumer(settings, Station(worker, server.address, program)) for worker in heartbeat.workers]
         log.info("serving %s with %s", ", ".join(consumer.name for consumer in consumers), build)
         try:
             busy_at = time.monotonic()
@@ -66,17 +68,17 @@ def serve(
                 server.keep_alive()
                 for consumer in consumers:
                     consumer.keep_alive()
-                database.patiently(presence.beat, stop.is_set)
+                database.patiently(heartbeat.beat, stop.is_set)
                 if not exit_when_idle or _has_work(database, pool, build):
                     busy_at = time.monotonic()
                 elif time.monotonic() - busy_at > _IDLE_SECONDS:
                     break
         finally:
             with suppress(Unavailable):
-                database.patiently(presence.ask_to_stop, lambda: True)
+                database.patiently(heartbeat.ask_to_stop, lambda: True)
             stop_all(consumers, _HAND_BACK_SECONDS)
             with suppress(Unavailable):
-                database.patiently(presence.leave, lambda: True)
+                database.patiently(heartbeat.leave, lambda: True)
     log.info("stopped")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from apitest.settings import MIB
+from apitest.core.units import MIB
 from apitest.store.schema import batches, runs
 from apitest.store.sql import record
 
@@ -25,7 +25,7 @@ class Batch:
     # It ran out of memory before, so it gets all that a device can give.
     alone: bool = False
     # Even that was too little, so it gets the host's memory too, for all that a side is not working on.
-    frugal: bool = False
+    offloaded: bool = False
     # Its cases are slow, so that it is worth spreading over slots however short it is.
     slow: bool = False
     # Its API kept crashing or hanging, and it has been sent to the back once.
@@ -37,7 +37,7 @@ class Batch:
     @property
     def outgrew(self) -> bool:
         """Whether its cases have run out of memory before."""
-        return self.alone or self.frugal
+        return self.alone or self.offloaded
 
     @property
     def heavy(self) -> bool:
@@ -79,8 +79,8 @@ def next_in_lane(conn: sa.Connection, run_id: int, heavy: bool) -> list[Batch]:
         batches.c.run_id == run_id, batches.c.heavy == heavy, batches.c.lease_id.is_(None), batches.c.parked.is_(None)
     )
     free = free.with_for_update(skip_locked=True)
-    # A frugal case holds a device for minutes, so quicker results come first.
-    rows = conn.execute(free.order_by(batches.c.frugal, batches.c.id).limit(_LOOK_AHEAD if heavy else 1)).all()
+    # An offloaded case holds a device for minutes, so quicker results come first.
+    rows = conn.execute(free.order_by(batches.c.offloaded, batches.c.id).limit(_LOOK_AHEAD if heavy else 1)).all()
     if len(rows) == _LOOK_AHEAD:
         rows = [*rows, *conn.execute(free.order_by(batches.c.estimate).limit(1))]
     return [record(Batch, row) for row in rows]

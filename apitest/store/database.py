@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from apitest.errors import UsageError
-from apitest.settings import Settings
+from apitest.core.errors import UsageError
+from apitest.core.settings import Settings
 from apitest.store import migrate
 
 log = logging.getLogger(__name__)

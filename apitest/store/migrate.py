@@ -4,7 +4,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
 
 MIGRATIONS = Path(__file__).parent.parent / "migrations"
 # Read from the files' names, since importing Alembic would double the time of every command.

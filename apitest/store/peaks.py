@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from apitest import memory
-from apitest.options import Options
+from apitest.core.options import Options
 from apitest.store.batches import LIGHT_LIMIT
 from apitest.store.runs import StoredCase
 from apitest.store.schema import peaks
 from apitest.store.sql import upsert
 
+# A correction leaves this much room above the worst peak seen, and stays within these bounds.
+_HEADROOM, _LEAST_FACTOR, _MOST_FACTOR = 1.15, 0.4, 8.0
 
-def _course(options: Options) -> str:
+
+def _settings(options: Options) -> str:
     """The settings that bear on a case's memory."""
     switches = [name for name in ("backward", "amp", "dual_gpu") if getattr(options, name)]
     return " ".join([options.check, options.inputs, *(side.partition("://")[0] for side in options.sides), *switches])
@@ -27,7 +29,7 @@ def note(conn: sa.Connection, options: Options, case: StoredCase, peak: int) -> 
     if case.estimate <= LIGHT_LIMIT:
         return
     row = upsert(conn, peaks).values(
-        course=_course(options), api=case.api, band=_band(case), ratio=peak / case.estimate
+        settings=_settings(options), api=case.api, band=_band(case), ratio=peak / case.estimate
     )
     worse = row.excluded.ratio > peaks.c.ratio
     keys, ratio = list(peaks.primary_key), {"ratio": row.excluded.ratio}
@@ -39,11 +41,12 @@ def corrected(conn: sa.Connection, options: Options, cases: Sequence[StoredCase]
     apis = {case.api for case in cases if case.estimate > LIGHT_LIMIT}
     if not apis:
         return cases
-    rows = conn.execute(sa.select(peaks).where(peaks.c.course == _course(options), peaks.c.api.in_(apis)))
+    rows = conn.execute(sa.select(peaks).where(peaks.c.settings == _settings(options), peaks.c.api.in_(apis)))
     ratios = {(row.api, row.band): row.ratio for row in rows}
 
     def better(case: StoredCase) -> StoredCase:
         ratio = ratios.get((case.api, _band(case))) if case.estimate > LIGHT_LIMIT else None
-        return case._replace(estimate=max(case.floor, min(memory.corrected(case.estimate, ratio), 2**62)))
+        factor = 1 if ratio is None else min(max(ratio * _HEADROOM, _LEAST_FACTOR), _MOST_FACTOR)
+        return case._replace(estimate=max(case.floor, min(int(case.estimate * factor), 2**62)))
 
     return [better(case) for case in cases]

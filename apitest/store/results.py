@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
-from apitest.globs import Globs
+from apitest.core.globs import Globs
 from apitest.store.database import Database
 from apitest.store.runs import Run
 from apitest.store.schema import cases, history, verdicts

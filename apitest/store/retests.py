@@ -8,12 +8,12 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
+from apitest.core.verdicts import Flaky
 from apitest.store import batches, schema
 from apitest.store.batches import Batch
 from apitest.store.schema import history, tallies, verdicts
 from apitest.store.sql import among, now, record
 from apitest.store.verdicts import add_to_tallies
-from apitest.verdicts import Flaky
 
 _PAGE = 5000
 _COLUMNS = [column.name for column in verdicts.columns]

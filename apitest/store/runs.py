@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from apitest.errors import UsageError
-from apitest.options import Options
+from apitest.core.errors import UsageError
+from apitest.core.options import Options
 from apitest.store import schema
 from apitest.store.schema import batches, cases, runs
 from apitest.store.sql import NOW, among, bulk_insert, record, upsert

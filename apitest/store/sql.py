@@ -100,5 +100,5 @@ def _copy(conn: sa.Connection, target: str, rows: Iterable[Sequence[Any]]) -> in
 
 def record(kind: type[T], row: sa.Row[*tuple[Any, ...]], **more: Any) -> T:
     """A dataclass, filled from the columns of a row that have its fields' names."""
-    values = row._asdict() | more
-    return kind(**{field.name: values[field.name] for field in fields(kind)})  # type: ignore[arg-type]
+    names = (field.name for field in fields(kind))  # type: ignore[arg-type]
+    return kind(**{name: row._mapping[name] for name in names if name not in more}, **more)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import msgspec
 import sqlalchemy as sa
 
-from apitest.groups import group_id
+from apitest.bugs.groups import group_id
+from apitest.core.verdicts import NOT_CHECKED, Outcome, Verdict, fails
 from apitest.store.leases import Lease
 from apitest.store.runs import StoredCase
 from apitest.store.schema import runs, tallies, verdicts
 from apitest.store.sql import bulk_insert, upsert
-from apitest.verdicts import NOT_CHECKED, Outcome, Verdict, fails
 
 
 @dataclass

@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from apitest.endings import KilledOutside, SlotLost
-from apitest.verdicts import Outcome, Role, Verdict
+from apitest.core.interruptions import KilledOutside, SlotLost
+from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.workloads import delta, models, results, sandbox
 from apitest.workloads.bundles import Bundle
 from apitest.workloads.cache import Cache

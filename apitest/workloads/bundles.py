@@ -8,7 +8,7 @@ from threading import Event
 
 import fsspec
 
-from apitest.endings import Postponed
+from apitest.core.interruptions import Postponed
 from apitest.workloads import download
 from apitest.workloads.errors import Rejected
 from apitest.workloads.script.channel import WEIGHTS

@@ -13,7 +13,7 @@ from pathlib import Path
 from threading import Event
 from typing import BinaryIO, cast
 
-from apitest.endings import Interrupted, Postponed
+from apitest.core.interruptions import Interrupted, Postponed
 from apitest.workloads.errors import Rejected
 
 _PARTIAL = ".partial"

@@ -8,7 +8,7 @@ from typing import Annotated, BinaryIO, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from apitest.endings import Interrupted
+from apitest.core.interruptions import Interrupted
 from apitest.workloads.journal import MAX_LINE, Journal
 from apitest.workloads.script.channel import MAX_MESSAGE
 from apitest.workloads.shards import Shards

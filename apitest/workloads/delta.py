@@ -18,7 +18,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from apitest.endings import Interrupted
+from apitest.core.interruptions import Interrupted
 from apitest.workloads.download import digest
 from apitest.workloads.weights import LENGTH, Entry, Weights, entries
 

@@ -13,7 +13,7 @@ from typing import BinaryIO
 import fsspec
 import httpx
 
-from apitest.endings import Interrupted, Postponed
+from apitest.core.interruptions import Interrupted, Postponed
 from apitest.workloads.errors import Rejected
 from apitest.workloads.spec import MIB, public
 

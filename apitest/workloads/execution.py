@@ -17,7 +17,7 @@ from typing import Any
 
 import psutil
 
-from apitest.endings import Interrupted, Postponed, SlotLost
+from apitest.core.interruptions import Interrupted, Postponed, SlotLost
 from apitest.workloads import sandbox
 from apitest.workloads.conversation import Conversation, Ended, copy_output
 from apitest.workloads.journal import Journal

@@ -9,7 +9,7 @@ from threading import Event
 
 from msgspec import Struct
 
-from apitest.endings import Postponed
+from apitest.core.interruptions import Postponed
 from apitest.workloads import delta
 from apitest.workloads.bundles import fetch_file
 from apitest.workloads.cache import locked

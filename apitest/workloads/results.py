@@ -7,7 +7,7 @@ from pathlib import Path
 
 import fsspec
 
-from apitest.endings import Postponed
+from apitest.core.interruptions import Postponed
 from apitest.workloads.errors import Rejected
 from apitest.workloads.spec import MIB
 

@@ -8,11 +8,11 @@ from typing import Any, Protocol
 
 import msgspec
 
+from apitest.core.interruptions import Interrupted, KilledOutside, Postponed, SlotLost
+from apitest.core.options import Options
+from apitest.core.settings import Settings
+from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.devices.model import CPU
-from apitest.endings import Interrupted, KilledOutside, Postponed, SlotLost
-from apitest.options import Options
-from apitest.settings import Settings
-from apitest.verdicts import Outcome, Role, Verdict
 from apitest.workloads.attempt import Attempt, Handover, Place
 from apitest.workloads.journal import Journal
 from apitest.workloads.spec import GPU_CONTEXT, MIB, Spec

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import apitest
-from apitest.endings import Postponed
+from apitest.core.interruptions import Postponed
 
 PACKAGE = Path(apitest.__file__).resolve().parent
 INSIDE = Path("/job")

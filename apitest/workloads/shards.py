@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Event
 from typing import BinaryIO
 
-from apitest.endings import Interrupted, Postponed
+from apitest.core.interruptions import Interrupted, Postponed
 from apitest.workloads import download
 from apitest.workloads.cache import Cache
 from apitest.workloads.errors import Rejected

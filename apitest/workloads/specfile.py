@@ -13,8 +13,8 @@ import fsspec
 import msgspec
 import yaml
 
-from apitest import scripts
-from apitest.errors import UsageError
+from apitest.core import python_file
+from apitest.core.errors import UsageError
 from apitest.workloads.spec import MIB, MODEL_LINK, Spec, public, shard_link
 
 MAX_SPEC = 4 * MIB
@@ -192,10 +192,10 @@ def _read_code(settings: dict[str, Any], folder: Path) -> None:
             raise ValueError(f"files must lie in or below the script's folder, and {name} does not")
         path = script.parent / name
         if path == script or path.suffix == ".py":
-            files[name] = scripts.source(path)
+            files[name] = python_file.source(path)
             imported |= _imports(ast.parse(files[name]))
         else:
-            files[name] = _text(path, scripts.MAX_BYTES)
+            files[name] = _text(path, python_file.MAX_BYTES)
     settings |= {"script": script.name, "files": files}
     settings.setdefault("framework", "paddle" if "paddle" in imported else "torch")
 

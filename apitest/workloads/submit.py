@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import msgspec
 
-from apitest import producer
 from apitest.cases.printing import text_id
-from apitest.errors import UsageError
-from apitest.memory import Estimate
-from apitest.options import Check, Options
-from apitest.schedule import Schedule
+from apitest.core.errors import UsageError
+from apitest.core.options import Check, Options
+from apitest.core.verdicts import Verdict
+from apitest.runs import producer
+from apitest.runs.schedule import Schedule
+from apitest.scheduling.estimates import Estimate
 from apitest.store import results, runs
 from apitest.store.database import Database
 from apitest.store.runs import Run
-from apitest.verdicts import Verdict
 from apitest.workloads.spec import MIB, Spec
 
 # With admission's usual margin of 512 MiB, this makes room for a GPU's context.

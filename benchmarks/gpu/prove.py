@@ -2,7 +2,7 @@
 
     python benchmarks/gpu/prove.py CORPUS OUT STEP...
 
-The steps are sample, checks, speed:SLOTS:SLOTS, faults, frugal and pressure:FIRST:EVERY:SECONDS.
+The steps are sample, checks, speed:SLOTS:SLOTS, faults, offloaded and pressure:FIRST:EVERY:SECONDS.
 CORPUS holds sample.txt, speed.txt and big_tensor.txt. Each run's results are saved under OUT.
 """
 
@@ -22,12 +22,13 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from apitest import memory
 from apitest.cases.grammar import parse
+from apitest.core.options import Options
+from apitest.core.settings import Settings
+from apitest.core.units import GIB, MIB
 from apitest.devices import discovery
-from apitest.options import Options
-from apitest.settings import GIB, MIB, Settings
-from apitest.standing import Standing
+from apitest.runs.state import RunState
+from apitest.scheduling import estimates
 from apitest.store.database import Database
 from apitest.store.schema import batches
 
@@ -117,11 +118,11 @@ def steady_rate(name):
     database, points = Database.open(Settings.load()), []
     while True:
         with database.read() as conn:
-            standing = Standing.read(conn, name)
-        if standing.ended:
+            state = RunState.read(conn, name)
+        if state.ended:
             return statistics.linear_regression(*zip(*points, strict=True)).slope
-        if 0.1 < standing.tally.finished / standing.run.cases < 0.9:
-            points.append((time.monotonic(), standing.tally.finished))
+        if 0.1 < state.tally.finished / state.run.cases < 0.9:
+            points.append((time.monotonic(), state.tally.finished))
         time.sleep(0.05)
 
 
@@ -164,9 +165,9 @@ def faults():
 
 def retries(database):
     """The leases of cases that have run out of memory before, each with its step."""
-    outgrew = sa.select(batches).where(batches.c.lease_id.is_not(None), batches.c.alone | batches.c.frugal)
+    outgrew = sa.select(batches).where(batches.c.lease_id.is_not(None), batches.c.alone | batches.c.offloaded)
     with database.read() as conn:
-        return {(row.lease_id, "frugal" if row.frugal else "alone") for row in conn.execute(outgrew)}
+        return {(row.lease_id, "offloaded" if row._mapping["offloaded"] else "alone") for row in conn.execute(outgrew)}
 
 
 def pressure(first="0", every="4", seconds="240"):
@@ -196,14 +197,16 @@ def pressure(first="0", every="4", seconds="240"):
     print(f"  waits seen: {dict(waits)}")
     report_big([row for row in rows if row["case"] in big], len(big))
     for line in sorted({*big} - {row["case"] for row in rows}):
-        print(f"  unfinished, estimated at {memory.estimate(parse(line), Options()).peak / GIB:.1f} GiB: {line[7:70]}")
+        print(
+            f"  unfinished, estimated at {estimates.estimate(parse(line), Options()).peak / GIB:.1f} GiB: {line[7:70]}"
+        )
 
 
-def frugal():
+def offloaded():
     """Eight tensors of this size do not fit an 80 GB card, but one side's four do."""
     lines = ['paddle.abs(Tensor([2600000000],"float32"), )', 'paddle.zeros(list[1000000,1000000,], "float32", )']
     with service():
-        report_big(judge("frugal", lines, *ON_GPU), len(lines))
+        report_big(judge("offloaded", lines, *ON_GPU), len(lines))
 
 
 def report_big(rows, count):
@@ -227,6 +230,11 @@ def report_big(rows, count):
 for step in sys.argv[3:]:
     name, *given = step.split(":")
     print(f"== {step} on {discovery.sample_all('here')[-1].name}, at {time.strftime('%T')}", flush=True)
-    {"sample": sample, "speed": speed, "faults": faults, "pressure": pressure, "frugal": frugal, "checks": checks}[
-        name
-    ](*given)
+    {
+        "sample": sample,
+        "speed": speed,
+        "faults": faults,
+        "pressure": pressure,
+        "offloaded": offloaded,
+        "checks": checks,
+    }[name](*given)

@@ -18,7 +18,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from apitest import catalog
-from apitest.verdicts import FAILING
+from apitest.core.verdicts import FAILING
 
 HERE = Path(__file__).parent
 PLANTER = runpy.run_path(str(HERE / "sitecustomize.py"))

@@ -2,17 +2,17 @@ import lzma
 
 import pytest
 
-from apitest import producer
 from apitest.cases.grammar import MAX_LINE
 from apitest.cases.sources import Sources, to_case
-from apitest.errors import UsageError
-from apitest.options import Options
+from apitest.core.errors import UsageError
+from apitest.core.options import Options
+from apitest.runs import producer
 
 A, B = 'paddle.abs(Tensor([2],"float32"), )', 'paddle.exp(Tensor([3],"float64"), )'
 
 
 def texts(*names):
-    return [case.text for case in Sources([str(name) for name in names]).cases()]
+    return [case.line for case in Sources([str(name) for name in names]).cases()]
 
 
 @pytest.mark.parametrize(

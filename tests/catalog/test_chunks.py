@@ -5,8 +5,8 @@ import torch
 
 from apitest import catalog
 from apitest.cases.grammar import parse
-from apitest.checks.checker import Checker, preload
-from apitest.options import Options
+from apitest.core.options import Options
+from apitest.executor.checker import Checker, preload
 
 CHUNK = 256
 

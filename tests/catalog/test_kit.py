@@ -14,8 +14,8 @@ from apitest.cases.grammar import parse
 from apitest.cases.model import Call, TensorSpec
 from apitest.catalog import kit
 from apitest.catalog.kit.entry import Entry
-from apitest.checks.checker import Checker
-from apitest.options import Options
+from apitest.core.options import Options
+from apitest.executor.checker import Checker
 
 
 def test_the_catalog_loads_and_estimates_without_a_framework():

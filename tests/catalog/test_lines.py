@@ -12,9 +12,9 @@ import pytest
 
 from apitest.cases.grammar import parse
 from apitest.cases.printing import case_id
-from apitest.checks.checker import Checker
-from apitest.options import Options
-from apitest.verdicts import Verdict
+from apitest.core.options import Options
+from apitest.core.verdicts import Verdict
+from apitest.executor.checker import Checker
 
 FILES = sorted(Path(__file__).with_name("lines").glob("*.txt"))
 

@@ -6,7 +6,7 @@ import paddle
 import paddle.nn.functional as F
 import pytest
 
-from tests.checks.judging import outcome_of
+from tests.executor.judging import outcome_of
 
 RRELU = 'rrelu(Tensor([6, 20],"float32"), 0.2, 0.6)'
 GUMBEL = 'gumbel_softmax(Tensor([6, 5],"float32"))'

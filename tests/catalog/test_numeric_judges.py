@@ -5,7 +5,7 @@ from unittest import mock
 import paddle
 import pytest
 
-from tests.checks.judging import outcome_of
+from tests.executor.judging import outcome_of
 
 TIED = 'Tensor([3, 300], "int64")'
 ROWS = 'Tensor([4, 6], "float32")'

@@ -5,7 +5,7 @@ import ctypes
 import paddle
 import pytest
 
-from tests.checks.judging import outcome_of
+from tests.executor.judging import outcome_of
 
 FENCED = 'paddle.nn.functional.nll_loss(Tensor([1, 3],"float32"), Tensor([1],"int64"))'
 

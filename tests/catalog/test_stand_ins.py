@@ -11,8 +11,8 @@ import pytest
 
 from apitest.cases.grammar import parse
 from apitest.cases.printing import case_id
-from apitest.checks.checker import Checker
-from apitest.options import Options
+from apitest.core.options import Options
+from apitest.executor.checker import Checker
 
 FUSED = "incubate.nn.functional."
 

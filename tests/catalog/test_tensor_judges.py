@@ -7,8 +7,8 @@ import pytest
 from apitest import catalog
 from apitest.cases.grammar import parse
 from apitest.cases.printing import case_id
-from apitest.checks.checker import Checker
-from apitest.options import Options
+from apitest.core.options import Options
+from apitest.executor.checker import Checker
 
 X = 'Tensor([6, 7],"float32")'
 REPEATED = 'Tensor([3, 2],"float32"), Tensor([7],"int64"), Tensor([7, 2],"float32")'

@@ -1,11 +1,12 @@
 import pynvml
 import pytest
 
+from apitest.core.errors import UsageError
+from apitest.core.settings import Settings
+from apitest.core.units import MIB
 from apitest.devices import discovery, nvidia, vendors
 from apitest.devices.model import visible
-from apitest.errors import UsageError
-from apitest.presence import Presence
-from apitest.settings import MIB, Settings
+from apitest.scheduling.heartbeat import Heartbeat
 from apitest.store import fleet
 from tests.devices.stand_ins import ILUVATAR, KUNLUN, install_smi
 
@@ -85,11 +86,11 @@ def test_a_gpu_that_nvml_reports_lost_is_quarantined_and_the_others_keep_their_n
     monkeypatch.setattr(pynvml, "nvmlDeviceGetUUID", "GPU-{}".format)
     monkeypatch.setattr(pynvml, "nvmlDeviceGetName", str)
     monkeypatch.setattr(pynvml, "nvmlDeviceGetMemoryInfo", lambda _: pynvml.c_nvmlMemory_t(total=9, free=9))
-    presence = Presence(Settings(host_name="box"), "default", "build", discovery.choose("box", "gpu"), 1)
+    heartbeat = Heartbeat(Settings(host_name="box"), "default", "build", discovery.choose("box", "gpu"), 1)
     with database.write() as conn:
-        presence.arrive(conn)
+        heartbeat.arrive(conn)
         lost.add(0)
         for _ in range(3):
-            presence.beat(conn)
+            heartbeat.beat(conn)
         found = fleet.read_devices(conn, ["gpu.GPU-0", "gpu.GPU-1"]).values()
     assert [(device.number, device.state) for device in found] == [(0, "quarantined"), (1, "ready")]

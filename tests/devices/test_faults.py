@@ -82,9 +82,9 @@ def run_refused(site, kind, refusal, code):
     return result["verdict"], (site.folder / "tries").read_text().splitlines()
 
 
-def test_a_frugal_case_leaves_a_gap_for_small_ones_but_is_oom_only_without_it(site):
-    # Each frugal try is followed by one of the subject by itself.
-    tries = [*["whole case, shared"] * 2, *["frugal, shared"] * 2, *["frugal, alone"] * 2]
+def test_an_offloaded_case_leaves_a_gap_for_small_ones_but_is_oom_only_without_it(site):
+    # Each offloaded try is followed by one of the subject by itself.
+    tries = [*["whole case, shared"] * 2, *["offloaded, shared"] * 2, *["offloaded, alone"] * 2]
     assert run_refused(site, 211, "CUDA out of memory", code=1) == ("oom", tries)
 
 

@@ -1,6 +1,6 @@
 from xml.etree import ElementTree
 
-from apitest.verdicts import Outcome, Verdict
+from apitest.core.verdicts import Outcome, Verdict
 from tests.support.stored import NO_KERNEL, PASS, WRONG, line
 
 MARKUP = "]]></failure> & \"quoted\" 'too'"

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from apitest.core.verdicts import Outcome, Verdict
 from apitest.reports import page as report
-from apitest.verdicts import Outcome, Verdict
 from tests.support.stored import BUILD, CRASH, NO_KERNEL, PASS, RAISED, WRONG, line
 
 OUTCOMES = {

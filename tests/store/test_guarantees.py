@@ -7,19 +7,20 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from apitest import admission, producer
+from apitest import admission
 from apitest.cases.sources import to_case
+from apitest.core.errors import UsageError
+from apitest.core.options import Options
+from apitest.core.settings import Settings
+from apitest.core.verdicts import Outcome, Verdict
 from apitest.devices import discovery
-from apitest.errors import UsageError
-from apitest.isolation.ledger import Ledger
-from apitest.options import Options
-from apitest.presence import Presence
-from apitest.schedule import Schedule
-from apitest.settings import Settings
+from apitest.runs import producer
+from apitest.runs.schedule import Schedule
+from apitest.scheduling.heartbeat import Heartbeat
 from apitest.store import leases, results, runs, schema, verdicts
 from apitest.store.database import Database, Unavailable
 from apitest.store.sql import NOW, among
-from apitest.verdicts import Outcome, Verdict
+from apitest.supervisor.checkpoint import Checkpoint
 from tests.support.plugins.fault_kinds import sound_lines
 
 SETTINGS = Settings()
@@ -34,11 +35,11 @@ def produce(database, lines, name="r", options=Options()):  # noqa: B008
 @pytest.fixture
 def worker(database):
     produce(database, sound_lines(3))
-    presence = Presence(SETTINGS, "default", "a build", discovery.choose(SETTINGS.host_name, "cpu"), 1)
+    heartbeat = Heartbeat(SETTINGS, "default", "a build", discovery.choose(SETTINGS.host_name, "cpu"), 1)
     with database.write() as conn:
-        presence.arrive(conn)
+        heartbeat.arrive(conn)
         leases.expire(conn, PERIOD)
-    return presence.workers[0]
+    return heartbeat.workers[0]
 
 
 def claim(database, worker):
@@ -134,9 +135,9 @@ def test_a_write_whose_answer_was_lost_is_not_stored_twice(database, worker):
             database.patiently(work)
             return database.patiently(work)
 
-    ledger = Ledger(Forgetful(), lease, cases, PERIOD, lambda: False)
-    ledger.record(cases[0], Outcome(Verdict.ERROR, "subject.forward", "a NUL \0 and a surrogate \udc80"))
-    assert ledger.flush()
+    checkpoint = Checkpoint(Forgetful(), lease, cases, PERIOD, lambda: False)
+    checkpoint.record(cases[0], Outcome(Verdict.ERROR, "subject.forward", "a NUL \0 and a surrogate \udc80"))
+    assert checkpoint.flush()
     assert [result.message for result in stored(database)] == ["a NUL \ufffd and a surrogate ?"]
 
 

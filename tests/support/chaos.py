@@ -10,8 +10,8 @@ import psutil
 import sqlalchemy as sa
 from celery import Celery
 
-from apitest import pools
-from apitest.standing import Standing
+from apitest.runs.state import RunState
+from apitest.scheduling import pools
 from apitest.store import schema
 from apitest.store.database import Unavailable
 from tests.support.plugins.fault_kinds import Fault, sound_lines
@@ -71,7 +71,7 @@ class Chaos:
         while self.dealt.total() < count:
             self.runs += 1
             self.enqueue()
-            while self.dealt.total() < count and not self.standing().ended:
+            while self.dealt.total() < count and not self.state().ended:
                 deck = deck or self.random.sample(FAULTS, len(FAULTS))
                 time.sleep(self.random.uniform(0, 0.5))
                 fault = deck.pop()
@@ -80,13 +80,13 @@ class Chaos:
                     self.await_progress(fault)
                     if self.dealt.total() % 50 == 0:
                         print(f"{self.dealt.total()} faults dealt", flush=True)
-            until(lambda: self.standing().ended, 180, f"the end of the run\n{self.site.logs()}")
-            if not self.standing().complete:
+            until(lambda: self.state().ended, 180, f"the end of the run\n{self.site.logs()}")
+            if not self.state().complete:
                 # Only a case that was killed three times may be left, and a resume takes it.
-                assert all("killed from outside" in cause for cause in self.standing().parked)
+                assert all("killed from outside" in cause for cause in self.state().parked)
                 self.enqueue("--wait")
             assert essence(self.site.results(self.name)) == expected
-            assert self.standing().tally.finished == len(expected)
+            assert self.state().tally.finished == len(expected)
 
     @property
     def name(self):
@@ -103,9 +103,9 @@ class Chaos:
 
         return until(attempt)[0]
 
-    def standing(self):
+    def state(self):
         self.revive()
-        return self.read(lambda conn: Standing.read(conn, self.name))
+        return self.read(lambda conn: RunState.read(conn, self.name))
 
     def revive(self):
         """A part that finds a server down as it starts exits with 2, and a process manager would start it again."""
@@ -116,10 +116,10 @@ class Chaos:
                     parts[place] = self.start(role)
 
     def await_progress(self, fault):
-        began, before = time.monotonic(), self.standing().tally.finished
+        began, before = time.monotonic(), self.state().tally.finished
 
         def moved():
-            return (standing := self.standing()).ended or standing.tally.finished > before
+            return (state := self.state()).ended or state.tally.finished > before
 
         try:
             until(moved, RESUME_SECONDS, f"progress after {fault}")

@@ -11,8 +11,8 @@ from pathlib import Path
 import psycopg
 import redis
 
+from apitest.core.settings import Settings
 from apitest.service.broker import free_port
-from apitest.settings import Settings
 from apitest.store.database import Database
 
 

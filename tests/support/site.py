@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from apitest.settings import Settings
+from apitest.core.settings import Settings
 from apitest.store.database import Database
 from tests.support.servers import until
 

@@ -6,12 +6,13 @@ from types import SimpleNamespace
 
 import sqlalchemy as sa
 
-from apitest import cli, producer
+from apitest import cli
 from apitest.cases.sources import to_case
-from apitest.options import Options
-from apitest.schedule import Schedule
+from apitest.core.options import Options
+from apitest.core.verdicts import Outcome, Verdict
+from apitest.runs import producer
+from apitest.runs.schedule import Schedule
 from apitest.store import runs, schema, verdicts
-from apitest.verdicts import Outcome, Verdict
 
 BUILD = "paddle=3.3.1@0123456789abcdef torch=2.13.0"
 PASS = Outcome(Verdict.PASS, "judge")

@@ -3,12 +3,15 @@
 import itertools
 from dataclasses import replace
 
-from apitest import admission, producer, upkeep
+from apitest import admission
+from apitest.core.options import Options
+from apitest.core.settings import Settings
+from apitest.core.units import GIB
 from apitest.devices.model import CPU, GPU, Sample, host_id
-from apitest.memory import Estimate
-from apitest.options import Options
-from apitest.schedule import Schedule
-from apitest.settings import GIB, Settings
+from apitest.runs import producer
+from apitest.runs.schedule import Schedule
+from apitest.scheduling import upkeep
+from apitest.scheduling.estimates import Estimate
 from apitest.store import batches, fleet, leases, runs, verdicts
 from apitest.store.fleet import Worker
 

@@ -6,7 +6,7 @@ import uuid
 import psutil
 import pytest
 
-from apitest.endings import Interrupted, KilledOutside, Postponed, SlotLost
+from apitest.core.interruptions import Interrupted, KilledOutside, Postponed, SlotLost
 from apitest.workloads import scratch
 from tests.workloads.processes import family
 

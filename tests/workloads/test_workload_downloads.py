@@ -10,7 +10,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apitest.endings import Interrupted, Postponed
+from apitest.core.interruptions import Interrupted, Postponed
 from apitest.workloads import download
 from apitest.workloads.cache import Cache
 from apitest.workloads.errors import Rejected

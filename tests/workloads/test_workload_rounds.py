@@ -7,7 +7,7 @@ import pytest
 import zstandard
 from safetensors.numpy import load_file
 
-from apitest.endings import Interrupted, Postponed
+from apitest.core.interruptions import Interrupted, Postponed
 from apitest.workloads.cache import locked
 
 TRAIN = """

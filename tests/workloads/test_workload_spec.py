@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from apitest.errors import UsageError
+from apitest.core.errors import UsageError
 from apitest.workloads import specfile
 
 

@@ -15,10 +15,11 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from apitest import files
 from apitest.cases.sources import Case, to_case
-from apitest.errors import UsageError
-from apitest.options import Options
+from apitest.core import files
+from apitest.core.errors import UsageError
+from apitest.core.options import Options
+from apitest.core.verdicts import Verdict
 from apitest.reports.listing import cell
 from apitest.reports.log_folder import entries
 from apitest.reports.log_folder.change import Change, settle
@@ -26,7 +27,6 @@ from apitest.reports.log_folder.classes import MEANINGS, OF_VERDICT, class_of
 from apitest.store.database import Database
 from apitest.store.results import Result, read
 from apitest.store.runs import Run
-from apitest.verdicts import Verdict
 
 CHECKPOINT = "checkpoint.txt"
 LOG = "log_inorder.log"
@@ -101,7 +101,7 @@ class LogFolder:
             if self._ids.get(text) not in self._finished:
                 case = to_case(text)
                 # A line beyond the limit of length was cut before it was listed.
-                if self._ids.get(case.text.rstrip(), case.id) not in self._finished:
+                if self._ids.get(case.line.rstrip(), case.id) not in self._finished:
                     yield case
 
     def stale(self) -> list[Case]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from apitest.cases.grammar import parse
-from apitest.logs import printable
-from apitest.options import Options
+from apitest.core.logs import printable
+from apitest.core.options import Options
 from apitest.reports.listing import cell
 from apitest.reports.log_folder.classes import class_of
 from apitest.store.results import Result

@@ -11,16 +11,17 @@ from typing import Any
 import jinja2
 import msgspec
 
-from apitest import catalog, files
-from apitest.gates.gate import Review
-from apitest.gates.records import settings_of
-from apitest.groups import Group, Groups
-from apitest.logs import printable, safe
+from apitest import catalog
+from apitest.bugs.groups import Group, Groups
+from apitest.core import files
+from apitest.core.logs import printable, safe
+from apitest.core.verdicts import FAILING, PASSING, Verdict
 from apitest.reports import summary
+from apitest.runs.gates.gate import Review
+from apitest.runs.gates.records import settings_of
 from apitest.store import results
 from apitest.store.database import Database
 from apitest.store.results import Result
-from apitest.verdicts import FAILING, PASSING, Verdict
 
 _PART_CASES = 50_000
 # A group's smallest case keeps all of its message, and its output.
@@ -32,7 +33,7 @@ _AGAINST, _EXCUSED, _UNCHECKED, _PASSED = range(4)
 
 def write(path: Path, database: Database, review: Review) -> None:
     pages = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    run, contents = review.standing.run, _Contents(review)
+    run, contents = review.state.run, _Contents(review)
     facts = {
         "Build": safe(run.build or "none yet"),
         "Settings": ", ".join(f"{name} {value}" for name, value in settings_of(run.options).items()),
@@ -101,7 +102,7 @@ class _Contents:
     def index(self) -> str:
         return _packed(
             {
-                "run": self._review.standing.run.name,
+                "run": self._review.state.run.name,
                 "cases": self._cases,
                 "verdicts": [(name, _kind(name)) for name in _VERDICTS],
                 "families": [_family(api) for api in self._apis],

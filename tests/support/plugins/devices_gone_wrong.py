@@ -27,9 +27,9 @@ def _card_is_broken():
 def _note_the_lease():
     query = "select batches.frugal, leases.alone from batches join leases on batches.lease_id = leases.id"
     with closing(sqlite3.connect(Path(os.environ["APITEST_HOME"], "apitest.db"))) as database:
-        frugal, alone = database.execute(query).fetchone()
+        offloaded, alone = database.execute(query).fetchone()
     with (_FOLDER / "tries").open("a") as tries:
-        print("frugal" if frugal else "whole case", "alone" if alone else "shared", sep=", ", file=tries)
+        print("offloaded" if offloaded else "whole case", "alone" if alone else "shared", sep=", ", file=tries)
 
 
 def _hold_the_host():

@@ -1,0 +1,26 @@
+"""Saves the tensors of one case, whatever its verdict, as NumPy archives that need no pickle."""
+
+from pathlib import Path
+
+from apitest.core import files
+from apitest.core.verdicts import Outcome, Verdict
+from apitest.supervisor import diagnosis
+from apitest.supervisor.runner import Workshop
+from apitest.supervisor.watch import Death
+
+FILES = ("inputs.npz", "subject.npz", "reference.npz")
+
+
+def save(workshop: Workshop, line: str, folder: Path) -> tuple[list[Path], Outcome | None]:
+    """Returns the files written, and what cut the dump short, if anything did. docs/repro.md has the format.
+
+    Each file is written as soon as it can be, so the inputs are there even if the subject dies.
+    """
+    paths = [folder / name for name in FILES]
+    for path in paths:
+        files.check_writable(path)
+    for path in paths:
+        path.unlink(missing_ok=True)  # another case's file must not pass for this one's
+    end = workshop.attempt([line], action=("dump", {"paths": [str(path.resolve()) for path in paths]}))
+    outcome = diagnosis.blame(end) if isinstance(end, Death) else end
+    return [path for path in paths if path.exists()], None if outcome.verdict == Verdict.PASS else outcome

@@ -1,1 +1,0 @@
-"""What is asked of a case. The module `x` here is the check `x`, with its function `check(bench, case)`."""

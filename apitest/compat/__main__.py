@@ -1,0 +1,5 @@
+import sys
+
+from apitest.compat import main
+
+sys.exit(main())

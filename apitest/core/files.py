@@ -1,0 +1,62 @@
+"""Reads the text files that users name, and writes those that they ask for."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from apitest.core.errors import UsageError
+
+
+def entries(path: Path) -> Iterator[tuple[str, str]]:
+    """Each line that is neither blank nor a comment, trimmed, after its place as `file:line`."""
+    try:
+        with path.open(encoding="utf-8-sig") as stream:
+            for number, line in enumerate(stream, 1):
+                if "\0" in line:
+                    raise UsageError(f"{path}:{number}: this is not UTF-8 text (it has NUL bytes); save it as UTF-8")
+                # A BOM also stands in mid-stream, where files were joined with `cat`.
+                if (text := line.lstrip("\ufeff").strip()) and not text.startswith("#"):
+                    yield f"{path}:{number}", text
+    except UnicodeError:
+        raise UsageError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def check_writable(path: Path) -> None:
+    """So that a wrong path is found before the work, not after it."""
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_dir():
+            raise UsageError(f"{path}: this is a folder; name a file")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise UsageError(f"{path}: cannot be written: Permission denied")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A file that takes the place of the old one only when it is whole."""
+    check_writable(path)
+    with writing(path):
+        if path.exists() and not path.is_file():  # such as /dev/stdout
+            with path.open("w", encoding="utf-8") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        draft = target.with_name(f".apitest-{os.getpid()}.part")
+        try:
+            with draft.open("w", encoding="utf-8") as stream:
+                yield stream
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be written: {error.strerror}") from None

@@ -1,5 +1,0 @@
-import sys
-
-from apitest.engine import main
-
-sys.exit(main())

@@ -1,0 +1,78 @@
+"""Takes one case from its parsed line to its verdict, inside the executor."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import warnings
+from collections.abc import Callable
+from hashlib import blake2b
+from typing import TYPE_CHECKING
+
+from apitest import catalog
+from apitest.cases.model import Call
+from apitest.core.errors import UsageError
+from apitest.core.options import Check, Options
+from apitest.core.verdicts import Outcome, Role, Verdict
+
+if TYPE_CHECKING:
+    from apitest.executor.inputs.case import Case
+    from apitest.executor.sides.pair import Sides
+
+
+def preload(frameworks: set[str]) -> None:
+    """Imports, before any fork, what each executor would otherwise import for itself."""
+    modules = [
+        "torch",
+        "apitest.executor.sides.pair",
+        "apitest.executor.checks.accuracy",
+        "apitest.executor.checks.smoke",
+    ]
+    if "paddle" in frameworks:
+        modules.append("apitest.executor.sides.paddle")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Paddle warns on import of a compiler cache that it does not need
+        for module in modules:
+            try:
+                importlib.import_module(module)
+            except ModuleNotFoundError as error:
+                if error.name not in ("torch", "paddle"):
+                    raise
+                raise UsageError(f"{error.name} is not installed: `apitest doctor` says how to get it") from None
+    catalog.entries()
+
+
+class Checker:
+    def __init__(self, options: Options, device: str, announce: Callable[[str], None], offloaded: bool = False) -> None:
+        preload(options.frameworks)
+        for plugin in options.plugins:
+            catalog.load_plugin(plugin)
+        module = f"{__package__}.checks.{options.check}"
+        if options.check not in set(Check) or not importlib.util.find_spec(module):
+            raise UsageError(f"this release has no check named {options.check}")
+        self._check = importlib.import_module(module).check
+        self._seed = options.seed
+        self.sides: Sides = importlib.import_module(f"{__package__}.sides.pair").Sides(
+            options, device, announce, offloaded
+        )
+
+    def run(self, call: Call, case_id: str, only: Role | None = None) -> Outcome:
+        """With `only`, just that side is run, to see whether it dies or fits by itself."""
+        case = self.prepare(call, case_id)
+        if not isinstance(case, Outcome):
+            case = self.sides.run_alone(case, only) if only else self.check(case)
+        return self.sides.late_fault() or case
+
+    def check(self, case: Case) -> Outcome:
+        self.sides.subject.suspect = False
+        outcome = self._check(self.sides, case)
+        # Only an accuracy check that passes shows that the kernel kept within its buffers.
+        if self.sides.subject.suspect and (outcome.verdict, self.sides.options.check) != (Verdict.PASS, Check.ACCURACY):
+            outcome.details["spent"] = True
+        return outcome
+
+    def prepare(self, call: Call, case_id: str) -> Case | Outcome:
+        if refusal := catalog.refusal(call.api):
+            return Outcome(Verdict.BAD_CONFIG, Role.CONFIG.value, refusal)
+        digest = blake2b(f"{self._seed} {case_id}".encode(), digest_size=7).digest()
+        return self.sides.prepare(call, case_id, int.from_bytes(digest))

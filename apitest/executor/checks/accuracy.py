@@ -1,0 +1,61 @@
+"""The accuracy check: the subject's outputs, gradients and inputs after the call are the reference's."""
+
+from apitest.catalog.kit import UNSPECIFIED
+from apitest.core.verdicts import Outcome, Verdict
+from apitest.executor import outcomes
+from apitest.executor.checks import alignment
+from apitest.executor.checks.judgement import Judgement
+from apitest.executor.checks.properties import judge_by_properties
+from apitest.executor.failures import Kind
+from apitest.executor.inputs.case import Case
+from apitest.executor.sides.base import Result
+from apitest.executor.sides.pair import Sides
+from apitest.executor.sides.torch import TorchSide, Variant
+
+# The most that rounding an attribute to float32 moves a result by, in its own size.
+_ROUNDED_ATTRIBUTE = 1e-6
+
+
+def check(sides: Sides, case: Case) -> Outcome:
+    return against_reference(sides, case, sides.subject.run(case))
+
+
+def against_reference(sides: Sides, case: Case, subject: Result) -> Outcome:
+    failure, entry = subject.failure, case.entry
+    if subject.overran:
+        # Whether that kills the process is chance, which must not decide the verdict.
+        return Outcome(Verdict.CRASH, "judge", "the call wrote past the end of an output or a gradient")
+    if failure and (outcomes.fatal(failure) or (failure.kind is Kind.NO_KERNEL and not subject.has_outputs)):
+        return outcomes.unaided(case, failure)
+    translated = isinstance(sides.reference, TorchSide)
+    if entry is None and translated:
+        if failure:
+            return outcomes.unaided(case, failure)
+        return Outcome(Verdict.UNCHECKED, "judge", "the catalog has no reference for this API")
+    # A property judge asks for the reference's gradients only if it has a use for them.
+    by_properties = bool(entry and entry.judge and not case.obstacle)
+    reference = sides.reference.run(case, backward=subject.has_outputs and not (by_properties and not failure))
+    if not (subject.has_outputs and reference.has_outputs) or outcomes.fatal(reference.failure):
+        return outcomes.of_failures(case, failure, reference.failure)
+    alignment.allow_for_graph(subject, reference)
+    alignment.allow_for_graph(reference, subject)
+    outcome = _judged(Judgement(sides, case, subject, reference), by_properties)
+    if outcome.verdict is Verdict.MISMATCH and not translated and (free := alignment.left_open(sides, case, reference)):
+        reference.outputs = [UNSPECIFIED if at in free else value for at, value in enumerate(reference.outputs)]
+        outcome = _judged(Judgement(sides, case, subject, reference), by_properties)
+    if outcome.verdict is Verdict.MISMATCH and translated and entry and entry.held_as_float32:
+        # A build that holds the attributes in full is right too.
+        variant = Variant(rounded=False)
+        unrounded = sides.translator.varied(variant).run(case)
+        if not unrounded.failure:
+            second = _judged(Judgement(sides, case, subject, unrounded, variant), by_properties)
+            # A gap that is only their rounding must not hide a real fault.
+            settled = outcome.details.get("error", 1) < _ROUNDED_ATTRIBUTE <= second.details.get("error", 1)
+            outcome = outcome if second.verdict is Verdict.MISMATCH and not settled else second
+    if (failure or reference.failure) and outcome.verdict not in (Verdict.MISMATCH, Verdict.OOM):
+        return outcomes.of_failures(case, failure, reference.failure)
+    return outcome
+
+
+def _judged(judgement: Judgement, by_properties: bool) -> Outcome:
+    return judgement.conclude(judge_by_properties if by_properties else Judgement.everything)

@@ -1,0 +1,285 @@
+"""Holds one result to another: structure, shapes and dtypes, then values."""
+
+from __future__ import annotations
+
+import cmath
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from apitest.catalog.kit import UNSPECIFIED, Args, inexact
+from apitest.catalog.kit.signature import OUT
+from apitest.core.verdicts import Outcome, Verdict
+from apitest.executor import outcomes
+from apitest.executor.checks.disputes import Arbiter, Matter, Pick
+from apitest.executor.compare import tolerance
+from apitest.executor.compare.fixed import FixedRule
+from apitest.executor.compare.tolerance import Precision
+from apitest.executor.failures import failure_of
+from apitest.executor.inputs import special
+from apitest.executor.inputs.case import Case, Input
+from apitest.executor.outcomes import Concluded, mismatch
+from apitest.executor.sides.base import Result, identical
+from apitest.executor.sides.pair import Sides
+from apitest.executor.sides.torch import Variant
+
+_PLAIN = Variant()
+# A gradient may hold the output squared, and so twice its error.
+_INHERITED = 2
+
+
+class Judgement:
+    def __init__(self, sides: Sides, case: Case, subject: Result, reference: Result, variant: Variant = _PLAIN) -> None:
+        self.sides = sides
+        self.case = case
+        self.subject = subject
+        self.reference = reference
+        self.variant = variant
+        self.fixed = FixedRule.of(sides.options, case.call.api)
+        # What is said if nothing fails. It is shared with the judgements that a property judge starts.
+        self.outcome = Outcome(Verdict.PASS, "judge")
+        self._arbiter = Arbiter(sides, case, reference, variant)
+        self._equal: dict[tuple[int, int], bool] = {}
+
+    def conclude(self, judge: Callable[[Judgement], None]) -> Outcome:
+        self.sides.announce("judge")
+        try:
+            judge(self)
+            self.sides.sync()
+        except Concluded as concluded:
+            self.sides.witness(concluded.outcome.message, concluded.evidence)
+            return concluded.outcome
+        except Exception as error:
+            if outcome := outcomes.fatal(failure_of(error, "judge")):
+                return outcome
+            raise
+        return self.fixed.conclude(self.outcome) if self.fixed else self.outcome
+
+    def everything(self) -> None:
+        self.forms()
+        if self.sides.sync_late and self.sides.device.type != "cpu":
+            self._compare_at_once()
+        if not (self.case.entry and self.case.entry.shape_only):
+            self.outputs(range(len(self.subject.outputs)))
+        self.inputs()
+        self.gradients()
+
+    def _compare_at_once(self) -> None:
+        """Asks a GPU about all pairs with one wait, which costs it a turn among its processes."""
+        gradients = [(each, self.reference.gradients.get(index)) for index, each in self.subject.gradients.items()]
+        pairs = [
+            (ours, theirs)
+            for ours, theirs in (*zip(self.subject.outputs, self.reference.outputs, strict=True), *gradients)
+            if isinstance(ours, Tensor) and isinstance(theirs, Tensor)
+            if (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype) and ours.dtype.itemsize > 1
+        ]
+        if len(pairs) > 1:
+            equal = torch.stack([(ours == theirs).all() for ours, theirs in pairs]).tolist()
+            self._equal = {(id(ours), id(theirs)): each for (ours, theirs), each in zip(pairs, equal, strict=True)}
+
+    def _identical(self, actual: Tensor, expected: Tensor) -> bool:
+        known = self._equal.get((id(actual), id(expected)))
+        return identical(actual, expected) if known is None else known
+
+    def forms(self) -> None:
+        subject, reference, entry = self.subject, self.reference, self.case.entry
+        if subject.structure != reference.structure:
+            message = (
+                "the result has the wrong structure\n"
+                f"subject {_spelled(subject.structure)}, reference {_spelled(reference.structure)}"
+            )
+            if entry and entry.presumed:
+                raise Concluded(Outcome(Verdict.UNCHECKED, "judge", "it returns other results than its public twin"))
+            mismatch(message)
+        for index, (actual, expected) in enumerate(zip(subject.outputs, reference.outputs, strict=True)):
+            if expected is not UNSPECIFIED:
+                self._form(actual, expected, index)
+
+    def _form(self, actual: Any, expected: Any, where: int | str) -> None:
+        if not (isinstance(actual, Tensor) and isinstance(expected, Tensor)):
+            if type(actual) is type(expected):
+                return
+            aspect, ours, theirs = "type", type(actual).__name__, type(expected).__name__
+        elif actual.shape != expected.shape:
+            aspect, ours, theirs = "shape", str(list(actual.shape)), str(list(expected.shape))
+        elif actual.dtype != expected.dtype and not self._mixed(actual.dtype, expected.dtype):
+            aspect, ours, theirs = "dtype", str(actual.dtype), str(expected.dtype)
+        else:
+            return
+        where = where if isinstance(where, str) else self._output_name(where)
+        found = f"subject {ours}, reference {theirs}".replace("torch.", "")
+        mismatch(f"{where} has the wrong {aspect}\n{found}", {"where": where}, (actual, expected))
+
+    def _mixed(self, *dtypes: torch.dtype) -> bool:
+        """Whether automatic mixed precision may give one of these dtypes for the other."""
+        return bool(self.sides.subject.amp_dtype) and {*dtypes} <= {
+            torch.float32,
+            torch.float16,
+            torch.bfloat16,
+        }
+
+    def _output_name(self, index: int) -> str:
+        entry = self.case.entry
+        written = [item for item in self.case.inputs if item.written] if entry and entry.writes else []
+        behind = index - (len(self.subject.outputs) - len(written))
+        return f"{written[behind].label} after the call" if behind >= 0 else f"output {index}"
+
+    def outputs(self, indices: Iterable[int]) -> None:
+        exact = bool(self.case.entry and self.case.entry.exact)
+        for index in indices:
+            actual, expected = self.subject.outputs[index], self.reference.outputs[index]
+            if expected is UNSPECIFIED:
+                continue
+            if not isinstance(expected, Tensor):
+                if not _same_value(actual, expected):
+                    where = self._output_name(index)
+                    found = f"subject {actual!r:.200}, reference {expected!r:.200}"
+                    mismatch(f"{where} has the wrong value\n{found}", {"where": where}, (actual, expected))
+            elif self.fixed or not self._identical(actual, expected):
+                where, terms = self._output_name(index), self.terms(expected)
+                self.values(lambda result, at=index: result.outputs[at], where, terms, exact)  # type: ignore[misc]
+
+    def inputs(self) -> None:
+        """An in-place operator leaves its result in its target, and every other input is left as it was."""
+        entry = self.case.entry
+        for index, after in self.subject.changed.items():
+            item = self.case.inputs[index]
+            where = f"{item.label} after the call"
+            if entry is None or not self.case.bound:
+                before = self.reference.changed.get(index, item.value)
+                self._form(after, before, where)
+                self.values(lambda r, i=item: r.changed.get(i.index, i.value), where, 1)  # type: ignore[misc]
+            elif item.parameter in (entry.overwritten, OUT):
+                returned = self.subject.outputs[0] if self.subject.outputs else None
+                if isinstance(returned, Tensor) and not tolerance.same(after, returned):
+                    message = f"{item.label} does not hold the result after an in-place call"
+                    mismatch(message, {"where": where}, (after, returned))
+            elif not item.written and not tolerance.same(after, item.value):
+                mismatch(f"the call changed its input {item.label}", {"where": where}, (after, item.value))
+
+    def gradients(self) -> None:
+        if self.subject.failure or self.reference.failure:
+            return
+        for index, actual in self.subject.gradients.items():
+            expected = self.reference.gradients.get(index)
+            if actual is None and expected is None:
+                continue
+            if actual is None or expected is None or self.fixed or not self._identical(actual, expected):
+                self._gradient(self.case.inputs[index], actual)
+
+    def _gradient(self, item: Input, actual: Tensor | None) -> None:
+        where = f"gradient of {item.label}"
+
+        ordinary = self._ordinary(item) if self.case.special else None
+
+        def pick(result: Result) -> Tensor:
+            gradient = result.gradients.get(item.index)
+            if gradient is None:
+                return torch.zeros(item.value.shape, dtype=item.value.dtype, device=self.sides.device)
+            # What a sparse tensor does not store has no gradient.
+            gradient = gradient * (item.value != 0) if item.sparse else gradient
+            return gradient if ordinary is None else torch.where(ordinary, gradient, 0)
+
+        if actual is not None:
+            self._form(actual, item.value, where)
+        expected = pick(self.reference)
+        if actual is None and bool(expected.nan_to_num().any()):
+            mismatch(f"{where} is missing", {"where": where}, (actual, expected))
+        # Each rounding that led from this input to an output has its like on the way back.
+        outputs = [each for each in self.reference.outputs if isinstance(each, Tensor)]
+        links = max((self.terms(each) * each.numel() for each in outputs), default=1)
+        least = self._by_rule(self.case.entry.gradient_terms) if self.case.entry and self.case.bound else 1
+        terms = max(least, links / max(expected.numel(), 1))
+        self.values(pick, where, terms, self._gradients_only_move(), backward=True)
+
+    def _gradients_only_move(self) -> bool:
+        """Whether the backward pass of an exact API added nothing up: it gave out as many values as it was fed."""
+        if not (self.case.entry and self.case.entry.exact and not self.case.special):
+            return False
+        gradients = [each for each in self.reference.gradients.values() if each is not None]
+        outputs = [each for each in self.reference.outputs if isinstance(each, Tensor) and inexact(each.dtype)]
+        if len({each.dtype for each in gradients + outputs}) > 1:
+            return False
+        return sum(int(each.count_nonzero()) for each in gradients) == sum(each.numel() for each in outputs)
+
+    def _ordinary(self, item: Input) -> Tensor:
+        """Where no special value bears on a gradient. At one, the gradient is each framework's convention."""
+        entry, shape = self.case.entry, item.value.shape
+        planted = [each.value for each in self.case.inputs if each.planted]
+        ordinary = torch.ones(shape, dtype=torch.bool, device=self.sides.device)
+        for values in planted:
+            ordinary &= bool(entry and entry.elementwise) and values.shape == shape and special.unplanted(values)
+        return ordinary
+
+    def terms(self, output: Tensor) -> float:
+        entry = self.case.entry
+        if entry and entry.terms is not None and self.case.bound:
+            return self._by_rule(entry.terms)
+        if entry and (entry.elementwise or entry.exact):
+            return 1
+        largest = max((item.spec.numel for item in self.case.inputs), default=1)
+        return max(1, largest / max(output.numel(), 1))
+
+    def _by_rule(self, terms: int | Callable[[Args], float]) -> float:
+        try:
+            return max(1, terms(self.case.arguments()) if callable(terms) else terms)
+        except Exception as error:
+            message = f"the catalog's rule for terms raised {failure_of(error, 'judge').message}"
+            raise Concluded(Outcome(Verdict.REFERENCE_ERROR, "judge", message)) from None
+
+    def precision(self, dtype: torch.dtype, terms: float) -> Precision:
+        entry, amp = self.case.entry, self.sides.subject.amp_dtype
+        coarser = [getattr(torch, entry.computes_in)] if entry and entry.computes_in else []
+        if entry and not entry.exact and self.case.bound.get("dtype") is not None:
+            # The input is cast first, so its gradient is computed in the output's dtype.
+            coarser += [x.dtype for x in self.reference.outputs if isinstance(x, Tensor) and inexact(x.dtype)]
+        if amp and dtype in (torch.float32, torch.float16, torch.bfloat16):
+            coarser.append(amp)
+        return tolerance.precision(max(dtype, *coarser, key=tolerance.epsilon) if coarser else dtype, terms)
+
+    def values(self, pick: Pick, where: str, terms: float, exact: bool = False, backward: bool = False) -> None:
+        actual, expected = pick(self.subject), pick(self.reference)
+        if self.fixed:
+            self.sides.witness(where, (actual, expected))
+            self.fixed.compare(actual, expected, where, backward)
+            return
+        if not expected.numel():
+            return
+        exact = exact and not self.sides.subject.amp_dtype
+        precision = self.precision(actual.dtype, terms) if inexact(actual.dtype) and not exact else None
+        if precision and not self.case.special and tolerance.near(actual, expected, precision):
+            return
+        if precision and backward and not self.case.special:
+            terms = self._inherited_terms(terms)
+            precision = self.precision(actual.dtype, terms)
+        ruling = self._arbiter.rule(Matter(pick, where, terms, precision, exact, backward), actual, expected)
+        if ruling.verdict is not Verdict.PASS:
+            # The case cannot pass, though something else in it may yet fail.
+            self.outcome.verdict, self.outcome.message = ruling.verdict, ruling.message
+            self.outcome.details = ruling.details
+        elif self.outcome.verdict is Verdict.PASS and not self.outcome.details:
+            self.outcome.details = ruling.details
+
+    def _inherited_terms(self, own: float) -> float:
+        """A gradient may be made of the output, as a norm's is: so many terms explain the gap that the outputs have."""
+        most = own
+        for actual, expected in zip(self.subject.outputs, self.reference.outputs, strict=True):
+            floats = isinstance(expected, Tensor) and inexact(expected.dtype) and expected.numel()
+            if floats and (terms := self.terms(expected)) > most:
+                ours, theirs = map(tolerance.widened, next(tolerance.chunks(actual, expected)))
+                allowed = tolerance.rms(theirs) * self.precision(actual.dtype, terms).rms
+                share = min(1, _INHERITED * tolerance.rms(ours - theirs) / allowed) if allowed else 0
+                most = max(most, terms * share**2)
+        return most
+
+
+def _same_value(actual: Any, expected: Any) -> bool:
+    if isinstance(expected, float | complex) and cmath.isnan(expected):
+        return cmath.isnan(actual)
+    return bool(actual == expected)
+
+
+def _spelled(structure: Any) -> str:
+    return "value" if structure is None else f"[{', '.join(map(_spelled, structure))}]"[:200]

@@ -1,0 +1,68 @@
+"""The action that writes a case's tensors to files."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from apitest.cases.grammar import parse
+from apitest.cases.printing import case_id
+from apitest.core.options import Check
+from apitest.core.verdicts import Outcome, Verdict
+from apitest.executor.checker import Checker
+from apitest.executor.inputs.case import Case
+from apitest.executor.sides.base import Result
+from apitest.executor.sides.torch import TorchSide
+
+_FORMAT = 1
+
+
+def as_array(tensor: Tensor) -> np.ndarray[Any, Any]:
+    """NumPy has neither bfloat16 nor float8. Float32 holds their values exactly."""
+    tensor = tensor.detach().cpu()
+    return (tensor.float() if dtype_name(tensor).startswith(("bfloat", "float8")) else tensor).numpy(force=True)
+
+
+def dtype_name(tensor: Tensor) -> str:
+    return str(tensor.dtype).removeprefix("torch.")
+
+
+def perform(checker: Checker, line: str, paths: list[str]) -> Outcome:
+    call, sides = parse(line), checker.sides
+    case = checker.prepare(call, case_id(call))
+    if isinstance(case, Outcome):
+        return case
+    translated = sides.options.check != Check.SMOKE and (case.entry or not isinstance(sides.reference, TorchSide))
+    try:
+        _write(paths[0], {item.label: item.value for item in case.inputs}, line)
+        for path, side in zip(paths[1:], [sides.subject, *([sides.reference] if translated else [])], strict=False):
+            result = side.run(case)
+            sides.announce("judge")
+            _write(path, _named(case, result), line, result.failure.message if result.failure else None)
+    except OSError as error:
+        return Outcome(Verdict.UNCHECKED, "judge", f"a file cannot be written: {error.strerror}")
+    return Outcome(Verdict.PASS, "judge")
+
+
+def _named(case: Case, result: Result) -> dict[str, Any]:
+    named = {f"output {index}": value for index, value in enumerate(result.outputs)}
+    named |= {f"gradient of output {index}": value for index, value in case.fed.items() if result.gradients}
+    named |= {f"gradient of {case.inputs[index].label}": value for index, value in result.gradients.items()}
+    return named | {f"{case.inputs[index].label} after the call": value for index, value in result.changed.items()}
+
+
+def _write(path: str, values: dict[str, Any], line: str, raised: str | None = None) -> None:
+    tensors = {name: value for name, value in values.items() if isinstance(value, Tensor)}
+    arrays: dict[str, Any] = {name: as_array(value) for name, value in tensors.items()}
+    arrays |= {name: np.array(value) for name, value in values.items() if isinstance(value, int | float | complex)}
+    about: dict[str, Any] = {"format": _FORMAT, "case": line, "raised": raised}
+    about["tensors"] = {name: {"dtype": dtype_name(each), "strides": each.stride()} for name, each in tensors.items()}
+    draft = Path(f"{path}.part")
+    try:
+        with draft.open("wb") as stream:
+            np.savez(stream, **arrays, __about__=json.dumps(about))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

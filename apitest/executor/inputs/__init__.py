@@ -1,0 +1,1 @@
+"""The values of a case's tensors, which follow from its seed."""

@@ -1,0 +1,340 @@
+"""A call together with the values of its inputs: what every side is given."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from apitest.cases.model import Call, DType, Place, TensorSpec
+from apitest.catalog import Entry
+from apitest.catalog.kit import (
+    Args,
+    Domain,
+    Draw,
+    Refused,
+    axes,
+    between,
+    dtype_named,
+    inexact,
+    sparse,
+    usually,
+)
+from apitest.catalog.kit.signature import IGNORED, OUT, Plain, Unbound
+from apitest.executor.failures import Failure, Kind, failure_of
+from apitest.executor.inputs import special
+from apitest.executor.inputs.layout import laid_out, overlaps
+
+_NESTED = (list, tuple, slice, TensorSpec)
+# Nothing is known of an operator outside the catalog; these are likeliest to be valid as indices or sizes.
+_MODEST = between(0, 1)
+_SMALL = between(1, 4)
+
+
+class Input:
+    """One tensor argument. `value` is never handed to a side, only copies of it."""
+
+    __slots__ = (
+        "index",
+        "label",
+        "parameter",
+        "planted",
+        "position",
+        "sparse",
+        "spec",
+        "value",
+        "wants_grad",
+        "written",
+    )
+    value: Tensor
+
+    def __init__(self, spec: TensorSpec, index: int, parameter: str, position: int, label: str) -> None:
+        self.spec = spec
+        self.index = index
+        self.parameter = parameter
+        self.position = position
+        self.label = label
+        self.wants_grad = self.written = self.planted = False
+        # Its form, if Paddle gets it as a sparse tensor.
+        self.sparse: sparse | None = None
+
+
+def filled(value: Any, tensor: Callable[[Input], Any], other: Callable[[DType | Place], Any]) -> Any:
+    """An argument with its tensors, dtypes and places in a framework's own terms."""
+    kind = type(value)
+    if kind is Input:
+        return tensor(value)
+    if kind is list or kind is tuple:
+        return kind([each if type(each) is int else filled(each, tensor, other) for each in value])
+    if kind is slice:
+        return slice(*filled((value.start, value.stop, value.step), tensor, other))
+    return other(value) if kind is DType or kind is Place else value
+
+
+class Case:
+    def __init__(self, call: Call, case_id: str, entry: Entry | None, seed: int, generator: torch.Generator) -> None:
+        self.call = call
+        self.id = case_id
+        self.entry = entry
+        self.seed = seed
+        self.inputs: list[Input] = []
+        # Why the reference cannot be run: it has no such parameters, or a domain could make no values.
+        self.obstacle: Failure | None = None
+        self.special = False
+        self._made: set[int] = set()
+        # The gradients that were made for outputs, by their index.
+        self.fed: dict[int, Tensor] = {}
+        given = [*call.args, *call.kwargs.values()]
+        self._plan = self._planned(given)
+        values = [
+            self._marked(value, name, name, len(self.inputs)) if type(value) in _NESTED else value
+            for name, value in zip(self._plan, given, strict=True)
+        ]
+        # The line's arguments with an `Input` for each tensor: as written, and by the reference's parameters.
+        self.args = values[: len(call.args)]
+        self.kwargs = dict(zip(call.kwargs, values[len(call.args) :], strict=True))
+        self.bound = entry.signature.bind(self._plan, values) if entry and not self.obstacle else {}
+        self._generator = generator
+        if entry and entry.conditions and self.bound:
+            self.entry = entry.for_call(_Arguments(self._spec))
+
+    def _planned(self, given: list[Any]) -> tuple[str, ...]:
+        call = self.call
+        if self.entry:
+            try:
+                plan = self.entry.signature.plan(call.args, call.kwargs)
+                if IGNORED in plan:
+                    _check_ignored(plan, given, len(call.args))
+                return plan
+            except Unbound as error:
+                self.obstacle = Failure(Kind.UNBOUND, "reference.forward", str(error))
+        return (*(f"argument {index}" for index in range(len(call.args))), *call.kwargs)
+
+    def _marked(self, value: Any, parameter: str, label: str, first: int) -> Any:
+        kind = type(value)
+        if kind is TensorSpec:
+            count = len(self.inputs)
+            self.inputs.append(Input(value, count, parameter, count - first, label))
+            return self.inputs[-1]
+        if kind is slice:
+            return slice(*self._marked((value.start, value.stop, value.step), parameter, label, first))
+        return kind(
+            [
+                self._marked(each, parameter, f"{label}[{at}]", first) if type(each) in _NESTED else each
+                for at, each in enumerate(value)
+            ]
+        )
+
+    def draw(self, stream: int = 0, generator: torch.Generator | None = None) -> Draw:
+        """Random values that do not depend on what any other stream has drawn."""
+        generator = generator or self._generator
+        generator.manual_seed(self.seed + stream)
+        return Draw(generator, _Arguments(self.argument), _Arguments(self._spec))
+
+    def make_inputs(self, backward: bool, plant: bool, given: dict[str, Any] | None = None) -> None:
+        self.special = plant
+        if not self.inputs:
+            return
+        self._draw = self.draw()
+        entry = self.entry if self.bound else None
+        try:
+            if given is None and entry and entry.together:
+                given = entry.together(self._draw)
+            for item in self.inputs if given else ():
+                if given and item.parameter in given:
+                    value = given[item.parameter]
+                    self._keep(item, value[item.position] if isinstance(value, list | tuple) else value)
+        except Exception as error:
+            self._obstruct(error)
+        free = []
+        for item in self.inputs:
+            self._value(item)
+            if entry:
+                self._describe(item, entry)
+            dtype = item.value.dtype
+            item.wants_grad = backward and inexact(dtype) and dtype.itemsize > 1 and _tracked(item, entry)
+            if plant and not (given and item.parameter in given) and _plantable(item, entry):
+                item.planted = True
+                free.append(item.value)
+        if free:
+            special.plant(free, self.seed, entry)
+        for item in self.inputs:
+            if item.spec.strides is not None:
+                if item.written and overlaps(item.spec.shape, item.spec.strides):
+                    self._obstruct(Refused(f"it writes to {item.label}, whose elements share memory"))
+                item.value = laid_out(item.value, item.spec, self._draw)
+        del self._draw  # it refers back to the case, whose tensors would then wait for the collector
+
+    def _describe(self, item: Input, entry: Entry) -> None:
+        item.written = item.parameter == entry.overwritten or item.parameter in entry.writes
+        domain = entry.domains.get(item.parameter)
+        if isinstance(domain, sparse):
+            layout = domain.layout(self._draw.args) if callable(domain.layout) else domain.layout
+            item.sparse = replace(domain, layout=layout) if layout else None
+
+    def _value(self, item: Input) -> Any:
+        if item.index in self._made:
+            # A domain that reads its own parameter, such as for its shape, finds the spec.
+            return getattr(item, "value", item.spec)
+        self._made.add(item.index)
+        draw, domain = self._draw, self._domain(item)
+        if domain is None:
+            item.value = draw.anything(item.spec)
+            return item.value
+        outer = draw.parameter, draw.position
+        draw.parameter, draw.position = item.parameter, item.position
+        try:
+            self._keep(item, domain(draw, item.spec))
+        except Exception as error:
+            self._obstruct(error)
+            item.value = torch.zeros(item.spec.shape, dtype=dtype_named(item.spec.dtype), device=draw.device)
+        draw.parameter, draw.position = outer
+        return item.value
+
+    def _domain(self, item: Input) -> Domain | None:
+        if not (self.entry and self.bound):
+            return None if inexact(dtype_named(item.spec.dtype)) else _MODEST
+        domain = self.entry.domains.get(item.parameter)
+        if domain is None and item.parameter in self.entry.signature.plain:
+            return axes(self.inputs[0].parameter) if item.parameter in ("axis", "axes", "dim") else _SMALL
+        return domain
+
+    def _keep(self, item: Input, values: Any) -> None:
+        spec = item.spec
+        values = torch.as_tensor(values, dtype=dtype_named(spec.dtype), device=self._generator.device)
+        if values.shape != spec.shape:
+            values = values.reshape(spec.shape) if values.numel() == spec.numel else values.expand(spec.shape)
+        item.value = values.resolve_conj().contiguous()
+        self._made.add(item.index)
+
+    def _obstruct(self, error: Exception) -> None:
+        """The subject is still run, on zeros: even a call that has no valid inputs must not crash it."""
+        failure = failure_of(error, "inputs")
+        if failure.kind in (Kind.MEMORY, Kind.DEVICE):
+            raise error
+        if failure.kind not in (Kind.DOCUMENTED, Kind.UNJUDGED):
+            failure.kind = Kind.NO_INPUTS
+        self.obstacle = self.obstacle or failure
+
+    def _spec(self, name: str) -> Any:
+        return filled(self.bound[name], lambda item: item.spec, lambda other: other)
+
+    def argument(self, name: str, tensor: Callable[[Input], Any] | None = None, rounded: bool = True) -> Any:
+        """One argument as the reference gets it."""
+        assert self.entry
+        value, signature = self.bound[name], self.entry.signature
+        kind = type(value)
+        if kind is str:
+            return dtype_named(value) if name in signature.dtypes else value
+        if kind is float:
+            return _as_float32(value) if rounded and name in self.entry.held_as_float32 else value
+        if name not in signature.plain:
+            return filled(value, tensor or self._value, _in_torch)
+        whole = name in signature.whole
+        if kind is Input:
+            return _plain(self._value(value), signature.plain[name], whole)
+        return filled(value, lambda item: _plain(self._value(item), Plain.NUMBER, whole), _in_torch)
+
+    def lacks_a_tensor(self) -> bool:
+        """Whether the line gives something else where the reference takes only a tensor."""
+        names = self.entry.signature.tensors if self.entry and self.bound else ()
+        return any(type(self.bound[name]) is not Input for name in names)
+
+    def arguments(self) -> Args:
+        return SimpleNamespace(**{name: self.argument(name) for name in self.bound})
+
+    def output_gradient(self, index: int, like: Tensor, pattern: Tensor | None = None) -> Tensor:
+        """The gradient for an output, made for the first side that asks. A side must copy it."""
+        gradient = self.fed.get(index)
+        if gradient is None or gradient.shape != like.shape or gradient.is_complex() != like.is_complex():
+            self._generator.manual_seed(self.seed + 1 + index)
+            gradient = torch.empty(like.shape, dtype=like.dtype, device=self._generator.device)
+            # Within 1, so that a sum of them in half stays finite; off centre, so that it seldom cancels.
+            parts = torch.view_as_real(gradient) if like.is_complex() else gradient
+            parts.uniform_(-0.75, 1, generator=self._generator)
+            if pattern is not None:
+                gradient *= pattern.to(gradient.device)
+            if gradient.device != like.device:
+                gradient = gradient.to(like.device)
+            self.fed.setdefault(index, gradient)
+        return gradient
+
+    def varied(self, changes: dict[str, Any]) -> Case:
+        """The same call, forward only, with some arguments changed."""
+        given: dict[str, Any] = {}
+        for item in self.inputs:
+            given.setdefault(item.parameter, []).append(item.value)
+        args, kwargs = list(self.call.args), dict(self.call.kwargs)
+        for name, value in changes.items():
+            if isinstance(value, Tensor):
+                given[name] = value
+                value = TensorSpec(tuple(value.shape), str(value.dtype).removeprefix("torch."))
+            at = self._plan.index(name) if name in self._plan else None
+            if at is not None and at < len(args):
+                args[at] = value
+            else:
+                kwargs[name if at is None else list(kwargs)[at - len(args)]] = value
+        case = Case(Call(self.call.api, tuple(args), kwargs), self.id, self.entry, self.seed, self._generator)
+        case.make_inputs(backward=False, plant=False, given=given)
+        return case
+
+
+class _Arguments:
+    def __init__(self, find: Callable[[str], Any]) -> None:
+        self._find = find
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self._find(name)
+        except KeyError:
+            raise AttributeError(f"the reference has no parameter {name}") from None
+
+
+def _check_ignored(plan: tuple[str, ...], given: list[Any], positional: int) -> None:
+    for at, (name, value) in enumerate(zip(plan, given, strict=True)):
+        inert = value is None or type(value) in (str, Place) or (type(value) is bool and at >= positional)
+        if name == IGNORED and not inert:
+            raise Unbound(f"the reference has no parameter for argument {at}")
+
+
+def _tracked(item: Input, entry: Entry | None) -> bool:
+    if entry is None:
+        return True
+    if entry.no_grad is True or entry.shape_only or item.parameter == OUT:
+        return False
+    return item.parameter not in (entry.no_grad or ()) and item.parameter not in entry.signature.plain
+
+
+def _plantable(item: Input, entry: Entry | None) -> bool:
+    floats = inexact(item.value.dtype)
+    if entry is None:
+        return floats
+    if item.parameter in entry.signature.plain:
+        return False
+    domain = entry.domains.get(item.parameter)
+    return domain is None or isinstance(domain, usually) or (floats and entry.elementwise and not item.sparse)
+
+
+def _plain(value: Any, kind: Plain, whole: bool) -> Any:
+    if not isinstance(value, Tensor):
+        return value
+    if whole and value.is_floating_point():
+        value = value.long()
+    if kind is Plain.NUMBER:
+        if value.numel() != 1:
+            raise Refused("a tensor that stands for a number must have one element")
+        return value.item()
+    return value.reshape(-1).tolist() if kind is Plain.SEQUENCE and not value.ndim else value.tolist()
+
+
+def _in_torch(value: DType | Place) -> Any:
+    return dtype_named(value.name) if isinstance(value, DType) else value
+
+
+def _as_float32(number: float) -> float:
+    return struct.unpack("f", struct.pack("f", number))[0]

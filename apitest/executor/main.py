@@ -1,0 +1,205 @@
+"""The process that runs cases. It may die at any moment, so it shows where it is before each step."""
+
+import ctypes
+import faulthandler
+import hashlib
+import importlib
+import json
+import os
+import resource
+import signal
+import socket
+import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from apitest.cases.grammar import parse
+from apitest.core.errors import UsageError
+from apitest.core.interruptions import DeviceDown, Postponed
+from apitest.core.options import Options
+from apitest.core.processes import die_with_parent, libc, trace_crashes
+from apitest.core.verdicts import Outcome, Role, Verdict
+from apitest.executor import canary, memory_caps
+from apitest.executor.protocol import MAX_MESSAGE, OUTPUT_PART, Board, Channel, Descriptors, Job, Launch, read_output
+from apitest.supervisor import sanitizer
+
+if TYPE_CHECKING:
+    from apitest.executor.checker import Checker
+
+# Waking the supervisor costs about as much as a small case, so it is woken only before the socket can fill.
+_MESSAGES_PER_BELL = 128
+_UNBUFFERED = 2
+# Under a sanitizer, an executor stops before its output is so long that the supervisor would end it.
+_SANITIZER_OUTPUT = 1 << 19
+
+
+def preload(frameworks: set[str]) -> None:
+    from apitest.executor import checker
+
+    checker.preload(frameworks)
+
+
+def main(launch: str, descriptors: str, build: str) -> None:
+    """The way in for an executor that is an interpreter of its own, perhaps under a sanitizer."""
+    die_with_parent(os.getppid())
+    serve(Launch(**json.loads(launch)), Descriptors(*json.loads(descriptors)), build)
+
+
+def serve(launch: Launch, files: Descriptors, build: str) -> NoReturn:
+    faulthandler.register(signal.SIGUSR1)  # a start that overruns is asked for its stacks
+    executor = _Executor(launch, files, build)
+    # A spare has its imports behind it when its first job comes. A fault is met again then, and reported.
+    with suppress(UsageError):
+        preload(set(launch.frameworks))
+    while messages := executor.channel.receive(wait=True):
+        for message in messages:
+            executor.do(Job(**message["job"]))
+    os._exit(0)
+
+
+def _prepare_to_die() -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # When the host runs out of memory, the kernel should take an executor, not the database.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    # Paddle's handler would make a SIGTERM from outside look like a crash.
+    for signum in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(signum, signal.SIG_DFL)
+    trace_crashes()
+    # Buffered C output would be booked to a later case, or lost in a crash.
+    libc.setvbuf(ctypes.c_void_p.in_dll(libc, "stdout"), None, _UNBUFFERED, 0)
+
+
+def _plugin_digest(plugins: list[str]) -> str:
+    files = (getattr(sys.modules.get(name), "__file__", None) for name in plugins)
+    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files if file)).hexdigest()[:16]
+
+
+class _Executor:
+    def __init__(self, launch: Launch, files: Descriptors, build: str) -> None:
+        self.launch = launch
+        self.files = files
+        self.build = build
+        self.channel = Channel(socket.socket(fileno=files.channel))
+        self.board = Board(files.board)
+        self.configured: tuple[dict[str, Any], bool] | None = None
+        self.cap: memory_caps.Cap
+        self.checker: Checker
+        # Under a sanitizer: how much of the output has been read, what of it is this case's, and the first finding.
+        self.read_to = 0
+        self.printed = ""
+        self.found: tuple[str, str] | None = None
+
+    def tell(self, kind: str, **content: Any) -> None:
+        self.channel.send(kind, **content)
+        os.eventfd_write(self.files.bell, 1)
+
+    def open(self, job: Job) -> None:
+        preload(set(self.launch.frameworks))
+        _prepare_to_die()
+        self.cap = memory_caps.for_launch(self.launch, self.board.show_device_memory)
+        try:
+            self.cap.open(job)
+        except RuntimeError as error:
+            if self.launch.prefix or not canary.device_is_at_fault(error):
+                self.refuse_if_found()
+                raise
+            raise DeviceDown(f"it is unavailable: {str(error).splitlines()[0]}") from None
+
+    def configure(self, job: Job) -> None:
+        from apitest.executor.checker import Checker
+
+        if self.configured is None:
+            self.open(job)
+        announce = self.announce_sanitized if self.launch.prefix else self.board.announce
+        self.checker = Checker(Options(**job.options), self.launch.device, announce, job.offloaded)
+        self.configured = job.options, job.offloaded
+        self.refuse_if_found()
+        self.take_output()
+
+    def refuse_if_found(self) -> None:
+        self.listen()
+        if self.found:
+            raise UsageError(f"the sanitizer reports a fault before any case has run: {self.found[0]}")
+
+    def announce_sanitized(self, stage: str) -> None:
+        self.listen()
+        self.board.announce(stage)
+
+    def listen(self) -> None:
+        """Books what the sanitizer has printed to the stage that is ending."""
+        if self.launch.prefix:
+            fresh, self.read_to = sanitizer.output_since(self.files.output, self.read_to)
+            self.printed += fresh
+            if fresh and not self.found and (finding := sanitizer.finding(self.printed)):
+                self.found = finding, self.board.stage
+
+    def take_output(self) -> str:
+        if self.launch.prefix:
+            # The file is not emptied, since the sanitizer may write to it at any moment.
+            self.listen()
+            output, self.printed = self.printed, ""
+            return output[: 2 * OUTPUT_PART]
+        if output := read_output(self.files.output):
+            os.ftruncate(self.files.output, 0)
+        return output
+
+    def do(self, job: Job) -> None:
+        try:
+            if (job.options, job.offloaded) != self.configured:
+                self.configure(job)
+            self.checker.sides.sync_late = job.sync_late
+            self.cap.apply(job)
+            if job.canary and (complaint := canary.complaint(self.launch.cards)):
+                raise DeviceDown(f"it failed the canary: {complaint.splitlines()[0]}")
+        except (UsageError, DeviceDown) as error:
+            self.tell("down" if isinstance(error, DeviceDown) else "refused", message=str(error))
+            return
+        self.tell("ready", build=self.build, plugin_digest=_plugin_digest(self.launch.plugins))
+        began = time.perf_counter()
+        for index, (case_id, line) in enumerate(job.cases):
+            self.board.begin(index)
+            if not self.judge(case_id, line, job, ring=(index + 1) % _MESSAGES_PER_BELL == 0):
+                self.tell("done", spent=True)
+                return
+            if time.perf_counter() - began > job.seconds or self.read_to > _SANITIZER_OUTPUT:
+                break
+        self.cap.lift()
+        self.tell("done", spent=False)
+
+    def perform(self, case_id: str, line: str, job: Job) -> Outcome:
+        if job.action:
+            module, arguments = job.action
+            return importlib.import_module(f"apitest.executor.{module}").perform(self.checker, line, **arguments)
+        return self.checker.run(parse(line), case_id, Role(job.only) if job.only else None)
+
+    def judge(self, case_id: str, line: str, job: Job, ring: bool) -> bool:
+        """Runs one case and reports it. False if this process should run no other."""
+        if job.measure:
+            self.cap.start_measuring()
+        began = time.perf_counter()
+        try:
+            outcome = self.perform(case_id, line, job)
+        except Exception as error:
+            ours = f"a fault in apitest itself: {traceback.format_exc()[-MAX_MESSAGE:]}"
+            self.tell("fault", message=str(error) if isinstance(error, Postponed) else ours)
+            return False
+        seconds, output = time.perf_counter() - began, self.take_output()
+        if self.found or outcome.details.pop("poisoned", False):
+            cause, stage = self.found or (outcome.message, outcome.stage)
+            self.tell("device_fault", death=[cause[:MAX_MESSAGE], stage, output, seconds])
+            return False
+        # A failed allocation can leave a framework half way through anything.
+        spent = outcome.details.pop("spent", False) or outcome.verdict == Verdict.OOM
+        if job.measure and (peak := self.cap.peak()):
+            outcome.details["memory"] = {"peak": peak}
+        if outcome.verdict == Verdict.OOM:
+            self.cap.report()
+        report = [outcome.verdict, outcome.stage, outcome.message[:MAX_MESSAGE], outcome.details]
+        (self.tell if ring or output or outcome.message else self.channel.send)(
+            "outcome", outcome=[*report, seconds, output]
+        )
+        return not spent

@@ -1,0 +1,146 @@
+"""Holds an executor to its lease, so that a case that outgrows its estimate harms no neighbour, and measures it."""
+
+import os
+import re
+import resource
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from apitest.core.processes import libc
+from apitest.devices.model import CPU
+from apitest.executor.protocol import Job, Launch
+
+_REPORT_SECONDS = 0.2
+# Paddle's cap is rounded down to this, so that one executor serves leases of nearly the same size.
+_PADDLE_STEP_MIB = 256
+
+
+def paddle_cap_mib(lease: int) -> int:
+    return max(1, (lease >> 20) // _PADDLE_STEP_MIB) * _PADDLE_STEP_MIB
+
+
+class Cap:
+    """For a card whose memory no framework here can limit or count."""
+
+    def open(self, job: Job) -> None:
+        """Called once, before anything is allocated."""
+
+    def apply(self, job: Job) -> None:
+        """Allows the job's memory more than the idle executor holds."""
+
+    def lift(self) -> None:
+        """Gives back what the batch left cached, since its lease is about to end."""
+
+    def report(self) -> None:
+        """Shows the supervisor what is in use, where it cannot see for itself."""
+
+    def start_measuring(self) -> None:
+        pass
+
+    def peak(self) -> int | None:
+        """The most in use since `start_measuring`."""
+        return None
+
+
+class HostCap(Cap):
+    def apply(self, job: Job) -> None:
+        self.allow(job.memory)
+
+    def allow(self, size: int) -> None:
+        data_pages = int(Path("/proc/self/statm").read_text().split()[5])
+        self._limit(data_pages * resource.getpagesize() + size)
+
+    def lift(self) -> None:
+        self._limit(None)
+        libc.malloc_trim(0)
+
+    def _limit(self, size: int | None) -> None:
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        soft = hard if size is None or 0 <= hard < size else size
+        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
+
+    def start_measuring(self) -> None:
+        self._resting: int | None = None
+        libc.malloc_trim(0)
+        # Some sandboxes cannot reset the high-water mark.
+        with suppress(OSError):
+            Path("/proc/self/clear_refs").write_text("5")
+            self._resting = _high_water()
+
+    def peak(self) -> int | None:
+        return self._resting and _high_water() - self._resting
+
+
+def _high_water() -> int:
+    found = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    return int(found[1]) << 10 if found else 0
+
+
+class CudaCap(Cap):
+    """Each framework is held to the lease by itself, since neither can count the other's memory."""
+
+    def __init__(self, launch: Launch, show: Callable[[int], None]) -> None:
+        self._cuda: Any = sys.modules["torch"].cuda
+        paddle: Any = sys.modules["paddle"] if "paddle" in launch.frameworks else None
+        self._paddle = paddle if paddle and paddle.is_compiled_with_cuda() else None
+        self._cards = range(launch.cards)
+        self._show = show
+        self._host = HostCap()
+        self._threads = sys.modules["torch"].get_num_threads()
+
+    def open(self, job: Job) -> None:
+        if self._paddle:
+            # Without its cache, Paddle holds nothing while Torch has its turn.
+            flags = {"FLAGS_gpu_memory_limit_mb": paddle_cap_mib(job.memory), "FLAGS_use_system_allocator": True}
+            self._paddle.set_flags({name: value for name, value in flags.items() if name not in os.environ})
+        for card in self._cards:
+            self._cuda.synchronize(card)  # starts the context, so that a card that is out of order fails here
+        # A thread costs small cases nothing, and goes on reporting while a long kernel runs.
+        threading.Thread(target=self._keep_reporting, daemon=True).start()
+
+    def _keep_reporting(self) -> None:
+        while True:
+            time.sleep(_REPORT_SECONDS)
+            self.report()
+
+    def report(self) -> None:
+        paddle = self._paddle.device.cuda.memory_reserved(0) if self._paddle else 0
+        self._show(self._cuda.memory_reserved(0) + paddle)
+
+    def apply(self, job: Job) -> None:
+        for card in self._cards:
+            total = self._cuda.get_device_properties(card).total_memory
+            self._cuda.set_per_process_memory_fraction(min(1.0, job.memory / total), card)
+        if job.offloaded:
+            # It copies and compares tens of gigabytes on the host, while most of its device's slots are idle.
+            sys.modules["torch"].set_num_threads(min(8, len(os.sched_getaffinity(0))))
+            self._host.allow(job.host_memory)
+
+    def lift(self) -> None:
+        self._cuda.empty_cache()
+        sys.modules["torch"].set_num_threads(self._threads)
+        self._host.lift()
+        self.report()
+
+    def start_measuring(self) -> None:
+        for card in self._cards:
+            self._cuda.reset_peak_memory_stats(card)
+        if self._paddle:
+            self._paddle.device.cuda.reset_max_memory_reserved(0)
+
+    def peak(self) -> int | None:
+        paddle = self._paddle.device.cuda.max_memory_reserved(0) if self._paddle else 0
+        return max(map(self._cuda.max_memory_allocated, self._cards)) + paddle
+
+
+def for_launch(launch: Launch, show: Callable[[int], None]) -> Cap:
+    """Call it once the frameworks are imported."""
+    if launch.device == CPU:
+        return HostCap()
+    uses_cuda = sys.modules["torch"].version.cuda and os.environ["CUDA_VISIBLE_DEVICES"]
+    return CudaCap(launch, show) if uses_cuda else Cap()

@@ -1,0 +1,86 @@
+"""The verdict when a side has raised, and the exception by which a judgement ends early."""
+
+import re
+from typing import Any, NoReturn
+
+from apitest.core.verdicts import Outcome, Role, Verdict
+from apitest.executor.failures import Failure, Kind
+from apitest.executor.inputs.case import Case
+
+_WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
+_REFUSALS = (Kind.REFUSAL, Kind.DOCUMENTED)
+
+
+class Concluded(Exception):
+    """`evidence` is what was found wrong: a `Dispute`, a pair of the actual and the expected, or what must hold."""
+
+    def __init__(self, outcome: Outcome, evidence: Any = None) -> None:
+        self.outcome = outcome
+        self.evidence = evidence
+
+
+def mismatch(message: str, details: dict[str, Any] | None = None, evidence: Any = None) -> NoReturn:
+    raise Concluded(Outcome(Verdict.MISMATCH, "judge", message, details or {}), evidence)
+
+
+def fatal(failure: Failure | None) -> Outcome | None:
+    """The outcome of a failure after which nothing more is run."""
+    if failure is None:
+        return None
+    if failure.kind is Kind.MEMORY:
+        return Outcome(Verdict.OOM, failure.stage, failure.message)
+    if failure.kind is Kind.DEVICE:
+        verdict = Verdict.DEVICE_ERROR if Role.of(failure.stage) is Role.SUBJECT else Verdict.REFERENCE_ERROR
+        return Outcome(verdict, failure.stage, failure.message, {"poisoned": True})
+    return None
+
+
+def unaided(case: Case, subject: Failure) -> Outcome:
+    """The subject raised, and no reference is asked whether it was right to."""
+    if outcome := fatal(subject):
+        return outcome
+    if subject.kind is Kind.NO_KERNEL:
+        verdict = Verdict.UNSUPPORTED
+    elif subject.kind is Kind.UNJUDGED:
+        verdict = Verdict.UNCHECKED
+    elif case.entry is None or (case.obstacle and case.obstacle.kind is Kind.NO_INPUTS):
+        note = case.obstacle.message if case.obstacle else "the catalog does not know what inputs it takes"
+        return Outcome(Verdict.BAD_INPUT, subject.stage, f"{subject.message}\nThe inputs may be at fault: {note}")
+    elif case.entry.presumed and _WRONG_ARGUMENTS.search(subject.message):
+        verdict = Verdict.UNCHECKED  # it does not take what its public twin does
+    else:
+        verdict = Verdict.ERROR
+    return Outcome(verdict, subject.stage, subject.message)
+
+
+def of_failures(case: Case, subject: Failure | None, reference: Failure | None) -> Outcome:
+    """At least one side raised, and whatever both did produce agrees."""
+    if outcome := fatal(subject) or fatal(reference):
+        return outcome
+    if subject and (reference is None or subject.kind is Kind.NO_KERNEL):
+        return unaided(case, subject)
+    assert reference
+    if subject and _both_refuse(case, subject, reference):
+        return Outcome(Verdict.INVALID, subject.stage, f"{subject.message}\nThe reference: {reference.message}")
+    if subject and subject.stage.endswith("forward") and reference.stage.endswith("backward"):
+        return unaided(case, subject)
+    verdict, message = Verdict.REFERENCE_ERROR, reference.message
+    if reference.kind is Kind.NO_INPUTS:
+        verdict = Verdict.BAD_INPUT
+    elif reference.kind is Kind.DOCUMENTED:
+        verdict, message = (
+            Verdict.UNCHECKED,
+            f"the subject accepts a call that has no documented result: {message}",
+        )
+    elif reference.kind is Kind.UNJUDGED or (case.entry and case.entry.presumed):
+        verdict = Verdict.UNCHECKED
+    return Outcome(verdict, reference.stage, f"{message}\nThe subject: {subject.message}" if subject else message)
+
+
+def _both_refuse(case: Case, subject: Failure, reference: Failure) -> bool:
+    if reference.kind is Kind.UNBOUND:
+        return subject.kind is Kind.UNBOUND or subject.message.startswith("TypeError")
+    if reference.kind in (Kind.SLIP, Kind.NO_INPUTS):
+        return subject.stage.endswith("forward") and case.lacks_a_tensor()
+    late = reference.stage.endswith("backward") and not subject.stage.endswith("backward")
+    return reference.kind in _REFUSALS and not late

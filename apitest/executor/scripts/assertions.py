@@ -1,0 +1,162 @@
+"""Writes the check that a mismatch failed as the last steps of a log. It holds once the fault is fixed."""
+
+import math
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from apitest.catalog.kit import inexact
+from apitest.core.verdicts import Outcome
+from apitest.executor.compare import tolerance
+from apitest.executor.compare.tolerance import Dispute
+from apitest.executor.dump import dtype_name
+from apitest.executor.scripts import literals
+from apitest.executor.scripts.literals import Unspellable
+from apitest.executor.scripts.logged_sides import Pass
+from apitest.executor.scripts.step_log import Step, StepLog
+
+# Where the subject's error is this many times Torch's own, float64 has nothing to add.
+_GROSS = 50
+
+
+class Finding:
+    def __init__(self, log: StepLog, outcome: Outcome, first: Pass) -> None:
+        self._log = log
+        self._outcome = outcome
+        self._first = first
+        self._headline = outcome.message.partition("\n")[0]
+        self.steps: list[Step] = []
+
+    def write(self, evidence: Any, rule: tuple[float, float] = (0, 0), second: Any = None) -> None:
+        """`evidence` is that of `Concluded`, and `rule` the atol and rtol that hold for a pair of tensors.
+
+        `second` is the evidence against another answer that would have been right too.
+        """
+        if isinstance(evidence, Dispute):
+            self._dispute(evidence, second if isinstance(second, Dispute) else None)
+        elif isinstance(evidence, Tensor):
+            self._assert(f"{self._log.step_of(evidence)}{'.all()' * bool(evidence.ndim)}")
+        elif not isinstance(evidence, tuple):
+            self._decision()
+        elif not all(isinstance(each, Tensor) for each in evidence):
+            self._value(*evidence)
+        elif evidence[0].shape != evidence[1].shape or self._headline.endswith("dtype"):
+            self._form(*evidence)
+        else:
+            self.compare(evidence[0], evidence[1], *rule)
+
+    def structure(self, expected: Any) -> None:
+        def nesting(structure: Any) -> Any:
+            return "value" if structure is None else [nesting(each) for each in structure]
+
+        self._say("def nesting(x):\n    return [*map(nesting, x)] if isinstance(x, (list, tuple)) else 'value'")
+        found = self._log.add(f"nesting({self._first.steps[0]})", "actual")
+        self._assert(f"{found} == {nesting(expected)!r}", found)
+
+    def overrun(self, fence: Step) -> None:
+        texts, needs = zip(*self._first.results.values(), strict=True)
+        self._say(
+            f"for result in [{', '.join(texts)}]:\n"
+            "    if isinstance(result, paddle.Tensor) and result._is_initialized():\n"
+            "        dense = result if result.is_dense() else result.values()\n"
+            f"        assert dense.offset or not overrun(dense.data_ptr(), buffer_size(dense)), {self._headline!a}",
+            fence,
+            *needs,
+        )
+
+    def _say(self, text: str, *needs: Step) -> None:
+        self.steps.append(self._log.add(text, needs=needs, statement=True))
+
+    def _assert(self, condition: str, *shown: Step | str, after: Step | None = None) -> None:
+        message = ascii(self._headline)
+        self._say(f"assert {condition}, ({', '.join([message, *map(str, shown)])})", *filter(None, [after]))
+
+    def _value(self, actual: Any, expected: Any) -> None:
+        """One of them is no tensor."""
+        where = self._outcome.details.get("where", "")
+        if where not in self._first.results:
+            raise Unspellable(f"{where} has no name in the script")
+        text, after = self._first.results[where]
+        found = self._log.add(text, "actual", [after])
+        if not isinstance(expected, Tensor):
+            wanted = literals.plain(expected)
+            same = type(actual) is type(expected) and expected == expected
+            self._assert(f"{found} == {wanted}" if same else f"repr({found}) == repr({wanted})", found)
+        else:
+            right = self._log.keep(expected, "expected")
+            self._say(f"print('actual:', {found}, 'expected:', {right}, sep='\\n')")
+            self._assert(f"isinstance({found}, paddle.Tensor) and {found}._is_initialized()")
+
+    def _form(self, actual: Tensor, expected: Tensor) -> None:
+        step = self._log.step_of(actual)
+        # Paddle's own tensor is asked, since one of the wrong form may not even convert.
+        source, needs = (step.native, step.needs) if step.native else (str(step), [])
+        if actual.shape != expected.shape:
+            found = self._log.add(f"list({source}.shape)", "shape", needs)
+            right = self._log.add(f"list({self._log.step_of(expected)}.shape)", "expected_shape")
+        else:
+            found = self._log.add(f"{source}.dtype", "dtype", needs)
+            right = self._log.add(f"{'paddle' if step.native else 'torch'}.{dtype_name(expected)}", "expected_dtype")
+        self._assert(f"{found} == {right}", found, right)
+
+    def _decision(self) -> None:
+        """A judge decided in Python. It would again while what it last read of the results is the same."""
+        last = self._log.readings[-1:]
+        if not (last and isinstance(last[0][1], bool)):
+            last = self._log.readings[-2:]
+        if not last:
+            raise Unspellable("the judge's decision does not follow from any tensor")
+        changed = {True: "not {}", False: "{}"}
+        tests = [
+            changed[found].format(step) if isinstance(found, bool) else f"{step} != {literals.plain(found)}"
+            for step, found in last
+        ]
+        self._assert(" or ".join(tests))
+
+    def _dispute(self, dispute: Dispute, second: Dispute | None) -> None:
+        actual, expected, truth = dispute.tensors
+        if not dispute.allowed:
+            return self.compare(actual, expected, 0, 0)
+        scale = dispute.scale + 2 * dispute.allowed.floor
+        own = _worst(expected, truth, scale)
+        right = expected if _worst(actual, truth, scale) >= _GROSS * own else truth
+        # The judgement's unit is half of an element's size and the scale together.
+        least = self._outcome.details.get("allowance", dispute.allowed.worst) / 2
+        # As loose as a sound kernel may need, but no more than half way to the fault.
+        share = max(least, dispute.allowed.worst / 2, tolerance.K * own if math.isfinite(own) else 0)
+        share = min(share, math.sqrt(least * _worst(actual, right, scale)))
+        if second and second.tensors[0] is actual and _worst(second.tensors[2], truth, scale) > share / 2:
+            other = self._log.keep(second.tensors[2], "unrounded")
+            ours = self._log.add(f"{self._log.step_of(actual)}.to({second.tensors[2].dtype})")
+            close = f"torch.allclose({ours}, {other}, rtol={share:.3g}, atol={share * scale:.3g})"
+            self._say(f"if {close}:\n    sys.exit()  # attributes may be held as float32, or in full")
+        if own <= share:
+            return self.compare(actual, right, share * scale, share)
+        # Torch itself would fail somewhere, so only the element that the judgement named is compared.
+        at = dispute.measure().at
+        with self._log.recording(True):
+            actual, right = actual.flatten()[at], truth.flatten()[at]
+        return self.compare(actual, right, least * scale, least)
+
+    def compare(self, actual: Tensor, expected: Tensor, atol: float, rtol: float, other: str = "expected") -> None:
+        source = self._log.step_of(actual)
+        if source.native.endswith(".grad") and other == "expected" and not expected.any():
+            self._say(f"if {source.native} is None:\n    sys.exit()  # no gradient is as good as zeros", *source.needs)
+            source = self._log.add(source.text, needs=self.steps[-1:])
+        widen = ".float()" * (inexact(actual.dtype) and actual.dtype.itemsize == 1)
+        ours = self._log.add(f"{source}{widen}", "actual")
+        theirs = f"{self._log.keep(expected, other)}{widen}"
+        self._say(f"print('actual:', {ours}, '{other}:', {theirs}, sep='\\n')")
+        atol, rtol = (float(f"{each:.3g}") if inexact(actual.dtype) else 0 for each in (atol, rtol))
+        loose = ", check_dtype=False" * (actual.dtype != expected.dtype) + ", equal_nan=True" * inexact(actual.dtype)
+        self._say(f"torch.testing.assert_close({ours}, {theirs}, rtol={rtol}, atol={atol}{loose})")
+
+
+def _worst(actual: Tensor, expected: Tensor, scale: float) -> float:
+    worst = 0.0
+    for parts in tolerance.chunks(actual, expected):
+        ours, theirs = map(tolerance.widened, parts)
+        gap = ((ours - theirs).abs() / (theirs.abs() + scale)).nan_to_num(math.inf, math.inf)
+        worst = max(worst, float(torch.where(tolerance.agree(ours, theirs), 0, gap).max()))
+    return worst

@@ -1,0 +1,155 @@
+"""The action that runs a failing case on a log, and leaves the body of its script in a folder.
+
+The draft is saved before each step that may kill the process, so the last one ends with the step that did.
+"""
+
+import inspect
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from apitest.cases.grammar import parse
+from apitest.cases.model import DType, TensorSpec
+from apitest.cases.printing import case_id
+from apitest.core.options import Check
+from apitest.core.verdicts import Outcome, Verdict
+from apitest.executor import heap
+from apitest.executor.checker import Checker
+from apitest.executor.checks import accuracy
+from apitest.executor.inputs.case import Case
+from apitest.executor.scripts import literals
+from apitest.executor.scripts.assertions import Finding
+from apitest.executor.scripts.listing import listing
+from apitest.executor.scripts.literals import Unspellable
+from apitest.executor.scripts.logged_sides import LoggedPaddle, LoggedTorch, Notes
+from apitest.executor.scripts.step_log import Step, StepLog
+from apitest.executor.sides.base import Framework, Side
+from apitest.executor.sides.torch import TorchSide
+
+# As floats, both are of a size that survives being added to.
+_FILLS = (0x41, 0xC5)
+
+
+def perform(checker: Checker, line: str, folder: str, fault: dict[str, Any], before: list[str]) -> Outcome:
+    """`fault` has the `verdict` and the `where` to be shown. A mismatch returns its outcome, to be recognised."""
+    if not isinstance(checker.sides.subject, Framework):
+        return Outcome(Verdict.UNCHECKED, "judge", "the subject is a recording, which no script can run")
+    drafter = _Drafter(checker, Path(folder), Verdict(fault["verdict"]))
+    try:
+        with drafter.log:
+            for earlier in before:
+                drafter.run(earlier, "")
+            return drafter.run(line, fault["where"])
+    except Unspellable as error:
+        return Outcome(Verdict.UNCHECKED, "judge", str(error))
+
+
+class _Drafter:
+    def __init__(self, checker: Checker, folder: Path, verdict: Verdict) -> None:
+        self.log = StepLog()
+        self._checker, self._folder, self._verdict = checker, folder, verdict
+        self._notes = Notes(self.log, self._save_passes, verdict in (Verdict.MISMATCH, Verdict.UNSTABLE))
+        self._sides = sides = checker.sides
+        self._evidence: dict[str, Any] = {}
+        self._latest: object = None
+        sides.witness = self._witness
+        sides.subject = self._logged(sides.subject, sides.options.subject)
+        if sides.options.check != Check.SMOKE:
+            sides.reference = self._logged(sides.reference, sides.options.reference)
+            sides.translator = LoggedTorch(sides.translator.setup, self._notes)
+
+    def _logged(self, side: Side, name: str) -> Side:
+        if isinstance(side, TorchSide):
+            return LoggedTorch(side.setup, self._notes)
+        if isinstance(side, Framework):
+            LoggedPaddle(side, name, self._notes)
+        return side
+
+    def _witness(self, finding: str, evidence: object) -> None:
+        self._evidence.setdefault(finding, evidence)
+        self._latest = evidence
+
+    def run(self, line: str, where: str) -> Outcome:
+        call = parse(line)
+        with self.log.recording(True, "The inputs"):
+            case = self._checker.prepare(call, case_id(call))
+        if isinstance(case, Outcome):
+            if case.verdict == self._verdict == Verdict.OOM:
+                self._save([self.log.add(f"{call.api}({literals.arguments(call.args, call.kwargs, _blank)})", "out")])
+            return case
+        for item in case.inputs:
+            self._notes.input(item)
+        self.log.section = "The check"
+        if self._verdict == Verdict.MISMATCH:
+            return self._mismatch(case)
+        if self._verdict == Verdict.UNSTABLE:
+            self._twice(case, where)
+        elif case.entry and case.entry.judge and self._sides.options.check == Check.ACCURACY:
+            accuracy.check(self._sides, case)  # the fault may be in one of the judge's further runs
+        else:
+            self._sides.subject.run(case)
+        self._save_passes()
+        return Outcome(self._verdict, "judge")
+
+    def _mismatch(self, case: Case) -> Outcome:
+        with self.log.recording(False, "A fence behind each buffer"):
+            fence = self.log.add(f"{inspect.getsource(heap)}\n\nfence = fenced()\nfence.__enter__()", statement=True)
+        outcome, options = accuracy.check(self._sides, case), self._sides.options
+        if outcome.verdict != Verdict.MISMATCH:
+            return outcome
+        finding, where = Finding(self.log, outcome, self._notes.passes[0]), outcome.details.get("where", "")
+        with self.log.recording(False):
+            if not self._evidence:  # it was found before anything was compared
+                finding.overrun(fence)
+            elif outcome.message not in self._evidence:  # a stated rule concludes only when it has seen every tensor
+                atol, rtol = options.thresholds.get(case.call.api) or (options.atol or 0, options.rtol or 0)
+                finding.write(self._evidence[where], (atol, rtol))
+            elif self._evidence[outcome.message] is None:
+                finding.structure(self._sides.reference.run(case, backward=False).structure)
+            else:
+                finding.write(self._evidence[outcome.message], second=self._latest)
+        self._save(finding.steps)
+        return outcome
+
+    def _twice(self, case: Case, where: str) -> None:
+        steps, values = [], []
+        for byte in _FILLS:
+            steps.append(self.log.add(heap.filling(byte), statement=True))
+            result = self._sides.subject.run(case)
+            named = {f"output {at}": value for at, value in enumerate(result.outputs)}
+            named |= {f"gradient of {case.inputs[at].label}": value for at, value in result.gradients.items()}
+            named |= {f"{case.inputs[at].label} after the call": value for at, value in result.changed.items()}
+            values.append(named.get(where))
+        finding = Finding(self.log, Outcome(self._verdict, "judge"), self._notes.passes[0])
+        with self.log.recording(False):
+            if all(hasattr(each, "shape") for each in values):
+                finding.compare(values[0], values[1], 0, 0, "again")  # type: ignore[arg-type]
+            else:  # a run raises, or gives something that is no tensor
+                first, second = (each.results.get(where, (each.steps[0],))[0] for each in self._notes.passes)
+                steps += [step for each in self._notes.passes for step in each.steps]
+                steps.append(self.log.add(f"assert repr({first}) == repr({second})", statement=True))
+        self._save(steps + finding.steps)
+
+    def _save_passes(self) -> None:
+        # An exception ends the script, so only the last run can be the one that raised.
+        passes = self._notes.passes[-1:] if self._verdict == Verdict.ERROR else self._notes.passes
+        if not self._notes.compared and (steps := [step for each in passes for step in each.steps]):
+            with suppress(Unspellable):  # the subject's stage would take it for a fault of its own
+                self._save(steps)
+
+    def _save(self, ends: list[Step]) -> None:
+        with self.log.recording(False):
+            found = listing(self.log, ends)
+        if found.arrays:
+            np.savez(self._folder / "draft.npz", **found.arrays)
+        (self._folder / "draft.json").write_text(json.dumps({"lines": found.lines, "arrays": bool(found.arrays)}))
+
+
+def _blank(value: Any) -> str:
+    """For inputs that do not fit the device, whatever their values."""
+    if isinstance(value, TensorSpec):
+        return f"paddle.ones({list(value.shape)}, {value.dtype!r})"
+    return repr(value.name if isinstance(value, DType) else value.kind)

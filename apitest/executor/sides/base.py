@@ -1,0 +1,229 @@
+"""The course of a case through one side. A framework supplies the steps."""
+
+from __future__ import annotations
+
+import importlib
+import time
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from apitest.cases.model import Call
+from apitest.catalog import Entry
+from apitest.catalog.kit import inexact
+from apitest.core.errors import UsageError
+from apitest.core.options import Options
+from apitest.core.verdicts import Role
+from apitest.executor.failures import Failure, failure_of
+from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.layout import packed
+
+
+@dataclass(frozen=True)
+class Setup:
+    options: Options
+    role: Role
+    # "cpu", "gpu", another kind of device, or the URL of a recording.
+    device: str
+    # Which of the executor's cards.
+    card: int
+    # Where results are put, to be judged.
+    judged_on: torch.device
+    announce: Callable[[str], None]
+    # Whether Torch may go on to the next stage without waiting for the GPU.
+    sync_late: Callable[[], bool] = lambda: False
+
+
+@dataclass(slots=True)
+class Result:
+    """What a side made of a case, in Torch tensors that share nothing with the side."""
+
+    # The returned values, flat, and then the final values of the inputs that the entry says it writes.
+    outputs: list[Any] = field(default_factory=list)
+    # How the returned values were nested: None for a single one, else a tuple of the same.
+    structure: Any = None
+    # By the index of the input: its value after the call, if it is not what it was.
+    changed: dict[int, Tensor] = field(default_factory=dict)
+    # By the index of the input: None where no gradient reached it. Empty if none was asked for.
+    gradients: dict[int, Tensor | None] = field(default_factory=dict)
+    failure: Failure | None = None
+    # Whether the forward pass ended, so that a failure is of the backward pass.
+    has_outputs: bool = False
+    # Whether it wrote past the end of an output or a gradient.
+    overran: bool = False
+    # Whether a static graph gave it.
+    from_graph: bool = False
+    # How long the forward pass took, and then the backward pass if there was one, without any conversion.
+    seconds: list[float] = field(default_factory=list)
+
+
+class Side(ABC):
+    # The dtype that automatic mixed precision computes in, if it is on.
+    amp_dtype: torch.dtype | None = None
+    # Whether it has run a kernel that may have written outside its buffers.
+    suspect = False
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.stages = (f"{setup.role}.forward", f"{setup.role}.backward")
+
+    def admit(self, call: Call, entry: Entry | None) -> None:  # noqa: B027
+        """Raises `NotPermitted`, `Unsupported` or `Unjudged` if there is nothing here to call."""
+
+    def litter(self, sizes: list[int], byte: int) -> None:  # noqa: B027
+        """Leaves blocks of these many bytes, filled with `byte`, in the cache of the device's allocator."""
+
+    @abstractmethod
+    def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
+        """Runs the case on a copy of its inputs. Random operators repeat for the same `attempt`."""
+
+
+class Framework(Side):
+    """A side that computes its results. "Native" values are the framework's own."""
+
+    tensor_type: type
+
+    @abstractmethod
+    def put(self, item: Input, tracked: bool) -> tuple[Any, Any]:
+        """A native copy of an input to pass, and the leaf that gathers its gradient if it is `tracked`."""
+
+    @abstractmethod
+    def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
+        """The call, ready to be made."""
+
+    @abstractmethod
+    def view(self, native: Any) -> Tensor | None:
+        """A native tensor in Torch, sharing its memory if it can; None if it holds nothing."""
+
+    @abstractmethod
+    def tracks(self, native: Any) -> bool:
+        """Whether a gradient can flow back from this native tensor."""
+
+    @abstractmethod
+    def feed(self, case: Case, index: int, native: Any, output: Tensor) -> Any:
+        """A native copy of the gradient for an output."""
+
+    @abstractmethod
+    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        """The native gradient of each leaf, or None."""
+
+    @abstractmethod
+    def seed(self, seed: int) -> None: ...
+
+    @abstractmethod
+    def sync(self) -> None:
+        """Waits for the device."""
+
+    def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
+        result = Result()
+        self.setup.announce(self.stages[0])
+        try:
+            # In a call of its own, so that the native tensors are freed within the side's stage.
+            self._run(case, backward, attempt, result)
+            self.sync()
+        except Exception as error:
+            if isinstance(error, AttributeError) and _adapter_slipped(error):
+                raise
+            result.failure = failure_of(error, self.stages[result.has_outputs])
+        return result
+
+    def _run(self, case: Case, backward: bool, attempt: int, result: Result) -> None:
+        entry = case.entry
+        if entry is None or entry.judge or entry.random:
+            self.seed((case.seed + 2 * attempt + (self.setup.role is Role.REFERENCE)) % (2**31 - 1) + 1)
+        natives, leaves = [], {}
+        for item in case.inputs:
+            tracked = backward and item.wants_grad
+            native, leaf = self.put(item, tracked)
+            natives.append(native)
+            if tracked:
+                leaves[item.index] = leaf
+        returned: list[Any] = []
+        result.structure = _flatten(self._timed(self.bind(case, natives), result), returned)
+        if entry and entry.writes:
+            returned += [natives[item.index] for item in case.inputs if item.written]
+        result.outputs = [self.take(value) for value in returned]
+        self.note_changes(case, natives, result)
+        result.has_outputs = True
+        if not leaves:
+            return
+        result.gradients = dict.fromkeys(leaves)
+        ends = [
+            index
+            for index, output in enumerate(result.outputs)
+            if isinstance(returned[index], self.tensor_type)
+            and output is not None
+            and inexact(output.dtype)
+            and output.dtype.itemsize > 1
+            and self.tracks(returned[index])
+        ]
+        if ends:
+            self.sync()
+            self.setup.announce(self.stages[1])
+            fed = [self.feed(case, index, returned[index], result.outputs[index]) for index in ends]
+            back = partial(self.differentiate, [returned[index] for index in ends], fed, list(leaves.values()))
+            gradients = self._timed(back, result)
+            result.gradients = dict(zip(leaves, map(self.take, gradients), strict=True))
+
+    def _timed(self, step: Callable[[], Any], result: Result) -> Any:
+        self.sync()
+        began = time.perf_counter()
+        value = step()
+        self.sync()
+        result.seconds.append(time.perf_counter() - began)
+        return value
+
+    def note_changes(self, case: Case, natives: list[Any], result: Result) -> None:
+        for item, native in zip(case.inputs, natives, strict=True):
+            after = None if item.sparse else self.view(native)
+            if after is not None and (item.written or not identical(after, item.value)):
+                result.changed[item.index] = self.take(native)
+
+    def take(self, value: Any) -> Any:
+        """A returned value as it is judged."""
+        if isinstance(value, self.tensor_type):
+            view = self.view(value)
+            return None if view is None else packed(view, self.setup.judged_on)
+        if isinstance(value, np.ndarray):
+            return torch.from_numpy(value.copy()).to(self.setup.judged_on)
+        return value.item() if isinstance(value, np.generic) else value
+
+
+def identical(first: Tensor, second: Tensor) -> bool:
+    """Equal in shape, dtype and every value. A NaN makes it false."""
+    if first.dtype != second.dtype:
+        return False
+    if first.dtype.itemsize == 1 and first.is_floating_point():  # Torch cannot compare float8
+        first, second = first.view(torch.uint8), second.view(torch.uint8)
+    return torch.equal(first, second if first.device == second.device else second.to(first.device))
+
+
+def _adapter_slipped(error: AttributeError) -> bool:
+    """Whether our own code asked this build of Paddle for a name that it lacks, which is no fault of the case."""
+    *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
+    return frame.f_globals.get("__name__", "").startswith(f"{__package__}.paddle")
+
+
+def _flatten(value: Any, into: list[Any]) -> Any:
+    if isinstance(value, list | tuple):
+        return tuple([_flatten(each, into) for each in value])
+    into.append(value)
+    return None
+
+
+def side_module(name: str) -> ModuleType:
+    module = f"{__package__}.{name.replace('-', '_')}"
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if error.name == module:
+            raise UsageError(f"this release has no side named {name}") from None
+        raise UsageError(f"the side {name} needs {error.name}, which is not installed: see `apitest doctor`") from None

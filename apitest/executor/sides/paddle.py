@@ -1,0 +1,255 @@
+"""Paddle in eager mode.
+
+Tensors cross by DLPack, and gradients by a layer of our own: no operator of Paddle's is used, so a faulty one
+spoils only its own cases.
+"""
+
+from __future__ import annotations
+
+import builtins
+import inspect
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import paddle
+import torch
+from paddle.base import core
+from torch import Tensor
+
+from apitest.cases.model import Call, DType, Place
+from apitest.catalog import Entry
+from apitest.catalog.kit.entry import CUSTOM
+from apitest.catalog.kit.permitted import defines_operators
+from apitest.core.errors import UsageError
+from apitest.core.options import Check
+from apitest.core.verdicts import Role
+from apitest.executor import heap
+from apitest.executor.failures import NotPermitted, Unsupported
+from apitest.executor.inputs.case import Case, Input, filled
+from apitest.executor.inputs.layout import copy_of
+from apitest.executor.sides import paddle_sparse
+from apitest.executor.sides.base import Framework, Result, Setup
+
+_FALLBACK = "FLAGS_enable_api_kernel_fallback"
+_HOST = torch.device("cpu")
+# Above this many elements of input, filling new memory would cost time that shows.
+_SMALL = 1 << 16
+# Newer builds put a slow layer of Python, for Torch's spellings, around the constructor.
+_initialise = getattr(paddle, "original_init", core.eager.Tensor.__init__)
+_VAR_TYPES = {"float16": "FP16", "bfloat16": "BF16", "float32": "FP32", "float64": "FP64"}
+_VAR_TYPES |= {"float8_e4m3fn": "FP8_E4M3FN", "float8_e5m2": "FP8_E5M2", "uint16": "BF16"}
+
+
+class _Writable(paddle.autograd.PyLayer):  # type: ignore[misc]
+    """Stands a copy in for a leaf, which an in-place operator may not write."""
+
+    @staticmethod
+    def forward(context: Any, leaf: Any, copy: Callable[[], Any]) -> Any:
+        return copy()
+
+    @staticmethod
+    def backward(context: Any, gradient: Any) -> Any:
+        return gradient
+
+
+def find(api: str) -> Any:
+    """What the name stands for at this moment, or None."""
+    found = paddle
+    for part in api.split(".")[1:]:
+        found = getattr(found, part, None)
+    return found
+
+
+def is_operator(api: str, function: Any) -> bool:
+    if api.startswith("paddle._C_ops."):
+        return inspect.isbuiltin(function)
+    return inspect.isroutine(function) and defines_operators(getattr(function, "__module__", None) or "")
+
+
+def _own_device() -> str:
+    kinds = ["xpu"] if paddle.is_compiled_with_xpu() else paddle.device.get_all_custom_device_type()
+    if not kinds:
+        raise UsageError("this build of Paddle has no XPU and no custom device")
+    return kinds[0]
+
+
+class PaddleSide(Framework):
+    tensor_type = core.eager.Tensor
+    # Paddle has one current device, which two sides in a process must take turns at.
+    _current: PaddleSide | None = None
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.on_host = setup.device == "cpu"
+        # While the heap is fenced: for each result so far, whether it was overrun.
+        self._overruns: list[bool] | None = None
+        kind = _own_device() if setup.device == "custom" else setup.device
+        self.name = "cpu" if self.on_host else f"{kind}:{setup.card}"
+        try:
+            self.place = paddle.set_device(self.name)
+        except ValueError as error:
+            raise UsageError(f"this build of Paddle cannot use {setup.device}: {error}") from None
+        PaddleSide._current = self
+        if setup.device not in ("cpu", "gpu") and _FALLBACK not in os.environ:
+            # A kernel that the device lacks would run on the CPU, and agree with the CPU.
+            paddle.set_flags({_FALLBACK: False})
+        # Other devices are reached through the host.
+        self.direct = setup.device == "gpu" and torch.cuda.is_available()
+        self.staging = torch.device("cuda", setup.card) if self.direct else _HOST
+        # On the CPU, Paddle's auto_cast has no effect.
+        if setup.options.amp and setup.role is Role.SUBJECT and not self.on_host:
+            self.amp_dtype = torch.float16
+
+    def admit(self, call: Call, entry: Entry | None) -> None:
+        function = find(call.api)
+        if call.api == CUSTOM and not (call.args and isinstance(call.args[0], str)):
+            raise NotPermitted(f"the first argument of {CUSTOM} must be the operator's name")
+        if entry is None and not is_operator(call.api, function):
+            cause = "does not exist in this build of Paddle" if function is None else "is no tensor operator"
+            raise NotPermitted(f"{call.api} {cause}")
+        if not callable(function):
+            raise Unsupported(f"this build of Paddle has no {call.api}")
+
+    def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
+        entry = case.entry
+        self.suspect = bool(self.on_host and entry and entry.overruns)
+        if not self.on_host or self.setup.options.check == Check.PERFORMANCE:
+            return super().run(case, backward, attempt)
+        if self.suspect:
+            self._overruns = []
+            with heap.fenced() as self._plug:
+                result = super().run(case, backward, attempt)
+            result.overran, self._overruns = any(self._overruns), None
+            return result
+        if self.setup.options.check == Check.STABILITY:  # it fills with another byte for each run
+            return super().run(case, backward, attempt)
+        heap.fill_new_memory(not (entry and entry.shape_only) and sum(x.spec.numel for x in case.inputs) <= _SMALL)
+        result = super().run(case, backward, attempt)
+        heap.fill_new_memory(False)
+        return result
+
+    def _timed(self, step: Callable[[], Any], result: Result) -> Any:
+        if self._overruns is not None:
+            self._plug()
+        return super()._timed(step, result)
+
+    def take(self, value: Any) -> Any:
+        if self._overruns is not None and isinstance(value, self.tensor_type) and value._is_initialized():
+            dense = value if value.is_dense() else value.values()
+            self._overruns.append(not dense.offset and heap.overrun(dense.data_ptr(), heap.buffer_size(dense)))
+        return super().take(value)
+
+    def native(self, values: Tensor, on_host: bool = False) -> Any:
+        """A copy in Paddle, with the same strides."""
+        if not values.numel():
+            # The frameworks give an empty tensor different strides, so Paddle makes its own.
+            bits = values.dtype == torch.bfloat16 or (values.is_floating_point() and values.dtype.itemsize == 1)
+            if not bits or values.dtype == torch.bfloat16:
+                empty = np.empty(values.shape, "uint16" if bits else str(values.dtype).removeprefix("torch."))
+                return core.eager.Tensor(empty, core.CPUPlace() if on_host else self.place)
+        copy = copy_of(values, _HOST if on_host else self.staging)
+        if self.direct:
+            torch.cuda.synchronize(self.staging)
+        dense = core.from_dlpack(torch._C._to_dlpack(copy))
+        tensor = core.eager.Tensor.__new__(core.eager.Tensor)
+        _initialise(tensor, dense, dense._place())
+        return tensor if self.on_host or self.direct or on_host else tensor._copy_to(self.place, True)
+
+    def put(self, item: Input, tracked: bool) -> tuple[Any, Any]:
+        place = item.spec.place
+        if item.sparse:
+            leaf = paddle_sparse.from_dense(item.value, item.sparse, self.native)
+        else:
+            leaf = self.native(item.value, place is not None and place.kind == "cpu")
+        if tracked:
+            leaf.stop_gradient = False
+            if item.written:
+                return _Writable.apply(leaf, partial(self.native, item.value, leaf.place.is_cpu_place())), leaf
+        return leaf, leaf
+
+    def arguments(self, case: Case, natives: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+        def tensor(item: Input) -> Any:
+            return natives[item.index]
+
+        if PaddleSide._current is not self:
+            paddle.set_device(self.name)
+            PaddleSide._current = self
+        kwargs = {name: filled(value, tensor, self._other) for name, value in case.kwargs.items()}
+        return filled(case.args, tensor, self._other), kwargs
+
+    def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
+        args, kwargs = self.arguments(case, natives)
+        call = partial(find(case.call.api), *args, **kwargs)
+        if self.amp_dtype:
+            call = partial(self._with_amp, call)
+        evaluate = case.entry and case.entry.evaluate
+        return (lambda: evaluate(call())) if evaluate else call
+
+    def _with_amp(self, call: Callable[[], Any]) -> Any:
+        with paddle.amp.auto_cast():
+            return call()
+
+    def _other(self, value: DType | Place) -> Any:
+        if isinstance(value, Place):
+            return core.CPUPlace() if value.kind == "cpu" else self.place
+        if value.form == "type":
+            module, _, name = value.spelling.rpartition(".")
+            return getattr(np if module else builtins, name)
+        if value.form == "VarType":
+            return getattr(core.VarDesc.VarType, _VAR_TYPES.get(value.name, value.name.upper()))
+        return getattr(paddle, "bfloat16" if value.name == "uint16" else value.name)
+
+    def view(self, native: Any) -> Tensor | None:
+        if not native.is_dense():
+            return paddle_sparse.to_dense(native, self.view)
+        if not native._is_initialized():
+            shape = native.shape
+            if 0 not in shape:
+                return None
+            return torch.empty(shape, dtype=getattr(torch, str(native.dtype).removeprefix("paddle.")))
+        if not (self.on_host or self.direct):
+            native = native._copy_to(core.CPUPlace(), True)
+        if min(native.strides, default=0) < 0:  # Torch aborts on such a view
+            native = native.detach().contiguous()
+        view = torch._C._from_dlpack(native.get_tensor()._to_dlpack())
+        return view.view(torch.bfloat16) if view.dtype == torch.uint16 else view
+
+    def tracks(self, native: Any) -> bool:
+        return not native.stop_gradient
+
+    def feed(self, case: Case, index: int, native: Any, output: Tensor) -> Any:
+        if native.is_sparse():
+            gradient = case.output_gradient(index, output, paddle_sparse.pattern(native, self.view))
+            return paddle_sparse.like(native, gradient, self.view, self.native)
+        gradient = case.output_gradient(index, output)
+        if gradient.dtype != output.dtype:
+            gradient = gradient.to(output.dtype)
+        return self.native(gradient, not self.on_host and native.place.is_cpu_place())
+
+    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        fed: dict[int, Any] = {}
+        for output, gradient in zip(outputs, gradients, strict=True):
+            if id(output) in fed:  # Paddle takes each tensor once
+                gradient = self.native(self.take(fed[id(output)]) + self.take(gradient))
+            fed[id(output)] = gradient
+        paddle.autograd.backward(list({id(output): output for output in outputs}.values()), list(fed.values()))
+        return [leaf.grad for leaf in leaves]
+
+    def litter(self, sizes: list[int], byte: int) -> None:
+        if not self.on_host:
+            [paddle.full([size], byte, "uint8") for size in sizes]
+
+    def seed(self, seed: int) -> None:
+        paddle.seed(seed)
+
+    def sync(self) -> None:
+        if not self.on_host:
+            paddle.device.synchronize(self.name)
+            if self.direct:  # Torch copies the results out on a stream of its own
+                torch.cuda.synchronize(self.staging)
+
+
+make = PaddleSide

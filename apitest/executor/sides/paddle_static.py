@@ -1,0 +1,108 @@
+"""Paddle with the call traced into a static graph by `paddle.jit.to_static`, and that graph run."""
+
+from __future__ import annotations
+
+import re
+import weakref
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import paddle
+from paddle.jit.dy2static.convert_operators import convert_load
+from torch import Tensor
+
+from apitest.cases.model import Call
+from apitest.catalog import Entry
+from apitest.catalog.kit.signature import OUT
+from apitest.executor.failures import Unsupported
+from apitest.executor.inputs.case import Case
+from apitest.executor.sides.base import Result, Setup
+from apitest.executor.sides.paddle import PaddleSide, find
+
+_METHOD = "paddle.Tensor."
+_EAGER_ONLY = re.compile(
+    r"(?i)only.{0,80} (dynamic graph|dygraph|imperative) mode|control the flow of execution based on the value"
+    r"|^module 'paddle[\w.]*' has no attribute"  # an in-place operator with no twin that returns its result
+)
+
+
+class StaticSide(PaddleSide):
+    backend: str | None = None
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        # A case is traced once, however often a check runs it.
+        self._graphs: weakref.WeakKeyDictionary[Case, Any] = weakref.WeakKeyDictionary()
+
+    def admit(self, call: Call, entry: Entry | None) -> None:
+        super().admit(call, entry)
+        if not callable(_find(call.api)):
+            raise Unsupported(f"a static graph has no {call.api}")
+
+    def native(self, values: Tensor, on_host: bool = False) -> Any:
+        """In Paddle's own memory: the graph's threads free their inputs, and freeing Torch's there deadlocks."""
+        tensor = super().native(values.contiguous(), on_host)
+        return tensor._copy_to(tensor.place, True) if values.numel() else tensor
+
+    def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
+        result = super().run(case, backward, attempt)
+        result.from_graph = True
+        return result
+
+    def compile(self, function: Callable[..., Any]) -> Any:
+        # Without `full_graph`, whatever cannot be traced would quietly run in eager mode.
+        return paddle.jit.to_static(paddle.jit.not_to_static(function), backend=self.backend, full_graph=True)
+
+    def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
+        if any(item.sparse for item in case.inputs):
+            raise Unsupported("to_static takes no sparse tensors")
+        self.arguments(case, natives)  # makes this side's device the current one
+        if case not in self._graphs:
+            self._graphs[case] = self._graph(weakref.proxy(case))
+        graph = partial(self._graphs[case], natives)
+        written = [item.index for item in case.inputs if item.written]
+
+        def call() -> Any:
+            returned, after = self._with_amp(graph) if self.amp_dtype else graph()
+            for index in written:
+                shared = isinstance(returned, self.tensor_type) and returned._is_shared_buffer_with(natives[index])
+                natives[index] = after.get(index, returned if shared else natives[index])
+            return returned
+
+        return call
+
+    def _graph(self, case: Case) -> Any:
+        def traced(values: list[Any]) -> Any:
+            if paddle.in_dynamic_mode():
+                raise Unsupported("to_static is turned off, so the call would run in eager mode")
+            args, kwargs = self.arguments(case, values)
+            try:
+                returned = _find(case.call.api)(*args, **kwargs)
+            except Exception as error:
+                if _EAGER_ONLY.search(str(error)):
+                    raise Unsupported(str(error)) from None
+                raise
+            if case.entry and case.entry.evaluate:
+                returned = case.entry.evaluate(returned)
+            if case.call.api.endswith(".__setitem__"):  # Python drops what it returns
+                returned = None
+            # Some writes go to the input itself; others make a new value, which stands in for it.
+            after = {item.index: convert_load(values[item.index]) for item in case.inputs if item.written}
+            return returned, {index: value for index, value in after.items() if value is not values[index]}
+
+        return self.compile(traced)
+
+    def note_changes(self, case: Case, natives: list[Any], result: Result) -> None:
+        """In a graph, `x_` is documented to return its result and not to write it."""
+        super().note_changes(case, natives, result)
+        for item in case.inputs:
+            if case.entry and item.parameter in (case.entry.overwritten, OUT):
+                result.changed.pop(item.index, None)
+
+
+def _find(api: str) -> Any:
+    return getattr(paddle.pir.Value, api.removeprefix(_METHOD), None) if api.startswith(_METHOD) else find(api)
+
+
+make = StaticSide

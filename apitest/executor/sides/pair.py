@@ -1,0 +1,122 @@
+"""The two sides of a run, and the making of a case for them."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import torch
+
+from apitest import catalog
+from apitest.cases.model import Call
+from apitest.catalog.kit import Unjudged
+from apitest.core.errors import UsageError
+from apitest.core.options import RECORDED, Check, Inputs, Options
+from apitest.core.verdicts import Outcome, Role, Verdict
+from apitest.executor import outcomes
+from apitest.executor.failures import Failure, Kind, NotPermitted, Unsupported, failure_of
+from apitest.executor.inputs.case import Case
+from apitest.executor.inputs.layout import copy_of
+from apitest.executor.sides.base import Setup, Side, side_module
+from apitest.executor.sides.torch import TorchSide, Variant
+
+
+class Sides:
+    """With `offloaded`, the last try at a case that is too big, all that a side is not working on waits on the host."""
+
+    def __init__(self, options: Options, device: str, announce: Callable[[str], None], offloaded: bool = False) -> None:
+        self.offloaded = offloaded
+        # Processes take turns on a GPU, and each wait costs a turn: so small cases first wait only at their end.
+        self.sync_late = False
+        self.options = options
+        self.announce = announce
+        # Is shown each finding with its evidence, from which `repro` writes a script.
+        self.witness: Callable[[str, object], None] = lambda finding, evidence: None
+        self._default = device
+        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        # Each kind of device has its own random numbers, and a recording is compared on another machine.
+        portable = options.record or any(side.startswith(RECORDED) for side in options.sides)
+        on_gpu = device == "gpu" and torch.cuda.is_available()
+        if options.dual_gpu and not (on_gpu and torch.cuda.device_count() > 1):
+            raise UsageError("comparing on a second GPU needs two GPUs for each executor")
+        home = torch.device("cuda", int(options.dual_gpu)) if on_gpu and not portable else torch.device("cpu")
+        self.device = torch.device("cpu") if offloaded else home
+        self._on_gpu = home.type == "cuda"
+        self._generator = torch.Generator(home)
+        self.subject = self._side(options.subject, Role.SUBJECT)
+        if options.record:
+            self.subject = side_module("recorded").Recorder(self.subject, options.record)
+        if options.check != Check.SMOKE:
+            self.reference  # noqa: B018 (a side that can never work is refused before the first case)
+
+    @cached_property
+    def reference(self) -> Side:
+        return self._side(self.options.reference, Role.REFERENCE)
+
+    @cached_property
+    def translator(self) -> TorchSide:
+        """The side that settles disputes in float64: the reference, if that is Torch."""
+        if isinstance(self.reference, TorchSide):
+            return self.reference
+        device = "gpu" if self._on_gpu else "cpu"
+        return TorchSide(self._setup(Role.REFERENCE, device))
+
+    def _setup(self, role: Role, device: str) -> Setup:
+        card = int(self.options.dual_gpu and role is Role.REFERENCE)
+        return Setup(self.options, role, device, card, self.device, self.announce, lambda: self.sync_late)
+
+    def _side(self, spelling: str, role: Role) -> Side:
+        name, _, device = spelling.partition(":")
+        return side_module(name).make(self._setup(role, device or self._default))
+
+    def prepare(self, call: Call, case_id: str, seed: int) -> Case | Outcome:
+        """The case with its inputs, or the reason why it cannot be run."""
+        self.announce("inputs")
+        entry = catalog.entry_for(call)
+        try:
+            self.subject.admit(call, entry)
+            if self.options.check != Check.SMOKE:
+                self.reference.admit(call, entry)
+        except NotPermitted as error:
+            return Outcome(Verdict.BAD_CONFIG, Role.CONFIG.value, str(error))
+        except Unsupported as error:
+            return Outcome(Verdict.UNSUPPORTED, "subject.forward", str(error))
+        except Unjudged as error:
+            return Outcome(Verdict.UNCHECKED, "subject.forward", str(error))
+        try:
+            case = Case(call, case_id, entry, seed, self._generator)
+            case.make_inputs(self.options.backward, self.options.inputs == Inputs.SPECIAL)
+            for item in case.inputs if self.offloaded and self._on_gpu else ():
+                item.value = copy_of(item.value, self.device)
+            self.sync()
+        except Exception as error:
+            failure = failure_of(error, "inputs")
+            return outcomes.fatal(failure) or Outcome(Verdict.BAD_INPUT, "inputs", failure.message)
+        return case
+
+    def sync(self) -> None:
+        if self._on_gpu and not self.sync_late:
+            torch.cuda.synchronize(self._generator.device)
+
+    def late_fault(self) -> Outcome | None:
+        """A device fault that a sync_late case has not met yet."""
+        try:
+            if self.sync_late and self._on_gpu:
+                torch.cuda.synchronize(self._generator.device)
+        except RuntimeError as error:
+            return outcomes.fatal(Failure(Kind.DEVICE, "judge", failure_of(error, "judge").message))
+        return None
+
+    def run_alone(self, case: Case, role: Role) -> Outcome:
+        ran = Outcome(Verdict.UNCHECKED, f"{role}.forward", f"only the {role} was run")
+        if role is Role.SUBJECT:
+            failure = self.subject.run(case).failure
+            return outcomes.unaided(case, failure) if failure else ran
+        if self.options.check == Check.SMOKE or (case.entry is None and isinstance(self.reference, TorchSide)):
+            return ran
+        failure = self.reference.run(case).failure
+        if not failure and case.entry:
+            failure = self.translator.varied(Variant(float64=True)).run(case).failure
+            if failure and failure.kind not in (Kind.MEMORY, Kind.DEVICE):
+                return ran
+        if not failure:
+            return ran
+        return outcomes.fatal(failure) or Outcome(Verdict.REFERENCE_ERROR, failure.stage, failure.message)

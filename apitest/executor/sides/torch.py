@@ -1,0 +1,234 @@
+"""The catalog's translation of a Paddle call, run in Torch."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.utils._pytree import tree_map_only
+
+from apitest.cases.model import Call
+from apitest.catalog import Entry
+from apitest.catalog.kit import Args, Unjudged, inexact, refuse_if
+from apitest.catalog.kit.dtypes import widest
+from apitest.core.errors import UsageError
+from apitest.core.verdicts import Role
+from apitest.executor.failures import Kind
+from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.layout import copy_of, packed
+from apitest.executor.sides.base import Framework, Result, Setup
+
+_NUDGED_AT_ONCE = 1 << 20
+_MIXERS = (0x2545F4914F6CDD1D, 0x5851F42D4C957F2D)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Another way to run the reference, for the judgement."""
+
+    # In place of the entry's function.
+    function: Callable[[Args], Any] | None = None
+    float64: bool = False
+    # If not 0, which of the ways to move each float by one unit in its last place.
+    nudge: int = 0
+    # The most that a nudge moves a float by, relative to its size.
+    reach: float = 1.0
+    # Whether the attributes that Paddle may hold as float32 are rounded to it.
+    rounded: bool = True
+    # Narrow floats are computed in float32, and the results rounded.
+    widened: bool = False
+
+
+class _Gathered(torch.overrides.TorchFunctionMode):
+    """A judge's function reads the subject's results, which lie on the sides: this brings them to the side."""
+
+    def __init__(self, device: torch.device) -> None:
+        self.device = device
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        # Reading `x.device` is such a call too, so new tensors are made here as well.
+        args, kwargs = tree_map_only(Tensor, lambda tensor: tensor.to(self.device), (args, kwargs or {}))
+        return function(*args, **kwargs)
+
+
+class TorchSide(Framework):
+    tensor_type = Tensor
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        if setup.device not in ("cpu", "gpu"):
+            raise UsageError(f"the torch side runs on cpu or gpu, not {setup.device}")
+        self.on_gpu = setup.device == "gpu"
+        self.device = torch.device("cuda", setup.card) if self.on_gpu else torch.device("cpu")
+        if self.on_gpu and setup.card >= torch.cuda.device_count():
+            raise UsageError("Torch finds no GPU for this side: install a CUDA build of it, or use torch:cpu")
+        # A reference stays in full precision: the frameworks differ on which operators they narrow.
+        if setup.options.amp and setup.role is Role.SUBJECT:
+            self.amp_dtype = torch.float16 if self.on_gpu else torch.bfloat16
+        self.variant = Variant()
+
+    def varied(self, variant: Variant) -> TorchSide:
+        side = copy.copy(self)
+        side.variant = variant
+        if variant.float64:
+            side.stages = (f"{self.setup.role}.float64",) * 2
+        return side
+
+    def admit(self, call: Call, entry: Entry | None) -> None:
+        if entry is None and self.setup.role is Role.SUBJECT:
+            raise Unjudged("the catalog has no translation of this API into Torch")
+
+    def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
+        if case.obstacle:
+            return Result(failure=case.obstacle)
+        variant = self.variant
+        if variant.float64:
+            torch.set_default_dtype(torch.float64)
+            try:
+                return super().run(case, backward, attempt)
+            finally:
+                torch.set_default_dtype(torch.float32)
+        result = super().run(case, backward, attempt)
+        # Automatic mixed precision accepts operands of different precisions, which Torch without it refuses.
+        mendable = (Kind.NO_KERNEL, Kind.REFUSAL) if self.setup.options.amp else (Kind.NO_KERNEL,)
+        if result.failure and result.failure.kind in mendable and not variant.widened and _narrow(case):
+            wider = Variant(variant.function, rounded=variant.rounded, widened=True)
+            return self.varied(wider).run(case, backward, attempt)
+        return result
+
+    def put(self, item: Input, tracked: bool) -> tuple[Tensor, Tensor]:
+        value = item.value
+        wide = self.variant.float64 and inexact(value.dtype)
+        leaf = copy_of(value, self.device, widest(value.dtype) if wide else None)
+        if wide and self.variant.nudge:
+            _nudge(leaf, value.dtype, self.variant.nudge, self.variant.reach)
+        if tracked:
+            leaf.requires_grad_()
+        return leaf.clone() if item.written else leaf, leaf
+
+    def bind(self, case: Case, natives: list[Tensor]) -> Callable[[], Any]:
+        entry, variant = case.entry, self.variant
+        assert entry
+        passed = [x.float() if _is_narrow(x.dtype) else x for x in natives] if variant.widened else natives
+        bound = {name: case.argument(name, lambda item: passed[item.index], variant.rounded) for name in case.bound}
+        dtypes = {name: bound[name] for name in entry.signature.dtypes if isinstance(bound[name], torch.dtype)}
+        if variant.float64:
+            bound |= {name: widest(dtype) for name, dtype in dtypes.items() if inexact(dtype)}
+        elif variant.widened:
+            bound |= {name: torch.float32 for name, dtype in dtypes.items() if _is_narrow(dtype)}
+
+        def call() -> Any:
+            if variant.function:
+                returned = variant.function(SimpleNamespace(**bound))
+            else:
+                returned = entry.signature.call(entry.function, bound)
+            if entry.overwritten and isinstance(returned, Tensor) and not entry.unshared:
+                target = bound[entry.overwritten]
+                grown = entry.elementwise and returned.shape != target.shape
+                refuse_if(grown, "an in-place operator cannot broadcast the tensor that it writes")
+            if variant.widened:
+                for item in case.inputs:
+                    if item.parameter in entry.writes and passed[item.index] is not natives[item.index]:
+                        natives[item.index].copy_(passed[item.index])
+                return _narrowed(returned, next(iter(dtypes.values()), None) or _narrow(case))
+            return returned
+
+        apart = variant.function is not None and self.device != self.setup.judged_on
+
+        def call_in_context() -> Any:
+            with ExitStack() as stack:
+                if self.on_gpu:
+                    stack.enter_context(self.device)
+                if apart:
+                    stack.enter_context(_Gathered(self.device))
+                if self.amp_dtype:
+                    stack.enter_context(torch.autocast(self.device.type, self.amp_dtype))
+                return call()
+
+        return call_in_context if self.on_gpu or self.amp_dtype or apart else call
+
+    def note_changes(self, case: Case, natives: list[Tensor], result: Result) -> None:
+        """A translation returns what an in-place operator would write, so there is nothing to note."""
+
+    def view(self, native: Tensor) -> Tensor:
+        return native.detach()
+
+    def take(self, value: Any) -> Any:
+        if not isinstance(value, Tensor):
+            return value
+        # Nothing else holds this memory, so it need not be copied.
+        if value.device != self.setup.judged_on or value.is_conj() or value.is_neg() or not value.is_contiguous():
+            return packed(value.detach(), self.setup.judged_on).resolve_conj().resolve_neg()
+        return value.detach()
+
+    def tracks(self, native: Tensor) -> bool:
+        return native.requires_grad
+
+    def feed(self, case: Case, index: int, native: Tensor, output: Tensor) -> Tensor:
+        gradient = case.output_gradient(index, output)
+        return packed(gradient if gradient.dtype == native.dtype else gradient.to(native.dtype), native.device)
+
+    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        # torch.autograd.grad would import SymPy, for a second, to compare the shapes.
+        engine: Any = torch.autograd.Variable._execution_engine
+        return engine.run_backward(
+            tuple(outputs), tuple(gradients), False, False, tuple(leaves), True, accumulate_grad=False
+        )
+
+    def litter(self, sizes: list[int], byte: int) -> None:
+        if self.on_gpu:
+            [torch.full((size,), byte, dtype=torch.uint8, device=self.device) for size in sizes]
+
+    def seed(self, seed: int) -> None:
+        torch.default_generator.manual_seed(seed)
+        if self.on_gpu:
+            torch.cuda.init()
+            torch.cuda.default_generators[self.setup.card].manual_seed(seed)
+
+    def sync(self) -> None:
+        if self.on_gpu and not self.setup.sync_late():
+            torch.cuda.synchronize(self.device)
+
+
+make = TorchSide
+
+
+def _is_narrow(dtype: torch.dtype) -> bool:
+    return dtype.is_floating_point and dtype.itemsize < 4
+
+
+def _narrow(case: Case) -> torch.dtype | None:
+    """The narrow float that the case is in, if any."""
+    assert case.entry
+    dtypes = [item.value.dtype for item in case.inputs] + [case.argument(name) for name in case.entry.signature.dtypes]
+    return next((dtype for dtype in dtypes if isinstance(dtype, torch.dtype) and _is_narrow(dtype)), None)
+
+
+def _narrowed(value: Any, dtype: torch.dtype | None) -> Any:
+    if isinstance(value, list | tuple):
+        return [_narrowed(each, dtype) for each in value]
+    fits = isinstance(value, Tensor) and value.dtype == torch.float32 and dtype and _is_narrow(dtype)
+    return value.to(dtype) if fits else value
+
+
+def _nudge(wide: Tensor, dtype: torch.dtype, way: int, reach: float) -> None:
+    """The direction is a hash of the magnitude, so ties and symmetry survive. Ways come in opposite pairs.
+
+    Whole numbers, which may be labels, stay; so do the values that `--inputs special` plants.
+    """
+    info = torch.finfo(dtype)
+    step = min(info.eps, reach) * (1 if way % 2 else -1)
+    span = wide.untyped_storage().nbytes() // wide.itemsize
+    stored = wide.as_strided((span,), (1,))
+    for part in (torch.view_as_real(stored) if wide.is_complex() else stored).split(_NUDGED_AT_ONCE):
+        size = part.abs()
+        moves = (size > info.tiny) & (size.frac() > 0)
+        bits = size.view(torch.int64)
+        up = (bits ^ (bits >> 29)).mul_(_MIXERS[(way - 1) // 2]) < 0
+        part.addcmul_(torch.where(moves, part, 0), torch.where(up, step, -step))

@@ -1,0 +1,128 @@
+"""Decides which cases count against a run."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from apitest.bugs.groups import Groups
+from apitest.core.errors import UsageError
+from apitest.core.options import Options
+from apitest.core.verdicts import MIN_CHECKED
+from apitest.runs.gates import records
+from apitest.runs.gates.baseline import MEANING, REGRESSIONS, Baseline, Change
+from apitest.runs.gates.known import Entry, Known
+from apitest.runs.state import Exit, RunState
+from apitest.store import results
+from apitest.store.database import Database
+from apitest.store.results import Filter, Result
+
+
+class Ruling(NamedTuple):
+    counts: bool
+    why: str
+
+
+_FAILURE = Ruling(True, "")
+
+
+@dataclass(frozen=True)
+class Gate:
+    min_checked: float = MIN_CHECKED
+    baseline: Baseline | None = None
+    known: Known | None = None
+
+    def check(self, name: str, options: Options) -> None:
+        """Refuses a baseline that cannot judge this run."""
+        if self.baseline is None:
+            return
+        record = self.baseline.record
+        if record.state and record.name == name:
+            raise UsageError(f"the run {name} cannot be its own baseline, which would excuse every failure")
+        if not self.baseline:
+            raise UsageError(f"the baseline {record.name} has no verdicts")
+        if differing := records.differences(record.settings, records.settings_of(options)):
+            raise UsageError(
+                f"the baseline {record.name} was judged under other settings ({differing}): "
+                "use its settings, or make a new baseline"
+            )
+
+    def to_json(self) -> dict[str, Any]:
+        """What finds the same gate again from another folder."""
+        facts: dict[str, Any] = {"min_checked": self.min_checked}
+        if self.baseline is not None:
+            record = self.baseline.record
+            facts["baseline"] = record.name if record.state else str(Path(record.name).absolute())
+        if self.known:
+            facts["known"] = str(self.known.path.absolute())
+        return facts
+
+    def rule(self, result: Result) -> Ruling | None:
+        """None for a case that neither fails nor has regressed."""
+        ruling = _FAILURE if result.fails else None
+        if self.baseline is not None:
+            change = self.baseline.change(result)
+            if change and (change in REGRESSIONS or result.fails):
+                ruling = Ruling(change in REGRESSIONS, MEANING[change])
+        if ruling and self.known and (entries := self.known.about(result)):
+            return Ruling(False, f"known: {entries[0].reason}")
+        return ruling
+
+
+@dataclass
+class Review:
+    """A run, as a gate sees it."""
+
+    state: RunState
+    gate: Gate
+    against: Groups = field(default_factory=Groups)
+    excused: Groups = field(default_factory=Groups)
+    changes: Counter[Change | None] = field(default_factory=Counter)
+    # Cases of the baseline that the run lacks.
+    vanished: int = 0
+    # Known failures that no longer fail, each with what has become of it.
+    stale: list[tuple[Entry, str]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, database: Database, state: RunState, gate: Gate) -> "Review":
+        review, baseline, known = cls(state, gate), gate.baseline, gate.known
+        needs_all = baseline is not None or (known and not all(entry.is_group for entry in known.entries.values()))
+        met, needed, shared = {}, set(), 0
+        if needs_all or state.tally.failing:
+            for result in results.read(database, state.run, Filter(failing=not needs_all)):
+                if ruling := gate.rule(result):
+                    (review.against if ruling.counts else review.excused).add(result, ruling.why)
+                if baseline is not None:
+                    review.changes[baseline.change(result)] += 1
+                    shared += result.id in baseline
+                for entry in known.about(result) if known else ():
+                    met[entry.id] = result.verdict
+                    if ruling:
+                        needed.add(entry.id)
+        if baseline is not None:
+            review.vanished = count_vanished(database, state, baseline, shared)
+        if known and state.complete:
+            review.stale = [(e, _fate(e, met.get(e.id))) for e in known.entries.values() if e.id not in needed]
+        return review
+
+    @property
+    def shortfall(self) -> str | None:
+        return self.state.shortfall(self.gate.min_checked)
+
+    @property
+    def exit_code(self) -> Exit:
+        return self.state.exit_code(self.gate.min_checked, self.against.cases)
+
+
+def count_vanished(database: Database, state: RunState | None, baseline: Baseline, shared: int) -> int:
+    """`shared` cases of the baseline have a verdict now. Those that still wait for one have not vanished."""
+    if state and not state.complete:
+        with database.read() as conn:
+            shared += sum(case in baseline for case in results.unfinished_ids(conn, state.run))
+    return len(baseline) - shared
+
+
+def _fate(entry: Entry, verdict: str | None) -> str:
+    if entry.is_group:
+        return "no case of this run fails so"
+    return f"its verdict is {verdict}" if verdict else "it is not in this run"

@@ -1,0 +1,91 @@
+"""Decides what a dead executor means, by running the case again in fresh ones.
+
+The stage in which a process dies proves little: the other side, or an earlier case, may have corrupted memory.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from apitest.core.interruptions import KilledOutside
+from apitest.core.verdicts import Flaky, Outcome, Role, Verdict
+from apitest.store.runs import StoredCase
+from apitest.supervisor.watch import Death, End
+
+# Runs cases in a fresh executor, with one side or both, and gives the last one's outcome or the first death.
+Trial = Callable[[Sequence[StoredCase], Role | None], Outcome | Death]
+
+_WHO = {
+    Role.SUBJECT: "the subject",
+    Role.REFERENCE: "the reference",
+    Role.JUDGE: "the comparison",
+    Role.INPUTS: "making the inputs",
+    Role.CONFIG: "the executor",
+}
+_SUBJECTS = {End.CRASH: Verdict.CRASH, End.DEVICE_FAULT: Verdict.DEVICE_ERROR, End.HANG: Verdict.TIMEOUT}
+# The ends that something other than the running stage may have prepared.
+_TO_CONFIRM = (End.CRASH, End.DEVICE_FAULT)
+
+
+def _what(death: Death) -> str:
+    return f"met a device fault ({death.cause})" if death.end == End.DEVICE_FAULT else death.cause
+
+
+def blame(death: Death, role: Role | None = None) -> Outcome:
+    """The outcome that a death stands for, if `role`, or else its stage, is to be believed."""
+    role = role or death.role
+    if death.end == End.OUTSIDE:
+        raise KilledOutside(f"its executor {death.cause}")
+    if death.end == End.OUT_OF_MEMORY:
+        verdict = Verdict.OOM
+    elif role == Role.SUBJECT:
+        verdict = _SUBJECTS[death.end]
+    else:
+        verdict = Verdict.BAD_INPUT if role == Role.INPUTS else Verdict.REFERENCE_ERROR
+    stage = death.stage if role == death.role else role
+    message = death.cause if verdict == Verdict.DEVICE_ERROR else f"{_WHO[role]} {_what(death)}"
+    details = {"fatal": True} if verdict == Verdict.REFERENCE_ERROR else {}
+    return Outcome(verdict, stage, message, details, death.seconds, death.output)
+
+
+def explain(death: Death, case: StoredCase, before: Sequence[StoredCase], trial: Trial, two_sided: bool) -> Outcome:
+    """The outcome of a case whose executor died. `before` are the cases that the executor had run."""
+    if death.end not in _TO_CONFIRM:
+        return blame(death)
+    for side in (Role.SUBJECT, Role.REFERENCE) if two_sided else (Role.SUBJECT,):
+        alone = trial([case], side)
+        if isinstance(alone, Death):
+            # With one side running, only the inputs come before it.
+            return blame(alone, Role.INPUTS if alone.role == Role.INPUTS else side)
+    together = trial([case], None)
+    if isinstance(together, Death):
+        return _unconfirmed(together) if together.end in _TO_CONFIRM else blame(together)
+    return _flaky(together, death, [*before, case], trial, two_sided)
+
+
+def _unconfirmed(death: Death) -> Outcome:
+    outcome = blame(death)
+    return replace(outcome, message=f"{outcome.message}, but neither side does so alone", flaky=Flaky.UNEXPLAINED)
+
+
+def _flaky(outcome: Outcome, death: Death, cases: Sequence[StoredCase], trial: Trial, two_sided: bool) -> Outcome:
+    def dies(side: Role | None) -> bool:
+        result = trial(cases, side)
+        if isinstance(result, Death) and result.end == End.OUTSIDE:
+            blame(result)
+        return isinstance(result, Death) and result.end in _TO_CONFIRM
+
+    flaky = Flaky.UNEXPLAINED
+    if len(cases) > 1 and dies(Role.SUBJECT):
+        finding = "the subject alone dies again when the cases before it are replayed"
+    elif len(cases) > 1 and two_sided and dies(Role.REFERENCE):
+        flaky, finding = (Flaky.REFERENCE, "the reference alone dies again when the cases before it are replayed")
+    else:
+        finding = "it did not come back, with or without the cases before it"
+    note = f"its executor {_what(death)} once, in {death.stage}; {finding}"
+    return replace(
+        outcome,
+        message="\n".join(filter(None, (outcome.message, note))),
+        details=outcome.details | {"after": [case.line for case in cases[:-1]]},
+        output=death.output,
+        flaky=flaky,
+    )

@@ -1,0 +1,186 @@
+"""Follows an executor through one job: gathers outcomes, holds the time limit, and sees how it dies."""
+
+import json
+import logging
+import os
+import select
+import signal
+import socket
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+import psutil
+
+from apitest.core.interruptions import DeviceDown, Postponed, Refused, StartFailed
+from apitest.core.verdicts import Outcome, Role, Verdict
+from apitest.devices import host
+from apitest.executor.protocol import Job, forget_middle, read_output
+from apitest.supervisor.process import TICK, ExecutorProcess
+
+# Where the stacks of an executor that overran its start go.
+stacks_log = logging.getLogger("apitest.stacks")
+
+# An executor that stays stopped this long counts as killed from outside.
+_FROZEN_SECONDS = 10.0
+# Paddle's crash handler allocates, and so can hang on the very heap that the fault broke.
+_DYING_SECONDS = 5.0
+_DYING_MARK = "Fatal Python error: "
+_SANITIZED_MIB = 64
+_OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+
+
+class End(Enum):
+    CRASH = auto()
+    # It lives, but a device fault has made it useless, or the sanitizer has a finding.
+    DEVICE_FAULT = auto()
+    HANG = auto()
+    OUT_OF_MEMORY = auto()
+    OUTSIDE = auto()
+
+
+@dataclass(frozen=True)
+class Death:
+    end: End
+    cause: str
+    stage: str
+    output: str
+    seconds: float
+
+    @property
+    def role(self) -> Role:
+        return Role.of(self.stage)
+
+
+class Listener(Protocol):
+    def on_ready(self, build: str, plugin_digest: str) -> None: ...
+
+    def on_outcome(self, outcome: Outcome) -> None: ...
+
+    def on_tick(self, memory_in_use: int) -> None:
+        """Called several times a second. It may raise, to end the job."""
+
+
+def run(process: ExecutorProcess, job: Job, timeout: float, listener: Listener) -> Death | None:
+    """Runs a job to its end, or to the executor's. A death is that of the first case without an outcome."""
+    process.usable = False  # until it says that it is done
+    return _Watch(process, job, timeout, listener).follow()
+
+
+class _Watch:
+    """One job's course. Time is counted in ticks, so a pause of either process is charged to nobody."""
+
+    def __init__(self, process: ExecutorProcess, job: Job, timeout: float, listener: Listener) -> None:
+        self.process = process
+        self.job = job
+        self.timeout = timeout
+        self.listener = listener
+        self.unsent = memoryview(json.dumps({"kind": "job", "job": vars(job)}).encode() + b"\n")
+        self.ready = self.done = False
+        self.fault: Death | None = None
+        self.spent: defaultdict[str, float] = defaultdict(float)
+        self.oom_kills = host.oom_kills()
+
+    def follow(self) -> Death | None:
+        process = self.process
+        ticked = time.monotonic()
+        while True:
+            self.feed()
+            process.wait()
+            alive = process.alive
+            self.read()
+            if self.done or self.fault:
+                return self.fault
+            if not alive:
+                return self.died(*self.how_it_ended())
+            if (elapsed := time.monotonic() - ticked) >= TICK:
+                if overrun := self.charge(min(elapsed, 5 * TICK)):
+                    return self.died(*overrun)
+                self.listener.on_tick(process.memory_in_use())
+                ticked = time.monotonic()
+
+    def feed(self) -> None:
+        """Sends what the socket takes of the job: an executor that is still starting reads nothing."""
+        link = self.process.channel.link
+        room = select.poll()
+        room.register(link, select.POLLOUT)
+        with suppress(OSError):
+            while self.unsent and room.poll(TICK * 1000):
+                self.unsent = self.unsent[link.send(self.unsent, socket.MSG_DONTWAIT) :]
+
+    def read(self) -> None:
+        for message in self.process.channel.receive(wait=False):
+            kind = message["kind"]
+            if kind == "outcome":
+                verdict, *rest = message["outcome"]
+                self.spent.clear()
+                self.listener.on_outcome(Outcome(Verdict(verdict), *rest))
+            elif kind == "ready":
+                self.ready = True
+                self.spent.clear()
+                self.process.resting_memory = self.process.resting_memory or self.process.resident()
+                self.listener.on_ready(message["build"], message["plugin_digest"])
+            elif kind == "done":
+                self.done = True
+                self.process.usable = not message["spent"]
+            elif kind == "device_fault":
+                self.fault = Death(End.DEVICE_FAULT, *message["death"])
+            elif kind == "down":
+                raise DeviceDown(message["message"])
+            elif kind == "refused":
+                raise Refused(message["message"])
+            else:
+                raise Postponed(message["message"])
+
+    def charge(self, seconds: float) -> tuple[End, str] | None:
+        """Books a tick to whoever has the executor, and says if that is one too many."""
+        process = self.process
+        if not process.launch.prefix:
+            forget_middle(process.output)
+        elif os.fstat(process.output).st_size > _SANITIZED_MIB << 20:
+            raise Postponed(f"it printed over {_SANITIZED_MIB} MiB under the sanitizer, whose output is never cut")
+        if process.status() == psutil.STATUS_STOPPED:
+            account, limit = "frozen", _FROZEN_SECONDS
+            overrun = End.OUTSIDE, "was stopped by a signal"
+        elif not self.ready:
+            account, limit = "start", process.start_seconds
+            overrun = End.HANG, f"was not ready in {limit:g} s"
+        elif _DYING_MARK in read_output(process.output):
+            account, limit = "dying", _DYING_SECONDS
+            overrun = End.CRASH, "hung in its crash handler"
+        else:
+            account = process.board.role
+            # The limit is the user's for the two sides. Our own steps must not fail a case that is merely large.
+            theirs = account in (Role.SUBJECT, Role.REFERENCE) or self.job.sync_late
+            limit = self.timeout if theirs else max(self.timeout, 600)
+            overrun = End.HANG, f"ran past the limit of {limit:g} s"
+        self.spent[account] += seconds
+        return overrun if self.spent[account] > limit else None
+
+    def how_it_ended(self) -> tuple[End, str]:
+        code = self.process.code
+        if code is None:
+            return End.OUTSIDE, "lost its fork server"
+        if code >= 0:
+            return End.CRASH, f"exited with status {code}"
+        if code == -signal.SIGKILL and host.oom_kills() > self.oom_kills:
+            return End.OUT_OF_MEMORY, "was killed by the kernel for want of memory"
+        name = signal.Signals(-code).name if -code in tuple(signal.Signals) else f"signal {-code}"
+        return End.OUTSIDE if -code in _OUTSIDE_SIGNALS else End.CRASH, f"died of {name}"
+
+    def died(self, end: End, cause: str) -> Death:
+        process = self.process
+        output = read_output(process.output)
+        if not self.ready and end != End.OUTSIDE:
+            last = output.strip().rpartition("\n")[2][:300]
+            if end == End.HANG and stacks_log.isEnabledFor(logging.INFO):
+                process.print_stacks()
+                stacks_log.info("an executor %s:\n%s", cause, read_output(process.output) or "it printed nothing")
+            raise StartFailed(f"the executor {cause} while starting{f': {last}' if last else ''}")
+        if end == End.CRASH and any(sign in output for sign in ("std::bad_alloc", "\nMemoryError")):
+            end = End.OUT_OF_MEMORY
+        stage = process.board.stage if self.ready else Role.CONFIG
+        return Death(end, cause, stage, output, sum(self.spent.values()))
