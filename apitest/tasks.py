@@ -22,8 +22,7 @@ from apitest.core.settings import Settings
 from apitest.scheduling import pools, upkeep
 from apitest.store import leases
 from apitest.store.database import Database, Unavailable
-from apitest.supervisor.leases import Supervisor
-from apitest.supervisor.slot import Station
+from apitest.supervisor.leases import Station, Supervisor
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from apitest.cases.sources import to_case
 from apitest.core.options import Options
+from apitest.core.results import Result
 from apitest.reports import log_folder
-from apitest.store.results import Result
 
 FRESH = 5000
 

@@ -62,16 +62,16 @@ def write_scripts(arguments: argparse.Namespace) -> list[dict]:
     from apitest.bugs.repro import reproduce, script_writer
     from apitest.cli.shared import connect
     from apitest.store import results, runs
-    from apitest.supervisor import runner
+    from apitest.supervisor.here import runner_here
 
-    settings, database = connect()
+    database = connect()[1]
     with database.read() as conn:
         run = runs.named(conn, arguments.run)
     groups = Groups(results.read(database, run, results.Filter(failing=True, apis=arguments.api))).ranked()
     rows = []
-    with runner.opened(settings, run.options, run.device_kind) as shop:
+    with runner_here(run.options, run.device_kind) as runner:
         for case in (group.smallest for group in groups if group.smallest.verdict != "bad_config"):
-            found = reproduce.reproduce(shop, case, arguments.budget, arguments.folder, f"{case.group}.npz")
+            found = reproduce.reproduce(runner, case, arguments.budget, arguments.folder, f"{case.group}.npz")
             row = {"group": case.group, "api": case.api, "doubt": found.doubt, "trials": found.trials}
             if script := found.script:
                 path, outcome = arguments.folder / f"{case.group}.py", script.fault.outcome

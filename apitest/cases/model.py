@@ -5,7 +5,7 @@ slice or `Ellipsis`.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +38,9 @@ PYTHON_TYPES = {
     "numpy.bool_": "bool",
     **{f"numpy.{name}": name for name in ITEM_BYTES if not name.startswith(("bfloat", "float8"))},
 }
+
+# The way to a value in a call: the argument's place, and then places in lists and slices.
+Where = tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,17 +89,36 @@ class Call:
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
 
-    def tensors(self) -> Iterator[TensorSpec]:
-        """Every tensor among the arguments, however deep, from left to right."""
-        return tensors_in((*self.args, *self.kwargs.values()))
+    def changed(self, change: Callable[[Any, Where], Any], *kinds: type) -> "Call":
+        """With `change` applied to each value of these kinds, or of any, however deep."""
+        given = [walk(value, change, kinds, (at,)) for at, value in enumerate((*self.args, *self.kwargs.values()))]
+        count = len(self.args)
+        return Call(self.api, tuple(given[:count]), dict(zip(self.kwargs, given[count:], strict=True)))
+
+    def values(self, *kinds: type) -> list[tuple[Any, Where]]:
+        found: list[tuple[Any, Where]] = []
+
+        def note(value: Any, where: Where) -> Any:
+            found.append((value, where))
+            return value
+
+        for at, value in enumerate((*self.args, *self.kwargs.values())):
+            walk(value, note, kinds, (at,))
+        return found
+
+    def tensors(self) -> list[TensorSpec]:
+        return [tensor for tensor, _ in self.values(TensorSpec)]
 
 
-def tensors_in(values: list[Any] | tuple[Any, ...]) -> Iterator[TensorSpec]:
-    for value in values:
-        kind = type(value)
-        if kind is TensorSpec:
-            yield value
-        elif kind is list or kind is tuple:
-            yield from tensors_in(value)
-        elif kind is slice:
-            yield from tensors_in((value.start, value.stop, value.step))
+def walk(value: Any, change: Callable[[Any, Where], Any], kinds: tuple[type, ...], where: Where = ()) -> Any:
+    """An argument with each value of these kinds, or of any, changed: from left to right, a list after its items."""
+    kind = type(value)
+    if kind is list or kind is tuple:
+        # Lists of plain numbers are most of what a line holds, so they cost no call.
+        skipped = int if kinds and int not in kinds else None
+        items = enumerate(value)
+        value = kind([each if type(each) is skipped else walk(each, change, kinds, (*where, at)) for at, each in items])
+    elif kind is slice:
+        parts = enumerate((value.start, value.stop, value.step))
+        value = slice(*[walk(each, change, kinds, (*where, at)) for at, each in parts])
+    return change(value, where) if kind in kinds or not kinds else value

@@ -28,8 +28,7 @@ def derive(
     from apitest import catalog
     from apitest.cases import sources as reading
     from apitest.cases.printing import case_id, print_call
-    from apitest.generate.derive import derived
-    from apitest.generate.oracle import Oracle
+    from apitest.generate.derive import asking_reference, derived
 
     if kind is Kind.BIG_TENSOR:
         elements = elements or 2**31
@@ -39,7 +38,7 @@ def derive(
     read: set[str] = set()
     printed: set[str] = set()
     refused = barren = 0
-    with Oracle(plugin or []) as oracle:
+    with asking_reference(plugin or []) as ask:
         for case in map(catalog.screened, given.cases()):
             if case.id in read:
                 continue
@@ -47,7 +46,7 @@ def derive(
             if case.call is None:
                 refused += 1
                 continue
-            made = {case_id(call): call for call in derived(case.call, oracle, elements)}
+            made = {case_id(call): call for call in derived(case.call, ask, elements)}
             barren += not made
             sys.stdout.writelines(f"{print_call(call)}\n" for key, call in made.items() if key not in printed)
             sys.stdout.flush()

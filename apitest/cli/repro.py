@@ -4,6 +4,7 @@ import logging
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,8 +16,8 @@ from apitest.core.errors import UsageError
 from apitest.core.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from apitest.store.results import Result
-    from apitest.supervisor.runner import Workshop
+    from apitest.core.results import Result
+    from apitest.supervisor.runner import Runner
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +45,10 @@ def repro(
     from apitest.bugs.repro import choosing
     from apitest.core import builds
     from apitest.store import runs
-    from apitest.supervisor import runner
+    from apitest.supervisor.here import runner_here
 
     limit = seconds("--budget", budget)
-    settings, database = connect()
+    database = connect()[1]
     with database.read() as conn:
         source = runs.named(conn, run)
     if source.options.workload is not None:
@@ -63,19 +64,19 @@ def repro(
         files.check_writable(output)
     if source.build not in (None, builds.current()):
         log.warning("the build here, %s, is not the run's, %s", builds.current(), source.build)
-    with runner.opened(settings, source.options, devices or source.device_kind) as shop:
+    with runner_here(replace(source.options, record=None), devices or source.device_kind) as runner:
         if dump:
-            _dump(shop, chosen, dump)
+            _dump(runner, chosen, dump)
         if chosen.fails:
-            _write_script(shop, chosen, limit, output)
+            _write_script(runner, chosen, limit, output)
         else:
             log.warning("the case did not fail (it is %s), so there is no script", chosen.verdict)
 
 
-def _dump(workshop: "Workshop", case: "Result", folder: Path) -> None:
+def _dump(runner: "Runner", case: "Result", folder: Path) -> None:
     from apitest.bugs.repro import dump
 
-    paths, trouble = dump.save(workshop, case.case, folder)
+    paths, trouble = dump.save(runner, case.case, folder)
     print(f"Saved {', '.join(map(str, paths)) or 'nothing'}.", file=sys.stderr)
     if trouble:
         log.warning("the dump ends early: %s", trouble.message.partition("\n")[0])
@@ -83,12 +84,12 @@ def _dump(workshop: "Workshop", case: "Result", folder: Path) -> None:
         raise typer.Exit(3)
 
 
-def _write_script(workshop: "Workshop", case: "Result", limit: float, output: Path | None) -> None:
+def _write_script(runner: "Runner", case: "Result", limit: float, output: Path | None) -> None:
     from apitest.bugs.repro import reproduce, script_writer
 
     companion = Path(f"repro-{case.id}.npz")
     with tempfile.TemporaryDirectory(prefix="apitest-repro-") as folder:
-        found = reproduce.reproduce(workshop, case, limit, Path(folder), companion.name)
+        found = reproduce.reproduce(runner, case, limit, Path(folder), companion.name)
         if script := found.script:
             if output:
                 with files.replacing(output) as stream:

@@ -3,6 +3,7 @@
 import logging
 import os
 import platform
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,10 @@ import yaml
 from apitest.bugs.repro import dump
 from apitest.core import files
 from apitest.core.options import Check, Options
-from apitest.core.settings import Settings
+from apitest.core.results import Result
 from apitest.core.verdicts import Role, Verdict
 from apitest.reports.log_folder.classes import class_of
-from apitest.store.results import Result
-from apitest.supervisor import runner
+from apitest.supervisor.here import runner_here
 
 log = logging.getLogger(__name__)
 
@@ -25,15 +25,15 @@ _FORMAT = 1
 _VARIABLES = ("FLAGS_", "CUDA_VISIBLE_DEVICES")
 
 
-def write(folder: Path, result: Result, settings: Settings, options: Options, devices: str) -> None:
+def write(folder: Path, result: Result, options: Options, devices: str) -> None:
     """The case runs once more, on the same inputs."""
     for name in (ABOUT, *dump.FILES):
         with files.writing(folder):
             (folder / name).unlink(missing_ok=True)  # another case's file must not pass for this one's
     paths: list[Path] = []
     if result.verdict != Verdict.BAD_CONFIG:
-        with runner.opened(settings, options, devices) as shop:
-            paths, trouble = dump.save(shop, result.case, folder)
+        with runner_here(replace(options, record=None), devices) as runner:
+            paths, trouble = dump.save(runner, result.case, folder)
         if trouble:
             log.warning("the dump is cut short: %s", trouble.message.partition("\n")[0])
     variables = {name: value for name, value in (os.environ | options.env).items() if name.startswith(_VARIABLES)}
@@ -61,7 +61,7 @@ def write(folder: Path, result: Result, settings: Settings, options: Options, de
 
 
 def _stages(result: Result, options: Options) -> list[dict[str, str]]:
-    """The course of the case, up to the stage that decided it."""
+    """The stages of the case, up to the stage that decided it."""
     roles = [role for role in Role if role != Role.REFERENCE or options.check != Check.SMOKE]
     before = roles[: roles.index(Role.of(result.stage))] if Role.of(result.stage) in roles else roles
     stages = [{"name": role.value, "status": "ran"} for role in before]

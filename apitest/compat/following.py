@@ -9,6 +9,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from apitest.compat.limits import RUN_KILLS, Limits
+from apitest.core.results import Result
 from apitest.core.settings import Settings
 from apitest.reports.log_folder import LogFolder, entries
 from apitest.reports.log_folder.classes import TORCH_ERROR, class_of
@@ -108,7 +109,7 @@ class Follower:
             say("".join(entries.block(each, options, with_output=self._single) for each in shown))
         self._since = (state.tally.last_at or 0.0) - _OVERLAP_SECONDS
 
-    def _is_shown(self, result: results.Result) -> bool:
+    def _is_shown(self, result: Result) -> bool:
         if result.fails or class_of(result) == TORCH_ERROR:
             return True
         return self._status and (self._single or "timings" in result.details)

@@ -118,7 +118,7 @@ def run(flags: Flags) -> int:
         return 0
     (result,) = results.read(database, state.run)
     if flags.use_dump:
-        dump.write(dump_folder, result, settings, options, place.devices)
+        dump.write(dump_folder, result, options, place.devices)
     return int(class_of(result) in _FATAL)
 
 

@@ -1,29 +1,33 @@
-"""Ends of a batch that are not verdicts."""
+"""Ends of the work on a case that are not verdicts."""
 
 
-class Interrupted(Exception):
+class NoVerdict(Exception):
+    """The case is left without a verdict, since what happened says nothing of it."""
+
+
+class Interrupted(NoVerdict):
     """The run was cancelled or the worker is stopping. What is unfinished is handed back."""
 
 
-class SlotLost(Exception):
+class SlotLost(NoVerdict):
     """The slot's processes could not be ended. It is retired, and keeps its memory."""
 
 
-class StartFailed(Exception):
+class StartFailed(NoVerdict):
     """An executor died or hung before it was ready."""
 
 
-class DeviceDown(Exception):
+class DeviceDown(NoVerdict):
     """The device says that it is unavailable, or failed the canary. It is quarantined."""
 
 
-class Refused(Exception):
+class Refused(NoVerdict):
     """The run's settings cannot work on this worker, such as a plugin that is not installed."""
 
 
-class KilledOutside(Exception):
+class KilledOutside(NoVerdict):
     """Something other than the case killed its process. The case goes to the back."""
 
 
-class Postponed(Exception):
+class Postponed(NoVerdict):
     """A fault of the service or its surroundings. The case stays unfinished until the run is resumed."""

@@ -67,6 +67,9 @@ class Options:
                     f"{flag} {side!r} is no side: use paddle, torch, paddle-static or paddle-cinn, "
                     "each with an optional :DEVICE, or recorded:URL"
                 )
+        for flag, value, choices in (("--check", self.check, Check), ("--inputs", self.inputs, Inputs)):
+            if value not in set(choices):
+                raise UsageError(f"{flag} {value!r} is none of {', '.join(choices)}")
         self._settle_recordings()
         if not 0 < self.timeout < math.inf:
             raise UsageError("--timeout must be a number of seconds above 0")
@@ -106,6 +109,10 @@ class Options:
     def frameworks(self) -> set[str]:
         """What the executor must import. Torch is always among them: it makes the inputs."""
         return {"torch", "paddle"} if any(side.startswith("paddle") for side in self.sides) else {"torch"}
+
+    @property
+    def needs_gpu(self) -> bool:
+        return self.dual_gpu or any(side.endswith(":gpu") for side in self.sides)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

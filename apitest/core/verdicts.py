@@ -1,8 +1,11 @@
-"""What can be said of a case, and where in its course that was found."""
+"""What can be said of a case, and in which stage that was found."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
+
+from apitest.core import wording
+from apitest.core.findings import Finding
 
 
 class Verdict(StrEnum):
@@ -60,7 +63,7 @@ def fails(verdict: str, flaky: str | None) -> bool:
 
 @dataclass(slots=True)
 class Outcome:
-    """The result of one case. `details` holds JSON values only, such as errors and timings."""
+    """The result of one case. `details` holds JSON values only, such as its finding and timings."""
 
     verdict: Verdict
     stage: str
@@ -69,3 +72,11 @@ class Outcome:
     seconds: float = 0.0
     output: str = ""
     flaky: Flaky | None = None
+
+    @classmethod
+    def of(cls, verdict: Verdict, finding: Finding, stage: str = "judge") -> "Outcome":
+        return cls(verdict, stage, wording.message(finding), finding.details())
+
+    @property
+    def finding(self) -> Finding | None:
+        return Finding.read(self.details)

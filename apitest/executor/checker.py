@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import importlib.util
 import warnings
 from collections.abc import Callable
 from hashlib import blake2b
@@ -17,19 +16,11 @@ from apitest.core.verdicts import Outcome, Role, Verdict
 
 if TYPE_CHECKING:
     from apitest.executor.inputs.case import Case
-    from apitest.executor.sides.pair import Sides
 
 
 def preload(frameworks: set[str]) -> None:
     """Imports, before any fork, what each executor would otherwise import for itself."""
-    modules = [
-        "torch",
-        "apitest.executor.sides.pair",
-        "apitest.executor.checks.accuracy",
-        "apitest.executor.checks.smoke",
-    ]
-    if "paddle" in frameworks:
-        modules.append("apitest.executor.sides.paddle")
+    modules = ["torch", "apitest.executor.checks", *["apitest.executor.sides.paddle"] * ("paddle" in frameworks)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Paddle warns on import of a compiler cache that it does not need
         for module in modules:
@@ -47,14 +38,12 @@ class Checker:
         preload(options.frameworks)
         for plugin in options.plugins:
             catalog.load_plugin(plugin)
-        module = f"{__package__}.checks.{options.check}"
-        if options.check not in set(Check) or not importlib.util.find_spec(module):
-            raise UsageError(f"this release has no check named {options.check}")
-        self._check = importlib.import_module(module).check
+        from apitest.executor.checks import CHECKS
+        from apitest.executor.sides.pair import Sides
+
+        self._check = CHECKS[options.check]
         self._seed = options.seed
-        self.sides: Sides = importlib.import_module(f"{__package__}.sides.pair").Sides(
-            options, device, announce, offloaded
-        )
+        self.sides = Sides(options, device, announce, offloaded)
 
     def run(self, call: Call, case_id: str, only: Role | None = None) -> Outcome:
         """With `only`, just that side is run, to see whether it dies or fits by itself."""

@@ -1,17 +1,9 @@
-"""Lists the catalog beside the installed Paddle's operators. It imports Paddle, so it runs as a program.
-
-Its arguments are the file to write, as JSON, and the plugins to load.
-"""
-
-import importlib.util
-import json
-import sys
-from pathlib import Path
+"""Lists the catalog beside the installed Paddle's operators."""
 
 from apitest import catalog
 from apitest.catalog import Entry
-from apitest.core.errors import UsageError
-from apitest.executor.checker import preload
+from apitest.core.verdicts import Outcome, Verdict
+from apitest.executor.checker import Checker
 
 _PUBLIC = (
     *("", ".Tensor", ".nn.functional", ".linalg", ".fft", ".signal", ".vision.ops", ".geometric"),
@@ -48,17 +40,6 @@ def _row(api: str) -> dict[str, str | None]:
     return {"api": api, "family": family, "judged_by": _judged_by(entry)}
 
 
-def main(path: str, *plugins: str) -> None:
-    has_paddle = bool(importlib.util.find_spec("paddle"))
-    try:
-        preload({"paddle"} if has_paddle else set())
-        for plugin in plugins:
-            catalog.load_plugin(plugin)
-    except UsageError as error:
-        sys.exit(str(error))
-    apis = {*catalog.entries(), *(_operators() if has_paddle else ())}
-    Path(path).write_text(json.dumps({"has_paddle": has_paddle, "rows": [_row(api) for api in sorted(apis)]}))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def perform(checker: Checker) -> Outcome:
+    apis = {*catalog.entries(), *(_operators() if "paddle" in checker.sides.options.frameworks else ())}
+    return Outcome(Verdict.PASS, "judge", details={"rows": [_row(api) for api in sorted(apis)]})

@@ -1,4 +1,4 @@
-"""The action that writes a case's tensors to files."""
+"""Writes a case's tensors to files."""
 
 import json
 from pathlib import Path
@@ -9,12 +9,11 @@ from torch import Tensor
 
 from apitest.cases.grammar import parse
 from apitest.cases.printing import case_id
-from apitest.core.options import Check
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.checker import Checker
+from apitest.executor.compare.values import dtype_name
 from apitest.executor.inputs.case import Case
 from apitest.executor.sides.base import Result
-from apitest.executor.sides.torch import TorchSide
 
 _FORMAT = 1
 
@@ -25,19 +24,16 @@ def as_array(tensor: Tensor) -> np.ndarray[Any, Any]:
     return (tensor.float() if dtype_name(tensor).startswith(("bfloat", "float8")) else tensor).numpy(force=True)
 
 
-def dtype_name(tensor: Tensor) -> str:
-    return str(tensor.dtype).removeprefix("torch.")
-
-
 def perform(checker: Checker, line: str, paths: list[str]) -> Outcome:
     call, sides = parse(line), checker.sides
     case = checker.prepare(call, case_id(call))
     if isinstance(case, Outcome):
         return case
-    translated = sides.options.check != Check.SMOKE and (case.entry or not isinstance(sides.reference, TorchSide))
     try:
         _write(paths[0], {item.label: item.value for item in case.inputs}, line)
-        for path, side in zip(paths[1:], [sides.subject, *([sides.reference] if translated else [])], strict=False):
+        for path, side in zip(
+            paths[1:], [sides.subject, *([sides.reference] if sides.has_reference(case) else [])], strict=False
+        ):
             result = side.run(case)
             sides.announce("judge")
             _write(path, _named(case, result), line, result.failure.message if result.failure else None)
@@ -47,10 +43,8 @@ def perform(checker: Checker, line: str, paths: list[str]) -> Outcome:
 
 
 def _named(case: Case, result: Result) -> dict[str, Any]:
-    named = {f"output {index}": value for index, value in enumerate(result.outputs)}
-    named |= {f"gradient of output {index}": value for index, value in case.fed.items() if result.gradients}
-    named |= {f"gradient of {case.inputs[index].label}": value for index, value in result.gradients.items()}
-    return named | {f"{case.inputs[index].label} after the call": value for index, value in result.changed.items()}
+    fed = {f"gradient of output {index}": value for index, value in case.fed.items() if result.gradients}
+    return result.named(case) | fed
 
 
 def _write(path: str, values: dict[str, Any], line: str, raised: str | None = None) -> None:

@@ -20,7 +20,8 @@ from apitest.core import builds
 from apitest.core.processes import die_with_parent, kill_group
 from apitest.devices import vendors
 from apitest.executor import boot
-from apitest.executor.main import preload, serve
+from apitest.executor.checker import preload
+from apitest.executor.main import serve
 from apitest.executor.protocol import Channel, Descriptors, Launch
 
 _PEER = struct.Struct("iII")

@@ -3,7 +3,6 @@
 import ctypes
 import faulthandler
 import hashlib
-import importlib
 import json
 import os
 import resource
@@ -14,32 +13,34 @@ import time
 import traceback
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from apitest.cases.grammar import parse
+from apitest.core import framework_messages
 from apitest.core.errors import UsageError
 from apitest.core.interruptions import DeviceDown, Postponed
 from apitest.core.options import Options
 from apitest.core.processes import die_with_parent, libc, trace_crashes
 from apitest.core.verdicts import Outcome, Role, Verdict
-from apitest.executor import canary, memory_caps
-from apitest.executor.protocol import MAX_MESSAGE, OUTPUT_PART, Board, Channel, Descriptors, Job, Launch, read_output
-from apitest.supervisor import sanitizer
-
-if TYPE_CHECKING:
-    from apitest.executor.checker import Checker
+from apitest.executor import memory_caps
+from apitest.executor.checker import Checker, preload
+from apitest.executor.protocol import (
+    MAX_MESSAGE,
+    OUTPUT_PART,
+    Board,
+    Channel,
+    Descriptors,
+    Job,
+    Launch,
+    output_since,
+    read_output,
+)
 
 # Waking the supervisor costs about as much as a small case, so it is woken only before the socket can fill.
 _MESSAGES_PER_BELL = 128
 _UNBUFFERED = 2
 # Under a sanitizer, an executor stops before its output is so long that the supervisor would end it.
 _SANITIZER_OUTPUT = 1 << 19
-
-
-def preload(frameworks: set[str]) -> None:
-    from apitest.executor import checker
-
-    checker.preload(frameworks)
 
 
 def main(launch: str, descriptors: str, build: str) -> None:
@@ -104,14 +105,12 @@ class _Executor:
         try:
             self.cap.open(job)
         except RuntimeError as error:
-            if self.launch.prefix or not canary.device_is_at_fault(error):
+            if self.launch.prefix or not framework_messages.device_is_at_fault(error):
                 self.refuse_if_found()
                 raise
             raise DeviceDown(f"it is unavailable: {str(error).splitlines()[0]}") from None
 
     def configure(self, job: Job) -> None:
-        from apitest.executor.checker import Checker
-
         if self.configured is None:
             self.open(job)
         announce = self.announce_sanitized if self.launch.prefix else self.board.announce
@@ -132,9 +131,9 @@ class _Executor:
     def listen(self) -> None:
         """Books what the sanitizer has printed to the stage that is ending."""
         if self.launch.prefix:
-            fresh, self.read_to = sanitizer.output_since(self.files.output, self.read_to)
+            fresh, self.read_to = output_since(self.files.output, self.read_to)
             self.printed += fresh
-            if fresh and not self.found and (finding := sanitizer.finding(self.printed)):
+            if fresh and not self.found and (finding := framework_messages.sanitizer_report(self.printed)):
                 self.found = finding, self.board.stage
 
     def take_output(self) -> str:
@@ -153,8 +152,6 @@ class _Executor:
                 self.configure(job)
             self.checker.sides.sync_late = job.sync_late
             self.cap.apply(job)
-            if job.canary and (complaint := canary.complaint(self.launch.cards)):
-                raise DeviceDown(f"it failed the canary: {complaint.splitlines()[0]}")
         except (UsageError, DeviceDown) as error:
             self.tell("down" if isinstance(error, DeviceDown) else "refused", message=str(error))
             return
@@ -172,8 +169,9 @@ class _Executor:
 
     def perform(self, case_id: str, line: str, job: Job) -> Outcome:
         if job.action:
-            module, arguments = job.action
-            return importlib.import_module(f"apitest.executor.{module}").perform(self.checker, line, **arguments)
+            from apitest.executor.actions import PERFORMERS
+
+            return PERFORMERS[job.action](self.checker, **job.arguments)
         return self.checker.run(parse(line), case_id, Role(job.only) if job.only else None)
 
     def judge(self, case_id: str, line: str, job: Job, ring: bool) -> bool:
@@ -183,6 +181,9 @@ class _Executor:
         began = time.perf_counter()
         try:
             outcome = self.perform(case_id, line, job)
+        except DeviceDown as error:
+            self.tell("down", message=str(error))
+            return False
         except Exception as error:
             ours = f"a fault in apitest itself: {traceback.format_exc()[-MAX_MESSAGE:]}"
             self.tell("fault", message=str(error) if isinstance(error, Postponed) else ours)

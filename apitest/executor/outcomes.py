@@ -1,13 +1,13 @@
 """The verdict when a side has raised, and the exception by which a judgement ends early."""
 
-import re
 from typing import Any, NoReturn
 
+from apitest.core import framework_messages
+from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.executor.failures import Failure, Kind
 from apitest.executor.inputs.case import Case
 
-_WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 _REFUSALS = (Kind.REFUSAL, Kind.DOCUMENTED)
 
 
@@ -19,8 +19,12 @@ class Concluded(Exception):
         self.evidence = evidence
 
 
-def mismatch(message: str, details: dict[str, Any] | None = None, evidence: Any = None) -> NoReturn:
-    raise Concluded(Outcome(Verdict.MISMATCH, "judge", message, details or {}), evidence)
+def mismatch(finding: Finding, evidence: Any = None) -> NoReturn:
+    raise Concluded(Outcome.of(Verdict.MISMATCH, finding), evidence)
+
+
+def unchecked(kind: FindingKind) -> Outcome:
+    return Outcome.of(Verdict.UNCHECKED, Finding(kind))
 
 
 def fatal(failure: Failure | None) -> Outcome | None:
@@ -46,7 +50,7 @@ def unaided(case: Case, subject: Failure) -> Outcome:
     elif case.entry is None or (case.obstacle and case.obstacle.kind is Kind.NO_INPUTS):
         note = case.obstacle.message if case.obstacle else "the catalog does not know what inputs it takes"
         return Outcome(Verdict.BAD_INPUT, subject.stage, f"{subject.message}\nThe inputs may be at fault: {note}")
-    elif case.entry.presumed and _WRONG_ARGUMENTS.search(subject.message):
+    elif case.entry.presumed and framework_messages.WRONG_ARGUMENTS.search(subject.message):
         verdict = Verdict.UNCHECKED  # it does not take what its public twin does
     else:
         verdict = Verdict.ERROR
@@ -64,22 +68,20 @@ def of_failures(case: Case, subject: Failure | None, reference: Failure | None) 
         return Outcome(Verdict.INVALID, subject.stage, f"{subject.message}\nThe reference: {reference.message}")
     if subject and subject.stage.endswith("forward") and reference.stage.endswith("backward"):
         return unaided(case, subject)
-    verdict, message = Verdict.REFERENCE_ERROR, reference.message
+    outcome = Outcome(Verdict.REFERENCE_ERROR, reference.stage, reference.message)
     if reference.kind is Kind.NO_INPUTS:
-        verdict = Verdict.BAD_INPUT
+        outcome.verdict = Verdict.BAD_INPUT
     elif reference.kind is Kind.DOCUMENTED:
-        verdict, message = (
-            Verdict.UNCHECKED,
-            f"the subject accepts a call that has no documented result: {message}",
-        )
+        outcome = Outcome.of(Verdict.UNCHECKED, Finding(FindingKind.UNDOCUMENTED, text=outcome.message), outcome.stage)
     elif reference.kind is Kind.UNJUDGED or (case.entry and case.entry.presumed):
-        verdict = Verdict.UNCHECKED
-    return Outcome(verdict, reference.stage, f"{message}\nThe subject: {subject.message}" if subject else message)
+        outcome.verdict = Verdict.UNCHECKED
+    outcome.message += f"\nThe subject: {subject.message}" if subject else ""
+    return outcome
 
 
 def _both_refuse(case: Case, subject: Failure, reference: Failure) -> bool:
     if reference.kind is Kind.UNBOUND:
-        return subject.kind is Kind.UNBOUND or subject.message.startswith("TypeError")
+        return subject.kind is Kind.UNBOUND or subject.message.startswith(TypeError.__name__)
     if reference.kind in (Kind.SLIP, Kind.NO_INPUTS):
         return subject.stage.endswith("forward") and case.lacks_a_tensor()
     late = reference.stage.endswith("backward") and not subject.stage.endswith("backward")

@@ -2,7 +2,7 @@
 
 import importlib
 
-from apitest.executor.main import preload
+from apitest.executor.checker import preload
 
 
 def main(*frameworks: str) -> None:

@@ -7,6 +7,7 @@ import os
 import socket
 import struct
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from apitest.core.processes import libc
@@ -17,6 +18,17 @@ OUTPUT_PART = 8192
 # FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE
 _PUNCH_HOLE = 3
 MAX_MESSAGE = 4000
+
+
+class Action(StrEnum):
+    CANARY = auto()
+    DRAFT_SCRIPT = auto()
+    RUN_SCRIPT = auto()
+    DUMP = auto()
+    LIST_APIS = auto()
+    PARAMETERS = auto()
+    RUN_SHAPES = auto()
+    INFER_SHAPES = auto()
 
 
 @dataclass(frozen=True)
@@ -49,10 +61,9 @@ class Job:
     host_memory: int = 0
     # Whether Torch waits for the GPU only at a case's end. The stage of a fault or a hang then says nothing.
     sync_late: bool = False
-    # Whether to test the device first.
-    canary: bool = False
-    # For `repro`: a module of that package, and the arguments of its `perform`, which takes the check's place.
-    action: tuple[str, dict[str, Any]] | None = None
+    # What takes the place of the check.
+    action: Action | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
 
 
 class Descriptors(NamedTuple):
@@ -148,3 +159,11 @@ def forget_middle(descriptor: int) -> None:
     """Frees what `read_output` would leave out. The file keeps its size, so a writer's last words are never lost."""
     if (middle := os.fstat(descriptor).st_size - 2 * OUTPUT_PART) > 0:
         libc.fallocate(descriptor, _PUNCH_HOLE, ctypes.c_int64(OUTPUT_PART), ctypes.c_int64(middle))
+
+
+def output_since(descriptor: int, start: int = 0) -> tuple[str, int]:
+    """What has been printed from an offset on, and where that ends."""
+    size = os.fstat(descriptor).st_size
+    start = start if start <= size else 0
+    printed = os.pread(descriptor, size - start, start)
+    return printed.decode(errors="replace"), start + len(printed)

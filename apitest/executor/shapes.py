@@ -1,14 +1,11 @@
-"""The program that answers an `Oracle`: one JSON line for each that it reads. Its arguments are plugins."""
+"""Answers `derive`'s questions about a call, by the reference. The answer is None if that refuses the call."""
 
-import json
-import os
-import resource
 import signal
-import sys
+from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Any
+from functools import cache
+from typing import Any
 
-import psutil
 import torch
 
 from apitest import catalog
@@ -16,87 +13,64 @@ from apitest.cases.grammar import parse
 from apitest.cases.model import Call
 from apitest.cases.printing import case_id
 from apitest.catalog.kit import dtype_named
-from apitest.core.errors import UsageError
-from apitest.core.options import Check, Options
+from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.checker import Checker
 from apitest.executor.inputs.case import Case
 from apitest.executor.sides.torch import TorchSide
 
-# For one answer: seconds of CPU, which a busy machine does not use up, and bytes.
-_SECONDS, _MEMORY = 3.0, 1 << 30
+# For one answer, in seconds of CPU, which a busy machine does not use up.
+_SECONDS = 3.0
 
 
-class Reference:
-    """`run` and `infer` give the elements of the largest output, and raise or give None if the call is refused."""
+def _question(answer: Callable[[Checker, Call], Any]) -> Callable[[Checker, str], Outcome]:
+    def perform(checker: Checker, line: str) -> Outcome:
+        outcome = Outcome(Verdict.PASS, "judge")
+        _import_meta_kernels()
+        signal.setitimer(signal.ITIMER_PROF, _SECONDS)
+        with suppress(Exception):
+            outcome.details["answer"] = answer(checker, parse(line))
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        return outcome
 
-    def __init__(self, plugins: list[str]) -> None:
-        self._sides = Checker(Options(Check.SMOKE, "torch", plugins=plugins), "cpu", lambda stage: None).sides
-        # Meta kernels import much on first use, which no answer's limits should pay for.
-        torch.empty(1, device="meta").add(1).softmax(0)
+    return perform
 
-    def parameters(self, call: Call) -> list[tuple[str, bool]] | None:
-        """For each argument, its parameter, and whether a tensor given for it only stands for numbers."""
-        if not (entry := catalog.entry_for(call)):
-            return None
-        return [(name, name in entry.signature.plain) for name in entry.signature.plan(call.args, call.kwargs)]
 
-    def run(self, call: Call) -> int | None:
-        case = self._sides.prepare(call, case_id(call), 0)
-        if not isinstance(case, Case):
-            return None
-        result = self._sides.subject.run(case)
-        return None if result.failure else _largest(result.outputs)
+@cache
+def _import_meta_kernels() -> None:
+    """They import much on first use, which no answer's time should pay for."""
+    torch.empty(1, device="meta").add(1).softmax(0)
 
-    def infer(self, call: Call) -> int:
-        """On Torch's meta device, whose tensors have shapes and no values."""
-        side = self._sides.subject
-        assert isinstance(side, TorchSide)
-        case = Case(call, "", catalog.entry_for(call), 0, torch.Generator())
-        with torch.device("meta"):
-            tensors = [torch.empty(item.spec.shape, dtype=dtype_named(item.spec.dtype)) for item in case.inputs]
-            return _largest(side.bind(case, tensors)())
+
+@_question
+def parameters(checker: Checker, call: Call) -> list[tuple[str, bool]] | None:
+    """For each argument, its parameter, and whether a tensor given for it only stands for numbers."""
+    if not (entry := catalog.entry_for(call)):
+        return None
+    return [(name, name in entry.signature.plain) for name in entry.signature.plan(call.args, call.kwargs)]
+
+
+@_question
+def run(checker: Checker, call: Call) -> int | None:
+    """The elements of the largest output."""
+    case = checker.sides.prepare(call, case_id(call), 0)
+    if not isinstance(case, Case):
+        return None
+    result = checker.sides.subject.run(case)
+    return None if result.failure else _largest(result.outputs)
+
+
+@_question
+def infer(checker: Checker, call: Call) -> int:
+    """The same, on Torch's meta device, whose tensors have shapes and no values."""
+    side = checker.sides.subject
+    assert isinstance(side, TorchSide)
+    case = Case(call, "", catalog.entry_for(call), 0, torch.Generator())
+    with torch.device("meta"):
+        tensors = [torch.empty(item.spec.shape, dtype=dtype_named(item.spec.dtype)) for item in case.inputs]
+        return _largest(side.bind(case, tensors)())
 
 
 def _largest(value: Any) -> int:
     if isinstance(value, list | tuple):
         return max(map(_largest, value), default=0)
     return value.numel() if isinstance(value, torch.Tensor) else 0
-
-
-def _serve(reference: Reference, answers: IO[str]) -> None:
-    limit = psutil.Process().memory_info().data + _MEMORY
-    with suppress(ValueError):  # there is a lower limit already
-        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    for request in sys.stdin:
-        question, line = json.loads(request)
-        answer = None
-        signal.setitimer(signal.ITIMER_PROF, _SECONDS)
-        with suppress(Exception):
-            answer = getattr(reference, question)(parse(line))
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        print(json.dumps(answer), file=answers, flush=True)
-
-
-def main(plugins: list[str]) -> None:
-    answers = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    try:
-        reference = Reference(plugins)
-    except UsageError as error:
-        print(json.dumps(str(error)), file=answers, flush=True)
-        return
-    # None first says that all is ready. From then on it is the answer to a question that killed the child.
-    while True:
-        print(json.dumps(None), file=answers, flush=True)
-        if not (child := os.fork()):
-            try:
-                _serve(reference, answers)
-            finally:
-                os._exit(0)
-        if not os.waitpid(child, 0)[1]:
-            os._exit(0)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])

@@ -2,10 +2,10 @@
 
 import json
 
+from apitest.core.results import Result
 from apitest.reports import summary, terminal
 from apitest.runs.gates.baseline import MEANING, Change
 from apitest.runs.gates.diff import Diff
-from apitest.store.results import Result
 
 
 def print_case(change: Change, failure: Result | None, now: Result) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from apitest.core import files
 from apitest.core.logs import printable, safe
+from apitest.core.results import Result
 from apitest.core.verdicts import PASSING
 from apitest.runs.gates.gate import Review, Ruling
 from apitest.store import results
 from apitest.store.database import Database
-from apitest.store.results import Result
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
 

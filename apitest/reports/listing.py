@@ -13,7 +13,7 @@ from apitest.core.verdicts import Role
 
 if TYPE_CHECKING:
     from apitest.bugs.groups import Group
-    from apitest.store.results import Result
+    from apitest.core.results import Result
 
 _COLUMNS = ("id", "case", "api", "verdict", "stage", "message", "seconds", "flaky", "fails", "group", "build", "device")
 _FIELDS = (*_COLUMNS, "details", "output")

@@ -8,13 +8,13 @@ import sqlalchemy as sa
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
+from apitest.core.results import Result
 from apitest.core.settings import Settings
 from apitest.reports import terminal
 from apitest.runs.state import RunState
 from apitest.scheduling import upkeep
 from apitest.store import leases, results, sql
 from apitest.store.database import Database, Unavailable
-from apitest.store.results import Result
 
 POLL_SECONDS = 0.25
 # One bug can fail thousands of lines; the summary counts them all.

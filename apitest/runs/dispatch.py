@@ -51,7 +51,7 @@ def run_here(
 
         database, build, pool = Database.open(settings), builds.current(), pools.local(schedule.name)
         with database.read() as conn:
-            local.check_here(options, schedule, runs.find(conn, schedule.name), build, chosen)
+            local.check_here(options, schedule.expect_build, runs.find(conn, schedule.name), build, chosen)
         run = load(database, pool)
         stop = stop_signal()
         heartbeat = Heartbeat(settings, pool, build, chosen, slots or discovery.default_slots(chosen))

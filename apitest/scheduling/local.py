@@ -15,41 +15,31 @@ from apitest.core import builds
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
 from apitest.core.settings import Settings
-from apitest.devices.model import CPU, Sample
-from apitest.runs.schedule import Schedule
+from apitest.devices.model import Sample
 from apitest.scheduling import pools, upkeep
 from apitest.scheduling.heartbeat import HEARTBEAT_SECONDS, Heartbeat
 from apitest.store import fleet, leases, runs
 from apitest.store.database import Database, Unavailable
 from apitest.store.fleet import DeviceState, Worker
 from apitest.store.runs import Run, State
-from apitest.supervisor import sanitizer
+from apitest.supervisor.here import refuse_unworkable
 from apitest.supervisor.launcher import ForkServer
-from apitest.supervisor.leases import Supervisor
-from apitest.supervisor.slot import Station
+from apitest.supervisor.leases import Station, Supervisor
 
 # One pass of admission over a device.
 Admit = Callable[[sa.Connection, Settings, str], object]
 
 
-def check_here(options: Options, schedule: Schedule, earlier: Run | None, build: str, chosen: list[Sample]) -> None:
+def check_here(options: Options, expected: str | None, earlier: Run | None, build: str, chosen: list[Sample]) -> None:
     """Refuses a run that this machine's build or devices would never be given."""
     kind = chosen[0].kind
-    for framework in sorted(options.frameworks):
-        if not builds.has(build, framework):
-            raise UsageError(f"{framework} is not installed here; `apitest doctor` says how to get it")
-    expected = schedule.expect_build or (earlier.expect_build if earlier else None)
+    refuse_unworkable(options, build, chosen)
+    expected = expected or (earlier.expect_build if earlier else None)
     if not builds.matches(expected, build):
         raise UsageError(f"--expect-build {expected} is not the build here, which is {build}")
     pools.refuse_other_build(earlier, [build])
     if earlier and earlier.device_kind not in (None, kind):
         raise UsageError(f"the run {earlier.name} began on a {earlier.device_kind}, not a {kind}: give a new --name")
-    if pools.needs_gpu(options) and kind == CPU:
-        raise UsageError("these settings need a GPU, and none is in use; see --devices and `apitest doctor`")
-    if options.dual_gpu and len(chosen) % 2:
-        raise UsageError(f"--dual-gpu needs an even number of GPUs, not {len(chosen)}; choose them with --devices")
-    if options.sanitizer and (refusal := sanitizer.refusal(options.sanitizer, trusted=True)):
-        raise UsageError(refusal)
 
 
 class LocalPool:
@@ -99,8 +89,7 @@ class LocalPool:
             self._heartbeat.leave(conn)
 
     def wait(self, seconds: float) -> None:
-        """Sleeps, but no longer than the run lasts. Call it from the thread that started the fork server."""
-        self._server.keep_alive()
+        """Sleeps, but no longer than the run lasts."""
         if self._ended.wait(seconds):
             self._ended.clear()
         if self._fault:
@@ -154,7 +143,7 @@ class LocalPool:
             runs.end(conn, run.id, State.STOPPED, f"{causes}: `apitest devices enable` puts a device back in use")
 
     def _serve(self, worker: Worker) -> None:
-        station = Station(worker, self._server.address, sys.executable)
+        station = Station(worker, self._server.address, sys.executable, trusted=True)
         supervisor = Supervisor(self._database, self._settings, station, self._stop.is_set)
         try:
             while (lease_id := self._queues[worker].get()) is not None:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 
 from apitest.core import builds
 from apitest.core.errors import UsageError
-from apitest.core.options import Options
 from apitest.devices.model import CPU, GPU
 from apitest.store.fleet import Capacity, LiveWorker
 from apitest.store.runs import Run
@@ -44,10 +43,6 @@ def serving(run: Run, capacities: Iterable[Capacity]) -> list[Capacity]:
     return [capacity for capacity in able if capacity.kind == kind]
 
 
-def needs_gpu(options: Options) -> bool:
-    return options.dual_gpu or any(side.endswith(f":{GPU}") for side in options.sides)
-
-
 def pairs(workers: Iterable[LiveWorker]) -> dict[tuple[str, str], str]:
     """The second GPU for each (pool, first GPU). A pool's GPUs on one host pair off in the order of their numbers."""
     groups: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
@@ -68,7 +63,7 @@ def refuse_other_build(run: Run | None, offered: Collection[str]) -> None:
 
 
 def _preferred_kind(run: Run, offered: set[str]) -> str:
-    if needs_gpu(run.options):
+    if run.options.needs_gpu:
         return GPU
     if run.options.subject.endswith(f":{CPU}") and CPU in offered:
         return CPU

@@ -15,11 +15,11 @@ from apitest.devices.model import CPU
 from apitest.executor import boot
 from apitest.scheduling import pools
 from apitest.scheduling.packing import Room
-from apitest.service import broker, worker
+from apitest.service import broker
 from apitest.store import fleet, leases, migrate
 from apitest.store.database import Database
 from apitest.store.fleet import DeviceState
-from apitest.supervisor.launcher import executor_environment
+from apitest.supervisor.launcher import executor_environment, interpreter
 
 _INSTALL_PADDLE = "install the build under test, or `pip install paddlepaddle`; without one, only --subject torch works"
 _CONTROLLER_SILENCE = 10.0
@@ -40,7 +40,7 @@ class Finding(NamedTuple):
 def machine(settings: Settings, python: str | None) -> Iterator[Finding]:
     samples = discovery.sample_all(settings.host_name)
     try:
-        program, build = worker.interpreter(python)
+        program, build = interpreter(python)
     except UsageError as error:
         yield Finding(Level.WRONG, str(error))
     else:

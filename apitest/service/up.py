@@ -9,9 +9,10 @@ from apitest.core.processes import stop_signal
 from apitest.core.settings import Settings
 from apitest.devices import discovery
 from apitest.scheduling import pools
-from apitest.service import broker, flower, worker
+from apitest.service import broker, flower
 from apitest.service.children import Child, apitest_command, stop_all
 from apitest.store.database import Database
+from apitest.supervisor.launcher import interpreter
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ def serve(settings: Settings, pool: str, python: str | None, devices: str | None
     stop = stop_signal()
     # What a child would refuse is refused here, before anything is started.
     discovery.choose(settings.host_name, devices)
-    worker.interpreter(python)
+    interpreter(python)
     given = {"--pool": pools.checked(pool), "--python": python, "--devices": devices, "--slots": slots}
     worker_options = [f"{flag}={value}" for flag, value in given.items() if value is not None]
     database = Database.open(settings)

@@ -2,18 +2,14 @@
 
 import logging
 import os
-import shutil
-import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
 from apitest import tasks
 from apitest.core import builds
-from apitest.core.errors import UsageError
 from apitest.core.processes import stop_signal
 from apitest.core.settings import Settings
 from apitest.devices import discovery
@@ -23,29 +19,14 @@ from apitest.service import broker
 from apitest.service.children import Child, stop_all
 from apitest.store import runs
 from apitest.store.database import Database, Unavailable
-from apitest.supervisor.launcher import ForkServer
-from apitest.supervisor.slot import Station
+from apitest.supervisor.launcher import ForkServer, interpreter
+from apitest.supervisor.leases import Station
 
 log = logging.getLogger(__name__)
 
 _HAND_BACK_SECONDS = 15.0
 # With --exit-when-idle: how long there must be nothing to do, so that a run that is just being enqueued is not missed.
 _IDLE_SECONDS = 10.0
-
-
-def interpreter(python: str | None) -> tuple[str, str]:
-    """The interpreter that `--python` names, as a venv or a program, and its build."""
-    program = sys.executable if python is None else shutil.which(Path(python, "bin", "python")) or shutil.which(python)
-    if program is None:
-        raise UsageError(f"--python {python}: this is neither a virtual environment nor a Python interpreter")
-    program = str(Path(program).absolute())
-    try:
-        build = builds.of_interpreter(program)
-    except (OSError, subprocess.CalledProcessError):
-        raise UsageError(f"--python {python}: it does not run as Python 3.11 or newer") from None
-    if not builds.has(build, "torch"):
-        raise UsageError(f"{program} has no Torch, which makes every case's inputs: `pip install torch` there")
-    return program, build
 
 
 def serve(
@@ -65,7 +46,6 @@ def serve(
         try:
             busy_at = time.monotonic()
             while not stop.wait(HEARTBEAT_SECONDS):
-                server.keep_alive()
                 for consumer in consumers:
                     consumer.keep_alive()
                 database.patiently(heartbeat.beat, stop.is_set)

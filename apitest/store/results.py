@@ -8,35 +8,13 @@ import msgspec
 import sqlalchemy as sa
 
 from apitest.core.globs import Globs
+from apitest.core.results import Result
 from apitest.store.database import Database
 from apitest.store.runs import Run
 from apitest.store.schema import cases, history, verdicts
 from apitest.store.sql import among
 
 _PAGE = 5000
-
-
-@dataclass(slots=True)
-class Result:
-    """One finished case. All fields but the last two are those of `results --format jsonl`."""
-
-    id: str
-    case: str
-    api: str
-    verdict: str
-    stage: str
-    message: str
-    seconds: float
-    flaky: bool
-    fails: bool
-    group: str | None
-    build: str | None
-    device: str
-    details: dict[str, Any]
-    output: str
-    position: int
-    # The bytes of its inputs, or of the output that it states.
-    size: int = 0
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import msgspec
 import sqlalchemy as sa
 
-from apitest.bugs.groups import group_id
-from apitest.core.verdicts import NOT_CHECKED, Outcome, Verdict, fails
+from apitest.core.results import group_of
+from apitest.core.verdicts import NOT_CHECKED, Outcome, fails
 from apitest.store.leases import Lease
 from apitest.store.runs import StoredCase
 from apitest.store.schema import runs, tallies, verdicts
@@ -44,7 +44,7 @@ def write(conn: sa.Connection, lease: Lease, judged: Sequence[tuple[StoredCase, 
             outcome.seconds,
             outcome.flaky and str(outcome.flaky),
             fails(outcome.verdict, outcome.flaky),
-            None if outcome.verdict == Verdict.PASS and not outcome.flaky else group_id(case.api, case.line, outcome),
+            group_of(case.api, case.line, outcome),
             msgspec.json.encode(outcome.details).decode() if outcome.details else None,
             _storable(outcome.output) or None,
             lease.device_id,

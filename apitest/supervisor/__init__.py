@@ -1,5 +1,4 @@
-"""Runs cases in processes that may die, and finds out whose fault that was.
+"""Runs cases in processes that may die, and finds out whose fault that was. It imports no framework.
 
-A worker keeps one fork server (`launcher`, `forkserver`). Each slot has a `supervisor`, which imports no
-framework, and an `executor`, which the server forks for it and `process` controls.
+`runner` is the one way to run a case. `leases` drives it for a run's batches, and `here` for callers with no database.
 """

@@ -5,29 +5,18 @@ The stage in which a process dies proves little: the other side, or an earlier c
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from apitest.core.interruptions import KilledOutside
 from apitest.core.verdicts import Flaky, Outcome, Role, Verdict
-from apitest.store.runs import StoredCase
 from apitest.supervisor.watch import Death, End
 
 # Runs cases in a fresh executor, with one side or both, and gives the last one's outcome or the first death.
-Trial = Callable[[Sequence[StoredCase], Role | None], Outcome | Death]
+Trial = Callable[[Sequence[Any], Role | None], Outcome | Death]
 
-_WHO = {
-    Role.SUBJECT: "the subject",
-    Role.REFERENCE: "the reference",
-    Role.JUDGE: "the comparison",
-    Role.INPUTS: "making the inputs",
-    Role.CONFIG: "the executor",
-}
 _SUBJECTS = {End.CRASH: Verdict.CRASH, End.DEVICE_FAULT: Verdict.DEVICE_ERROR, End.HANG: Verdict.TIMEOUT}
 # The ends that something other than the running stage may have prepared.
 _TO_CONFIRM = (End.CRASH, End.DEVICE_FAULT)
-
-
-def _what(death: Death) -> str:
-    return f"met a device fault ({death.cause})" if death.end == End.DEVICE_FAULT else death.cause
 
 
 def blame(death: Death, role: Role | None = None) -> Outcome:
@@ -42,24 +31,30 @@ def blame(death: Death, role: Role | None = None) -> Outcome:
     else:
         verdict = Verdict.BAD_INPUT if role == Role.INPUTS else Verdict.REFERENCE_ERROR
     stage = death.stage if role == death.role else role
-    message = death.cause if verdict == Verdict.DEVICE_ERROR else f"{_WHO[role]} {_what(death)}"
-    details = {"fatal": True} if verdict == Verdict.REFERENCE_ERROR else {}
-    return Outcome(verdict, stage, message, details, death.seconds, death.output)
+    outcome = Outcome.of(verdict, replace(death.finding, side=role.value), stage)
+    if verdict == Verdict.DEVICE_ERROR:
+        outcome = Outcome(verdict, stage, death.finding.text or "")
+    outcome.details |= {"fatal": True} if verdict == Verdict.REFERENCE_ERROR else {}
+    return replace(outcome, seconds=death.seconds, output=death.output)
 
 
-def explain(death: Death, case: StoredCase, before: Sequence[StoredCase], trial: Trial, two_sided: bool) -> Outcome:
-    """The outcome of a case whose executor died. `before` are the cases that the executor had run."""
+def outcome_of(end: Outcome | Death) -> Outcome:
+    return blame(end) if isinstance(end, Death) else end
+
+
+def explain(death: Death, cases: Sequence[Any], trial: Trial, two_sided: bool) -> Outcome:
+    """The outcome of the last of the cases that an executor ran before it died."""
     if death.end not in _TO_CONFIRM:
         return blame(death)
     for side in (Role.SUBJECT, Role.REFERENCE) if two_sided else (Role.SUBJECT,):
-        alone = trial([case], side)
+        alone = trial(cases[-1:], side)
         if isinstance(alone, Death):
             # With one side running, only the inputs come before it.
             return blame(alone, Role.INPUTS if alone.role == Role.INPUTS else side)
-    together = trial([case], None)
+    together = trial(cases[-1:], None)
     if isinstance(together, Death):
         return _unconfirmed(together) if together.end in _TO_CONFIRM else blame(together)
-    return _flaky(together, death, [*before, case], trial, two_sided)
+    return _flaky(together, death, cases, trial, two_sided)
 
 
 def _unconfirmed(death: Death) -> Outcome:
@@ -67,7 +62,7 @@ def _unconfirmed(death: Death) -> Outcome:
     return replace(outcome, message=f"{outcome.message}, but neither side does so alone", flaky=Flaky.UNEXPLAINED)
 
 
-def _flaky(outcome: Outcome, death: Death, cases: Sequence[StoredCase], trial: Trial, two_sided: bool) -> Outcome:
+def _flaky(outcome: Outcome, death: Death, cases: Sequence[Any], trial: Trial, two_sided: bool) -> Outcome:
     def dies(side: Role | None) -> bool:
         result = trial(cases, side)
         if isinstance(result, Death) and result.end == End.OUTSIDE:
@@ -81,7 +76,7 @@ def _flaky(outcome: Outcome, death: Death, cases: Sequence[StoredCase], trial: T
         flaky, finding = (Flaky.REFERENCE, "the reference alone dies again when the cases before it are replayed")
     else:
         finding = "it did not come back, with or without the cases before it"
-    note = f"its executor {_what(death)} once, in {death.stage}; {finding}"
+    note = f"its executor {death.cause} once, in {death.stage}; {finding}"
     return replace(
         outcome,
         message="\n".join(filter(None, (outcome.message, note))),

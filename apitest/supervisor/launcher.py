@@ -3,13 +3,19 @@
 import os
 import re
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Self
 
+from apitest.core import builds
+from apitest.core.errors import UsageError
 from apitest.executor import boot
 
 # The service's addresses and secrets. A case has no use for them, and its output is stored.
@@ -19,6 +25,7 @@ _DEFAULTS = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREA
 # A small tensor cut from a huge cached block would keep all of it from the next huge one.
 _DEFAULTS |= {"PYTORCH_ALLOC_CONF": "max_split_size_mb:256"}
 _FORCED = {"NVIDIA_TF32_OVERRIDE": "0"}
+_POLL_SECONDS = 0.5
 
 
 def executor_environment(extra: Mapping[str, str]) -> dict[str, str]:
@@ -26,11 +33,23 @@ def executor_environment(extra: Mapping[str, str]) -> dict[str, str]:
     return _DEFAULTS | inherited | dict(extra) | _FORCED
 
 
-class ForkServer:
-    """The listening socket is ours, so supervisors may connect while the server still imports, or restarts.
+def interpreter(python: str | None) -> tuple[str, str]:
+    """The interpreter that `--python` names, as a venv or a program, and its build."""
+    program = sys.executable if python is None else shutil.which(Path(python, "bin", "python")) or shutil.which(python)
+    if program is None:
+        raise UsageError(f"--python {python}: this is neither a virtual environment nor a Python interpreter")
+    program = str(Path(program).absolute())
+    try:
+        build = builds.of_interpreter(program)
+    except (OSError, subprocess.CalledProcessError):
+        raise UsageError(f"--python {python}: it does not run as Python 3.11 or newer") from None
+    if not builds.has(build, "torch"):
+        raise UsageError(f"{program} has no Torch, which makes every case's inputs: `pip install torch` there")
+    return program, build
 
-    The server dies with the thread that calls `keep_alive`.
-    """
+
+class ForkServer:
+    """The listening socket is ours, so supervisors may connect while the server still imports, or restarts."""
 
     def __init__(self, frameworks: Collection[str], python: str = sys.executable, env: Mapping[str, str] = {}) -> None:
         self._frameworks = sorted(frameworks)
@@ -41,7 +60,10 @@ class ForkServer:
         self._listener = socket.socket(socket.AF_UNIX)
         self._listener.bind(self.address)
         self._listener.listen(1024)
-        self._process = self._start()
+        self._closed = threading.Event()
+        # The server dies with the thread that starts it, so that thread must be our own.
+        self._keeper = threading.Thread(target=self._keep_running, daemon=True)
+        self._keeper.start()
 
     def _start(self) -> subprocess.Popen[bytes]:
         listener = self._listener.fileno()
@@ -55,23 +77,24 @@ class ForkServer:
             start_new_session=True,
         )
 
-    def keep_alive(self) -> None:
-        code = self._process.poll()
-        if code is None:
-            return
-        if code not in (0, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP):
-            # An import killed it. Left to the executors, that becomes a failed start, with its output.
-            self._frameworks = []
-        self._process = self._start()
+    def _keep_running(self) -> None:
+        process = self._start()
+        while not self._closed.wait(_POLL_SECONDS):
+            if (code := process.poll()) not in (None, 0, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP):
+                # An import killed it. Left to the executors, that becomes a failed start, with its output.
+                self._frameworks = []
+            if code is not None:
+                process = self._start()
+        process.send_signal(signal.SIGHUP)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(2)
+        process.kill()
+        process.wait()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._process.send_signal(signal.SIGHUP)
-        try:
-            self._process.wait(2)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
+        self._closed.set()
+        self._keeper.join()
         self._listener.close()

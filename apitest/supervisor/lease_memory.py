@@ -1,27 +1,21 @@
-"""What a supervisor knows of its lease's memory: the corrected estimates, the peaks, and whether outsiders took it."""
+"""What a supervisor knows of its lease's memory: the corrected estimates, the peaks, and whether others took it."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
+from apitest.core import framework_messages
 from apitest.core.verdicts import PASSING, Outcome, Role, Verdict
 from apitest.devices import discovery
-from apitest.devices.model import CPU, GPU, kind_of
+from apitest.devices.model import GPU, kind_of
 from apitest.store import fleet, peaks
 from apitest.store.leases import Lease
 from apitest.store.runs import StoredCase
 
-# Only a case that ran its whole course says what its like will need.
+# Only a case that ran to its end says what its like will need.
 _COMPLETE = PASSING | {Verdict.MISMATCH, Verdict.UNSTABLE}
-# How Torch and Paddle name the allocation that failed. Both count their prefixes in powers of 1024.
-_REQUEST = {
-    CPU: re.compile(r"(?:you tried to allocate|Fail to alloc memory of) (\d+) ()"),
-    GPU: re.compile(r"(?:Tried to allocate (?:more than )?|Cannot allocate )(\d+(?:\.\d+)?) ?([GTPE])i?B"),
-}
-_POWERS = {"": 0, "G": 3, "T": 4, "P": 5, "E": 6}
 
 
 class LeaseMemory:
@@ -50,8 +44,8 @@ class LeaseMemory:
         """Whether the subject asked at once for more than any device of the pool has, so that no retry can help."""
         if outcome.verdict != Verdict.OOM or Role.of(outcome.stage) is not Role.SUBJECT:
             return False
-        asked = _REQUEST[kind_of(self._lease.device_id)].search(outcome.message)
-        return asked is not None and float(asked[1]) * 1024 ** _POWERS[asked[2]] > self._lease.largest_device
+        asked = framework_messages.requested_bytes(outcome.message, on_gpu=kind_of(self._lease.device_id) == GPU)
+        return asked > self._lease.largest_device
 
     def squeezed(self, in_use: int) -> bool:
         """Whether, with so much in use, the device can no longer give what the lease promised."""

@@ -6,6 +6,7 @@ Both dispatchers hand their leases to this class, and nothing else differs betwe
 import logging
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import sqlalchemy as sa
@@ -17,13 +18,16 @@ from apitest.devices import discovery
 from apitest.devices.model import host_id
 from apitest.store import fleet, leases, runs
 from apitest.store.database import Database
+from apitest.store.fleet import Worker
 from apitest.store.leases import Lease, LeaseLost
-from apitest.store.runs import State, StoredCase
+from apitest.store.runs import State
+from apitest.supervisor import sanitizer
 from apitest.supervisor.batch import CallBatch
 from apitest.supervisor.checkpoint import Checkpoint
 from apitest.supervisor.lease_memory import LeaseMemory
 from apitest.supervisor.rounds import RoundBatch
-from apitest.supervisor.slot import Slot, Station
+from apitest.supervisor.runner import Runnable
+from apitest.supervisor.slot import Slot
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +36,17 @@ _START_BACKOFF = (1, 5, 15, 30, 60)
 _SLOW_CASES = 64
 
 Ending = Callable[[sa.Connection], object]
+
+
+@dataclass(frozen=True)
+class Station:
+    """Where a supervisor works: for which worker, and with which fork server and interpreter."""
+
+    worker: Worker
+    fork_server: str
+    python: str
+    # Whether its runs come from the user who started it, who may then name any sanitizer command.
+    trusted: bool = False
 
 
 class Supervisor:
@@ -98,7 +113,10 @@ class Supervisor:
 
     def _run_cases(self, checkpoint: Checkpoint) -> None:
         batch: CallBatch | RoundBatch
-        if checkpoint.lease.run.options.workload is None:
+        options = checkpoint.lease.run.options
+        if options.sanitizer and (refusal := sanitizer.refusal(options.sanitizer, self._station.trusted)):
+            raise Refused(refusal)
+        if options.workload is None:
             memory = LeaseMemory(checkpoint.lease, self._settings.host_name, self._transact)
             batch = CallBatch(self._slot, checkpoint, partial(self._verify, checkpoint.lease), self._streaks, memory)
         else:
@@ -121,7 +139,7 @@ class Supervisor:
                 raise Refused("its plugins have changed since it began, which makes another build: give a new --name")
             self._verified = (lease.run.id, plugin_digest)
 
-    def _after_outside_kill(self, checkpoint: Checkpoint, case: StoredCase | None, cause: str) -> None:
+    def _after_outside_kill(self, checkpoint: Checkpoint, case: Runnable | None, cause: str) -> None:
         kills = checkpoint.lease.batch.kills + 1
         log.warning("%s; the case goes to the back of %s", cause, checkpoint.lease.run.name)
         too_often = 0 < self._settings.max_outside_kills <= kills
@@ -132,9 +150,8 @@ class Supervisor:
         if self._transact(partial(fleet.count_outside_kill, host_id=host_id(self._settings.host_name))):
             log.warning("something outside keeps killing executors, so this host pauses")
 
-    def _set_aside(self, checkpoint: Checkpoint, case: StoredCase | None, **changes: object) -> None:
-        if case is not None and case.position in checkpoint.open:
-            checkpoint.defer([case], **changes)
+    def _set_aside(self, checkpoint: Checkpoint, case: Runnable | None, **changes: object) -> None:
+        checkpoint.defer([each for each in checkpoint.open.values() if case and each.id == case.id], **changes)
 
     def _after_failed_start(self, lease: Lease, cause: str) -> Ending | None:
         self._failed_starts += 1

@@ -1,112 +1,179 @@
-"""Runs single cases here and now, in isolated executors with a run's options, and stores nothing."""
+"""The one way to run a case: in an isolated executor, with every death confirmed before anyone is blamed for it."""
 
 import math
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, TypeVar
 
-from apitest.cases.grammar import parse
-from apitest.cases.printing import case_id
-from apitest.core import builds
-from apitest.core.errors import UsageError
-from apitest.core.interruptions import DeviceDown, KilledOutside, Postponed, Refused, SlotLost, StartFailed
-from apitest.core.options import Options
-from apitest.core.settings import Settings
-from apitest.core.verdicts import Outcome, Role
-from apitest.devices import discovery
-from apitest.devices.model import Sample
-from apitest.executor.protocol import Job
-from apitest.runs.schedule import Schedule
-from apitest.scheduling import local
-from apitest.store.runs import StoredCase
-from apitest.supervisor import diagnosis
-from apitest.supervisor.launcher import ForkServer
-from apitest.supervisor.slot import Slot, launch_for
-from apitest.supervisor.watch import Death
+from apitest import catalog
+from apitest.cases.sources import Case, to_case
+from apitest.core.findings import Finding, FindingKind
+from apitest.core.interruptions import DeviceDown, Postponed, StartFailed
+from apitest.core.options import Check, Options
+from apitest.core.units import amount
+from apitest.core.verdicts import Outcome, Role, Verdict
+from apitest.devices import vendors
+from apitest.devices.model import CPU, GPU, kind_of
+from apitest.executor.protocol import Action, Job, Launch
+from apitest.supervisor import diagnosis, sanitizer
+from apitest.supervisor.slot import Slot
+from apitest.supervisor.watch import Death, End, Observer
 
-# The share of the device's free memory that a case may take.
-_SHARE = 0.9
-
-Errand = tuple[str, dict[str, Any]]
+# How long one process under a sanitizer goes on, since each pays for the start of an interpreter.
+_SANITIZED_SECONDS = 60.0
+# A case that syncs late and takes longer is run again with its own limit, so that the right side is charged.
+_SYNC_LATE_SECONDS = 30.0
+# In an offloaded case a side's stages also hold our copies to and from the host, which are not its own time.
+_COPYING_SECONDS = 300.0
 
 
-class OutOfTime(Exception):
-    """The workshop's deadline passed, and the case that was running is abandoned."""
+class Runnable(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def line(self) -> str: ...
 
 
-class Workshop:
-    def __init__(self, options: Options, devices: list[Sample], server: ForkServer, slot: Slot) -> None:
-        self.options = options
-        self.device = devices[0]
-        self.memory = int(_SHARE * self.device.free)
-        # By `time.monotonic`.
-        self.deadline = math.inf
-        self._held = [each.id for each in devices[: 1 + options.dual_gpu]]
-        self._server = server
-        self._slot = slot
-        self._outcomes: list[Outcome] = []
+C = TypeVar("C", bound=Runnable)
 
-    def judge(self, line: str, before: Sequence[str] = ()) -> Outcome:
-        """The outcome that a run would give the case, with a death looked into as a run does."""
-        end = self.attempt([*before, line])
-        if isinstance(end, Outcome):
-            return end
-        *earlier, case = [StoredCase(0, 0, "", "", each, None, 0, 0) for each in (*before, line)]
 
-        def trial(cases: Sequence[StoredCase], only: Role | None) -> Outcome | Death:
-            return self.attempt([each.line for each in cases], only)
+@dataclass(frozen=True)
+class Allocation:
+    """What cases may use: `memory` of each device, the first of which runs the subject."""
 
-        return diagnosis.explain(end, case, earlier, trial, len(self.options.sides) > 1)
+    devices: Sequence[str]
+    memory: int
+    host_memory: int = 0
+    # Whether the cases are large, so that each one's peak memory is wanted.
+    heavy: bool = False
+    offloaded: bool = False
+
+
+@dataclass
+class Runner:
+    slot: Slot
+    options: Options
+    allocation: Allocation
+    observer: Observer = field(default_factory=Observer)
+    # The case that an exception is about, if any.
+    suspect: Runnable | None = None
+
+    def varied(self, **options: Any) -> "Runner":
+        return replace(self, options=replace(self.options, **options))
+
+    def check(self, case: Case) -> Outcome:
+        """The outcome that a run would give the case. The executor stays warm, if it lives."""
+        case = catalog.screened(case)
+        if case.call is None:
+            return Outcome(Verdict.BAD_CONFIG, Role.CONFIG, str(case.problem))
+        found: list[Outcome] = []
+        self.run([case], lambda _, outcome, died: found.append(outcome))
+        inputs = sum(tensor.nbytes for tensor in case.call.tensors())
+        return self.confirm_oom(case, found[0], inputs) if found[0].verdict == Verdict.OOM else found[0]
+
+    def run(self, cases: Sequence[C], deliver: Callable[[C, Outcome, bool], None], seconds: float = math.inf) -> None:
+        """Delivers outcomes in order, each with whether it killed the executor, until that or the time ends."""
+        if self.options.sanitizer:
+            return self._run_sanitized(cases, deliver)
+        plain = self.options.check == Check.ACCURACY and not (self.options.dual_gpu or self.options.record)
+        sync_late = plain and kind_of(self.allocation.devices[0]) == GPU and not self.allocation.heavy
+        awaited = iter(cases)
+
+        def finish(outcome: Outcome) -> None:
+            case = next(awaited)
+            self.slot.history.append(case)
+            deliver(case, outcome, False)
+
+        if not (death := self._execute(cases, finish, seconds, sync_late=sync_late)):
+            return None
+        if (case := next(awaited, None)) is None:
+            return self._test_device(death)
+        before = list(self.slot.history)
+        if death.end == End.HANG and sync_late:
+            again = self.attempt([case])
+            if isinstance(again, Outcome):
+                return deliver(case, again, False)
+            death, before = again, []
+        return deliver(case, self._explain(death, case, before), True)
+
+    def _run_sanitized(self, cases: Sequence[C], deliver: Callable[[C, Outcome, bool], None]) -> None:
+        """A finding may be printed late, so a case is judged only by a process that ended without any."""
+        fault: tuple[Death, C] | None = None
+        while cases:
+            outcomes: list[Outcome] = []
+            death = self._execute(cases, outcomes.append, math.inf if fault else _SANITIZED_SECONDS)
+            if death is None:
+                for case, outcome in zip(cases, outcomes, strict=False):
+                    deliver(case, outcome, False)
+                if len(outcomes) < len(cases):
+                    return
+                break
+            at = min(len(outcomes), len(cases) - 1)
+            if death.end == End.OUTSIDE:
+                self._explain(death, cases[at], [])
+            fault, cases = (death, cases[at]), cases[:at]
+        if fault:
+            deliver(fault[1], self._explain(*fault, cases), True)
+
+    def confirm_oom(self, case: Runnable, first: Outcome, least: int) -> Outcome:
+        """A case is `oom` only if the subject does not fit by itself. `least` is what it surely needs."""
+        alone, room = diagnosis.outcome_of(self.attempt([case], Role.SUBJECT)), amount(self.allocation.memory)
+        if (alone.verdict, alone.stage) == (Verdict.OOM, Role.INPUTS) and least <= self.allocation.memory:
+            failed, verdict, kind = alone, Verdict.BAD_INPUT, FindingKind.NO_ROOM_FOR_INPUTS
+        elif alone.verdict in (Verdict.UNCHECKED, Verdict.PASS):
+            failed, verdict, kind = first, Verdict.UNCHECKED, FindingKind.NO_ROOM_FOR_CHECK
+        else:
+            return alone
+        said = Outcome.of(verdict, Finding(kind, text=failed.message, expected=room))
+        return replace(failed, verdict=verdict, message=said.message, details=failed.details | said.details)
 
     def attempt(
-        self,
-        lines: Sequence[str],
-        only: Role | None = None,
-        action: Errand | None = None,
-        fresh: bool = True,
-        **changes: Any,
+        self, cases: Sequence[Runnable], only: Role | None = None, fresh: bool = True, **job: Any
     ) -> Outcome | Death:
-        """The last line's outcome, or the first death. `changes` are to the options."""
-        options = replace(self.options, **changes)
+        """The last case's outcome or the first death, unconfirmed. With `fresh`, the executor runs nothing else."""
+        outcomes: list[Outcome] = []
         if fresh:
-            self._slot.replace()
-        self._server.keep_alive()
-        self._outcomes.clear()
-        cases = [[case_id(parse(line)), line] for line in lines]
-        job = Job(options.to_json(), cases, self.memory, math.inf, only, action=action)
-        launch = launch_for(options, self.device.id, self._held)
+            self.slot.replace()
         try:
-            return self._slot.perform(launch, job, options.timeout, self) or self._outcomes[-1]
-        except StartFailed:
-            if fresh:
-                raise
-            # An earlier trial may have left it too damaged to begin this one.
-            return self.attempt(lines, only, action, **changes)
-
-    def on_ready(self, build: str, plugin_digest: str) -> None:
-        """Any build will do: to see whether a fault is fixed is one of the uses."""
-
-    def on_outcome(self, outcome: Outcome) -> None:
-        self._outcomes.append(outcome)
-
-    def on_tick(self, memory_in_use: int) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
-
-
-@contextmanager
-def opened(settings: Settings, options: Options, devices: str | None = None) -> Iterator[Workshop]:
-    """On the first of the devices. What keeps an executor from working becomes a `UsageError`."""
-    chosen = discovery.choose(settings.host_name, devices)
-    options = replace(options, record=None)
-    local.check_here(options, Schedule("repro"), None, builds.current(), chosen[: 1 + options.dual_gpu])
-    with ForkServer(set() if options.sanitizer else options.frameworks, env=options.env) as server:
-        slot = Slot(server.address, settings.start_seconds)
-        try:
-            yield Workshop(options, chosen, server, slot)
-        except (DeviceDown, KilledOutside, Postponed, Refused, SlotLost, StartFailed) as error:
-            raise UsageError(f"the case could not be run here: {error}") from None
+            return self._execute(cases, outcomes.append, only=only, **job) or outcomes[-1]
         finally:
-            slot.close()
+            if fresh:
+                self.slot.replace()
+
+    def act(self, action: Action, fresh: bool = True, **arguments: Any) -> Outcome | Death:
+        """Has an executor do something other than the check."""
+        return self.attempt([to_case("")], fresh=fresh, action=action, arguments=arguments)
+
+    def _explain(self, death: Death, case: Runnable, before: Sequence[Runnable]) -> Outcome:
+        self._test_device(death)
+        self.suspect = case
+        return diagnosis.explain(death, [*before, case], self.attempt, two_sided=len(self.options.sides) > 1)
+
+    def _test_device(self, death: Death) -> None:
+        """Raises `DeviceDown` if it fails the canary. No case is blamed then: all go back, for other devices."""
+        if death.end == End.DEVICE_FAULT and isinstance(end := self.varied(sanitizer=[]).act(Action.CANARY), Death):
+            raise DeviceDown(f"it failed the canary: {diagnosis.blame(end, Role.CONFIG).message}")
+
+    def _execute(
+        self, cases: Sequence[Runnable], finish: Callable[[Outcome], None], seconds: float = math.inf, **more: Any
+    ) -> Death | None:
+        options, given = self.options, self.allocation
+        gpus = [device for device in given.devices if kind_of(device) != CPU]
+        env = options.env | vendors.visibility(gpus) | (sanitizer.ENVIRONMENT if options.sanitizer else {})
+        kind, frameworks = kind_of(given.devices[0]), sorted(options.frameworks)
+        launch = Launch(kind, env, options.sanitizer, options.plugins, frameworks, len(gpus))
+        more |= {"measure": given.heavy, "offloaded": given.offloaded, "host_memory": given.host_memory}
+        job = Job(options.to_json(), [[case.id, case.line] for case in cases], given.memory, seconds, **more)
+        limit = min(options.timeout, _SYNC_LATE_SECONDS) if job.sync_late else options.timeout
+        limit += _COPYING_SECONDS * (job.offloaded and kind == GPU)
+        self.suspect, starts = cases[-1], self.slot.starts
+        try:
+            return self.slot.perform(launch, job, limit, self.observer, finish)
+        except Postponed:
+            self.suspect = self.suspect if job.only else cases[self.slot.case_index]
+            raise
+        except StartFailed:
+            if self.slot.starts > starts:
+                raise
+            # It was warm, and an earlier case may have left it too damaged to begin this job.
+            return self._execute(cases, finish, seconds, **more)

@@ -5,25 +5,17 @@ import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from typing import Any
 
-from apitest.core.interruptions import Refused, SlotLost
-from apitest.core.options import Options
+from apitest.core import framework_messages
+from apitest.core.interruptions import SlotLost
 from apitest.core.units import GIB
-from apitest.core.verdicts import Role
-from apitest.devices import vendors
-from apitest.devices.model import CPU, GPU, kind_of
+from apitest.devices.model import CPU, GPU
 from apitest.executor import memory_caps
-from apitest.executor.protocol import Job, Launch, read_output
-from apitest.scheduling import pools
-from apitest.store.fleet import Worker
-from apitest.store.leases import Lease
-from apitest.store.runs import StoredCase
-from apitest.supervisor import sanitizer, watch
+from apitest.executor.protocol import Job, Launch, output_since, read_output
 from apitest.supervisor.process import ExecutorProcess
-from apitest.supervisor.watch import Death, End, Listener
+from apitest.supervisor.watch import Death, End, Finish, Observer, Watch
 
 log = logging.getLogger(__name__)
 
@@ -34,26 +26,6 @@ _LEAK = {CPU: GIB // 2, GPU: 4 * GIB}
 # An idle executor's context holds a GPU's memory outside any lease, so it is kept no longer than this.
 _IDLE_SECONDS = 5.0
 _SANITIZER_EXIT_SECONDS = 60.0
-# A sync_late case that takes longer is run again with the run's own limit, so that the right side is charged.
-_SYNC_LATE_SECONDS = 30.0
-# In an offloaded case a side's stages also hold our copies to and from the host, which are not its own time.
-_COPYING_SECONDS = 300.0
-
-
-@dataclass(frozen=True)
-class Station:
-    """Where a supervisor works: for which worker, and with which fork server and interpreter."""
-
-    worker: Worker
-    fork_server: str
-    python: str
-
-
-def launch_for(options: Options, device_id: str, held: Collection[str], canary: bool = False) -> Launch:
-    gpus = sorted((name for name in held if kind_of(name) != CPU), key=lambda name: name != device_id)
-    prefix = [] if canary else options.sanitizer
-    env = options.env | vendors.visibility(gpus) | (sanitizer.ENVIRONMENT if prefix else {})
-    return Launch(kind_of(device_id), env, prefix, options.plugins, sorted(options.frameworks), len(gpus))
 
 
 class Slot:
@@ -65,49 +37,23 @@ class Slot:
         self._spare: ExecutorProcess | None = None
         self._paddle_cap: int | None = None
         self._idle: threading.Timer | None = None
-        self._run_id: int | None = None
-        # The latest cases of this run that the executor has finished.
-        self.history: deque[StoredCase] = deque(maxlen=_REMEMBERED)
+        self._options: dict[str, Any] = {}
+        # The latest cases that the executor has finished with these options.
+        self.history: deque[Any] = deque(maxlen=_REMEMBERED)
         self.starts = 0
 
-    def run(
-        self,
-        lease: Lease,
-        cases: Sequence[StoredCase],
-        listener: Listener,
-        seconds: float,
-        only: Role | None = None,
-        sync_late: bool = False,
-    ) -> Death | None:
-        """With no cases, it runs the canary."""
-        options = lease.run.options
-        launch = launch_for(options, lease.device_id, lease.promised, canary=not cases)
-        if launch.prefix and (refusal := sanitizer.refusal(launch.prefix, trusted=pools.is_local(lease.run.pool))):
-            raise Refused(refusal)
-        if self._run_id != lease.run.id:
-            self._run_id = lease.run.id
-            self.history.clear()
-        job = Job(
-            options.to_json(),
-            [[case.id, case.line] for case in cases],
-            lease.memory,
-            seconds,
-            only,
-            measure=lease.batch.heavy,
-            offloaded=lease.batch.offloaded,
-            host_memory=sum(size for name, size in lease.promised.items() if kind_of(name) == CPU),
-            sync_late=sync_late,
-            canary=not cases,
-        )
-        limit = min(options.timeout, _SYNC_LATE_SECONDS) if sync_late else options.timeout
-        if job.offloaded and launch.device == GPU:
-            limit += _COPYING_SECONDS
-        return self.perform(launch, job, limit, listener)
-
-    def perform(self, launch: Launch, job: Job, timeout: float, listener: Listener) -> Death | None:
+    def perform(self, launch: Launch, job: Job, timeout: float, observer: Observer, finish: Finish) -> Death | None:
         process = self._executor(launch, job.memory)
-        death = watch.run(process, job, timeout, listener)
-        return _last_word(process, death, listener) if launch.prefix else death
+        if job.options != self._options:
+            self._options = job.options
+            self.history.clear()
+        death = Watch(process, job, timeout, observer, finish).follow()
+        return _last_word(process, death, observer) if launch.prefix else death
+
+    @property
+    def case_index(self) -> int:
+        """Of the case that the executor was last at, in its job."""
+        return self._process.board.index if self._process else 0
 
     def _executor(self, launch: Launch, memory: int) -> ExecutorProcess:
         self._end_idling()
@@ -178,7 +124,7 @@ def _serves(process: ExecutorProcess, launch: Launch) -> bool:
     return process.alive and process.launch == launch
 
 
-def _last_word(process: ExecutorProcess, death: Death | None, listener: Listener) -> Death | None:
+def _last_word(process: ExecutorProcess, death: Death | None, observer: Observer) -> Death | None:
     """Lets a sanitizer end: it prints from another process, so only then is it sure to have said everything."""
     process.usable = False
     if death is None or death.end == End.DEVICE_FAULT:
@@ -187,14 +133,14 @@ def _last_word(process: ExecutorProcess, death: Death | None, listener: Listener
         deadline = time.monotonic() + _SANITIZER_EXIT_SECONDS
         while process.alive and time.monotonic() < deadline:
             process.wait()
-            listener.on_tick(0)
-    printed = sanitizer.output_since(process.output)[0]
-    cause = sanitizer.finding(printed)
-    if not (cause or death or process.code == 0 or sanitizer.has_noise(printed)):
+            observer.on_tick(0)
+    printed = output_since(process.output)[0]
+    cause = framework_messages.sanitizer_report(printed)
+    if not (cause or death or process.code == 0 or framework_messages.SANITIZER_NOISE.search(printed)):
         cause = "the sanitizer did not end" if process.alive else f"the sanitizer exited with status {process.code}"
     if not cause:
         return death
-    if death and death.end == End.DEVICE_FAULT and death.cause == cause:
+    if death and death.end == End.DEVICE_FAULT and death.finding.text == cause:
         return death
-    death = death or Death(End.DEVICE_FAULT, cause, process.board.stage, "", 0.0)
-    return replace(death, end=End.DEVICE_FAULT, cause=cause, output=read_output(process.output))
+    stage, seconds = (death.stage, death.seconds) if death else (process.board.stage, 0.0)
+    return Death.of_device(cause, stage, read_output(process.output), seconds)

@@ -8,13 +8,17 @@ import signal
 import socket
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol
+from typing import Any
 
 import psutil
 
+from apitest.core import framework_messages, wording
+from apitest.core.findings import Finding
+from apitest.core.findings import FindingKind as Kind
 from apitest.core.interruptions import DeviceDown, Postponed, Refused, StartFailed
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.devices import host
@@ -28,7 +32,6 @@ stacks_log = logging.getLogger("apitest.stacks")
 _FROZEN_SECONDS = 10.0
 # Paddle's crash handler allocates, and so can hang on the very heap that the fault broke.
 _DYING_SECONDS = 5.0
-_DYING_MARK = "Fatal Python error: "
 _SANITIZED_MIB = 64
 _OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
@@ -45,39 +48,50 @@ class End(Enum):
 @dataclass(frozen=True)
 class Death:
     end: End
-    cause: str
+    finding: Finding
     stage: str
-    output: str
-    seconds: float
+    output: str = ""
+    seconds: float = 0.0
+
+    @classmethod
+    def of_device(cls, report: str, *rest: Any) -> "Death":
+        return cls(End.DEVICE_FAULT, Finding(Kind.DEVICE_FAULT, text=report), *rest)
 
     @property
     def role(self) -> Role:
         return Role.of(self.stage)
 
+    @property
+    def cause(self) -> str:
+        return wording.headline(self.finding)
 
-class Listener(Protocol):
-    def on_ready(self, build: str, plugin_digest: str) -> None: ...
 
-    def on_outcome(self, outcome: Outcome) -> None: ...
+class Observer:
+    """Is told how a job goes. Each method may raise, to end the job."""
+
+    def on_ready(self, build: str, plugin_digest: str) -> None:
+        pass
+
+    def on_out_of_memory(self, memory_in_use: int) -> None:
+        """Called while the executor still holds what it had."""
 
     def on_tick(self, memory_in_use: int) -> None:
-        """Called several times a second. It may raise, to end the job."""
+        """Called several times a second."""
 
 
-def run(process: ExecutorProcess, job: Job, timeout: float, listener: Listener) -> Death | None:
-    """Runs a job to its end, or to the executor's. A death is that of the first case without an outcome."""
-    process.usable = False  # until it says that it is done
-    return _Watch(process, job, timeout, listener).follow()
+Finish = Callable[[Outcome], None]
 
 
-class _Watch:
-    """One job's course. Time is counted in ticks, so a pause of either process is charged to nobody."""
+class Watch:
+    """Follows one job. Time is counted in ticks, so a pause of either process is charged to nobody."""
 
-    def __init__(self, process: ExecutorProcess, job: Job, timeout: float, listener: Listener) -> None:
+    def __init__(self, process: ExecutorProcess, job: Job, timeout: float, observer: Observer, finish: Finish) -> None:
+        process.usable = False  # until it says that it is done
         self.process = process
         self.job = job
         self.timeout = timeout
-        self.listener = listener
+        self.observer = observer
+        self.finish = finish
         self.unsent = memoryview(json.dumps({"kind": "job", "job": vars(job)}).encode() + b"\n")
         self.ready = self.done = False
         self.fault: Death | None = None
@@ -85,6 +99,7 @@ class _Watch:
         self.oom_kills = host.oom_kills()
 
     def follow(self) -> Death | None:
+        """To the job's end, or to the executor's. A death is that of the first case without an outcome."""
         process = self.process
         ticked = time.monotonic()
         while True:
@@ -99,7 +114,7 @@ class _Watch:
             if (elapsed := time.monotonic() - ticked) >= TICK:
                 if overrun := self.charge(min(elapsed, 5 * TICK)):
                     return self.died(*overrun)
-                self.listener.on_tick(process.memory_in_use())
+                self.observer.on_tick(process.memory_in_use())
                 ticked = time.monotonic()
 
     def feed(self) -> None:
@@ -117,17 +132,19 @@ class _Watch:
             if kind == "outcome":
                 verdict, *rest = message["outcome"]
                 self.spent.clear()
-                self.listener.on_outcome(Outcome(Verdict(verdict), *rest))
+                if verdict == Verdict.OOM:
+                    self.observer.on_out_of_memory(self.process.memory_in_use())
+                self.finish(Outcome(Verdict(verdict), *rest))
             elif kind == "ready":
                 self.ready = True
                 self.spent.clear()
                 self.process.resting_memory = self.process.resting_memory or self.process.resident()
-                self.listener.on_ready(message["build"], message["plugin_digest"])
+                self.observer.on_ready(message["build"], message["plugin_digest"])
             elif kind == "done":
                 self.done = True
                 self.process.usable = not message["spent"]
             elif kind == "device_fault":
-                self.fault = Death(End.DEVICE_FAULT, *message["death"])
+                self.fault = Death.of_device(*message["death"])
             elif kind == "down":
                 raise DeviceDown(message["message"])
             elif kind == "refused":
@@ -135,7 +152,7 @@ class _Watch:
             else:
                 raise Postponed(message["message"])
 
-    def charge(self, seconds: float) -> tuple[End, str] | None:
+    def charge(self, seconds: float) -> tuple[End, Finding] | None:
         """Books a tick to whoever has the executor, and says if that is one too many."""
         process = self.process
         if not process.launch.prefix:
@@ -144,43 +161,43 @@ class _Watch:
             raise Postponed(f"it printed over {_SANITIZED_MIB} MiB under the sanitizer, whose output is never cut")
         if process.status() == psutil.STATUS_STOPPED:
             account, limit = "frozen", _FROZEN_SECONDS
-            overrun = End.OUTSIDE, "was stopped by a signal"
+            overrun = End.OUTSIDE, Finding(Kind.STOPPED)
         elif not self.ready:
             account, limit = "start", process.start_seconds
-            overrun = End.HANG, f"was not ready in {limit:g} s"
-        elif _DYING_MARK in read_output(process.output):
+            overrun = End.HANG, Finding(Kind.NOT_READY, text=f"{limit:g}")
+        elif framework_messages.DYING.search(read_output(process.output)):
             account, limit = "dying", _DYING_SECONDS
-            overrun = End.CRASH, "hung in its crash handler"
+            overrun = End.CRASH, Finding(Kind.HANG_IN_CRASH_HANDLER)
         else:
             account = process.board.role
             # The limit is the user's for the two sides. Our own steps must not fail a case that is merely large.
             theirs = account in (Role.SUBJECT, Role.REFERENCE) or self.job.sync_late
             limit = self.timeout if theirs else max(self.timeout, 600)
-            overrun = End.HANG, f"ran past the limit of {limit:g} s"
+            overrun = End.HANG, Finding(Kind.HANG, text=f"{limit:g}")
         self.spent[account] += seconds
         return overrun if self.spent[account] > limit else None
 
-    def how_it_ended(self) -> tuple[End, str]:
+    def how_it_ended(self) -> tuple[End, Finding]:
         code = self.process.code
         if code is None:
-            return End.OUTSIDE, "lost its fork server"
+            return End.OUTSIDE, Finding(Kind.LOST_FORK_SERVER)
         if code >= 0:
-            return End.CRASH, f"exited with status {code}"
+            return End.CRASH, Finding(Kind.EXIT, text=str(code))
         if code == -signal.SIGKILL and host.oom_kills() > self.oom_kills:
-            return End.OUT_OF_MEMORY, "was killed by the kernel for want of memory"
+            return End.OUT_OF_MEMORY, Finding(Kind.KILLED_FOR_MEMORY)
         name = signal.Signals(-code).name if -code in tuple(signal.Signals) else f"signal {-code}"
-        return End.OUTSIDE if -code in _OUTSIDE_SIGNALS else End.CRASH, f"died of {name}"
+        return End.OUTSIDE if -code in _OUTSIDE_SIGNALS else End.CRASH, Finding(Kind.SIGNAL, text=name)
 
-    def died(self, end: End, cause: str) -> Death:
+    def died(self, end: End, finding: Finding) -> Death:
         process = self.process
         output = read_output(process.output)
         if not self.ready and end != End.OUTSIDE:
-            last = output.strip().rpartition("\n")[2][:300]
+            cause, last = wording.headline(finding), output.strip().rpartition("\n")[2][:300]
             if end == End.HANG and stacks_log.isEnabledFor(logging.INFO):
                 process.print_stacks()
                 stacks_log.info("an executor %s:\n%s", cause, read_output(process.output) or "it printed nothing")
             raise StartFailed(f"the executor {cause} while starting{f': {last}' if last else ''}")
-        if end == End.CRASH and any(sign in output for sign in ("std::bad_alloc", "\nMemoryError")):
+        if end == End.CRASH and framework_messages.DIED_OF_MEMORY.search(output):
             end = End.OUT_OF_MEMORY
         stage = process.board.stage if self.ready else Role.CONFIG
-        return Death(end, cause, stage, output, sum(self.spent.values()))
+        return Death(end, finding, stage, output, sum(self.spent.values()))

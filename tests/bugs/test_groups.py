@@ -5,17 +5,23 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, strategies
 
-from apitest.bugs import groups
 from apitest.cases.sources import api_of
+from apitest.core import framework_messages, group_ids, wording
+from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Verdict
 from tests.support.stored import CRASH, NO_KERNEL, PASS, RAISED, WRONG, line
 
 EXP = line("exp")
 EMPTY = 'paddle.exp(Tensor([3, 0],"float32"), )'
+NAN = {"kind": FindingKind.FINITENESS, "actual": "nan", "expected": "1.0"}
 
 
 def group(outcome, case=EXP, **changes):
-    return groups.group_id(api_of(case), case, replace(outcome, **changes))
+    return group_ids.group_id(api_of(case), case, replace(outcome, **changes))
+
+
+def wrong(case=EXP, **changes):
+    return group(Outcome.of(Verdict.MISMATCH, replace(WRONG.finding, **changes)), case)
 
 
 def trace(*frames):
@@ -25,6 +31,17 @@ def trace(*frames):
 
 def test_an_id_is_the_same_in_every_release():
     assert [group(WRONG), group(RAISED, message="shape [2, 3] of float32 at 0x7f")] == ["e13fcceeff", "054a84beb0"]
+
+
+@pytest.mark.parametrize("kind", FindingKind)
+def test_rewording_a_message_changes_no_id(kind, monkeypatch):
+    finding = Finding(kind, "output 0", "subject", "x", actual="nan", expected="1", error=1, allowance=0.5)
+    before = Outcome.of(Verdict.MISMATCH, finding)
+    monkeypatch.setitem(wording.HEADLINES, kind, "other words")
+    monkeypatch.setitem(wording.SIDES, "subject", "Paddle")
+    after = Outcome.of(Verdict.MISMATCH, finding)
+    assert after.message != before.message and group(after) == group(before)
+    assert Finding.read(json.loads(json.dumps(after.details))) == finding
 
 
 @given(strategies.lists(strategies.integers(-1, 10**12)), strategies.floats(), strategies.integers(0, 2**64))
@@ -40,9 +57,9 @@ def test_numbers_shapes_addresses_and_places_in_the_source_are_no_part_of_a_caus
         lambda: group(WRONG, line("sin")),
         lambda: group(WRONG, line("exp_")),
         lambda: group(WRONG, stage="subject.backward"),
-        lambda: group(WRONG, message="gradient of x has wrong values"),
-        lambda: group(WRONG, message="output 0 is NaN where it should be finite"),
-        lambda: group(WRONG, details={"error": 1e-8, "allowance": 1e-13}),
+        lambda: wrong(result="gradient of x"),
+        lambda: wrong(**NAN),
+        lambda: wrong(error=1e-8, allowance=1e-13),
         lambda: group(WRONG, EMPTY),
     ],
 )
@@ -57,8 +74,7 @@ def test_a_method_shares_the_group_of_its_function_but_custom_operators_share_no
 
 
 def test_unwritten_memory_is_one_bug_whatever_it_holds():
-    nan = group(WRONG, EMPTY, message="gradient of y is NaN where it should be finite")
-    assert nan == group(WRONG, EMPTY, message="gradient of x has wrong values")
+    assert wrong(EMPTY, result="gradient of y", **NAN) == wrong(EMPTY, result="gradient of x")
 
 
 def test_a_crash_goes_by_its_innermost_frames_whatever_their_types():
@@ -69,7 +85,9 @@ def test_a_crash_goes_by_its_innermost_frames_whatever_their_types():
 
     assert crash("Take", "float") == crash("Take", "phi::dtype::complex<double>", "cblas_zgemm")
     assert crash("Take", "float") != crash("Put", "float")
-    frames = groups.top_frames(trace("a()", "Node::operator()(int)", "void phi::copy<int>(int)", "std::at(long) const"))
+    frames = framework_messages.crash_frames(
+        trace("a()", "Node::operator()(int)", "void phi::copy<int>(int)", "std::at(long) const")
+    )
     assert frames == ["phi::copy", "Node::operator"]
 
 

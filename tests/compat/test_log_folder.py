@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from apitest.cases.sources import to_case
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
+from apitest.core.results import Result
 from apitest.core.verdicts import Flaky, Outcome, Verdict, fails
 from apitest.reports import log_folder
-from apitest.store.results import Result
 from tests.compat.folders import assert_consistent, checkpoint, classes, lay_out, table
 from tests.support.stored import line
 

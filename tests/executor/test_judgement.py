@@ -153,7 +153,7 @@ def test_under_amp_a_result_is_held_to_half_precision():
 
 
 def test_tensors_larger_than_a_chunk_are_judged_to_their_end(monkeypatch):
-    monkeypatch.setattr("apitest.executor.compare.tolerance.CHUNK", 10)
+    monkeypatch.setattr("apitest.executor.compare.values.CHUNK", 10)
     with spoiled("sin", with_last(lambda value: value + 1e-3)):
         assert "worst at [5, 6]" in outcome_of(SIN).message
         assert "first at [5, 6]" in outcome_of(SIN, atol=1e-4).message

@@ -1,10 +1,13 @@
+import math
+from itertools import permutations
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apitest.cases.grammar import parse
 from apitest.cases.model import Call, TensorSpec
 from apitest.cases.printing import print_call
-from apitest.generate import shrink
+from apitest.generate import mutations, shrink
 
 shapes = st.lists(st.integers(0, 40), max_size=3).map(tuple)
 tensors = shapes.flatmap(
@@ -38,3 +41,14 @@ def test_a_reshape_shrinks_although_its_sizes_are_products():
     while smaller := next((each for each in shrink.simpler(call) if valid(each) and each.args[0].shape[0] > 6), None):
         call = smaller
     assert call.args[0].numel <= 8
+
+
+@given(tensors, st.data())
+def test_a_resized_tensor_keeps_the_order_of_its_axes_and_does_not_begin_to_overlap(tensor, data):
+    shape = data.draw(st.tuples(*[st.integers(2, 9)] * len(tensor.shape)))
+    new = mutations.reshaped(tensor, shape)
+    assert new.shape == shape and (new.strides is None) == (tensor.strides is None)
+    if new.strides and shape != tensor.shape:
+        assert [not step for step in new.strides] == [not step for step in tensor.strides]
+        assert all(a < b for (p, a), (q, b) in permutations(zip(tensor.strides, new.strides, strict=True), 2) if p < q)
+        assert new.nbytes >= 4 * math.prod(size for size, step in zip(shape, new.strides, strict=True) if step)

@@ -1,8 +1,8 @@
-"""The executors that `repro` runs its trials in."""
+"""The one way to run a case."""
 
+from apitest.cases.sources import to_case
 from apitest.core.options import Options
-from apitest.core.settings import Settings
-from apitest.supervisor import runner
+from apitest.supervisor.here import runner_here
 
 LINE = 'paddle.sin(Tensor([3],"float32"), )'
 # Damage that shows only when the executor takes its next job.
@@ -27,5 +27,5 @@ def test_a_trial_is_not_lost_to_the_damage_that_the_one_before_left(tmp_path, mo
     (tmp_path / "damaging.py").write_text(PLUGIN)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     options = Options(subject="torch", plugins=["damaging"])
-    with runner.opened(Settings(home=str(tmp_path)), options, "cpu") as shop:
-        assert [shop.attempt([LINE], fresh=False).verdict for _ in range(2)] == ["pass", "pass"]
+    with runner_here(options, "cpu") as runner:
+        assert [runner.attempt([to_case(LINE)], fresh=False).verdict for _ in range(2)] == ["pass", "pass"]

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from apitest.core import framework_messages
 from apitest.supervisor import sanitizer
 from tests.devices.stand_ins import install_sanitizer
 
@@ -59,8 +60,11 @@ def test_a_missing_sanitizer_is_bad_usage(site):
 )
 def test_noise_is_no_finding_and_hides_none(heading):
     noise = f"========= {heading}\n=========     Host Frame: main\n========= \n"
-    assert sanitizer.finding(noise) is None
-    assert sanitizer.finding(noise + OUT_OF_BOUNDS) == "Invalid __global__ write of size 4 bytes\nat overrun+0x80"
+    assert framework_messages.sanitizer_report(noise) is None
+    assert (
+        framework_messages.sanitizer_report(noise + OUT_OF_BOUNDS)
+        == "Invalid __global__ write of size 4 bytes\nat overrun+0x80"
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from apitest import cli
 from apitest.cases.sources import to_case
+from apitest.core.findings import Finding, FindingKind
 from apitest.core.options import Options
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.runs import producer
@@ -16,9 +17,9 @@ from apitest.store import runs, schema, verdicts
 
 BUILD = "paddle=3.3.1@0123456789abcdef torch=2.13.0"
 PASS = Outcome(Verdict.PASS, "judge")
-WRONG = Outcome(Verdict.MISMATCH, "judge", "output 0 has wrong values", {"error": 0.5, "allowance": 1e-6})
+WRONG = Outcome.of(Verdict.MISMATCH, Finding(FindingKind.VALUES, "output 0", error=0.5, allowance=1e-6))
 RAISED = Outcome(Verdict.ERROR, "subject.forward", "ValueError: no")
-CRASH = Outcome(Verdict.CRASH, "subject.forward", "the subject died of SIGSEGV")
+CRASH = Outcome.of(Verdict.CRASH, Finding(FindingKind.SIGNAL, side="subject", text="SIGSEGV"), "subject.forward")
 NO_KERNEL = Outcome(Verdict.UNSUPPORTED, "subject.forward", "the kernel is not registered")
 
 

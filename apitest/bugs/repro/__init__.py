@@ -1,5 +1,1 @@
-"""Turns a failing case into a small script that shows its fault.
-
-The command's side imports no framework: `course`, `choosing`, `workshop`, `shrinking`, `moves`, `confirming`,
-`wording` and `dump`. The rest runs in an executor, which the workshop sends on errands.
-"""
+"""Turns a failing case into a small script that shows its fault. `executor.scripts` writes the script's body."""

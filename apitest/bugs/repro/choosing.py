@@ -5,9 +5,10 @@ import re
 from apitest.bugs.groups import Groups
 from apitest.cases.sources import to_case, trimmed
 from apitest.core.errors import UsageError
+from apitest.core.results import Result
 from apitest.store import results
 from apitest.store.database import Database
-from apitest.store.results import Filter, Result
+from apitest.store.results import Filter
 from apitest.store.runs import Run
 
 _SHOWN = 3

@@ -5,20 +5,21 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from apitest.bugs import groups
 from apitest.bugs.repro import script_writer
 from apitest.bugs.repro.script_writer import Script, Setting
 from apitest.bugs.repro.shrinking import DEADLY, Fault
+from apitest.core import group_ids
+from apitest.core.findings import FindingKind
 from apitest.core.verdicts import Outcome, Verdict
-from apitest.supervisor.runner import Workshop
+from apitest.executor.protocol import Action
+from apitest.supervisor.runner import Runner
 from apitest.supervisor.watch import Death, End
 
 # A hang is drafted by stopping it: this is long enough to reach the stage that hangs, in all but huge cases.
 _GLIMPSE_SECONDS = 2.0
 _REPEATS = 50
-# How torch.testing.assert_close words a difference of values, and not one of shape or dtype.
-_UNEQUAL = "s are not "
 _ENDS = {
     Verdict.CRASH: (End.CRASH,),
     Verdict.DEVICE_ERROR: (End.DEVICE_FAULT,),
@@ -34,32 +35,34 @@ class Confirmation:
     doubt: str | None
 
 
-def confirm(workshop: Workshop, faults: Sequence[Fault], setting: Setting, folder: Path) -> Confirmation:
+def confirm(runner: Runner, faults: Sequence[Fault], setting: Setting, folder: Path) -> Confirmation:
     """The script of the smallest fault that shows in one. Its companion, if any, is left in the folder."""
     found = Confirmation(None, "")
     # A fault that rests on the state of memory may be lost in a small case, yet show in a larger one.
     for index in sorted({len(faults) - 1, len(faults) // 2, 0}, reverse=True):
-        script = _draft(workshop, faults[index], setting, folder)
+        script = _draft(runner, faults[index], setting, folder)
         if isinstance(script, str):
             found = found if found.script else Confirmation(None, script)
             continue
-        for form in _forms(script, workshop):
-            doubt = _doubt(workshop, form, folder)
+        for form in _forms(script, runner):
+            doubt = _doubt(runner, form, folder)
             if doubt is None:
                 return Confirmation(form, None)
         found = Confirmation(script, doubt)
     return found
 
 
-def _draft(workshop: Workshop, fault: Fault, setting: Setting, folder: Path) -> Script | str:
-    outcome, draft, limit = fault.outcome, folder / "draft.json", workshop.options.timeout
+def _draft(runner: Runner, fault: Fault, setting: Setting, folder: Path) -> Script | str:
+    outcome, draft, limit = fault.outcome, folder / "draft.json", runner.options.timeout
     # A death that neither side meets alone has the verdict of whichever stage it fell in.
     verdict = Verdict.CRASH if outcome.flaky and outcome.verdict not in DEADLY else outcome.verdict
-    wanted = {"verdict": verdict, "where": outcome.details.get("where", "")}
-    action = "scripts.drafting", {"folder": str(folder), "fault": wanted, "before": fault.before}
+    if outcome.finding and outcome.finding.kind == FindingKind.OVERRUN:
+        verdict = Verdict.MISMATCH  # the process may live, so the script must look for itself
+    wanted: dict[str, Any] = {"line": fault.line, "before": fault.before, "verdict": verdict, "folder": str(folder)}
+    wanted["result"] = outcome.finding and outcome.finding.result
     for timeout in (min(_GLIMPSE_SECONDS, limit), limit) if verdict == Verdict.TIMEOUT else (limit,):
         draft.unlink(missing_ok=True)
-        end = workshop.attempt([fault.line], action=action, timeout=timeout)
+        end = runner.varied(timeout=timeout).act(Action.DRAFT_SCRIPT, **wanted)
         if end.stage == outcome.stage and draft.exists():
             break
     if not draft.exists():
@@ -72,11 +75,13 @@ def _draft(workshop: Workshop, fault: Fault, setting: Setting, folder: Path) -> 
     return Script(replace(fault, outcome=replace(fault.outcome, verdict=verdict)), setting, **found)
 
 
-def _forms(script: Script, workshop: Workshop) -> Iterator[Script]:
+def _forms(script: Script, runner: Runner) -> Iterator[Script]:
     """From the plainest to the most insistent."""
     fault = script.fault
     # Where a broken heap is noticed, and whether a race is lost, is luck: one run proves little.
-    chancy = fault.outcome.verdict == Verdict.UNSTABLE or groups.cause(fault.line, fault.outcome) == groups.CORRUPTS
+    chancy = (
+        fault.outcome.verdict == Verdict.UNSTABLE or group_ids.cause(fault.line, fault.outcome) == group_ids.CORRUPTS
+    )
     verdict, forms = fault.outcome.verdict, [] if chancy else [script]
     if verdict == Verdict.MISMATCH:
         forms.append(replace(script, fills=True))
@@ -84,28 +89,24 @@ def _forms(script: Script, workshop: Workshop) -> Iterator[Script]:
         forms.append(replace(script, repeats=_REPEATS, fills=verdict != Verdict.UNSTABLE))
     for form in forms:
         yield form
-        if workshop.options.plugins:
-            yield replace(form, plugins=workshop.options.plugins)
+        if runner.options.plugins:
+            yield replace(form, plugins=runner.options.plugins)
 
 
-def _doubt(workshop: Workshop, script: Script, folder: Path) -> str | None:
-    path, fault, limit = folder / "script.py", script.fault, workshop.options.timeout
+def _doubt(runner: Runner, script: Script, folder: Path) -> str | None:
+    path, fault, limit = folder / "script.py", script.fault, runner.options.timeout
     path.write_text(script_writer.script(script), encoding="utf-8")
     verdict = fault.outcome.verdict
-    action = "scripts.running", {"path": str(path), "zeroed": verdict == Verdict.MISMATCH}
-    end = workshop.attempt([fault.line], action=action, plugins=[], timeout=2 * limit + 5)
+    bare = runner.varied(plugins=[], timeout=2 * limit + 5)
+    end = bare.act(Action.RUN_SCRIPT, path=str(path), zeroed=verdict == Verdict.MISMATCH)
     if isinstance(end, Death):
         return None if end.end in _ENDS.get(verdict, ()) else f"it {end.cause}"
     if verdict == Verdict.MISMATCH:
-        # The script may fail for a reason of its own, and that shows nothing.
-        headline = fault.outcome.message.partition("\n")[0]
-        shown = end.message.startswith("AssertionError") and (headline in end.message or _UNEQUAL in end.message)
+        shown = "check_failed" in end.details
     elif verdict == Verdict.UNSTABLE:
-        shown = end.message.startswith("AssertionError") or (
-            end.verdict == Verdict.ERROR and fault.outcome.stage != "judge"
-        )
+        shown = "check_failed" in end.details or (end.verdict == Verdict.ERROR and fault.outcome.stage != "judge")
     elif verdict == Verdict.ERROR:
-        shown = groups.cause(fault.line, end) == groups.cause(fault.line, fault.outcome)
+        shown = group_ids.cause(fault.line, end) == group_ids.cause(fault.line, fault.outcome)
     else:
         shown = end.verdict == verdict
     return None if shown else end.message.partition("\n")[0]

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from apitest.core import files
 from apitest.core.verdicts import Outcome, Verdict
+from apitest.executor.protocol import Action
 from apitest.supervisor import diagnosis
-from apitest.supervisor.runner import Workshop
-from apitest.supervisor.watch import Death
+from apitest.supervisor.runner import Runner
 
 FILES = ("inputs.npz", "subject.npz", "reference.npz")
 
 
-def save(workshop: Workshop, line: str, folder: Path) -> tuple[list[Path], Outcome | None]:
+def save(runner: Runner, line: str, folder: Path) -> tuple[list[Path], Outcome | None]:
     """Returns the files written, and what cut the dump short, if anything did. docs/repro.md has the format.
 
     Each file is written as soon as it can be, so the inputs are there even if the subject dies.
@@ -21,6 +21,6 @@ def save(workshop: Workshop, line: str, folder: Path) -> tuple[list[Path], Outco
         files.check_writable(path)
     for path in paths:
         path.unlink(missing_ok=True)  # another case's file must not pass for this one's
-    end = workshop.attempt([line], action=("dump", {"paths": [str(path.resolve()) for path in paths]}))
-    outcome = diagnosis.blame(end) if isinstance(end, Death) else end
+    end = runner.act(Action.DUMP, line=line, paths=[str(path.resolve()) for path in paths])
+    outcome = diagnosis.outcome_of(end)
     return [path for path in paths if path.exists()], None if outcome.verdict == Verdict.PASS else outcome

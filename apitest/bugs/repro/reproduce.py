@@ -9,10 +9,12 @@ from apitest.bugs.repro.script_writer import Script, Setting
 from apitest.bugs.repro.shrinking import Shrinker
 from apitest.cases.grammar import parse
 from apitest.core import builds
+from apitest.core.results import Result
+from apitest.core.settings import Settings
+from apitest.devices import discovery
 from apitest.devices.model import CPU
 from apitest.generate import shrink
-from apitest.store.results import Result
-from apitest.supervisor.runner import Workshop
+from apitest.supervisor.runner import Runner
 
 log = logging.getLogger(__name__)
 
@@ -25,25 +27,24 @@ class Reproduction:
     trials: int = 0
 
 
-def reproduce(workshop: Workshop, case: Result, seconds: float, folder: Path, companion: str) -> Reproduction:
+def reproduce(runner: Runner, case: Result, seconds: float, folder: Path, companion: str) -> Reproduction:
     """Shrinks for so many seconds. If the script has a companion, it is left in the folder under that name."""
-    fault = shrinking.meet(workshop, case.case, case.details.get("after", []))
+    fault = shrinking.meet(runner, case.case, case.details.get("after", []))
     found = fault.outcome.verdict + "".join(f" ({line})" for line in fault.outcome.message.splitlines()[:1])
     if not fault.fails:
         once = ", even after the cases that ran before it" * case.flaky
         return Reproduction(None, f"the case no longer fails here{once}: it was {case.verdict}, and is now {found}")
     if fault.group != case.group and not case.flaky:
         log.warning("the case fails in another way than in the run; the script shows how it does here: %s", found)
-    shrinker = Shrinker(workshop, fault)
+    shrinker = Shrinker(runner, fault)
     shrinker.shrink(seconds)
     if seconds and not shrinker.finished:
         log.warning("shrinking stopped after %g s; a larger --budget may give a smaller case", seconds)
-    device = workshop.device
-    name = "the CPU" if device.kind == CPU else device.name
-    setting = Setting(
-        workshop.options, builds.current(), name, device.kind == CPU, workshop.memory, case.case, companion
-    )
-    confirmed = confirming.confirm(workshop, shrinker.faults, setting, folder)
+    (device,) = discovery.sample_of(Settings.load().host_name, runner.allocation.devices[:1])
+    on_host, memory = device.kind == CPU, runner.allocation.memory
+    name = "the CPU" if on_host else device.name
+    setting = Setting(runner.options, builds.current(), name, on_host, memory, case.case, companion)
+    confirmed = confirming.confirm(runner, shrinker.faults, setting, folder)
     if confirmed.script is None:
         return Reproduction(None, f"the case fails, but no script could be written: {confirmed.doubt}")
     doubt = confirmed.doubt and f"the case fails, but its script did not show that when it was tried: {confirmed.doubt}"

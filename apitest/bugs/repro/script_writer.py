@@ -6,9 +6,9 @@ import shlex
 import textwrap
 from dataclasses import dataclass, field
 
-from apitest.bugs import groups
 from apitest.bugs.repro.shrinking import Fault
 from apitest.cases.sources import api_of
+from apitest.core import framework_messages, wording
 from apitest.core.logs import printable
 from apitest.core.options import Check, Options
 from apitest.core.verdicts import Verdict
@@ -68,8 +68,8 @@ class Script:
 
 def title(script: Script) -> str:
     outcome = script.fault.outcome
-    headline = outcome.message.partition("\n")[0].replace("the subject", "the process")
-    if frames := groups.top_frames(outcome.output):
+    headline = _happens(script).partition("\n")[0]
+    if frames := framework_messages.crash_frames(outcome.output):
         headline += f" in {frames[0]}"
     stage = ", backward" * outcome.stage.endswith("backward")
     return printable(textwrap.shorten(f"{api_of(script.fault.line)}{stage}: {headline}", _LONGEST_TITLE))
@@ -77,19 +77,24 @@ def title(script: Script) -> str:
 
 def _facts(script: Script) -> dict[str, str]:
     fault, setting, options = script.fault, script.setting, script.setting.options
-    happens = fault.outcome.message
-    if fault.outcome.verdict == Verdict.MISMATCH:
-        happens = re.sub(r"subject (.*), reference ", lambda m: f"{options.subject} {m[1]}, expected ", happens)
     facts = {
         "Build": f"{setting.build}, on {setting.device}",
         "Call": fault.line,
         "Shrunk from": setting.original if setting.original != fault.line else "",
         "After": "\n".join(fault.before),
         "Expected": _expected(script),
-        "What happens": happens.replace("the subject", "the process"),
+        "What happens": _happens(script),
         "Run it under": shlex.join(options.sanitizer),
     }
     return {name: printable(text[:_LONGEST_FACT]) for name, text in facts.items() if text}
+
+
+def _happens(script: Script) -> str:
+    """For a reader who does not know what a subject is."""
+    outcome = script.fault.outcome
+    if outcome.finding is None or outcome.flaky:
+        return outcome.message
+    return wording.message(outcome.finding, script.setting.options.subject, "expected", "the process")
 
 
 def _expected(script: Script) -> str:
@@ -98,7 +103,7 @@ def _expected(script: Script) -> str:
         return "The call returns a result."
     if verdict != Verdict.MISMATCH:
         return _EXPECTED[verdict]
-    where = script.fault.outcome.details.get("where")
+    where = (finding := script.fault.outcome.finding) and finding.result
     if not where:
         return "The result has the property that the script asserts at its end."
     return f"{where[0].upper()}{where[1:]} agrees with {options.reference}, as the script's last check states."

@@ -2,19 +2,18 @@
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
-from apitest.bugs import groups
-from apitest.cases.grammar import ParseError, parse
-from apitest.cases.printing import print_call
-from apitest.cases.sources import api_of
+from apitest.cases.grammar import parse
+from apitest.cases.sources import api_of, to_case
+from apitest.core import group_ids
 from apitest.core.verdicts import Outcome, Role, Verdict, fails
-from apitest.generate import shrink
+from apitest.generate.shrink import shrink
 from apitest.supervisor import diagnosis
-from apitest.supervisor.runner import OutOfTime, Workshop
-from apitest.supervisor.watch import Death
+from apitest.supervisor.runner import Runner
+from apitest.supervisor.watch import Death, Observer
 
 DEADLY = (Verdict.CRASH, Verdict.DEVICE_ERROR, Verdict.TIMEOUT)
 # A smaller case must miss its allowance, or its time limit, this many times over: not by a hair.
@@ -31,23 +30,29 @@ class Fault:
 
     @property
     def group(self) -> str:
-        return groups.group_id(api_of(self.line), self.line, self.outcome)
+        return group_ids.group_id(api_of(self.line), self.line, self.outcome)
 
     @property
     def fails(self) -> bool:
         return fails(self.outcome.verdict, self.outcome.flaky)
 
 
-def meet(workshop: Workshop, line: str, before: list[str]) -> Fault:
+def meet(runner: Runner, line: str, before: list[str]) -> Fault:
     """The case as it is here. A death that needs the cases before it is looked for first."""
-    if before and isinstance(death := workshop.attempt([*before, line], Role.SUBJECT), Death):
+    if before and isinstance(death := runner.attempt([*map(to_case, (*before, line))], Role.SUBJECT), Death):
         return Fault(line, diagnosis.blame(death, Role.SUBJECT), before)
-    return Fault(line, workshop.judge(line))
+    return Fault(line, runner.check(to_case(line)))
 
 
-class Shrinker:
-    def __init__(self, workshop: Workshop, fault: Fault) -> None:
-        self._workshop = workshop
+class _OutOfTime(Exception):
+    """The time for shrinking is over, and the case that was running is abandoned."""
+
+
+class Shrinker(Observer):
+    def __init__(self, runner: Runner, fault: Fault) -> None:
+        slower = _CLEAR_TIME if fault.outcome.verdict == Verdict.TIMEOUT else 1
+        self._runner = replace(runner.varied(timeout=runner.options.timeout * slower), observer=self)
+        self._deadline = math.inf
         # Each is smaller than the one before it.
         self.faults = [fault]
         self.trials = 0
@@ -55,29 +60,17 @@ class Shrinker:
 
     def shrink(self, seconds: float) -> None:
         """A case that does not fit is left alone: each smaller one that passed would fill the device."""
-        with self._within(seconds):
+        self._deadline = time.monotonic() + seconds
+        with suppress(_OutOfTime):
             if self.faults[0].before:
                 self._shorten_history()
             elif self.faults[0].outcome.verdict != Verdict.OOM:
-                self._shrink_call()
+                shrink(parse(self.faults[0].line), self._accepts)
             self.finished = True
 
-    @contextmanager
-    def _within(self, seconds: float) -> Iterator[None]:
-        self._workshop.deadline = time.monotonic() + seconds
-        with suppress(OutOfTime):
-            yield
-        self._workshop.deadline = math.inf
-
-    def _shrink_call(self) -> None:
-        tried, improved = set(), True
-        while improved:
-            improved = False
-            for call in shrink.simpler(parse(self.faults[-1].line)):
-                if (line := print_call(call)) not in tried:
-                    tried.add(line)
-                    if improved := self._accepts(line, []):
-                        break
+    def on_tick(self, memory_in_use: int) -> None:
+        if time.monotonic() > self._deadline:
+            raise _OutOfTime
 
     def _shorten_history(self) -> None:
         size = len(self.faults[0].before)
@@ -88,21 +81,15 @@ class Shrinker:
                     start += size
             size //= 2
 
-    def _accepts(self, line: str, before: list[str]) -> bool:
-        first, options = self.faults[0], self._workshop.options
-        self._workshop.on_tick(0)
+    def _accepts(self, line: str, before: Sequence[str] = ()) -> bool:
+        first, cases = self.faults[0], [*map(to_case, (*before, line))]
+        self.on_tick(0)
         self.trials += 1
-        deadly = first.outcome.verdict in DEADLY
-        try:
-            end = self._workshop.attempt(
-                [*before, line],
-                only=Role.SUBJECT if first.before else None,
-                fresh=deadly,  # so that no earlier trial's damage is taken for this one's
-                timeout=options.timeout * (_CLEAR_TIME if first.outcome.verdict == Verdict.TIMEOUT else 1),
-            )
-        except ParseError:
+        if cases[-1].problem:
             return False
-        found = Fault(line, diagnosis.blame(end) if isinstance(end, Death) else end, before)
+        # A death needs a fresh executor, so that no earlier trial's damage is taken for this one's.
+        end = self._runner.attempt(cases, Role.SUBJECT if first.before else None, fresh=first.outcome.verdict in DEADLY)
+        found = Fault(line, diagnosis.outcome_of(end), list(before))
         same = isinstance(end, Death) if first.before else found.group == first.group
         if same and _margin(found.outcome) >= min(_margin(first.outcome), _CLEAR_ERROR):
             self.faults.append(found)
@@ -111,5 +98,5 @@ class Shrinker:
 
 
 def _margin(outcome: Outcome) -> float:
-    details = outcome.details
-    return details["error"] / details["allowance"] if details.get("allowance") else math.inf
+    found = outcome.finding
+    return found.error / found.allowance if found and found.error and found.allowance else math.inf

@@ -1,6 +1,7 @@
 """The accuracy check: the subject's outputs, gradients and inputs after the call are the reference's."""
 
 from apitest.catalog.kit import UNSPECIFIED
+from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor import outcomes
 from apitest.executor.checks import alignment
@@ -24,14 +25,12 @@ def against_reference(sides: Sides, case: Case, subject: Result) -> Outcome:
     failure, entry = subject.failure, case.entry
     if subject.overran:
         # Whether that kills the process is chance, which must not decide the verdict.
-        return Outcome(Verdict.CRASH, "judge", "the call wrote past the end of an output or a gradient")
+        return Outcome.of(Verdict.CRASH, Finding(FindingKind.OVERRUN))
     if failure and (outcomes.fatal(failure) or (failure.kind is Kind.NO_KERNEL and not subject.has_outputs)):
         return outcomes.unaided(case, failure)
     translated = isinstance(sides.reference, TorchSide)
-    if entry is None and translated:
-        if failure:
-            return outcomes.unaided(case, failure)
-        return Outcome(Verdict.UNCHECKED, "judge", "the catalog has no reference for this API")
+    if not sides.has_reference(case):
+        return outcomes.unaided(case, failure) if failure else outcomes.unchecked(FindingKind.NO_REFERENCE)
     # A property judge asks for the reference's gradients only if it has a use for them.
     by_properties = bool(entry and entry.judge and not case.obstacle)
     reference = sides.reference.run(case, backward=subject.has_outputs and not (by_properties and not failure))

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NoReturn
 
 from torch import Tensor
 
 from apitest.catalog.kit import inexact
+from apitest.core.findings import Finding, FindingKind, finiteness
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor import outcomes
 from apitest.executor.checks import pieces
 from apitest.executor.checks.pieces import Piece
-from apitest.executor.compare import tolerance
-from apitest.executor.compare.tolerance import Dispute, Precision
+from apitest.executor.compare import rounding
+from apitest.executor.compare.comparison import Gap, compare
+from apitest.executor.compare.rounding import Precision, Rounding
+from apitest.executor.compare.rules import Equal, same
+from apitest.executor.compare.values import rms
 from apitest.executor.failures import Kind
 from apitest.executor.inputs.case import Case
 from apitest.executor.outcomes import Concluded, mismatch
@@ -24,6 +30,8 @@ from apitest.executor.sides.torch import Variant
 Pick = Callable[[Result], Tensor]
 # Past this many elements, fewer nudges are tried.
 _LARGE = 1 << 20
+# With special inputs the scale is that of ordinary values, whatever else the tensor holds.
+_ORDINARY = 1e4
 # The rms of an output's gradient.
 _FED = 0.5
 # So few values may all lie in a function's tail, and say nothing of its scale.
@@ -47,6 +55,34 @@ class Matter:
     backward: bool
 
 
+class Dispute:
+    """The subject's and the reference's values, beside those of float64 if there are any.
+
+    With no `allowed` precision, each element must equal the reference's or float64's.
+    """
+
+    def __init__(
+        self, actual: Tensor, expected: Tensor, truth: Tensor | None, allowed: Precision | None, special: bool
+    ) -> None:
+        self.actual, self.expected, self.truth = actual, expected, truth
+        self.right = expected if truth is None else truth
+        self.allowed = allowed
+        self.special = special
+        self.scale = rms(self.right, _ORDINARY if special else math.inf) if allowed else 0.0
+
+    def measure(self, nudged: Sequence[Tensor] = ()) -> Gap:
+        if self.allowed:
+            rule = Rounding(self.allowed, self.scale, self.special, self.truth, nudged)
+            return compare(self.actual, self.expected, rule)
+        return compare(self.actual, self.expected, Equal([self.right, *nudged]))
+
+    def fail(self, gap: Gap, where: str, piece: Piece | None = None) -> NoReturn:
+        alike = finiteness(gap.element(self.actual)) == finiteness(gap.element(self.expected))
+        float64 = None if self.truth is None else repr(gap.element(self.truth))
+        finding = gap.finding(FindingKind.VALUES if alike else FindingKind.FINITENESS, where, float64=float64)
+        mismatch(piece.placed(finding) if piece else finding, self)
+
+
 class Arbiter:
     """A mismatch is raised. A ruling is `pass`, or `unchecked` with the reason."""
 
@@ -67,7 +103,7 @@ class Arbiter:
 
     def _in_pieces(self, matter: Matter, actual: Tensor, expected: Tensor, cut: list[Piece]) -> Outcome | None:
         """None if the reference, given a piece alone, does not repeat its part of the whole result."""
-        ruling, scale = Outcome(Verdict.PASS, "judge"), tolerance.rms(expected)
+        ruling, scale = Outcome(Verdict.PASS, "judge"), rms(expected)
         for piece in cut:
             ours, theirs = piece.of(actual), piece.of(expected)
             if _alike(ours, theirs, matter):
@@ -89,22 +125,23 @@ class Arbiter:
         where, precision = matter.where, matter.precision
         truth = None if matter.exact else self._in_float64(matter.pick, expected, 0)
         natural = self._natural_scale(matter.backward) if precision else 0.0
-        dispute = Dispute(actual, expected, truth, precision, self.case.special, scale)
+        dispute = Dispute(actual, expected, truth, precision, self.case.special)
         if precision:
+            dispute.scale = max(dispute.scale, scale)
             # Where the answer is all zeros, it has no size of its own for a rounding error to be small beside.
             dispute.scale = max(dispute.scale, min(natural, dispute.scale * precision.cancellation or natural))
         gap = dispute.measure()
         if not (gap.off or gap.vacuous):
-            return Outcome(Verdict.PASS, "judge", "", gap.details(where) if gap.error else {})
+            return Outcome(Verdict.PASS, "judge", "", {"where": where} | gap.amounts if gap.error else {})
         if not gap.off:
-            doubt = "is ill-conditioned: the reference itself is far from float64"
+            doubt = FindingKind.REFERENCE_IMPRECISE
         elif excuse := truth is not None and self._excuse(dispute, matter.pick, natural):
-            doubt = f"is ill-conditioned: {excuse}"
-        elif self._too_big and (gap.error < _GROSS or matter.terms > _SHORT_SUM):
-            doubt = "is in dispute, and float64 does not fit the device"
+            doubt = excuse
+        elif self._too_big and (0 < gap.error < _GROSS or matter.terms > _SHORT_SUM):
+            doubt = FindingKind.NO_ROOM_FOR_FLOAT64
         else:
-            mismatch(dispute.describe(gap, where, piece), gap.details(where), dispute)
-        return Outcome(Verdict.UNCHECKED, "judge", f"{where} {doubt}", gap.details(where))
+            dispute.fail(gap, where, piece)
+        return Outcome.of(Verdict.UNCHECKED, Finding(doubt, where, **gap.amounts))
 
     def _natural_scale(self, backward: bool) -> float:
         """The size of what went into a result, which is where its rounding errors come from if it cancels."""
@@ -115,22 +152,21 @@ class Arbiter:
             for item in self.case.inputs
             if inexact(item.value.dtype) and item.value.numel()
         ]
-        return min(1.0, max(map(tolerance.rms, floats), default=0.0))
+        return min(1.0, max(map(rms, floats), default=0.0))
 
-    def _excuse(self, dispute: Dispute, pick: Pick, natural: float) -> str | None:
-        like = dispute.tensors[1]
+    def _excuse(self, dispute: Dispute, pick: Pick, natural: float) -> FindingKind | None:
+        like, truth = dispute.expected, dispute.right
         ways = 2 if sum(item.spec.numel for item in self.case.inputs) > _LARGE else 4
         nudged = [self._in_float64(pick, like, way + 1) for way in range(ways)]
         if not dispute.measure([each for each in nudged if each is not None]).off:
-            return "moving the inputs by one ulp explains the gap"
-        truth = dispute.tensors[2]
-        noise = tolerance.rms(truth) < _NOISE
+            return FindingKind.SENSITIVE_TO_INPUTS
+        noise = rms(truth) < _NOISE
         if dispute.allowed and (noise or (like.numel() <= _FEW and like.dtype.itemsize >= 4)):
             # Where Torch too has lost digits, terms are known to cancel, and they may be far larger than the inputs.
             cancels = noise or bool(((like - truth).abs() > truth.abs() * _LOST_DIGITS).any())
             dispute.scale = max(dispute.scale, natural * (_CANCELLED_TERMS if cancels else 1))
             if not dispute.measure().off:
-                return "its values are so small that rounding at the size of the inputs explains the gap"
+                return FindingKind.TOO_SMALL_TO_TELL
         return None
 
     def _in_float64(self, pick: Pick, like: Tensor, nudge: int) -> Tensor | None:
@@ -140,7 +176,7 @@ class Arbiter:
         variant = replace(self.variant, float64=True, nudge=nudge)
         if nudge and entry.elementwise and inexact(like.dtype) and not self.sides.subject.amp_dtype:
             # A narrower operand is promoted exactly, so its own coarse ulp explains nothing.
-            variant = replace(variant, reach=tolerance.epsilon(like.dtype))
+            variant = replace(variant, reach=rounding.epsilon(like.dtype))
         if variant not in self._float64:
             self._float64[variant] = self._run(self.case, variant)
         result = self._float64[variant]
@@ -165,4 +201,4 @@ def _alike(first: Tensor, second: Tensor, matter: Matter) -> bool:
     assert matter.precision
     if not isinstance(first, Tensor) or first.shape != second.shape:
         return False
-    return tolerance.near(first, second, matter.precision) or tolerance.same(first, second)
+    return rounding.near(first, second, matter.precision) or same(first, second)

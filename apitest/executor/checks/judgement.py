@@ -11,21 +11,25 @@ from torch import Tensor
 
 from apitest.catalog.kit import UNSPECIFIED, Args, inexact
 from apitest.catalog.kit.signature import OUT
+from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor import outcomes
 from apitest.executor.checks.disputes import Arbiter, Matter, Pick
-from apitest.executor.compare import tolerance
-from apitest.executor.compare.fixed import FixedRule
-from apitest.executor.compare.tolerance import Precision
+from apitest.executor.checks.stated_tolerance import StatedTolerance
+from apitest.executor.compare import rounding
+from apitest.executor.compare.rounding import Precision
+from apitest.executor.compare.rules import same
+from apitest.executor.compare.values import chunks, dtype_name, identical, rms, widened
 from apitest.executor.failures import failure_of
 from apitest.executor.inputs import special
 from apitest.executor.inputs.case import Case, Input
 from apitest.executor.outcomes import Concluded, mismatch
-from apitest.executor.sides.base import Result, identical
+from apitest.executor.sides.base import Result
 from apitest.executor.sides.pair import Sides
 from apitest.executor.sides.torch import Variant
 
 _PLAIN = Variant()
+_MIXED = {torch.float32, torch.float16, torch.bfloat16}
 # A gradient may hold the output squared, and so twice its error.
 _INHERITED = 2
 
@@ -37,7 +41,7 @@ class Judgement:
         self.subject = subject
         self.reference = reference
         self.variant = variant
-        self.fixed = FixedRule.of(sides.options, case.call.api)
+        self.fixed = StatedTolerance.of(sides.options, case.call.api)
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
         self._arbiter = Arbiter(sides, case, reference, variant)
@@ -49,7 +53,8 @@ class Judgement:
             judge(self)
             self.sides.sync()
         except Concluded as concluded:
-            self.sides.witness(concluded.outcome.message, concluded.evidence)
+            if finding := concluded.outcome.finding:
+                self.sides.witness(finding, concluded.evidence)
             return concluded.outcome
         except Exception as error:
             if outcome := outcomes.fatal(failure_of(error, "judge")):
@@ -86,13 +91,10 @@ class Judgement:
     def forms(self) -> None:
         subject, reference, entry = self.subject, self.reference, self.case.entry
         if subject.structure != reference.structure:
-            message = (
-                "the result has the wrong structure\n"
-                f"subject {_spelled(subject.structure)}, reference {_spelled(reference.structure)}"
-            )
             if entry and entry.presumed:
-                raise Concluded(Outcome(Verdict.UNCHECKED, "judge", "it returns other results than its public twin"))
-            mismatch(message)
+                raise Concluded(outcomes.unchecked(FindingKind.OTHER_RESULTS))
+            ours, theirs = _spelled(subject.structure), _spelled(reference.structure)
+            mismatch(Finding(FindingKind.STRUCTURE, actual=ours, expected=theirs), reference.structure)
         for index, (actual, expected) in enumerate(zip(subject.outputs, reference.outputs, strict=True)):
             if expected is not UNSPECIFIED:
                 self._form(actual, expected, index)
@@ -101,30 +103,25 @@ class Judgement:
         if not (isinstance(actual, Tensor) and isinstance(expected, Tensor)):
             if type(actual) is type(expected):
                 return
-            aspect, ours, theirs = "type", type(actual).__name__, type(expected).__name__
+            kind, ours, theirs = FindingKind.TYPE, type(actual).__name__, type(expected).__name__
         elif actual.shape != expected.shape:
-            aspect, ours, theirs = "shape", str(list(actual.shape)), str(list(expected.shape))
+            kind, ours, theirs = FindingKind.SHAPE, str(list(actual.shape)), str(list(expected.shape))
         elif actual.dtype != expected.dtype and not self._mixed(actual.dtype, expected.dtype):
-            aspect, ours, theirs = "dtype", str(actual.dtype), str(expected.dtype)
+            kind, ours, theirs = FindingKind.DTYPE, dtype_name(actual), dtype_name(expected)
         else:
             return
         where = where if isinstance(where, str) else self._output_name(where)
-        found = f"subject {ours}, reference {theirs}".replace("torch.", "")
-        mismatch(f"{where} has the wrong {aspect}\n{found}", {"where": where}, (actual, expected))
+        mismatch(Finding(kind, where, actual=ours, expected=theirs), (actual, expected))
 
     def _mixed(self, *dtypes: torch.dtype) -> bool:
         """Whether automatic mixed precision may give one of these dtypes for the other."""
-        return bool(self.sides.subject.amp_dtype) and {*dtypes} <= {
-            torch.float32,
-            torch.float16,
-            torch.bfloat16,
-        }
+        return bool(self.sides.subject.amp_dtype) and {*dtypes} <= _MIXED
 
     def _output_name(self, index: int) -> str:
         entry = self.case.entry
         written = [item for item in self.case.inputs if item.written] if entry and entry.writes else []
         behind = index - (len(self.subject.outputs) - len(written))
-        return f"{written[behind].label} after the call" if behind >= 0 else f"output {index}"
+        return written[behind].after_name if behind >= 0 else f"output {index}"
 
     def outputs(self, indices: Iterable[int]) -> None:
         exact = bool(self.case.entry and self.case.entry.exact)
@@ -134,9 +131,8 @@ class Judgement:
                 continue
             if not isinstance(expected, Tensor):
                 if not _same_value(actual, expected):
-                    where = self._output_name(index)
-                    found = f"subject {actual!r:.200}, reference {expected!r:.200}"
-                    mismatch(f"{where} has the wrong value\n{found}", {"where": where}, (actual, expected))
+                    where, ours, theirs = self._output_name(index), f"{actual!r:.200}", f"{expected!r:.200}"
+                    mismatch(Finding(FindingKind.PYTHON_VALUE, where, actual=ours, expected=theirs), (actual, expected))
             elif self.fixed or not self._identical(actual, expected):
                 where, terms = self._output_name(index), self.terms(expected)
                 self.values(lambda result, at=index: result.outputs[at], where, terms, exact)  # type: ignore[misc]
@@ -146,18 +142,17 @@ class Judgement:
         entry = self.case.entry
         for index, after in self.subject.changed.items():
             item = self.case.inputs[index]
-            where = f"{item.label} after the call"
+            where = item.after_name
             if entry is None or not self.case.bound:
                 before = self.reference.changed.get(index, item.value)
                 self._form(after, before, where)
                 self.values(lambda r, i=item: r.changed.get(i.index, i.value), where, 1)  # type: ignore[misc]
             elif item.parameter in (entry.overwritten, OUT):
                 returned = self.subject.outputs[0] if self.subject.outputs else None
-                if isinstance(returned, Tensor) and not tolerance.same(after, returned):
-                    message = f"{item.label} does not hold the result after an in-place call"
-                    mismatch(message, {"where": where}, (after, returned))
-            elif not item.written and not tolerance.same(after, item.value):
-                mismatch(f"the call changed its input {item.label}", {"where": where}, (after, item.value))
+                if isinstance(returned, Tensor) and not same(after, returned):
+                    mismatch(Finding(FindingKind.NOT_WRITTEN, where, text=item.label), (after, returned))
+            elif not item.written and not same(after, item.value):
+                mismatch(Finding(FindingKind.INPUT_CHANGED, where, text=item.label), (after, item.value))
 
     def gradients(self) -> None:
         if self.subject.failure or self.reference.failure:
@@ -170,8 +165,7 @@ class Judgement:
                 self._gradient(self.case.inputs[index], actual)
 
     def _gradient(self, item: Input, actual: Tensor | None) -> None:
-        where = f"gradient of {item.label}"
-
+        where = item.gradient_name
         ordinary = self._ordinary(item) if self.case.special else None
 
         def pick(result: Result) -> Tensor:
@@ -186,7 +180,7 @@ class Judgement:
             self._form(actual, item.value, where)
         expected = pick(self.reference)
         if actual is None and bool(expected.nan_to_num().any()):
-            mismatch(f"{where} is missing", {"where": where}, (actual, expected))
+            mismatch(Finding(FindingKind.MISSING, where), (actual, expected))
         # Each rounding that led from this input to an output has its like on the way back.
         outputs = [each for each in self.reference.outputs if isinstance(each, Tensor)]
         links = max((self.terms(each) * each.numel() for each in outputs), default=1)
@@ -235,21 +229,21 @@ class Judgement:
         if entry and not entry.exact and self.case.bound.get("dtype") is not None:
             # The input is cast first, so its gradient is computed in the output's dtype.
             coarser += [x.dtype for x in self.reference.outputs if isinstance(x, Tensor) and inexact(x.dtype)]
-        if amp and dtype in (torch.float32, torch.float16, torch.bfloat16):
+        if amp and dtype in _MIXED:
             coarser.append(amp)
-        return tolerance.precision(max(dtype, *coarser, key=tolerance.epsilon) if coarser else dtype, terms)
+        return rounding.precision(max(dtype, *coarser, key=rounding.epsilon) if coarser else dtype, terms)
 
     def values(self, pick: Pick, where: str, terms: float, exact: bool = False, backward: bool = False) -> None:
         actual, expected = pick(self.subject), pick(self.reference)
         if self.fixed:
-            self.sides.witness(where, (actual, expected))
-            self.fixed.compare(actual, expected, where, backward)
+            if finding := self.fixed.note(actual, expected, where, backward):
+                self.sides.witness(finding, (actual, expected))
             return
         if not expected.numel():
             return
         exact = exact and not self.sides.subject.amp_dtype
         precision = self.precision(actual.dtype, terms) if inexact(actual.dtype) and not exact else None
-        if precision and not self.case.special and tolerance.near(actual, expected, precision):
+        if precision and not self.case.special and rounding.near(actual, expected, precision):
             return
         if precision and backward and not self.case.special:
             terms = self._inherited_terms(terms)
@@ -268,9 +262,9 @@ class Judgement:
         for actual, expected in zip(self.subject.outputs, self.reference.outputs, strict=True):
             floats = isinstance(expected, Tensor) and inexact(expected.dtype) and expected.numel()
             if floats and (terms := self.terms(expected)) > most:
-                ours, theirs = map(tolerance.widened, next(tolerance.chunks(actual, expected)))
-                allowed = tolerance.rms(theirs) * self.precision(actual.dtype, terms).rms
-                share = min(1, _INHERITED * tolerance.rms(ours - theirs) / allowed) if allowed else 0
+                ours, theirs = map(widened, next(chunks(actual, expected)))
+                allowed = rms(theirs) * self.precision(actual.dtype, terms).rms
+                share = min(1, _INHERITED * rms(ours - theirs) / allowed) if allowed else 0
                 most = max(most, terms * share**2)
         return most
 

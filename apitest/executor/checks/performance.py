@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.executor import outcomes
-from apitest.executor.checks import refusals
 from apitest.executor.failures import Failure
 from apitest.executor.inputs.case import Case
 from apitest.executor.sides.pair import Sides
@@ -36,7 +37,7 @@ class _Timing(NamedTuple):
 def check(sides: Sides, case: Case) -> Outcome:
     samples, failures = _measure(sides, case)
     if Role.SUBJECT in failures:
-        return refusals.of_subject(sides, case, failures[Role.SUBJECT])
+        return sides.blame(case, failures[Role.SUBJECT])
     sides.announce("judge")
     rounds = len(samples[Role.SUBJECT])
     dropped = min(_WARM_UP, rounds // 2)
@@ -46,7 +47,7 @@ def check(sides: Sides, case: Case) -> Outcome:
     if Role.REFERENCE in failures:
         outcome = outcomes.of_failures(case, None, failures[Role.REFERENCE])
     elif not reference:
-        outcome = Outcome(Verdict.UNCHECKED, "judge", "the catalog has no reference for this API")
+        outcome = outcomes.unchecked(FindingKind.NO_REFERENCE)
     else:
         outcome = _judged(subject, reference, sides.options.max_ratio)
     lines = [outcome.message] if outcome.message else []
@@ -66,7 +67,7 @@ def _measure(sides: Sides, case: Case) -> tuple[dict[Role, list[list[float]]], d
     """The sides take turns, so that whatever else slows the machine slows both."""
     both = {Role.SUBJECT: sides.subject, Role.REFERENCE: sides.reference}
     samples: dict[Role, list[list[float]]] = {Role.SUBJECT: []}
-    if refusals.has_reference(sides, case):
+    if sides.has_reference(case):
         samples[Role.REFERENCE] = []
     failures: dict[Role, Failure] = {}
     began = time.perf_counter()
@@ -99,8 +100,8 @@ def _judged(subject: dict[str, _Timing], reference: dict[str, _Timing], limit: f
         theirs = reference.get(name)
         if limit is None or theirs is None or ours.median <= limit * theirs.median:
             continue
-        over = f"the {name} pass takes over {limit:g} times as long as the reference's"
+        slow = Finding(FindingKind.SLOW, text=name, error=ours.median / theirs.median, allowance=limit)
         if ours.low > limit * theirs.high:
-            return Outcome(Verdict.TIMEOUT, f"subject.{name}", over)
-        outcome = Outcome(Verdict.UNCHECKED, "judge", f"{over}, but by less than the timings scatter")
+            return Outcome.of(Verdict.TIMEOUT, slow, f"subject.{name}")
+        outcome = Outcome.of(Verdict.UNCHECKED, replace(slow, kind=FindingKind.NOISY_TIMINGS))
     return outcome

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from apitest.catalog.kit import inexact
 from apitest.catalog.kit.draw import CHUNK
+from apitest.core.findings import Finding
 from apitest.executor.inputs.case import Case
 
 
@@ -33,6 +34,11 @@ class Piece:
             return tensor
         broadcast = self.axis + tensor.ndim - len(self.whole)
         return tensor.narrow(broadcast if broadcast in axes else axes[0], self.start, self.stop - self.start)
+
+    def placed(self, finding: Finding) -> Finding:
+        """A finding in the piece, as one in the whole result."""
+        index = tuple(at + self.start * (axis == self.axis) for axis, at in enumerate(finding.index or ()))
+        return replace(finding, index=index, shape=tuple(self.whole), piece=(self.axis, self.start, self.stop))
 
     def case(self, case: Case) -> Case:
         part = copy.copy(case)

@@ -11,12 +11,15 @@ import torch
 from torch import Tensor
 
 from apitest.catalog.kit import Args, Draw, inexact
+from apitest.core.findings import Finding, FindingKind
 from apitest.executor import outcomes
+from apitest.executor.checks.disputes import Dispute
 from apitest.executor.checks.judgement import Judgement
-from apitest.executor.compare import tolerance
+from apitest.executor.compare import rounding
+from apitest.executor.compare.values import identical
 from apitest.executor.failures import failure_of
 from apitest.executor.outcomes import Concluded, mismatch
-from apitest.executor.sides.base import Result, identical
+from apitest.executor.sides.base import Result
 from apitest.executor.sides.torch import Variant
 
 # Far from the streams of the output gradients.
@@ -41,7 +44,8 @@ def judge_by_properties(judgement: Judgement) -> None:
 
 def _require_shape(actual: Tensor, expected: Tensor, what: str) -> None:
     if actual.shape != expected.shape:
-        mismatch(f"{what} has the wrong shape", evidence=(actual, expected))
+        ours, theirs = str(list(actual.shape)), str(list(expected.shape))
+        mismatch(Finding(FindingKind.SHAPE, what, actual=ours, expected=theirs), (actual, expected))
 
 
 class _Trial:
@@ -78,11 +82,11 @@ class _Trial:
     def require(self, holds: Any, fault: str) -> None:
         if not (isinstance(holds, Tensor) and holds.ndim):
             if not holds:
-                mismatch(fault, evidence=holds)
+                mismatch(Finding(FindingKind.PROPERTY, text=fault), holds)
         elif not holds.all():
             failing = (~holds.bool()).nonzero()
-            found = f"first at {failing[0].tolist()}; {len(failing):,} of {holds.numel():,} elements"
-            mismatch(f"{fault}\n{found}", evidence=holds)
+            index, shape = tuple(failing[0].tolist()), tuple(holds.shape)
+            mismatch(Finding(FindingKind.PROPERTY, text=fault, index=index, shape=shape, count=len(failing)), holds)
 
     def close(self, actual: Tensor, expected: Tensor, what: str, terms: float = 1, scale: float = 0) -> None:
         _require_shape(actual, expected, what)
@@ -91,13 +95,13 @@ class _Trial:
         allowed = None
         if inexact(actual.dtype):
             dtypes = [x.dtype for x in (actual, *self.outputs) if isinstance(x, Tensor) and inexact(x.dtype)]
-            allowed = self._judgement.precision(max(dtypes, key=tolerance.epsilon), max(terms, 1))
-            if not self._case.special and tolerance.near(actual, expected, allowed):
+            allowed = self._judgement.precision(max(dtypes, key=rounding.epsilon), max(terms, 1))
+            if not self._case.special and rounding.near(actual, expected, allowed):
                 return
-        dispute = tolerance.Dispute(actual, expected, None, allowed, self._case.special, scale)
-        gap = dispute.measure()
-        if gap.off:
-            mismatch(dispute.describe(gap, what), gap.details(what), dispute)
+        dispute = Dispute(actual, expected, None, allowed, self._case.special)
+        dispute.scale = max(dispute.scale, scale)
+        if (gap := dispute.measure()).off:
+            dispute.fail(gap, what)
 
     def compare(self, *outputs: int) -> None:
         self._judgement.outputs(outputs or range(len(self.outputs)))

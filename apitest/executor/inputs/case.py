@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from apitest.cases.model import Call, DType, Place, TensorSpec
+from apitest.cases.model import Call, DType, Place, TensorSpec, Where, walk
 from apitest.catalog import Entry
 from apitest.catalog.kit import (
     Args,
@@ -63,17 +63,18 @@ class Input:
         # Its form, if Paddle gets it as a sparse tensor.
         self.sparse: sparse | None = None
 
+    @property
+    def after_name(self) -> str:
+        return f"{self.label} after the call"
+
+    @property
+    def gradient_name(self) -> str:
+        return f"gradient of {self.label}"
+
 
 def filled(value: Any, tensor: Callable[[Input], Any], other: Callable[[DType | Place], Any]) -> Any:
     """An argument with its tensors, dtypes and places in a framework's own terms."""
-    kind = type(value)
-    if kind is Input:
-        return tensor(value)
-    if kind is list or kind is tuple:
-        return kind([each if type(each) is int else filled(each, tensor, other) for each in value])
-    if kind is slice:
-        return slice(*filled((value.start, value.stop, value.step), tensor, other))
-    return other(value) if kind is DType or kind is Place else value
+    return walk(value, lambda each, _: tensor(each) if type(each) is Input else other(each), (Input, DType, Place))
 
 
 class Case:
@@ -92,7 +93,7 @@ class Case:
         given = [*call.args, *call.kwargs.values()]
         self._plan = self._planned(given)
         values = [
-            self._marked(value, name, name, len(self.inputs)) if type(value) in _NESTED else value
+            self._marked(value, name) if type(value) in _NESTED else value
             for name, value in zip(self._plan, given, strict=True)
         ]
         # The line's arguments with an `Input` for each tensor: as written, and by the reference's parameters.
@@ -115,20 +116,15 @@ class Case:
                 self.obstacle = Failure(Kind.UNBOUND, "reference.forward", str(error))
         return (*(f"argument {index}" for index in range(len(call.args))), *call.kwargs)
 
-    def _marked(self, value: Any, parameter: str, label: str, first: int) -> Any:
-        kind = type(value)
-        if kind is TensorSpec:
-            count = len(self.inputs)
-            self.inputs.append(Input(value, count, parameter, count - first, label))
+    def _marked(self, value: Any, parameter: str) -> Any:
+        first = len(self.inputs)
+
+        def mark(spec: TensorSpec, where: Where) -> Input:
+            count, label = len(self.inputs), parameter + "".join([f"[{at}]" for at in where])
+            self.inputs.append(Input(spec, count, parameter, count - first, label))
             return self.inputs[-1]
-        if kind is slice:
-            return slice(*self._marked((value.start, value.stop, value.step), parameter, label, first))
-        return kind(
-            [
-                self._marked(each, parameter, f"{label}[{at}]", first) if type(each) in _NESTED else each
-                for at, each in enumerate(value)
-            ]
-        )
+
+        return walk(value, mark, (TensorSpec,))
 
     def draw(self, stream: int = 0, generator: torch.Generator | None = None) -> Draw:
         """Random values that do not depend on what any other stream has drawn."""

@@ -1,16 +1,18 @@
-"""Writes the check that a mismatch failed as the last steps of a log. It holds once the fault is fixed."""
+"""Writes the check that a mismatch failed as the last steps of the log. It holds once the fault is fixed."""
 
 import math
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from apitest.catalog.kit import inexact
-from apitest.core.verdicts import Outcome
-from apitest.executor.compare import tolerance
-from apitest.executor.compare.tolerance import Dispute
-from apitest.executor.dump import dtype_name
+from apitest.core import wording
+from apitest.core.findings import Finding, FindingKind
+from apitest.executor.checks.disputes import Dispute
+from apitest.executor.compare import rounding
+from apitest.executor.compare.comparison import compare
+from apitest.executor.compare.rules import Fixed
+from apitest.executor.compare.values import dtype_name
 from apitest.executor.scripts import literals
 from apitest.executor.scripts.literals import Unspellable
 from apitest.executor.scripts.logged_sides import Pass
@@ -20,20 +22,22 @@ from apitest.executor.scripts.step_log import Step, StepLog
 _GROSS = 50
 
 
-class Finding:
-    def __init__(self, log: StepLog, outcome: Outcome, first: Pass) -> None:
+class Assertion:
+    def __init__(self, log: StepLog, finding: Finding, first: Pass) -> None:
         self._log = log
-        self._outcome = outcome
+        self._finding = finding
         self._first = first
-        self._headline = outcome.message.partition("\n")[0]
+        self._headline = wording.headline(finding)
         self.steps: list[Step] = []
 
-    def write(self, evidence: Any, rule: tuple[float, float] = (0, 0), second: Any = None) -> None:
-        """`evidence` is that of `Concluded`, and `rule` the atol and rtol that hold for a pair of tensors.
+    def write(self, evidence: Any, second: Any = None) -> None:
+        """`evidence` is that of `Concluded`.
 
         `second` is the evidence against another answer that would have been right too.
         """
-        if isinstance(evidence, Dispute):
+        if self._finding.kind == FindingKind.STRUCTURE:
+            self._structure(evidence)
+        elif isinstance(evidence, Dispute):
             self._dispute(evidence, second if isinstance(second, Dispute) else None)
         elif isinstance(evidence, Tensor):
             self._assert(f"{self._log.step_of(evidence)}{'.all()' * bool(evidence.ndim)}")
@@ -41,12 +45,12 @@ class Finding:
             self._decision()
         elif not all(isinstance(each, Tensor) for each in evidence):
             self._value(*evidence)
-        elif evidence[0].shape != evidence[1].shape or self._headline.endswith("dtype"):
+        elif evidence[0].shape != evidence[1].shape or self._finding.kind == FindingKind.DTYPE:
             self._form(*evidence)
         else:
-            self.compare(evidence[0], evidence[1], *rule)
+            self.compare(evidence[0], evidence[1], self._finding.atol or 0, self._finding.rtol or 0)
 
-    def structure(self, expected: Any) -> None:
+    def _structure(self, expected: Any) -> None:
         def nesting(structure: Any) -> Any:
             return "value" if structure is None else [nesting(each) for each in structure]
 
@@ -74,8 +78,8 @@ class Finding:
 
     def _value(self, actual: Any, expected: Any) -> None:
         """One of them is no tensor."""
-        where = self._outcome.details.get("where", "")
-        if where not in self._first.results:
+        where = self._finding.result
+        if not where or where not in self._first.results:
             raise Unspellable(f"{where} has no name in the script")
         text, after = self._first.results[where]
         found = self._log.add(text, "actual", [after])
@@ -115,20 +119,20 @@ class Finding:
         self._assert(" or ".join(tests))
 
     def _dispute(self, dispute: Dispute, second: Dispute | None) -> None:
-        actual, expected, truth = dispute.tensors
+        actual, expected, truth = dispute.actual, dispute.expected, dispute.right
         if not dispute.allowed:
             return self.compare(actual, expected, 0, 0)
         scale = dispute.scale + 2 * dispute.allowed.floor
         own = _worst(expected, truth, scale)
         right = expected if _worst(actual, truth, scale) >= _GROSS * own else truth
         # The judgement's unit is half of an element's size and the scale together.
-        least = self._outcome.details.get("allowance", dispute.allowed.worst) / 2
+        least = (self._finding.allowance or dispute.allowed.worst) / 2
         # As loose as a sound kernel may need, but no more than half way to the fault.
-        share = max(least, dispute.allowed.worst / 2, tolerance.K * own if math.isfinite(own) else 0)
+        share = max(least, dispute.allowed.worst / 2, rounding.K * own if math.isfinite(own) else 0)
         share = min(share, math.sqrt(least * _worst(actual, right, scale)))
-        if second and second.tensors[0] is actual and _worst(second.tensors[2], truth, scale) > share / 2:
-            other = self._log.keep(second.tensors[2], "unrounded")
-            ours = self._log.add(f"{self._log.step_of(actual)}.to({second.tensors[2].dtype})")
+        if second and second.actual is actual and _worst(second.right, truth, scale) > share / 2:
+            other = self._log.keep(second.right, "unrounded")
+            ours = self._log.add(f"{self._log.step_of(actual)}.to({second.right.dtype})")
             close = f"torch.allclose({ours}, {other}, rtol={share:.3g}, atol={share * scale:.3g})"
             self._say(f"if {close}:\n    sys.exit()  # attributes may be held as float32, or in full")
         if own <= share:
@@ -154,9 +158,5 @@ class Finding:
 
 
 def _worst(actual: Tensor, expected: Tensor, scale: float) -> float:
-    worst = 0.0
-    for parts in tolerance.chunks(actual, expected):
-        ours, theirs = map(tolerance.widened, parts)
-        gap = ((ours - theirs).abs() / (theirs.abs() + scale)).nan_to_num(math.inf, math.inf)
-        worst = max(worst, float(torch.where(tolerance.agree(ours, theirs), 0, gap).max()))
-    return worst
+    compare(actual, expected, rule := Fixed(scale=scale))
+    return rule.relative

@@ -1,4 +1,4 @@
-"""The action that runs a failing case on a log, and leaves the body of its script in a folder.
+"""Runs a failing case while its steps are logged, and leaves the body of its script in a folder.
 
 The draft is saved before each step that may kill the process, so the last one ends with the step that did.
 """
@@ -14,6 +14,7 @@ import numpy as np
 from apitest.cases.grammar import parse
 from apitest.cases.model import DType, TensorSpec
 from apitest.cases.printing import case_id
+from apitest.core.findings import Finding, FindingKind
 from apitest.core.options import Check
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor import heap
@@ -21,7 +22,7 @@ from apitest.executor.checker import Checker
 from apitest.executor.checks import accuracy
 from apitest.executor.inputs.case import Case
 from apitest.executor.scripts import literals
-from apitest.executor.scripts.assertions import Finding
+from apitest.executor.scripts.assertions import Assertion
 from apitest.executor.scripts.listing import listing
 from apitest.executor.scripts.literals import Unspellable
 from apitest.executor.scripts.logged_sides import LoggedPaddle, LoggedTorch, Notes
@@ -33,16 +34,16 @@ from apitest.executor.sides.torch import TorchSide
 _FILLS = (0x41, 0xC5)
 
 
-def perform(checker: Checker, line: str, folder: str, fault: dict[str, Any], before: list[str]) -> Outcome:
-    """`fault` has the `verdict` and the `where` to be shown. A mismatch returns its outcome, to be recognised."""
+def perform(checker: Checker, line: str, before: list[str], verdict: str, result: str | None, folder: str) -> Outcome:
+    """The script is to show this verdict, in this result. A mismatch returns its outcome, to be recognised."""
     if not isinstance(checker.sides.subject, Framework):
         return Outcome(Verdict.UNCHECKED, "judge", "the subject is a recording, which no script can run")
-    drafter = _Drafter(checker, Path(folder), Verdict(fault["verdict"]))
+    drafter = _Drafter(checker, Path(folder), Verdict(verdict))
     try:
         with drafter.log:
             for earlier in before:
                 drafter.run(earlier, "")
-            return drafter.run(line, fault["where"])
+            return drafter.run(line, result or "")
     except Unspellable as error:
         return Outcome(Verdict.UNCHECKED, "judge", str(error))
 
@@ -53,7 +54,7 @@ class _Drafter:
         self._checker, self._folder, self._verdict = checker, folder, verdict
         self._notes = Notes(self.log, self._save_passes, verdict in (Verdict.MISMATCH, Verdict.UNSTABLE))
         self._sides = sides = checker.sides
-        self._evidence: dict[str, Any] = {}
+        self._evidence: dict[Finding, Any] = {}
         self._latest: object = None
         sides.witness = self._witness
         sides.subject = self._logged(sides.subject, sides.options.subject)
@@ -68,7 +69,7 @@ class _Drafter:
             LoggedPaddle(side, name, self._notes)
         return side
 
-    def _witness(self, finding: str, evidence: object) -> None:
+    def _witness(self, finding: Finding, evidence: object) -> None:
         self._evidence.setdefault(finding, evidence)
         self._latest = evidence
 
@@ -97,41 +98,32 @@ class _Drafter:
     def _mismatch(self, case: Case) -> Outcome:
         with self.log.recording(False, "A fence behind each buffer"):
             fence = self.log.add(f"{inspect.getsource(heap)}\n\nfence = fenced()\nfence.__enter__()", statement=True)
-        outcome, options = accuracy.check(self._sides, case), self._sides.options
-        if outcome.verdict != Verdict.MISMATCH:
+        outcome = accuracy.check(self._sides, case)
+        if outcome.verdict not in (Verdict.MISMATCH, Verdict.CRASH) or not (finding := outcome.finding):
             return outcome
-        finding, where = Finding(self.log, outcome, self._notes.passes[0]), outcome.details.get("where", "")
+        assertion = Assertion(self.log, finding, self._notes.passes[0])
         with self.log.recording(False):
-            if not self._evidence:  # it was found before anything was compared
-                finding.overrun(fence)
-            elif outcome.message not in self._evidence:  # a stated rule concludes only when it has seen every tensor
-                atol, rtol = options.thresholds.get(case.call.api) or (options.atol or 0, options.rtol or 0)
-                finding.write(self._evidence[where], (atol, rtol))
-            elif self._evidence[outcome.message] is None:
-                finding.structure(self._sides.reference.run(case, backward=False).structure)
+            if finding.kind == FindingKind.OVERRUN:
+                assertion.overrun(fence)
             else:
-                finding.write(self._evidence[outcome.message], second=self._latest)
-        self._save(finding.steps)
+                assertion.write(self._evidence[finding], second=self._latest)
+        self._save(assertion.steps)
         return outcome
 
     def _twice(self, case: Case, where: str) -> None:
         steps, values = [], []
         for byte in _FILLS:
             steps.append(self.log.add(heap.filling(byte), statement=True))
-            result = self._sides.subject.run(case)
-            named = {f"output {at}": value for at, value in enumerate(result.outputs)}
-            named |= {f"gradient of {case.inputs[at].label}": value for at, value in result.gradients.items()}
-            named |= {f"{case.inputs[at].label} after the call": value for at, value in result.changed.items()}
-            values.append(named.get(where))
-        finding = Finding(self.log, Outcome(self._verdict, "judge"), self._notes.passes[0])
+            values.append(self._sides.subject.run(case).named(case).get(where))
+        assertion = Assertion(self.log, Finding(FindingKind.VARIES, where), self._notes.passes[0])
         with self.log.recording(False):
             if all(hasattr(each, "shape") for each in values):
-                finding.compare(values[0], values[1], 0, 0, "again")  # type: ignore[arg-type]
+                assertion.compare(values[0], values[1], 0, 0, "again")  # type: ignore[arg-type]
             else:  # a run raises, or gives something that is no tensor
                 first, second = (each.results.get(where, (each.steps[0],))[0] for each in self._notes.passes)
                 steps += [step for each in self._notes.passes for step in each.steps]
                 steps.append(self.log.add(f"assert repr({first}) == repr({second})", statement=True))
-        self._save(steps + finding.steps)
+        self._save(steps + assertion.steps)
 
     def _save_passes(self) -> None:
         # An exception ends the script, so only the last run can be the one that raised.

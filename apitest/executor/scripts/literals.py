@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from apitest.executor.dump import as_array, dtype_name
+from apitest.executor.compare.values import dtype_name
+from apitest.executor.dump import as_array
 
 # A tensor of more elements is no literal.
 SMALL = 256

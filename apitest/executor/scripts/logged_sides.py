@@ -1,4 +1,4 @@
-"""The sides of a sides, made to write what they do on a log."""
+"""The sides of a run, made to write what they do in the step log."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from torch import Tensor
 
 from apitest.cases.model import DType, Place
 from apitest.core.verdicts import Role
-from apitest.executor.dump import dtype_name
+from apitest.executor.compare.values import dtype_name
 from apitest.executor.inputs.case import Case, Input
 from apitest.executor.scripts import literals
 from apitest.executor.scripts.literals import Unspellable
@@ -37,7 +37,7 @@ class Pass:
 
 
 class Notes:
-    """What the scribes share. `on_step` is called before each thing that the subject may not survive."""
+    """What the logged sides share. `on_step` is called before each thing that the subject may not survive."""
 
     def __init__(self, log: StepLog, on_step: Callable[[], None], compared: bool) -> None:
         self.log = log
@@ -67,9 +67,7 @@ class LoggedTorch(TorchSide):
         self._notes.passes += [self._pass] * self._is_subject
         with self._log.recording(not self.variant.nudge, section):
             result = super().run(case, backward, attempt)
-            named = {f"output {index}": value for index, value in enumerate(result.outputs)}
-            named |= {f"gradient of {case.inputs[at].label}": value for at, value in result.gradients.items()}
-            for where, value in named.items():
+            for where, value in result.named(case).items():
                 if isinstance(value, Tensor) and not self.variant.nudge:
                     step = self._log.keep(value, "actual" if self._is_subject else "expected")
                     step.tainted |= self._is_subject
@@ -261,9 +259,9 @@ class LoggedPaddle:
         found = [(f"output {at}", *self._outputs[at], value, call) for at, value in enumerate(result.outputs)]
         for at, value in result.changed.items():
             step, native = self._inputs[at]
-            found.append((f"{case.inputs[at].label} after the call", str(step), native, value, call))
+            found.append((case.inputs[at].after_name, str(step), native, value, call))
         for (at, gradient), native in zip_longest(result.gradients.items(), self._gradients):
-            found.append((f"gradient of {case.inputs[at].label}", f"{self._leaves[at]}.grad", native, gradient, last))
+            found.append((case.inputs[at].gradient_name, f"{self._leaves[at]}.grad", native, gradient, last))
         for where, text, native, value, after in found:
             self._pass.results[where] = text, after
             if isinstance(value, Tensor):

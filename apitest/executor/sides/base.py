@@ -1,4 +1,4 @@
-"""The course of a case through one side. A framework supplies the steps."""
+"""How one side runs a case. A framework supplies the steps."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from apitest.catalog.kit import inexact
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
 from apitest.core.verdicts import Role
+from apitest.executor.compare.values import identical
 from apitest.executor.failures import Failure, failure_of
 from apitest.executor.inputs.case import Case, Input
 from apitest.executor.inputs.layout import packed
@@ -63,6 +64,12 @@ class Result:
     from_graph: bool = False
     # How long the forward pass took, and then the backward pass if there was one, without any conversion.
     seconds: list[float] = field(default_factory=list)
+
+    def named(self, case: Case) -> dict[str, Any]:
+        """All its values, by the names that findings and dumps use."""
+        named = {f"output {at}": value for at, value in enumerate(self.outputs)}
+        named |= {case.inputs[at].after_name: value for at, value in self.changed.items()}
+        return named | {case.inputs[at].gradient_name: value for at, value in self.gradients.items()}
 
 
 class Side(ABC):
@@ -195,15 +202,6 @@ class Framework(Side):
         if isinstance(value, np.ndarray):
             return torch.from_numpy(value.copy()).to(self.setup.judged_on)
         return value.item() if isinstance(value, np.generic) else value
-
-
-def identical(first: Tensor, second: Tensor) -> bool:
-    """Equal in shape, dtype and every value. A NaN makes it false."""
-    if first.dtype != second.dtype:
-        return False
-    if first.dtype.itemsize == 1 and first.is_floating_point():  # Torch cannot compare float8
-        first, second = first.view(torch.uint8), second.view(torch.uint8)
-    return torch.equal(first, second if first.device == second.device else second.to(first.device))
 
 
 def _adapter_slipped(error: AttributeError) -> bool:

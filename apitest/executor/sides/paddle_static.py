@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import weakref
 from collections.abc import Callable
 from functools import partial
@@ -15,16 +14,13 @@ from torch import Tensor
 from apitest.cases.model import Call
 from apitest.catalog import Entry
 from apitest.catalog.kit.signature import OUT
+from apitest.core import framework_messages
 from apitest.executor.failures import Unsupported
 from apitest.executor.inputs.case import Case
 from apitest.executor.sides.base import Result, Setup
 from apitest.executor.sides.paddle import PaddleSide, find
 
 _METHOD = "paddle.Tensor."
-_EAGER_ONLY = re.compile(
-    r"(?i)only.{0,80} (dynamic graph|dygraph|imperative) mode|control the flow of execution based on the value"
-    r"|^module 'paddle[\w.]*' has no attribute"  # an in-place operator with no twin that returns its result
-)
 
 
 class StaticSide(PaddleSide):
@@ -80,7 +76,7 @@ class StaticSide(PaddleSide):
             try:
                 returned = _find(case.call.api)(*args, **kwargs)
             except Exception as error:
-                if _EAGER_ONLY.search(str(error)):
+                if framework_messages.EAGER_ONLY.search(str(error)):
                     raise Unsupported(str(error)) from None
                 raise
             if case.entry and case.entry.evaluate:

@@ -9,6 +9,7 @@ from apitest import catalog
 from apitest.cases.model import Call
 from apitest.catalog.kit import Unjudged
 from apitest.core.errors import UsageError
+from apitest.core.findings import Finding
 from apitest.core.options import RECORDED, Check, Inputs, Options
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.executor import outcomes
@@ -29,7 +30,7 @@ class Sides:
         self.options = options
         self.announce = announce
         # Is shown each finding with its evidence, from which `repro` writes a script.
-        self.witness: Callable[[str, object], None] = lambda finding, evidence: None
+        self.witness: Callable[[Finding, object], None] = lambda finding, evidence: None
         self._default = device
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
         # Each kind of device has its own random numbers, and a recording is compared on another machine.
@@ -105,12 +106,21 @@ class Sides:
             return outcomes.fatal(Failure(Kind.DEVICE, "judge", failure_of(error, "judge").message))
         return None
 
+    def has_reference(self, case: Case) -> bool:
+        return self.options.check != Check.SMOKE and not (case.entry is None and isinstance(self.reference, TorchSide))
+
+    def blame(self, case: Case, failure: Failure) -> Outcome:
+        """For a check that compares no values across the sides: whose fault it is that the subject raised."""
+        if outcomes.fatal(failure) or failure.kind is Kind.NO_KERNEL or not self.has_reference(case):
+            return outcomes.unaided(case, failure)
+        return outcomes.of_failures(case, failure, self.reference.run(case).failure)
+
     def run_alone(self, case: Case, role: Role) -> Outcome:
         ran = Outcome(Verdict.UNCHECKED, f"{role}.forward", f"only the {role} was run")
         if role is Role.SUBJECT:
             failure = self.subject.run(case).failure
             return outcomes.unaided(case, failure) if failure else ran
-        if self.options.check == Check.SMOKE or (case.entry is None and isinstance(self.reference, TorchSide)):
+        if not self.has_reference(case):
             return ran
         failure = self.reference.run(case).failure
         if not failure and case.entry:

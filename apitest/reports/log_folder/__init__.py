@@ -19,13 +19,14 @@ from apitest.cases.sources import Case, to_case
 from apitest.core import files
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
+from apitest.core.results import Result
 from apitest.core.verdicts import Verdict
 from apitest.reports.listing import cell
 from apitest.reports.log_folder import entries
 from apitest.reports.log_folder.change import Change, settle
 from apitest.reports.log_folder.classes import MEANINGS, OF_VERDICT, class_of
 from apitest.store.database import Database
-from apitest.store.results import Result, read
+from apitest.store.results import read
 from apitest.store.runs import Run
 
 CHECKPOINT = "checkpoint.txt"

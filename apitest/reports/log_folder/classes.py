@@ -1,7 +1,7 @@
 """PaddleAPITest's classes, and the one that each result belongs to."""
 
+from apitest.core.results import Result
 from apitest.core.verdicts import FAILING, Verdict
-from apitest.store.results import Result
 
 TORCH_ERROR = "torch_error"
 OF_VERDICT = {

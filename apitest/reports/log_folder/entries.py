@@ -8,9 +8,9 @@ from textwrap import indent
 from apitest.cases.grammar import parse
 from apitest.core.logs import printable
 from apitest.core.options import Options
+from apitest.core.results import Result
 from apitest.reports.listing import cell
 from apitest.reports.log_folder.classes import class_of
-from apitest.store.results import Result
 
 TOLERANCES, STABILITY = "tol.csv", "stable.csv"
 HEADINGS = {

@@ -15,13 +15,13 @@ from apitest import catalog
 from apitest.bugs.groups import Group, Groups
 from apitest.core import files
 from apitest.core.logs import printable, safe
+from apitest.core.results import Result
 from apitest.core.verdicts import FAILING, PASSING, Verdict
 from apitest.reports import summary
 from apitest.runs.gates.gate import Review
 from apitest.runs.gates.records import settings_of
 from apitest.store import results
 from apitest.store.database import Database
-from apitest.store.results import Result
 
 _PART_CASES = 50_000
 # A group's smallest case keeps all of its message, and its output.

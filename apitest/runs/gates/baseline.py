@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterable
 from enum import StrEnum
 
+from apitest.core.results import Result
 from apitest.core.verdicts import FAILING, PASSING, Verdict
 from apitest.runs.gates.records import Record
-from apitest.store.results import Result
 
 _PASSED, _UNCHECKED = "passed", "unchecked"
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from apitest.bugs.groups import Groups
+from apitest.core.results import Result
 from apitest.runs.gates.baseline import REGRESSIONS, Baseline, Change
 from apitest.runs.gates.gate import count_vanished
 from apitest.runs.gates.records import Record
 from apitest.runs.state import Exit
 from apitest.store.database import Database
-from apitest.store.results import Result
 
 # Is told each case that differs: how, its old failure if it had one, and its new result.
 Listener = Callable[[Change, Result | None, Result], None]

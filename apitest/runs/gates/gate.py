@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from apitest.bugs.groups import Groups
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
+from apitest.core.results import Result
 from apitest.core.verdicts import MIN_CHECKED
 from apitest.runs.gates import records
 from apitest.runs.gates.baseline import MEANING, REGRESSIONS, Baseline, Change
@@ -15,7 +16,7 @@ from apitest.runs.gates.known import Entry, Known
 from apitest.runs.state import Exit, RunState
 from apitest.store import results
 from apitest.store.database import Database
-from apitest.store.results import Filter, Result
+from apitest.store.results import Filter
 
 
 class Ruling(NamedTuple):

@@ -8,7 +8,7 @@ from apitest.cases.grammar import ParseError, parse
 from apitest.cases.printing import case_id
 from apitest.core import files
 from apitest.core.errors import UsageError
-from apitest.store.results import Result
+from apitest.core.results import Result
 
 _GROUP_ID_LENGTH = 10
 _BY_ID = re.compile(r"([\da-f]{20}|[\da-f]{10})(?:[\s#:,;]+(.*))?", re.IGNORECASE)

@@ -17,11 +17,11 @@ from apitest.core import files
 from apitest.core.errors import UsageError
 from apitest.core.logs import printable, safe
 from apitest.core.options import Options
+from apitest.core.results import Result
 from apitest.core.verdicts import FAILING, Verdict
 from apitest.runs.state import RunState
 from apitest.store import results, runs
 from apitest.store.database import Database
-from apitest.store.results import Result
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""The Python API and the pytest plugin. Users import their names from `apitest` itself."""
