@@ -1,4 +1,4 @@
-"""Prints docs/commands.md from the commands themselves: python -m scripts.command_reference > docs/commands.md"""
+"""Prints the manual's page of commands: python -m scripts.command_reference > docs/reference/commands.md"""
 
 import re
 from collections.abc import Iterator
@@ -9,27 +9,40 @@ from apitest.cli import app
 
 INTRODUCTION = """# Commands
 
-This page is made from the commands' own help, by `python -m scripts.command_reference`. Data goes to stdout, and
-progress to stderr. See also the [exit codes](quickstart.md#run-cases), the [settings](fleet.md#settings) and
-[`apitest-engine`](from-paddleapitest.md).
+`python -m scripts.command_reference` generates this page from the commands' own help. Every command prints data to
+stdout and progress to stderr. See also the [exit codes](../quickstart.md#exit-codes), the [settings](settings.md) and
+[`apitest-engine`](../how-to/move-from-paddleapitest.md).
 
-`results --format jsonl` gives one object for each finished case:
+## Output fields
+
+`results --format jsonl` prints one object for each finished case:
 
 | field | meaning |
 |---|---|
-| `id`, `case`, `api` | the case's id, its line as given (trimmed), and the API that it calls |
-| `verdict`, `fails` | its [verdict](verdicts.md), and whether it fails the run |
+| `id`, `case`, `api` | The case's id, its line as given (trimmed), and the API that it calls |
+| `verdict`, `fails` | Its [verdict](verdicts.md), and whether it fails the run |
 | `stage` | `config`, `inputs`, `judge`, or `subject` or `reference` with a step such as `.backward` |
-| `message`, `group` | the cause, and the id of the [group](triage.md) with that cause; a plain `pass` has no group |
-| `flaky` | whether its executor died once, in a way that did not come back |
-| `seconds`, `build`, `device` | how long it took, and where it ran |
-| `settings` | what the run was judged under, so that the rows can serve as a [baseline](ci.md) |
-| `details`, `output` | measurements, which depend on the check; and what it printed |
+| `message`, `group` | The cause, and the id of its [group](../how-to/triage-a-run.md). A plain `pass` has no group. |
+| `flaky` | Whether it had a crash or failure that did not happen again |
+| `seconds`, `build`, `device` | How long it took, and where it ran |
+| `settings` | The run's settings, so that the rows can serve as a [baseline](../how-to/gate-ci.md) |
+| `details`, `output` | The finding and measurements, which depend on the check, and what the case printed |
 
-`csv` has the same columns but the last three, and puts `'` before a cell that a spreadsheet would take for a formula.
-`lines` gives the config lines alone. `status --json` gives `name`, `state` (`running`, `complete`, `incomplete`,
-`cancelled`, `stopped` or `refused`), `note`, `build`, `cases`, `finished`, `failing`, `flaky`, `skipped`, `duplicates`,
-`verdicts`, `running` and `waiting`.
+`--format csv` leaves out `settings`, `details` and `output`, and puts `'` before a cell that a spreadsheet would take
+for a formula. `--format lines` prints only the config lines. Other commands print these fields:
+
+| command | fields |
+|---|---|
+| `results --groups` | `group`, `verdict`, `fails`, `stage`, `cases`, `apis`, `cause`, the smallest case's `id` \
+and `case` |
+| `diff --format jsonl` | `change`, `id`, `case`, `api`, `verdict`, `group`, `message`, and for a case that failed \
+before, `old_verdict` and `old_group` |
+| `status --json` | `name`, `state`, `note`, `build`, `cases`, `finished`, `failing`, `flaky`, `skipped`, \
+`duplicates`, `verdicts`, `running`, `waiting` |
+| `devices --json` | `id`, `host`, `name`, `state`, `note`, `total`, `free`, `leased` (all three in bytes), `slots`, \
+`busy`, `retired`, `pools` |
+
+A run's `state` is `running`, `complete`, `incomplete`, `cancelled`, `stopped` or `refused`.
 """
 
 
