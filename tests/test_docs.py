@@ -14,17 +14,29 @@ from apitest.settings import Settings
 from scripts import command_reference
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+DOCS = ROOT / "docs"
+README, CHINESE_README = ROOT / "README.md", ROOT / "README.zh-CN.md"
+MANUAL = sorted(DOCS.rglob("*.md"))
+PAGES = [README, CHINESE_README, *MANUAL]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def blocks(page, language=r"\w*"):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
+def prose(page):
+    return re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+
+
+def links(page):
+    """The file and the anchor of each link within the repository."""
+    return re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+
+
 def test_the_quickstarts_commands_run(site):
     shutil.copytree(ROOT / "examples", site.folder / "examples")
-    script = "".join(blocks(ROOT / "docs" / "quickstart.md", "sh"))
+    script = "".join(blocks(DOCS / "quickstart.md", "sh"))
     env = site.env | {"PATH": f"{Path(sys.executable).parent}:{site.env['PATH']}"}
     done = subprocess.run(["bash", "-e", "-c", script], cwd=site.folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0 and "first: complete" in done.stdout, done.stdout + done.stderr
@@ -48,8 +60,7 @@ def test_every_command_in_the_manual_exists_with_its_flags():
 
 @each_page
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+    for name, anchor in links(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         if anchor:
@@ -58,20 +69,37 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    assert set(MANUAL) - {ROOT / name for name, _ in links(README)} == set()
+
+
+def test_the_two_readmes_link_to_each_other_and_to_the_same_pages():
+    english, chinese = set(links(README)), set(links(CHINESE_README))
+    assert english - chinese == {(CHINESE_README.name, "")}
+    assert chinese - english == {(README.name, "")}
+
+
+def test_the_two_readmes_have_the_same_commands_and_figures():
+    def commands(page):
+        return [re.sub(r" +# .*", "", block) for block in blocks(page)]
+
+    def figures(page):
+        return sorted(re.findall(r"\d+(?:[.,]\d+)*%?", prose(page)))
+
+    assert commands(README) and commands(CHINESE_README) == commands(README)
+    assert figures(README) and figures(CHINESE_README) == figures(README)
 
 
 def test_the_command_reference_is_current():
-    assert (ROOT / "docs" / "commands.md").read_text() == command_reference.page()
+    assert (DOCS / "reference" / "commands.md").read_text() == command_reference.page()
 
 
 def test_every_setting_is_documented():
-    text = (ROOT / "docs" / "fleet.md").read_text()
+    text = (DOCS / "reference" / "settings.md").read_text()
     assert [name for name in Settings.__struct_encode_fields__ if f"`{name}`" not in text] == []
 
 
 def test_the_tests_that_the_guarantees_name_exist():
-    named = set(re.findall(r"`(test_\w+)`", (ROOT / "docs" / "guarantees.md").read_text()))
+    named = set(re.findall(r"`(test_\w+)`", (DOCS / "design.md").read_text()))
     defined = {
         name for path in (ROOT / "tests").rglob("*.py") for name in re.findall(r"def (test_\w+)", path.read_text())
     }
