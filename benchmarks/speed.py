@@ -1,4 +1,4 @@
-"""Speed, as ratios within one run: python -m benchmarks.speed steady|whole|start|crash [FILE]"""
+"""Speed, as ratios within one run: python -m benchmarks.speed steady|whole|start|crash|session [FILE]"""
 
 import statistics
 import subprocess
@@ -6,10 +6,11 @@ import sys
 import time
 from pathlib import Path
 
+import apitest
 from apitest.devices import host
 from apitest.runs.state import RunState
 from apitest.store import runs
-from benchmarks.kit import ONE_THREAD, harmless, import_both, installation, medians, python, repeated
+from benchmarks.kit import ONE_THREAD, harmless, import_both, installation, medians, python, repeated, timed
 from tests.support.plugins.fault_kinds import Fault, sound_lines
 from tests.support.servers import until
 from tests.support.site import Site
@@ -104,5 +105,12 @@ def crash() -> None:
     print(f"importing both frameworks {imports:.2f} s; death to next case {gap:.3f} s: {gap / imports:.3f} times")
 
 
+def session() -> None:
+    """A small case from Python, once the executor is warm."""
+    with apitest.Session(devices="cpu") as opened:
+        first, *rest = [timed(lambda line=line: opened.check(line)) for line in sound_lines(201)]
+    print(f"first {first:.2f} s; second {rest[0] * 1e3:.1f} ms; median of 200 {statistics.median(rest) * 1e3:.1f} ms")
+
+
 if __name__ == "__main__":
-    {work.__name__: work for work in (steady, whole, start, crash)}[sys.argv[1]](*sys.argv[2:])
+    {work.__name__: work for work in (steady, whole, start, crash, session)}[sys.argv[1]](*sys.argv[2:])

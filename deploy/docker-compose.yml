@@ -1,4 +1,4 @@
-# The service on one machine. Its secrets have no defaults: see docs/fleet.md.
+# The service on one machine. Its secrets have no defaults: see docs/how-to/run-a-fleet.md.
 name: apitest
 
 x-apitest: &apitest

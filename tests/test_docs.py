@@ -42,6 +42,14 @@ def test_the_quickstarts_commands_run(site):
     assert done.returncode == 0 and "first: complete" in done.stdout, done.stdout + done.stderr
 
 
+def test_the_python_examples_run(site):
+    shutil.copytree(ROOT / "examples", site.folder / "examples")
+    site("run", "examples", "--name", "first", "--api", "paddle.t*", code=0)
+    script = "".join(blocks(ROOT / "docs" / "how-to" / "use-python.md", "python"))
+    done = subprocess.run([sys.executable, "-c", script], cwd=site.folder, env=site.env, capture_output=True, text=True)
+    assert done.returncode == 0 and "{'pass': " in done.stdout, done.stdout + done.stderr
+
+
 def test_every_command_in_the_manual_exists_with_its_flags():
     commands = typer.main.get_command(app).commands
     text = "\n".join(page.read_text() for page in PAGES).replace("\\\n", " ")

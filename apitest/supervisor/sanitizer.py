@@ -31,7 +31,9 @@ def parse_command(text: str) -> list[str]:
 def refusal(command: Sequence[str], trusted: bool) -> str | None:
     """Why this machine will not run the command. Only `apitest run` is `trusted`: code never travels to workers."""
     if not (trusted or (_HARMLESS.fullmatch(" ".join(command)) and " " not in "".join(command))):
-        return "workers run only `compute-sanitizer` from their PATH, with the options that docs/gpus.md lists"
+        return (
+            "workers run only `compute-sanitizer` from their PATH, with the options that docs/how-to/use-gpus.md lists"
+        )
     if not shutil.which(command[0]):
         return f"the sanitizer {command[0]} is not on the PATH: it comes with the CUDA toolkit"
     return None

@@ -1,6 +1,6 @@
 # Gates pull requests on a regression subset. Copy this file to .github/workflows/, and the files beside it to
 # test/apitest/. Set the repository variable APITEST_REQUIREMENT to what pip should install, such as the URL of
-# apitest's wheel. docs/ci.md explains the gate.
+# apitest's wheel. docs/how-to/gate-ci.md explains the gate.
 name: apitest
 
 on:

@@ -18,7 +18,7 @@ from apitest.devices.model import Sample
 
 LINE = 'paddle.abs(Tensor([2],"float32"), )'
 BATCH = "--api_config_file=lines.txt"
-DOCS = Path(__file__).parents[2] / "docs" / "from-paddleapitest.md"
+DOCS = Path(__file__).parents[2] / "docs" / "how-to" / "move-from-paddleapitest.md"
 
 
 @pytest.fixture(autouse=True)

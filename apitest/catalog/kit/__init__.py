@@ -1,4 +1,4 @@
-"""What a family of the catalog, or a plugin, is written with. docs/adding-an-api.md shows how."""
+"""What a family of the catalog, or a plugin, is written with. docs/reference/catalog.md shows how."""
 
 from apitest.cases.model import TensorSpec
 from apitest.catalog.kit.domains import (

@@ -1,4 +1,4 @@
-"""Results saved by one run, to stand as a side in another. docs/checks.md gives the format."""
+"""Results saved by one run, to stand as a side in another. docs/reference/file-formats.md gives the format."""
 
 from __future__ import annotations
 
