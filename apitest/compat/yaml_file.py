@@ -4,6 +4,7 @@ from pathlib import Path
 
 import yaml
 
+from apitest.core import files
 from apitest.core.errors import UsageError
 
 _LIMIT = 4 * 2**20
@@ -15,23 +16,16 @@ class YamlFile:
     def __init__(self, path: Path, secret: bool = False) -> None:
         self.path = path
         try:
-            with path.open(encoding="utf-8-sig") as stream:
-                text = stream.read(_LIMIT + 1)
-            if len(text) > _LIMIT:
-                raise UsageError(f"{path}: this is larger than the limit of {_LIMIT >> 20} MiB")
-            self.root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
-        except OSError as error:
-            raise UsageError(f"{path}: cannot be read: {error.strerror}") from None
-        except (UnicodeError, yaml.reader.ReaderError):
+            self.root: yaml.Node | None = yaml.compose(files.read_text(path, _LIMIT), yaml.SafeLoader)
+        except yaml.reader.ReaderError:
             raise UsageError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
         except RecursionError:
             raise UsageError(f"{path}: this is nested too deeply") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             begun = f" {error.context} from line {error.context_mark.line + 1}," if error.context_mark else ""
-            raise UsageError(
-                f"{path}:{line}: this is not YAML{'' if secret else f':{begun} {error.problem}'}"
-            ) from None
+            cause = "" if secret else f":{begun} {error.problem}"
+            raise UsageError(f"{path}:{line}: this is not YAML{cause}") from None
 
     def fault(self, node: yaml.Node | None, message: str) -> UsageError:
         return UsageError(f"{self.path}:{node.start_mark.line + 1 if node else 1}: {message}")

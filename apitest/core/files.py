@@ -1,24 +1,38 @@
 """Reads the text files that users name, and writes those that they ask for."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from apitest.core.errors import UsageError
+from apitest.core.units import amount
 
 
 def entries(path: Path) -> Iterator[tuple[str, str]]:
     """Each line that is neither blank nor a comment, trimmed, after its place as `file:line`."""
+    with reading(path), path.open(encoding="utf-8-sig") as stream:
+        for number, line in enumerate(stream, 1):
+            if "\0" in line:
+                raise UsageError(f"{path}:{number}: this is not UTF-8 text (it has NUL bytes); save it as UTF-8")
+            # A BOM also stands in mid-stream, where files were joined with `cat`.
+            if (text := line.lstrip("\ufeff").strip()) and not text.startswith("#"):
+                yield f"{path}:{number}", text
+
+
+def read_text(path: Path, limit: int, decode: Callable[[bytes], str] = lambda data: data.decode("utf-8-sig")) -> str:
+    """All of a file that has at most `limit` bytes."""
+    with reading(path), path.open("rb") as file:
+        if len(data := file.read(limit + 1)) > limit:
+            raise UsageError(f"{path}: this is larger than the limit of {amount(limit)}")
+        return decode(data)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
     try:
-        with path.open(encoding="utf-8-sig") as stream:
-            for number, line in enumerate(stream, 1):
-                if "\0" in line:
-                    raise UsageError(f"{path}:{number}: this is not UTF-8 text (it has NUL bytes); save it as UTF-8")
-                # A BOM also stands in mid-stream, where files were joined with `cat`.
-                if (text := line.lstrip("\ufeff").strip()) and not text.startswith("#"):
-                    yield f"{path}:{number}", text
+        yield
     except UnicodeError:
         raise UsageError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
     except OSError as error:

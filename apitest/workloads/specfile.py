@@ -13,7 +13,7 @@ import fsspec
 import msgspec
 import yaml
 
-from apitest.core import python_file
+from apitest.core import files, python_file
 from apitest.core.errors import UsageError
 from apitest.workloads.spec import MIB, MODEL_LINK, Spec, public, shard_link
 
@@ -84,19 +84,8 @@ def _refuse_if_vast(settings: dict[str, Any]) -> None:
             waiting += value
 
 
-def _text(path: Path, limit: int) -> str:
-    with path.open("rb") as file:
-        data = file.read(limit + 1)
-    if len(data) > limit:
-        raise ValueError(f"{path.name} is larger than the limit of {limit // MIB} MiB")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8: save it as UTF-8") from None
-
-
 def _parse(path: Path) -> dict[str, Any]:
-    text = _text(path, MAX_SPEC)
+    text = files.read_text(path, MAX_SPEC)
     settings = json.loads(text) if path.suffix.lower() == ".json" else yaml.load(text, _Loader)
     if not isinstance(settings, dict) or not isinstance(settings.get("script"), str):
         raise ValueError("a spec is a mapping that names a script, as in `script: train.py`")
@@ -176,27 +165,27 @@ def _matches(pattern: Any, folder: Path) -> list[str]:
         return [location]
     inside = f"{glob.escape(location)}/*" if Path(location).is_dir() else str(Path(pattern).expanduser())
     found = [folder / name for name in glob.glob(inside, root_dir=folder, recursive=True)]  # noqa: PTH207
-    files = [str(path.absolute()) for path in found if path.is_file()]
-    if not files:
+    shards = [str(path.absolute()) for path in found if path.is_file()]
+    if not shards:
         raise ValueError(f"no shard is found at {location}")
     # Numbers go by value, so that part-2 comes before part-10.
-    return sorted(files, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+    return sorted(shards, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
 
 
 def _read_code(settings: dict[str, Any], folder: Path) -> None:
     script = folder / Path(settings["script"]).expanduser()
-    files = {}
+    texts = {}
     imported: set[str] = set()
     for name in [script.name, *map(str, _listed(settings.get("files", [])))]:
         if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
             raise ValueError(f"files must lie in or below the script's folder, and {name} does not")
         path = script.parent / name
         if path == script or path.suffix == ".py":
-            files[name] = python_file.source(path)
-            imported |= _imports(ast.parse(files[name]))
+            texts[name] = python_file.source(path)
+            imported |= _imports(ast.parse(texts[name]))
         else:
-            files[name] = _text(path, python_file.MAX_BYTES)
-    settings |= {"script": script.name, "files": files}
+            texts[name] = files.read_text(path, python_file.MAX_BYTES)
+    settings |= {"script": script.name, "files": texts}
     settings.setdefault("framework", "paddle" if "paddle" in imported else "torch")
 
 
