@@ -11,7 +11,6 @@ from apitest.cli import gating, run_options
 from apitest.cli.gating import Gate
 from apitest.cli.shared import Devices, Pool, connect, show_progress, takes
 from apitest.core.errors import UsageError
-from apitest.core.settings import Settings
 from apitest.runs.schedule import DEFAULT_POOL, Schedule
 
 
@@ -30,8 +29,8 @@ def workload(
 ) -> None:
     """Run a training or inference script in a sandbox, round by round."""
     from apitest.core.interruptions import Postponed
-    from apitest.runs import dispatch
-    from apitest.workloads import sandbox, specfile, submit
+    from apitest.runs import dispatch, workload
+    from apitest.workloads import sandbox, specfile
 
     if not all(map(importlib.util.find_spec, ("httpx", "zstandard"))):
         raise UsageError(
@@ -40,10 +39,11 @@ def workload(
     if enqueue and devices:
         raise UsageError("--devices is for a run here; with --enqueue, set `device` in the spec or choose a --pool")
     loaded, links = specfile.load(spec, sandbox=not no_sandbox)
-    gate.open(connect()[1], schedule.name, submit.options(loaded))
-    store = partial(submit.store, loaded, links, schedule)
+    settings, database = connect()
+    options = workload.options(loaded)
+    gate.open(database, schedule.name, options)
+    store = partial(workload.store, loaded, links, schedule)
     if enqueue:
-        settings, database = connect()
         dispatch.submit(database, settings, schedule.name, pool, store)
         print(schedule.name, flush=True)
         if not wait:
@@ -56,9 +56,7 @@ def workload(
         except Postponed as error:
             raise UsageError(str(error)) from None
         chosen = devices or (None if loaded.device == "auto" else loaded.device)
-        database = dispatch.run_here(
-            Settings.load(), submit.options(loaded), schedule, store, show_progress, chosen, slots=1
-        )
-    for line in submit.passed_rounds(database, schedule.name):
+        database = dispatch.run_here(settings, options, schedule, store, show_progress, chosen, slots=1)
+    for line in workload.passed_rounds(database, schedule.name):
         typer.echo(line, err=enqueue)
     gating.conclude(database, schedule.name, gate, stderr=enqueue)

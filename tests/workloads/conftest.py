@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from apitest.workloads import download, specfile, submit
+from apitest.runs import workload
+from apitest.workloads import download, specfile
 from apitest.workloads.rounds import run_round
 from tests.workloads.flaky_server import FlakyServer
 
@@ -51,7 +52,7 @@ class Bench:
         spec, links = specfile.load(self.write(text, **settings), sandbox=sandbox)
         self.lease = Lease(links, previous, stop_when)
         try:
-            return run_round(submit.options(spec), "test", position, self.lease)
+            return run_round(workload.options(spec), "test", position, self.lease)
         finally:
             assert not list(self.state.glob("scratch/*"))
 
