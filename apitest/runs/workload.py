@@ -7,6 +7,7 @@ import msgspec
 from apitest.cases.printing import text_id
 from apitest.core.errors import UsageError
 from apitest.core.options import Check, Options
+from apitest.core.units import MIB
 from apitest.core.verdicts import Verdict
 from apitest.runs import producer
 from apitest.runs.schedule import Schedule
@@ -14,7 +15,7 @@ from apitest.scheduling.estimates import Estimate
 from apitest.store import results, runs
 from apitest.store.database import Database
 from apitest.store.runs import Run
-from apitest.workloads.spec import MIB, Spec
+from apitest.workloads.spec import Spec
 
 # With admission's usual margin of 512 MiB, this makes room for a GPU's context.
 _OVERHEAD = 256 * MIB

@@ -3,7 +3,6 @@
 import secrets
 import shutil
 import signal
-from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -11,18 +10,19 @@ from typing import Any
 import msgspec
 
 from apitest.core.interruptions import KilledOutside, SlotLost
+from apitest.core.units import MIB
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.workloads import delta, models, results, sandbox
 from apitest.workloads.bundles import Bundle
 from apitest.workloads.cache import Cache
 from apitest.workloads.conversation import Violation
 from apitest.workloads.errors import Rejected
-from apitest.workloads.execution import Ending, Execution, Limit
+from apitest.workloads.execution import Ending, Execution, Limit, Place
 from apitest.workloads.journal import Journal, clean
 from apitest.workloads.scratch import Scratch, remove
 from apitest.workloads.script.channel import REPORT, WEIGHTS
 from apitest.workloads.shards import Shards
-from apitest.workloads.spec import MIB, MODEL_LINK, Spec
+from apitest.workloads.spec import MODEL_LINK, Spec
 from apitest.workloads.weights import first_with_nan, is_safetensors
 
 _CONVERTER = "lib/apitest/workloads/script/convert.py"
@@ -37,18 +37,6 @@ class Handover(msgspec.Struct, frozen=True):
     next_shard: int = 0
 
 
-@dataclass(frozen=True)
-class Place:
-    """Where a round runs, and what it may use there."""
-
-    home: Path
-    output: str
-    python: str
-    gpu: str | None
-    memory: int
-    links: dict[str, str]
-
-
 class Attempt:
     def __init__(self, spec: Spec, place: Place, handover: Handover, journal: Journal, cancel: Event) -> None:
         self.spec = spec
@@ -57,17 +45,14 @@ class Attempt:
         self.journal = journal
         self.cancel = cancel
         self.details: dict[str, Any] = {}
-        self.state = place.home / "workloads"
-        self.held = models.Held(self.state / "models", handover.lineage)
-        self.scratch = Scratch(self.state / "scratch")
+        state = place.home / "workloads"
+        self.held = models.Held(state / "models", handover.lineage)
+        self.scratch = Scratch(state / "scratch")
         self.root = self.scratch.path
         self.model = self.root / "model"
-        cache = Cache(self.state / "cache", spec.cache)
+        cache = Cache(state / "cache", spec.cache)
         self.shards = Shards(spec, place.links, handover.lineage, cache, self.root, place.memory)
-        self.execution = Execution(
-            *(spec, self.scratch, place.python, place.gpu, place.memory, [place.home, Path(place.output)]),
-            *(journal, self.shards, cancel),
-        )
+        self.execution = Execution(spec, place, self.scratch, journal, self.shards, cancel)
 
     def run(self) -> Outcome:
         try:

@@ -9,10 +9,11 @@ from threading import Event
 import fsspec
 
 from apitest.core.interruptions import Postponed
+from apitest.core.units import MIB
 from apitest.workloads import download
 from apitest.workloads.errors import Rejected
 from apitest.workloads.script.channel import WEIGHTS
-from apitest.workloads.spec import MIB, public
+from apitest.workloads.spec import public
 from apitest.workloads.unpack import decoded, extract
 from apitest.workloads.weights import is_safetensors, merge
 

@@ -14,8 +14,9 @@ import fsspec
 import httpx
 
 from apitest.core.interruptions import Interrupted, Postponed
+from apitest.core.units import MIB
 from apitest.workloads.errors import Rejected
-from apitest.workloads.spec import MIB, public
+from apitest.workloads.spec import public
 
 # The waits after each failure in a row that brought no new byte.
 PAUSES = (0.0, 0.2, 1.0, 3.0, 8.0)

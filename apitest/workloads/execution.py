@@ -18,6 +18,7 @@ from typing import Any
 import psutil
 
 from apitest.core.interruptions import Interrupted, Postponed, SlotLost
+from apitest.core.units import MIB
 from apitest.workloads import sandbox
 from apitest.workloads.conversation import Conversation, Ended, copy_output
 from apitest.workloads.journal import Journal
@@ -37,6 +38,18 @@ class Limit(Enum):
     MEMORY = auto()
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where a round runs, and what it may use there."""
+
+    home: Path
+    output: str
+    python: str
+    gpu: str | None
+    memory: int
+    links: dict[str, str]
+
+
 @dataclass
 class Ending:
     status: int | None  # None if the keeper itself was killed.
@@ -49,18 +62,15 @@ class Ending:
 @dataclass
 class Execution:
     spec: Spec
+    place: Place
     scratch: Scratch
-    python: str
-    gpu: str | None
-    memory: int
-    private: list[Path]
     journal: Journal
     shards: Shards
     cancel: Event
 
     @property
     def host_memory(self) -> int:
-        return self.spec.host_memory if self.gpu else self.memory
+        return self.spec.host_memory if self.place.gpu else self.place.memory
 
     def run(self, script: str, job: dict[str, Any]) -> Ending:
         """`script` is a path within the scratch folder; `job` holds the fields of its `Job`."""
@@ -101,7 +111,7 @@ class Execution:
         return Ending(status, talk.ended, limit, talk.last_shard, figures)
 
     def _start(self, script: str, job: dict[str, Any], channel: int, stop: int) -> subprocess.Popen[bytes]:
-        root = self.scratch.path
+        root, place = self.scratch.path, self.place
         for name in ("work/tmp", "shm", "lib"):
             (root / name).mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(FileExistsError):
@@ -109,15 +119,16 @@ class Execution:
         seen = sandbox.INSIDE if self.spec.sandbox else root
         order = {"script": script, "channel": channel, "stop": stop, "job": job}
         (root / "job.json").write_text(json.dumps(order))
-        environment = sandbox.environment(self.python, seen / "work", self.gpu)
-        if self.gpu:
-            environment["FLAGS_gpu_memory_limit_mb"] = str(self.memory // 2**20)
-        confined = sandbox.command(root, self.python, bool(self.gpu), self.private) if self.spec.sandbox else []
+        environment = sandbox.environment(place.python, seen / "work", place.gpu)
+        if place.gpu:
+            environment["FLAGS_gpu_memory_limit_mb"] = str(place.memory // MIB)
+        private = [place.home, Path(place.output)]
+        confined = sandbox.command(root, place.python, bool(place.gpu), private) if self.spec.sandbox else []
         # The keeper gets the script's environment too: bwrap's own can be read from inside.
         return subprocess.Popen(
             [
                 *(sys.executable, "-m", "apitest.workloads.keeper", str(root), json.dumps([channel, stop])),
-                *(*confined, self.python, "-m", "apitest.workloads.script", str(seen)),
+                *(*confined, place.python, "-m", "apitest.workloads.script", str(seen)),
             ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -190,7 +201,7 @@ class _Watch:
             # Forked workers share pages, which only this slower reading counts once.
             used = _private_bytes(self.processes, "smaps_rollup", "Pss_Anon|Pss_Shmem|SwapPss") or used
         self.peak = max(self.peak, used)
-        if not self.execution.gpu:
+        if not self.execution.place.gpu:
             self.execution.journal.taken = used
         return used <= self.execution.host_memory
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import fsspec
 
 from apitest.core.interruptions import Postponed
+from apitest.core.units import MIB
 from apitest.workloads.errors import Rejected
-from apitest.workloads.spec import MIB
 
 
 def size_limit(model: Path, memory: int) -> int:

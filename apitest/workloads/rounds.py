@@ -11,11 +11,13 @@ import msgspec
 from apitest.core.interruptions import Interrupted, KilledOutside, Postponed, SlotLost
 from apitest.core.options import Options
 from apitest.core.settings import Settings
+from apitest.core.units import MIB
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.devices.model import CPU
-from apitest.workloads.attempt import Attempt, Handover, Place
+from apitest.workloads.attempt import Attempt, Handover
+from apitest.workloads.execution import Place
 from apitest.workloads.journal import Journal
-from apitest.workloads.spec import GPU_CONTEXT, MIB, Spec
+from apitest.workloads.spec import GPU_CONTEXT, Spec
 
 log = logging.getLogger(__name__)
 

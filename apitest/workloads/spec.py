@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
-MIB = 2**20
-GIB = 2**30
+from apitest.core.units import GIB, MIB
+
 MAX_ROUNDS = 10_000
 # What a process holds of a GPU before its first tensor.
 GPU_CONTEXT = 768 * MIB

@@ -15,7 +15,8 @@ import yaml
 
 from apitest.core import files, python_file
 from apitest.core.errors import UsageError
-from apitest.workloads.spec import MIB, MODEL_LINK, Spec, public, shard_link
+from apitest.core.units import MIB
+from apitest.workloads.spec import MODEL_LINK, Spec, public, shard_link
 
 MAX_SPEC = 4 * MIB
 

@@ -14,9 +14,9 @@ from typing import IO, Any, BinaryIO, cast
 
 import zstandard
 
+from apitest.core.units import MIB
 from apitest.workloads.download import chunks
 from apitest.workloads.errors import Rejected
-from apitest.workloads.spec import MIB
 
 MAX_MEMBERS = 10_000
 # zstd expands up to 32,768 times, so this bounds what one step can put in memory.

@@ -9,8 +9,8 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
+from apitest.core.units import MIB
 from apitest.workloads.errors import Rejected
-from apitest.workloads.spec import MIB
 
 BLOCK = 4 * MIB
 LENGTH = struct.Struct("<Q")
@@ -69,20 +69,23 @@ class Weights:
         self.file.seek(entry.start + offset)
         return self.file.read(size)
 
-    def blocks(self, entry: Entry) -> Iterator[bytes]:
-        return (self.read(entry, *span) for span in entry.spans())
+
+def _tensors(*paths: Path) -> Iterator[tuple[Entry, Iterator[bytes]]]:
+    """Each tensor of these files, with its blocks, which must be read before the next is asked for."""
+    for path in paths:
+        with path.open("rb") as file:
+            weights = Weights(file)
+            for entry in weights.entries.values():
+                yield entry, (weights.read(entry, *span) for span in entry.spans())
 
 
 def first_with_nan(path: Path) -> str | None:
-    with path.open("rb") as file:
-        weights = Weights(file)
-        for entry in weights.entries.values():
-            if entry.dtype in _INFINITY:
-                integer, infinity = _INFINITY[entry.dtype]
-                magnitude = np.iinfo(integer).max >> 1
-                for block in weights.blocks(entry):
-                    if (np.frombuffer(block, integer) & magnitude).max() > infinity:
-                        return entry.name
+    for entry, blocks in _tensors(path):
+        if entry.dtype in _INFINITY:
+            integer, infinity = _INFINITY[entry.dtype]
+            magnitude = np.iinfo(integer).max >> 1
+            if any((np.frombuffer(block, integer) & magnitude).max() > infinity for block in blocks):
+                return entry.name
     return None
 
 
@@ -90,19 +93,14 @@ def merge(parts: list[Path], target: Path) -> None:
     """Writes the tensors of several safetensors files as one."""
     listed: dict[str, Any] = {"__metadata__": {"format": "pt"}}
     offset = 0
-    for part in parts:
-        with part.open("rb") as file:
-            for entry in Weights(file).entries.values():
-                if entry.name in listed:
-                    raise Rejected(f"the tensor {entry.name[:200]!r} is in two of its files")
-                span = [offset, offset := offset + entry.end - entry.start]
-                listed[entry.name] = {"dtype": entry.dtype, "shape": entry.shape, "data_offsets": span}
+    for entry, _ in _tensors(*parts):
+        if entry.name in listed:
+            raise Rejected(f"the tensor {entry.name[:200]!r} is in two of its files")
+        span = [offset, offset := offset + entry.end - entry.start]
+        listed[entry.name] = {"dtype": entry.dtype, "shape": entry.shape, "data_offsets": span}
     header = json.dumps(listed).encode()
     header += b" " * (-len(header) % 8)
     with target.open("wb") as merged:
         merged.write(LENGTH.pack(len(header)) + header)
-        for part in parts:
-            with part.open("rb") as file:
-                weights = Weights(file)
-                for entry in weights.entries.values():
-                    merged.writelines(weights.blocks(entry))
+        for _, blocks in _tensors(*parts):
+            merged.writelines(blocks)
