@@ -1,5 +1,6 @@
-"""Reads the text files that users name, and writes those that they ask for."""
+"""Reads the text files that users name, and writes and locks those that they ask for."""
 
+import fcntl
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -37,6 +38,14 @@ def reading(path: Path) -> Iterator[None]:
         raise UsageError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
     except OSError as error:
         raise UsageError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def check_writable(path: Path) -> None:

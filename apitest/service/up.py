@@ -1,10 +1,10 @@
 """`apitest up`: the whole service on this machine, until Ctrl-C or SIGTERM."""
 
-import fcntl
 import logging
 from contextlib import ExitStack
 
 from apitest.core.errors import UsageError
+from apitest.core.files import try_lock
 from apitest.core.processes import stop_signal
 from apitest.core.settings import Settings
 from apitest.devices import discovery
@@ -48,9 +48,5 @@ def serve(settings: Settings, pool: str, python: str | None, devices: str | None
 def _claim_home(settings: Settings, stack: ExitStack) -> None:
     settings.home_path.mkdir(parents=True, exist_ok=True)
     lock = stack.enter_context((settings.home_path / "up.lock").open("w"))
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise UsageError(
-            f"`apitest up` already runs for {settings.home_path}; add to it with `apitest worker`"
-        ) from None
+    if not try_lock(lock.fileno()):
+        raise UsageError(f"`apitest up` already runs for {settings.home_path}; add to it with `apitest worker`")

@@ -13,19 +13,12 @@ from pathlib import Path
 from threading import Event
 from typing import BinaryIO, cast
 
+from apitest.core.files import try_lock
 from apitest.core.interruptions import Interrupted, Postponed
 from apitest.workloads.errors import Rejected
 
 _PARTIAL = ".partial"
 _PATIENCE = 600.0
-
-
-def try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 @contextmanager

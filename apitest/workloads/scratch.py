@@ -6,7 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from apitest.workloads.cache import locked, try_lock
+from apitest.core.files import try_lock
+from apitest.workloads.cache import locked
 
 
 def remove(folder: Path) -> bool:

@@ -4,14 +4,13 @@ At every moment its lists are whole, and each line that we put in the checkpoint
 """
 
 import csv
-import fcntl
 import io
 import os
 import shutil
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -40,20 +39,16 @@ def class_file(name: str) -> str:
 @contextmanager
 def opened(path: Path) -> Iterator["LogFolder"]:
     """The folder, made if need be, and kept from any other process that would write it."""
-    with files.writing(path):
-        path.mkdir(parents=True, exist_ok=True)
-        lock = os.open(path, os.O_RDONLY)
-    try:
+    with ExitStack() as ending:
         with files.writing(path):
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise UsageError(f"{path}: another process is writing this log folder; name another") from None
+            path.mkdir(parents=True, exist_ok=True)
+            lock = os.open(path, os.O_RDONLY)
+            ending.callback(os.close, lock)
+            if not files.try_lock(lock):
+                raise UsageError(f"{path}: another process is writing this log folder; name another")
             settle(path)
         files.check_writable(path / LOG)
         yield LogFolder(path)
-    finally:
-        os.close(lock)
 
 
 def write(path: Path, database: Database, run: Run) -> None:
