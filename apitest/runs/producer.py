@@ -5,7 +5,6 @@ import math
 import multiprocessing
 import os
 import signal
-import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -19,6 +18,7 @@ from apitest.cases.sources import Case, to_case
 from apitest.core import builds
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
+from apitest.core.processes import die_with_parent
 from apitest.core.units import MIB
 from apitest.devices import host
 from apitest.runs.schedule import Schedule
@@ -81,7 +81,7 @@ def items_of_lines(lines: Iterator[str], options: Options, unaided: int = _UNAID
         return
     count = min(_PARSERS, host.cores())
     # Not forked, since the writer's thread may hold a lock.
-    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _become_parser) as parsers:
+    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _become_parser, (os.getpid(),)) as parsers:
         submitted = (parsers.submit(_parse, chunk, options) for chunk in chain([first], chunks))
         ahead = deque(islice(submitted, count))
         while ahead:
@@ -90,14 +90,9 @@ def items_of_lines(lines: Iterator[str], options: Options, unaided: int = _UNAID
                 yield Item(id_, api, line, problem, Estimate(peak, floor, known))
 
 
-def _become_parser() -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-        os._exit(1)
-
+def _become_parser(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    die_with_parent(parent)
 
 
 def _parse(lines: list[str], options: Options) -> list[tuple[Any, ...]]:
