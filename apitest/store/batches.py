@@ -12,8 +12,9 @@ from apitest.store.sql import record
 
 # Above this estimate a batch waits in its run's heavy lane.
 LIGHT_LIMIT = 512 * MIB
-# How far admission looks past heavy batches that outsiders keep off a device.
+# How far admission looks past heavy batches that other programs keep off a device.
 _LOOK_AHEAD = 8
+_WAITING = sa.and_(batches.c.lease_id.is_(None), batches.c.parked.is_(None))
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,7 @@ def split(conn: sa.Connection, batch: Batch, size: int) -> Batch:
 
 def next_in_lane(conn: sa.Connection, run_id: int, heavy: bool) -> list[Batch]:
     """The batches that a lane may give next, oldest first, locked against other devices' passes."""
-    free = sa.select(batches).where(
-        batches.c.run_id == run_id, batches.c.heavy == heavy, batches.c.lease_id.is_(None), batches.c.parked.is_(None)
-    )
+    free = sa.select(batches).where(batches.c.run_id == run_id, batches.c.heavy == heavy, _WAITING)
     free = free.with_for_update(skip_locked=True)
     # An offloaded case holds a device for minutes, so quicker results come first.
     rows = conn.execute(free.order_by(batches.c.offloaded, batches.c.id).limit(_LOOK_AHEAD if heavy else 1)).all()
@@ -90,9 +89,7 @@ def next_in_sequence(conn: sa.Connection, run_id: int) -> list[Batch]:
     """The first batch of a run whose cases must follow each other, unless it is running or parked."""
     # By position, since a case that is set aside gets a new batch.
     first = sa.select(batches.c.id).where(batches.c.run_id == run_id).order_by(batches.c.positions[0].as_integer())
-    free = sa.select(batches).where(
-        batches.c.id == first.limit(1).scalar_subquery(), batches.c.lease_id.is_(None), batches.c.parked.is_(None)
-    )
+    free = sa.select(batches).where(batches.c.id == first.limit(1).scalar_subquery(), _WAITING)
     return [record(Batch, row) for row in conn.execute(free.with_for_update(skip_locked=True))]
 
 
@@ -114,5 +111,4 @@ def parked(conn: sa.Connection, run_id: int) -> dict[str, int]:
 def waiting_by_pool(conn: sa.Connection) -> dict[str, int]:
     """How many batches of open runs have no lease."""
     statement = sa.select(runs.c.pool, sa.func.count()).join_from(runs, batches).group_by(runs.c.pool)
-    free = statement.where(runs.c.state == "open", batches.c.lease_id.is_(None), batches.c.parked.is_(None))
-    return {row.pool: row[1] for row in conn.execute(free)}
+    return {row.pool: row[1] for row in conn.execute(statement.where(runs.c.state == "open", _WAITING))}

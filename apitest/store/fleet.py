@@ -27,7 +27,6 @@ class DeviceState(StrEnum):
 
 @dataclass(frozen=True)
 class Device(Sample):
-    sampled_at: float
     state: str
     note: str | None
     paused: bool
@@ -52,8 +51,6 @@ class LiveWorker(Worker):
     host: str
     kind: str
     number: int
-    total: int
-    device_state: str
     paused: bool
     note: str | None
     restarts: int
@@ -107,9 +104,8 @@ def heartbeat(conn: sa.Connection, worker: Worker, pid_namespace: int) -> None:
 
 def live_workers(conn: sa.Connection, within: float, device_id: str | None = None) -> list[LiveWorker]:
     """The workers that were heard from `within` so many seconds and are not stopping."""
-    columns = (devices.c.host, devices.c.kind, devices.c.number, devices.c.total, devices.c.state.label("device_state"))
-    statement = sa.select(workers, *columns, (workers.c.paused_until > NOW).label("paused")).join(devices)
-    statement = statement.where(workers.c.seen_at > NOW - within, ~workers.c.stopping)
+    columns = (devices.c.host, devices.c.kind, devices.c.number, (workers.c.paused_until > NOW).label("paused"))
+    statement = sa.select(workers, *columns).join(devices).where(workers.c.seen_at > NOW - within, ~workers.c.stopping)
     if device_id is not None:
         statement = statement.where(workers.c.device_id == device_id)
     return [record(LiveWorker, row) for row in conn.execute(statement.order_by(workers.c.id))]

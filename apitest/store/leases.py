@@ -196,13 +196,12 @@ def expire(conn: sa.Connection, period: float) -> int:
 @dataclass(frozen=True)
 class Activity:
     device_id: str
-    size: int
     progress: dict[str, Any] | None
 
 
 def activity(conn: sa.Connection, run_id: int) -> list[Activity]:
     """The batches of a run that hold a lease now."""
-    statement = sa.select(leases.c.device_id, batches.c.size, leases.c.progress).join_from(leases, batches)
+    statement = sa.select(leases.c.device_id, leases.c.progress).join_from(leases, batches)
     rows = conn.execute(statement.where(leases.c.run_id == run_id).order_by(leases.c.id))
     return [record(Activity, row, progress=row.progress and msgspec.json.decode(row.progress)) for row in rows]
 

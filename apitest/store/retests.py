@@ -12,7 +12,7 @@ from apitest.core.verdicts import Flaky
 from apitest.store import batches, schema
 from apitest.store.batches import Batch
 from apitest.store.schema import history, tallies, verdicts
-from apitest.store.sql import among, now, record
+from apitest.store.sql import at_positions, now, record
 from apitest.store.verdicts import add_to_tallies
 
 _PAGE = 5000
@@ -28,10 +28,6 @@ def pages(positions: Sequence[int]) -> Iterator[Sequence[int]]:
     return (positions[start : start + _PAGE] for start in range(0, len(positions), _PAGE))
 
 
-def _at(conn: sa.Connection, table: sa.Table, run_id: int, page: Sequence[int]) -> sa.ColumnElement[bool]:
-    return sa.and_(table.c.run_id == run_id, among(conn, table.c.position, page))
-
-
 def withdraw(conn: sa.Connection, run_id: int, positions: Sequence[int]) -> None:
     """Leaves these cases with no verdict, and in no batch. Nothing of the run may be running."""
     # This fences a worker that is late, and waits for one that is writing.
@@ -43,7 +39,7 @@ def withdraw(conn: sa.Connection, run_id: int, positions: Sequence[int]) -> None
             batches.rewrite(conn, replace(record(Batch, row), positions=[p for p in row.positions if p not in chosen]))
     taken: Counter[tuple[str, str | None]] = Counter()
     for page in pages(positions):
-        these = _at(conn, verdicts, run_id, page)
+        these = at_positions(conn, verdicts, run_id, page)
         conn.execute(sa.insert(history).from_select(_COLUMNS, sa.select(verdicts).where(these)))
         gone = conn.execute(sa.delete(verdicts).where(these).returning(verdicts.c.verdict, verdicts.c.flaky))
         taken.subtract((verdict, flaky) for verdict, flaky in gone)
@@ -64,10 +60,10 @@ def keep_failures(conn: sa.Connection, run_id: int, positions: Sequence[int], si
     """
     for page in pages(positions):
         earlier = defaultdict(list)
-        repeats = sa.select(history).where(_at(conn, history, run_id, page), history.c.id > since)
+        repeats = sa.select(history).where(at_positions(conn, history, run_id, page), history.c.id > since)
         for row in conn.execute(repeats.order_by(history.c.id)):
             earlier[row.position].append(row)
-        for last in conn.execute(sa.select(verdicts).where(_at(conn, verdicts, run_id, page))).all():
+        for last in conn.execute(sa.select(verdicts).where(at_positions(conn, verdicts, run_id, page))).all():
             tries = [*earlier[last.position], last]
             if 0 < sum(row.fails for row in tries) < len(tries):
                 _mark_flaky(conn, tries)
@@ -84,7 +80,7 @@ def _mark_flaky(conn: sa.Connection, tries: list[sa.Row[Any]]) -> None:
         "message": f"{kept.message}\nit failed in {len(failures)} of {len(tries)} repeats",
         "details": msgspec.json.encode(details).decode(),
     }
-    conn.execute(sa.update(verdicts).where(_at(conn, verdicts, last.run_id, [last.position])).values(values))
+    conn.execute(sa.update(verdicts).where(at_positions(conn, verdicts, last.run_id, [last.position])).values(values))
     moved: Counter[tuple[str, str | None]] = Counter({(kept.verdict, Flaky.UNEXPLAINED): 1})
     moved[last.verdict, last.flaky] -= 1
     add_to_tallies(conn, last.run_id, moved.items(), now(conn))

@@ -11,7 +11,7 @@ from apitest.core.errors import UsageError
 from apitest.core.options import Options
 from apitest.store import schema
 from apitest.store.schema import batches, cases, runs
-from apitest.store.sql import NOW, among, bulk_insert, record, upsert
+from apitest.store.sql import NOW, at_positions, bulk_insert, record, upsert
 
 
 class State(StrEnum):
@@ -171,12 +171,9 @@ def count_outside_kill(conn: sa.Connection, run_id: int) -> None:
 
 def unfinished_cases(conn: sa.Connection, run_id: int, positions: Sequence[int]) -> list[StoredCase]:
     """The cases at these positions that have no verdict."""
-
-    def at_positions(table: sa.Table) -> sa.ColumnElement[bool]:
-        return sa.and_(table.c.run_id == run_id, among(conn, table.c.position, positions))
-
-    judged = set(conn.scalars(sa.select(schema.verdicts.c.position).where(at_positions(schema.verdicts))))
-    rows = conn.execute(sa.select(cases).where(at_positions(cases)).order_by(cases.c.position)).all()
+    finished, wanted = (at_positions(conn, table, run_id, positions) for table in (schema.verdicts, cases))
+    judged = set(conn.scalars(sa.select(schema.verdicts.c.position).where(finished)))
+    rows = conn.execute(sa.select(cases).where(wanted).order_by(cases.c.position)).all()
     return [case for case in map(StoredCase._make, rows) if case.position not in judged]
 
 

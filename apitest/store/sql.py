@@ -62,6 +62,10 @@ def among(conn: sa.Connection, column: sa.ColumnElement[int], values: Sequence[i
     return sa.and_(column.between(min(values), max(values)), member)
 
 
+def at_positions(conn: sa.Connection, table: sa.Table, run_id: int, positions: Sequence[int]) -> sa.ColumnElement[bool]:
+    return sa.and_(table.c.run_id == run_id, among(conn, table.c.position, positions))
+
+
 def bulk_insert(
     conn: sa.Connection, table: sa.Table, rows: Iterable[Sequence[Any]], *, skip_conflicts: bool = False
 ) -> int:
