@@ -16,6 +16,7 @@ from apitest.runs.state import Exit, RunState
 from apitest.store import results
 from apitest.store.database import Database
 from apitest.store.results import Filter, Result
+from apitest.store.runs import State
 
 
 class Ruling(NamedTuple):
@@ -107,11 +108,24 @@ class Review:
 
     @property
     def shortfall(self) -> str | None:
-        return self.state.shortfall(self.gate.min_checked)
+        """Why the run cannot be green even if nothing failed."""
+        run, tally, share = self.state.run, self.state.tally, self.gate.min_checked
+        if not self.state.complete:
+            left = f"{run.cases - tally.finished:,} cases have no verdict" if run.loaded else "not all lines were read"
+            return f"the run is incomplete: {left}{f', since {run.note}' if run.note else ''}"
+        if run.cases == 0:
+            return "the run is empty: no line was a call, or none was selected"
+        if tally.checked < share * run.cases:
+            return f"only {tally.checked:,} of {run.cases:,} cases were checked, which is under --min-checked {share:g}"
+        return None
 
     @property
     def exit_code(self) -> Exit:
-        return self.state.exit_code(self.gate.min_checked, self.against.cases)
+        if self.state.run.state == State.REFUSED:
+            return Exit.USAGE
+        if self.against.cases:
+            return Exit.FAILED
+        return Exit.INCOMPLETE if self.shortfall else Exit.OK
 
 
 def count_vanished(database: Database, state: RunState | None, baseline: Baseline, shared: int) -> int:
