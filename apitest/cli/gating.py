@@ -27,11 +27,26 @@ NoGate = Annotated[
 class Gate:
     """The options as they were given. Their files are read once, before any work."""
 
-    min_checked: float | None = None
-    baseline: str | None = None
-    known: Path | None = None
-    junit: Path | None = None
-    _opened: "gates.Gate | None" = field(default=None, repr=False)
+    baseline: Annotated[
+        str | None, typer.Option(metavar="RUN|FILE", help="Fail only on what has become worse since this.")
+    ] = None
+    known: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Accept these groups and cases, each listed with a reason.")
+    ] = None
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdicts as JUnit XML.")] = None
+    min_checked: Annotated[
+        float | None,
+        typer.Option(
+            min=0, max=1, metavar="SHARE", help=f"Exit with 3 if less of the run was checked. [default: {MIN_CHECKED}]"
+        ),
+    ] = None
+    _opened: "gates.Gate | None" = field(default=None, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.min_checked is not None and math.isnan(self.min_checked):
+            raise UsageError("--min-checked takes a share from 0 to 1, not nan")
+        if self.junit is not None:
+            files.check_writable(self.junit)
 
     def open(self, database: "Database", name: str, options: "Options") -> "gates.Gate":
         from apitest.runs.gates import gate as gates
@@ -65,35 +80,12 @@ class Gate:
             ) from None
 
 
-def gate(
-    baseline: Annotated[
-        str | None, typer.Option(metavar="RUN|FILE", help="Fail only on what has become worse since this.")
-    ] = None,
-    known: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Accept these groups and cases, each listed with a reason.")
-    ] = None,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdicts as JUnit XML.")] = None,
-    min_checked: Annotated[
-        float | None,
-        typer.Option(
-            min=0, max=1, metavar="SHARE", help=f"Exit with 3 if less of the run was checked. [default: {MIN_CHECKED}]"
-        ),
-    ] = None,
-) -> Gate:
-    if min_checked is not None and math.isnan(min_checked):
-        raise UsageError("--min-checked takes a share from 0 to 1, not nan")
-    if junit is not None:
-        files.check_writable(junit)
-    return Gate(min_checked, baseline, known, junit)
-
-
 def review(database: "Database", name: str, gate: Gate) -> "gates.Review":
     """Holds a run to its gate, and writes the JUnit file if one was asked for."""
     from apitest.runs.gates.gate import Review
     from apitest.runs.state import RunState
 
-    with database.read() as conn:
-        state = RunState.read(conn, name)
+    state = RunState.load(database, name)
     found = Review.of(database, state, gate.open(database, name, state.run.options))
     if gate.junit is not None:
         from apitest.reports import junit

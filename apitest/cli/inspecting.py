@@ -9,7 +9,7 @@ import typer
 from apitest.cli import gating
 from apitest.cli.filters import filters
 from apitest.cli.gating import Gate
-from apitest.cli.shared import RunName, connect, seconds, show_progress, takes
+from apitest.cli.shared import RunName, connect, open_run, seconds, show_progress, takes
 from apitest.core.errors import UsageError
 from apitest.reports.listing import Format
 
@@ -50,15 +50,12 @@ def status(
         found.show()
 
 
-@takes(gate=gating.gate)
+@takes(gate=Gate)
 def wait(run: RunName, gate: Gate, no_gate: gating.NoGate = False) -> None:
     """Follow a run until it ends, and exit with its result."""
     from apitest.runs import dispatch
-    from apitest.store import runs
 
-    settings, database = connect()
-    with database.read() as conn:
-        found = runs.named(conn, run)
+    settings, database, found = open_run(run)
     gate.recall(database, found, no_gate)
     dispatch.wait_for(database, settings, run, show_progress)
     gating.conclude(database, run, gate)
@@ -122,11 +119,9 @@ def results(
     from apitest.bugs.groups import Groups
     from apitest.reports import listing
     from apitest.runs.gates.records import settings_of
-    from apitest.store import results, runs
+    from apitest.store import results
 
-    database = connect()[1]
-    with database.read() as conn:
-        found = runs.named(conn, run)
+    _, database, found = open_run(run)
     if groups or form == Format.TABLE:
         grouped = Groups(results.read(database, found, replace(chosen, grouped=True), history))
         listing.write_groups(grouped.ranked(), form)

@@ -20,7 +20,7 @@ class DiffFormat(StrEnum):
     JSONL = "jsonl"
 
 
-@takes(gate=gating.gate)
+@takes(gate=Gate)
 def report(
     run: RunName,
     *,
@@ -40,8 +40,7 @@ def report(
     from apitest.runs.state import RunState
 
     database = connect()[1]
-    with database.read() as conn:
-        state = RunState.read(conn, run)
+    state = RunState.load(database, run)
     wanted = [path for path in (html, save_baseline, gate.junit) if path is not None]
     for path in wanted:
         files.check_writable(path)

@@ -8,7 +8,7 @@ import typer
 
 from apitest.cli import filters, gating, run_options
 from apitest.cli.gating import Gate
-from apitest.cli.shared import Devices, RunName, Slots, connect, show_progress, takes
+from apitest.cli.shared import Devices, RunName, Slots, open_run, show_progress, takes
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
 from apitest.runs.schedule import Schedule
@@ -28,7 +28,7 @@ _RULE = {"atol", "rtol", "bitwise", "thresholds"}
     selection=filters.thinning,
     schedule=run_options.scheduling,
     given=run_options.judging,
-    gate=gating.gate,
+    gate=Gate,
 )
 def retest(
     context: typer.Context,
@@ -59,12 +59,9 @@ def retest(
     from apitest.runs import dispatch
     from apitest.runs.retest import Retest
     from apitest.scheduling import pools
-    from apitest.store import runs
     from apitest.store.results import Filter
 
-    settings, database = connect()
-    with database.read() as conn:
-        source = runs.named(conn, run)
+    settings, database, source = open_run(run)
     if source.options.workload is not None:
         raise UsageError(f"{run} is a workload, whose rounds build on each other: start it again under a new --name")
     typed = {name for name in context.params if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}

@@ -13,6 +13,7 @@ from apitest.core.settings import Settings
 
 if TYPE_CHECKING:
     from apitest.store.database import Database
+    from apitest.store.runs import Run
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
@@ -35,7 +36,7 @@ Pool = Annotated[str, typer.Option(metavar="NAME", help="The group of workers, a
 
 
 def takes(**groups: Callable[..., Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Gives a command the options of each function here. Its parameter of that name gets the function's result."""
+    """Gives a command the options of each function or dataclass here. Its parameter of that name gets the result."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         borrowed = {name: inspect.signature(group).parameters for name, group in groups.items()}
@@ -69,6 +70,14 @@ def connect() -> tuple[Settings, "Database"]:
 
     settings = Settings.load()
     return settings, Database.open(settings)
+
+
+def open_run(name: str) -> tuple[Settings, "Database", "Run"]:
+    from apitest.store import runs
+
+    settings, database = connect()
+    with database.read() as conn:
+        return settings, database, runs.named(conn, name)
 
 
 def show_progress(database: "Database", settings: Settings, name: str, pause: Callable[[float], bool]) -> None:

@@ -46,7 +46,7 @@ def _load(
     return run
 
 
-@takes(selection=filters.selecting, schedule=run_options.scheduling, options=run_options.judging, gate=gating.gate)
+@takes(selection=filters.selecting, schedule=run_options.scheduling, options=run_options.judging, gate=Gate)
 def run(
     sources: Sources,
     selection: "Selection",
@@ -64,7 +64,7 @@ def run(
     gating.conclude(database, schedule.name, gate)
 
 
-@takes(selection=filters.selecting, schedule=run_options.scheduling, options=run_options.judging, gate=gating.gate)
+@takes(selection=filters.selecting, schedule=run_options.scheduling, options=run_options.judging, gate=Gate)
 def enqueue(
     sources: Sources,
     selection: "Selection",

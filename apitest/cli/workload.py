@@ -14,7 +14,7 @@ from apitest.core.errors import UsageError
 from apitest.runs.schedule import DEFAULT_POOL, Schedule
 
 
-@takes(schedule=run_options.scheduling, gate=gating.gate)
+@takes(schedule=run_options.scheduling, gate=Gate)
 def workload(
     spec: Annotated[Path, typer.Argument(help="A YAML or JSON file that names the script, its model and its data.")],
     schedule: Schedule,

@@ -114,8 +114,7 @@ class Follower:
         return self._status and (self._single or "timings" in result.details)
 
     def _show_progress(self, database: Database, name: str) -> None:
-        with database.read() as conn:
-            state = RunState.read(conn, name)
+        state = RunState.load(database, name)
         say(f"{state.tally.finished:,} of {state.run.cases:,} cases, {state.tally.failing:,} failed\n")
 
     def _overrun(self, conn: sa.Connection, settings: Settings, state: RunState) -> Stop | None:
@@ -140,6 +139,6 @@ class Follower:
 
 
 def _pressure(conn: sa.Connection, run: Run) -> str | None:
-    """Why admission gives the run no memory, if outsiders or the device's size are the cause."""
+    """Why admission gives the run no memory, if other programs or the device's size are the cause."""
     waits = (device.waiting.get(str(run.id)) for device in fleet.read_devices(conn).values())
     return next((wait["why"] for wait in waits if wait and wait["blocked"]), None)

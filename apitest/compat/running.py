@@ -101,8 +101,7 @@ def run(flags: Flags) -> int:
         database = dispatch.run_here(
             limits.applied_to(settings), options, schedule, load, follower.follow, place.devices, place.slots
         )
-        with database.read() as conn:
-            state = RunState.read(conn, schedule.name)
+        state = RunState.load(database, schedule.name)
         refused = state.run.state == runs.State.REFUSED
         if state.tally.finished or not refused:
             follower.finish(database, schedule.name)
