@@ -61,7 +61,7 @@ class Room:
         return free - self.reserve - self.claimed
 
     def budget_when_drained(self, alone: bool) -> int:
-        """The budget once our own leases have ended. What is lacking then, outsiders hold."""
+        """The budget once our own leases have ended. What is lacking then, other programs hold."""
         stuck = [holding for holding in self.holdings if holding.retired]
         # A lease reports its peak only for the device that it runs on.
         ours = sum(held.peak if held.leads else held.promised for held in self.holdings if not held.retired)
@@ -110,7 +110,7 @@ class Choice:
 @dataclass(frozen=True)
 class Wait:
     why: str
-    # Whether it is outsiders that hold it up, so that waiting may never end.
+    # Whether it is other programs that hold it up, so that waiting may never end.
     blocked: bool
 
 

@@ -62,10 +62,10 @@ def test_an_executor_is_told_its_card_in_its_vendors_way(judged):
     assert "'XPU_VISIBLE_DEVICES': '1'" in judged[SHOWS]["output"] and judged[SHOWS]["device"] == "gpu.kunlun-box-1"
 
 
-def test_a_case_whose_memory_outsiders_take_after_the_grant_waits_for_them_and_repeats_its_step(site):
-    (site.folder / "outsider").write_text(KUNLUN.replace("    0MiB / 98304MiB", "98300MiB / 98304MiB"))
+def test_a_case_whose_memory_other_programs_take_after_the_grant_waits_for_them_and_repeats_its_step(site):
+    (site.folder / "other_program").write_text(KUNLUN.replace("    0MiB / 98304MiB", "98300MiB / 98304MiB"))
     running = site.start("run", ROBBED, "--name", "robbed", *OPTIONS, "--devices", "gpu:1")
-    until(lambda: not (site.folder / "outsider").exists(), 60)
+    until(lambda: not (site.folder / "other_program").exists(), 60)
     until(lambda: "other processes leave" in site("status", "robbed").stdout, 60)
     with site.database().read() as conn:  # a heartbeat that was under way may cost a second try
         assert conn.execute(sa.select(batches.c.kills, batches.c.alone)).all() in ([(1, False)], [(2, False)])

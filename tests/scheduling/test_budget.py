@@ -26,7 +26,7 @@ steps = st.tuples(st.sampled_from(["use", "finish", "finish", "press"]), st.inte
 
 @settings(max_examples=15)
 @given(st.lists(runs, min_size=2, max_size=4), st.lists(steps, min_size=6, max_size=12))
-def test_no_grant_promises_what_outsiders_the_reserve_or_other_leases_hold(wanted, events):
+def test_no_grant_promises_what_other_programs_the_reserve_or_other_leases_hold(wanted, events):
     with tempfile.TemporaryDirectory() as home:
         world = World(Database.open(Settings(home=home)), HOST_MEMORY)
         cards = [world.add_gpu(CARD, slots=2, pools="ab") for _ in range(2)]

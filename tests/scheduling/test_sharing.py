@@ -154,7 +154,7 @@ def test_idle_contexts_do_not_cost_small_cases_their_gap(world):
     assert names(world.admit(card)) == {"small": 1}
 
 
-def test_a_device_is_not_drained_for_a_case_whose_memory_outsiders_hold(world):
+def test_a_device_is_not_drained_for_a_case_whose_memory_other_programs_hold(world):
     card = world.add_gpu()
     world.press(card, 40 * GIB)
     world.add_run("big", [50 * GIB])
@@ -166,7 +166,7 @@ def test_a_device_is_not_drained_for_a_case_whose_memory_outsiders_hold(world):
     assert [lease.run.name for lease in churn(world, card, 2)][:1] == ["big"]
 
 
-def test_a_run_that_outsiders_keep_from_running_ends_incomplete_and_says_why(world):
+def test_a_run_that_other_programs_keep_from_running_ends_incomplete_and_says_why(world):
     card = world.add_gpu()
     world.press(card, 60 * GIB)
     world.add_run("big", [30 * GIB])

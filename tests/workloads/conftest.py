@@ -35,7 +35,7 @@ class Lease:
         return not (self.stop_when and self.stop_when(progress))
 
 
-class Bench:
+class RoundRunner:
     """Runs real rounds, in a real sandbox, with no database."""
 
     def __init__(self, folder):
@@ -68,10 +68,10 @@ class Bench:
 
 
 @pytest.fixture
-def bench(tmp_path, monkeypatch):
+def runner(tmp_path, monkeypatch):
     monkeypatch.setenv("APITEST_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    return Bench(tmp_path)
+    return RoundRunner(tmp_path)
 
 
 @pytest.fixture

@@ -80,23 +80,23 @@ BAD = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_every_form_of_a_model_reaches_the_script_as_safetensors_without_its_code(bench, server, form):
+def test_every_form_of_a_model_reaches_the_script_as_safetensors_without_its_code(runner, server, form):
     data, beside = FORMS[form]
-    assert bench.report(LIST, model=server.add("m", data)) == [["a", "b"], [*beside, "model.safetensors"]]
+    assert runner.report(LIST, model=server.add("m", data)) == [["a", "b"], [*beside, "model.safetensors"]]
 
 
 @pytest.mark.parametrize("form", BAD)
-def test_a_bad_model_is_refused_before_the_script_starts(bench, form):
+def test_a_bad_model_is_refused_before_the_script_starts(runner, form):
     data, message = BAD[form]
-    (bench.folder / "model").write_bytes(data)
-    outcome = bench.run("print('the script ran')", model="model", unpack_limit="1MiB")
+    (runner.folder / "model").write_bytes(data)
+    outcome = runner.run("print('the script ran')", model="model", unpack_limit="1MiB")
     assert outcome.verdict == "bad_config"
     assert message in outcome.message
     assert " ran" not in outcome.output
-    assert not (bench.folder / "escaped").exists()
+    assert not (runner.folder / "escaped").exists()
 
 
-def test_a_bundle_agrees_with_its_library_offloaded_or_not_and_its_own_code_is_never_run(bench):
+def test_a_bundle_agrees_with_its_library_offloaded_or_not_and_its_own_code_is_never_run(runner):
     script = """
     import dataclasses, numpy, torch, transformers
     config = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1], num_labels=3)
@@ -124,14 +124,14 @@ def test_a_bundle_agrees_with_its_library_offloaded_or_not_and_its_own_code_is_n
             found[name] = str(error)
     job.save_report(found)
     """  # noqa: E501
-    found = bench.report(script)
+    found = runner.report(script)
     assert (found["whole"], found["offloaded"]) == ([True, False], [True, True])
     assert (found["new head"], found["stated"]) == ([1, 5], [2, 3, 8, 8])
     assert "never run" in found["remote"]
     assert "do not fit" in found["misfit"]
 
 
-def test_a_paddle_script_trains_from_given_weights(bench):
+def test_a_paddle_script_trains_from_given_weights(runner):
     script = """
     import paddle
     model = job.place(job.load_weights(paddle.nn.Linear(2, 1, bias_attr=False)))
@@ -139,8 +139,8 @@ def test_a_paddle_script_trains_from_given_weights(bench):
     paddle.optimizer.SGD(0.5, model.parameters()).step()
     job.save_model(model)
     """
-    (bench.folder / "start").write_bytes(save({"weight": np.array([[1], [2]], "float32")}))
-    outcome = bench.run(script, task="training", model="start")
+    (runner.folder / "start").write_bytes(save({"weight": np.array([[1], [2]], "float32")}))
+    outcome = runner.run(script, task="training", model="start")
     assert outcome.verdict == "pass", outcome.output
     assert load_file(Path(outcome.details["output"], "model.safetensors"))["weight"].tolist() == [
         [0.5],

@@ -1,7 +1,7 @@
 """A plugin that plants what a GPU and a sanitizer would do, in real executors on the CPU.
 
 The first dimension of `paddle.tan`'s input chooses the fault. A card that is named in the file `broken` fails
-every operation of the subject, and the canary. While the file `outsider` exists, one kind of case finds that its
+every operation of the subject, and the canary. While the file `other_program` exists, one kind of case finds that its
 card was filled after its lease was granted.
 """
 
@@ -55,8 +55,8 @@ def _plant(module, name, first):
             print({name: value for name, value in os.environ.items() if "VISIBLE" in name or "CACHING" in name})
         if kind == 7:
             time.sleep(600)
-        if kind == 8 and (_FOLDER / "outsider").exists():
-            (_FOLDER / "outsider").replace(_FOLDER / "table")
+        if kind == 8 and (_FOLDER / "other_program").exists():
+            (_FOLDER / "other_program").replace(_FOLDER / "table")
         if kind == 8 and "98300MiB" in (_FOLDER / "table").read_text():
             raise MemoryError("CUDA out of memory")
         if kind == 11 or (kind == 13 and not (_FOLDER / "tries").exists()):
