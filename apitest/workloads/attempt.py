@@ -17,7 +17,7 @@ from apitest.workloads.bundles import Bundle
 from apitest.workloads.cache import Cache
 from apitest.workloads.conversation import Violation
 from apitest.workloads.errors import Rejected
-from apitest.workloads.execution import Ending, Execution, Limit, Place
+from apitest.workloads.execution import Ending, Execution, Place
 from apitest.workloads.journal import Journal, clean
 from apitest.workloads.scratch import Scratch, remove
 from apitest.workloads.script.channel import REPORT, WEIGHTS
@@ -159,12 +159,12 @@ class Attempt:
 
     def _failure(self, ending: Ending) -> tuple[Verdict, str] | None:
         said = ending.said
-        if ending.limit is Limit.MEMORY or (said and said.cause == "memory"):
-            host = ending.limit is Limit.MEMORY and self.place.gpu
+        if ending.limit is Verdict.OOM or (said and said.cause == "memory"):
+            host = ending.limit is Verdict.OOM and self.place.gpu
             setting, limit = ("host_memory", self.spec.host_memory) if host else ("memory", self.place.memory)
             advice = f"lower batch_size (now {self.spec.batch_size}) or raise `{setting}` in the spec"
             return Verdict.OOM, f"the script needs more than its {limit // MIB:,} MiB of memory: {advice}"
-        if ending.limit is Limit.TIME:
+        if ending.limit is Verdict.TIMEOUT:
             advice = "lower `steps` or raise `timeout` in the spec"
             return Verdict.TIMEOUT, f"the round passed its time limit of {self.spec.timeout:g} s: {advice}"
         if said and said.cause != "exit":

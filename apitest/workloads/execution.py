@@ -10,7 +10,6 @@ import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from enum import Enum, auto
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
@@ -19,6 +18,7 @@ import psutil
 
 from apitest.core.interruptions import Interrupted, Postponed, SlotLost
 from apitest.core.units import MIB
+from apitest.core.verdicts import Verdict
 from apitest.workloads import sandbox
 from apitest.workloads.conversation import Conversation, Ended, copy_output
 from apitest.workloads.journal import Journal
@@ -31,11 +31,6 @@ REAP_SECONDS = 30.0
 _POLL = 0.05
 # Listing descendants reads all of /proc, so it is done less often than measuring them.
 _POLLS_A_CENSUS = 5
-
-
-class Limit(Enum):
-    TIME = auto()
-    MEMORY = auto()
 
 
 @dataclass(frozen=True)
@@ -54,7 +49,7 @@ class Place:
 class Ending:
     status: int | None  # None if the keeper itself was killed.
     said: Ended | None
-    limit: Limit | None
+    limit: Verdict | None  # `oom` or `timeout`, if it passed that limit.
     last_shard: int | None
     figures: dict[str, float]
 
@@ -88,7 +83,7 @@ class Execution:
             watch = _Watch(self, keeper, talk, served)
             try:
                 limit = watch.until_ended()
-                if limit is not Limit.MEMORY and watch.running():
+                if limit is not Verdict.OOM and watch.running():
                     self.journal.stage = "stopping"
                     stop.set()
                     writer.close()
@@ -157,13 +152,13 @@ class _Watch:
     def running(self) -> bool:
         return self.keeper.poll() is None and not (self.served.done() and self.served.exception())
 
-    def until_ended(self) -> Limit | None:
+    def until_ended(self) -> Verdict | None:
         while self.running() and not self.execution.cancel.is_set():
             if not self._fits():
-                return Limit.MEMORY
+                return Verdict.OOM
             self.seconds = time.monotonic() - self.began
             if self.seconds - self.talk.waited > self.execution.spec.timeout:
-                return Limit.TIME
+                return Verdict.TIMEOUT
             time.sleep(_POLL)
         return None
 
