@@ -10,7 +10,6 @@ import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from enum import Enum, auto
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
@@ -18,6 +17,8 @@ from typing import Any
 import psutil
 
 from apitest.core.interruptions import Interrupted, Postponed, SlotLost
+from apitest.core.units import MIB
+from apitest.core.verdicts import Verdict
 from apitest.workloads import sandbox
 from apitest.workloads.conversation import Conversation, Ended, copy_output
 from apitest.workloads.journal import Journal
@@ -32,16 +33,23 @@ _POLL = 0.05
 _POLLS_A_CENSUS = 5
 
 
-class Limit(Enum):
-    TIME = auto()
-    MEMORY = auto()
+@dataclass(frozen=True)
+class Place:
+    """Where a round runs, and what it may use there."""
+
+    home: Path
+    output: str
+    python: str
+    gpu: str | None
+    memory: int
+    links: dict[str, str]
 
 
 @dataclass
 class Ending:
     status: int | None  # None if the keeper itself was killed.
     said: Ended | None
-    limit: Limit | None
+    limit: Verdict | None  # `oom` or `timeout`, if it passed that limit.
     last_shard: int | None
     figures: dict[str, float]
 
@@ -49,18 +57,15 @@ class Ending:
 @dataclass
 class Execution:
     spec: Spec
+    place: Place
     scratch: Scratch
-    python: str
-    gpu: str | None
-    memory: int
-    private: list[Path]
     journal: Journal
     shards: Shards
     cancel: Event
 
     @property
     def host_memory(self) -> int:
-        return self.spec.host_memory if self.gpu else self.memory
+        return self.spec.host_memory if self.place.gpu else self.place.memory
 
     def run(self, script: str, job: dict[str, Any]) -> Ending:
         """`script` is a path within the scratch folder; `job` holds the fields of its `Job`."""
@@ -78,7 +83,7 @@ class Execution:
             watch = _Watch(self, keeper, talk, served)
             try:
                 limit = watch.until_ended()
-                if limit is not Limit.MEMORY and watch.running():
+                if limit is not Verdict.OOM and watch.running():
                     self.journal.stage = "stopping"
                     stop.set()
                     writer.close()
@@ -101,7 +106,7 @@ class Execution:
         return Ending(status, talk.ended, limit, talk.last_shard, figures)
 
     def _start(self, script: str, job: dict[str, Any], channel: int, stop: int) -> subprocess.Popen[bytes]:
-        root = self.scratch.path
+        root, place = self.scratch.path, self.place
         for name in ("work/tmp", "shm", "lib"):
             (root / name).mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(FileExistsError):
@@ -109,15 +114,16 @@ class Execution:
         seen = sandbox.INSIDE if self.spec.sandbox else root
         order = {"script": script, "channel": channel, "stop": stop, "job": job}
         (root / "job.json").write_text(json.dumps(order))
-        environment = sandbox.environment(self.python, seen / "work", self.gpu)
-        if self.gpu:
-            environment["FLAGS_gpu_memory_limit_mb"] = str(self.memory // 2**20)
-        confined = sandbox.command(root, self.python, bool(self.gpu), self.private) if self.spec.sandbox else []
+        environment = sandbox.environment(place.python, seen / "work", place.gpu)
+        if place.gpu:
+            environment["FLAGS_gpu_memory_limit_mb"] = str(place.memory // MIB)
+        private = [place.home, Path(place.output)]
+        confined = sandbox.command(root, place.python, bool(place.gpu), private) if self.spec.sandbox else []
         # The keeper gets the script's environment too: bwrap's own can be read from inside.
         return subprocess.Popen(
             [
                 *(sys.executable, "-m", "apitest.workloads.keeper", str(root), json.dumps([channel, stop])),
-                *(*confined, self.python, "-m", "apitest.workloads.script", str(seen)),
+                *(*confined, place.python, "-m", "apitest.workloads.script", str(seen)),
             ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -146,13 +152,13 @@ class _Watch:
     def running(self) -> bool:
         return self.keeper.poll() is None and not (self.served.done() and self.served.exception())
 
-    def until_ended(self) -> Limit | None:
+    def until_ended(self) -> Verdict | None:
         while self.running() and not self.execution.cancel.is_set():
             if not self._fits():
-                return Limit.MEMORY
+                return Verdict.OOM
             self.seconds = time.monotonic() - self.began
             if self.seconds - self.talk.waited > self.execution.spec.timeout:
-                return Limit.TIME
+                return Verdict.TIMEOUT
             time.sleep(_POLL)
         return None
 
@@ -190,7 +196,7 @@ class _Watch:
             # Forked workers share pages, which only this slower reading counts once.
             used = _private_bytes(self.processes, "smaps_rollup", "Pss_Anon|Pss_Shmem|SwapPss") or used
         self.peak = max(self.peak, used)
-        if not self.execution.gpu:
+        if not self.execution.place.gpu:
             self.execution.journal.taken = used
         return used <= self.execution.host_memory
 

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from apitest.workloads import download, specfile, submit
+from apitest.runs import workload
+from apitest.workloads import download, specfile
 from apitest.workloads.rounds import run_round
 from tests.workloads.flaky_server import FlakyServer
 
@@ -34,7 +35,7 @@ class Lease:
         return not (self.stop_when and self.stop_when(progress))
 
 
-class Bench:
+class RoundRunner:
     """Runs real rounds, in a real sandbox, with no database."""
 
     def __init__(self, folder):
@@ -51,7 +52,7 @@ class Bench:
         spec, links = specfile.load(self.write(text, **settings), sandbox=sandbox)
         self.lease = Lease(links, previous, stop_when)
         try:
-            return run_round(submit.options(spec), "test", position, self.lease)
+            return run_round(workload.options(spec), "test", position, self.lease)
         finally:
             assert not list(self.state.glob("scratch/*"))
 
@@ -67,10 +68,10 @@ class Bench:
 
 
 @pytest.fixture
-def bench(tmp_path, monkeypatch):
+def runner(tmp_path, monkeypatch):
     monkeypatch.setenv("APITEST_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    return Bench(tmp_path)
+    return RoundRunner(tmp_path)
 
 
 @pytest.fixture
