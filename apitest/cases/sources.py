@@ -2,12 +2,12 @@
 
 import glob
 import gzip
+import io
 import logging
 import lzma
 import os
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,9 @@ from typing import IO, Any, NamedTuple
 from apitest.cases.grammar import MAX_LINE, ParseError, parse
 from apitest.cases.model import Call
 from apitest.cases.printing import case_id, text_id
+from apitest.core import files
 from apitest.core.errors import UsageError
+from apitest.core.files import trimmed as trimmed
 
 log = logging.getLogger(__name__)
 
@@ -53,11 +55,6 @@ def to_case(text: str) -> Case:
     except ParseError as problem:
         return Case(text_id(text), api_of(text), text[:MAX_LINE], None, problem)
     return Case(case_id(call), call.api, text, call)
-
-
-def trimmed(text: str) -> str:
-    # A BOM also stands in mid-stream, where files were joined with `cat`.
-    return text.lstrip("\ufeff").strip()
 
 
 @dataclass
@@ -109,39 +106,32 @@ def _expand(name: str) -> Sequence[Path | str]:
 
 
 def _folder(folder: Path) -> list[Path]:
-    files = sorted(path for path in folder.glob("[!.]*.[tT][xX][tT]") if not path.is_dir())
+    found = sorted(path for path in folder.glob("[!.]*.[tT][xX][tT]") if not path.is_dir())
     hint = f"to read its subfolders, name '{folder}/**/*.txt'"
-    if not files:
+    if not found:
         raise UsageError(f"{folder}: this folder has no *.txt file; {hint}")
     if any(folder.glob("*/*.txt")):
         log.warning("%s: only the folder's own *.txt files are read; %s", folder, hint)
-    return files
+    return found
 
 
 def _lines(source: Path | str) -> Iterator[Line]:
     origin = str(source) if isinstance(source, Path) else "<stdin>" if source == "-" else "<argument>"
-    try:
+    with files.reading(origin):
         if isinstance(source, Path):
             stream = _OPENERS.get(source.suffix, open)(source, "rt", encoding="utf-8-sig")
         elif source == "-":
             stream = open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False)  # noqa: SIM115
         else:
-            texts = os.fsencode(source).decode().splitlines()
-            yield from (Line(origin, number, text) for number, text in enumerate(texts, 1))
-            return
+            stream = io.StringIO(os.fsencode(source).decode(), newline=None)
         with stream:
             yield from _bounded_lines(origin, stream)
-    except UnicodeError:
-        raise UsageError(f"{origin}: this is not UTF-8 text; save it as UTF-8") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise UsageError(f"{origin}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _bounded_lines(origin: str, stream: IO[str]) -> Iterator[Line]:
     limit = 2 * MAX_LINE
     for number, text in enumerate(iter(lambda: stream.readline(limit), ""), 1):
-        if "\0" in text:
-            raise UsageError(f"{origin}:{number}: this is not UTF-8 text (it has NUL bytes); save it as UTF-8")
+        files.refuse_nul(origin, number, text)
         rest = text
         while len(rest) == limit and not rest.endswith("\n"):
             rest = stream.readline(limit)

@@ -1,7 +1,9 @@
 """Reads the text files that users name, and writes and locks those that they ask for."""
 
 import fcntl
+import lzma
 import os
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,11 +17,19 @@ def entries(path: Path) -> Iterator[tuple[str, str]]:
     """Each line that is neither blank nor a comment, trimmed, after its place as `file:line`."""
     with reading(path), path.open(encoding="utf-8-sig") as stream:
         for number, line in enumerate(stream, 1):
-            if "\0" in line:
-                raise UsageError(f"{path}:{number}: this is not UTF-8 text (it has NUL bytes); save it as UTF-8")
-            # A BOM also stands in mid-stream, where files were joined with `cat`.
-            if (text := line.lstrip("\ufeff").strip()) and not text.startswith("#"):
+            refuse_nul(path, number, line)
+            if (text := trimmed(line)) and not text.startswith("#"):
                 yield f"{path}:{number}", text
+
+
+def trimmed(text: str) -> str:
+    # A BOM also stands in mid-stream, where files were joined with `cat`.
+    return text.lstrip("\ufeff").strip()
+
+
+def refuse_nul(origin: Path | str, number: int, line: str) -> None:
+    if "\0" in line:
+        raise UsageError(f"{origin}:{number}: this is not UTF-8 text (it has NUL bytes); save it as UTF-8")
 
 
 def read_text(path: Path, limit: int, decode: Callable[[bytes], str] = lambda data: data.decode("utf-8-sig")) -> str:
@@ -31,13 +41,13 @@ def read_text(path: Path, limit: int, decode: Callable[[bytes], str] = lambda da
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def reading(path: Path | str) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
         raise UsageError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise UsageError(f"{path}: cannot be read: {error.strerror}") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise UsageError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 def try_lock(descriptor: int) -> bool:

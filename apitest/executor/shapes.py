@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 import torch
+from torch.utils._pytree import tree_leaves
 
 from apitest import catalog
 from apitest.cases.grammar import parse
@@ -71,6 +72,4 @@ def infer(checker: Checker, call: Call) -> int:
 
 
 def _largest(value: Any) -> int:
-    if isinstance(value, list | tuple):
-        return max(map(_largest, value), default=0)
-    return value.numel() if isinstance(value, torch.Tensor) else 0
+    return max((each.numel() for each in tree_leaves(value) if isinstance(each, torch.Tensor)), default=0)

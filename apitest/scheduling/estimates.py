@@ -55,7 +55,7 @@ def estimate(call: Call, options: Options) -> Estimate:
 
 
 def _workspace(entry: Entry | None, gradients: bool, narrow: bool) -> float:
-    """What temporaries multiply the tensors by. Fitted to measured peaks, as docs/reference/measurements.md describes."""
+    """What temporaries multiply the tensors by. Fitted to measured peaks: see docs/reference/measurements.md."""
     if entry and entry.judge:
         return 1.8
     if entry and entry.elementwise:

@@ -1,4 +1,4 @@
-"""The course of a case: its inputs, its stages, and the verdict when something raises."""
+"""The way of a case: its inputs, its stages, and the verdict when something raises."""
 
 import subprocess
 import sys

@@ -29,26 +29,27 @@ _ENDS = {
 
 
 @dataclass
-class Confirmation:
+class Reproduction:
     script: Script | None
-    # Why the script cannot be vouched for, if so.
+    # Why there is no script, or why it cannot be vouched for.
     doubt: str | None
+    trials: int = 0
 
 
-def confirm(runner: Runner, faults: Sequence[Fault], setting: Setting, folder: Path) -> Confirmation:
+def confirm(runner: Runner, faults: Sequence[Fault], setting: Setting, folder: Path) -> Reproduction:
     """The script of the smallest fault that shows in one. Its companion, if any, is left in the folder."""
-    found = Confirmation(None, "")
+    found = Reproduction(None, "")
     # A fault that rests on the state of memory may be lost in a small case, yet show in a larger one.
     for index in sorted({len(faults) - 1, len(faults) // 2, 0}, reverse=True):
         script = _draft(runner, faults[index], setting, folder)
         if isinstance(script, str):
-            found = found if found.script else Confirmation(None, script)
+            found = found if found.script else Reproduction(None, script)
             continue
         for form in _forms(script, runner):
             doubt = _doubt(runner, form, folder)
             if doubt is None:
-                return Confirmation(form, None)
-        found = Confirmation(script, doubt)
+                return Reproduction(form, None)
+        found = Reproduction(script, doubt)
     return found
 
 

@@ -12,9 +12,10 @@ FILES = ("inputs.npz", "subject.npz", "reference.npz")
 
 
 def save(runner: Runner, line: str, folder: Path) -> tuple[list[Path], Outcome | None]:
-    """Returns the files written, and what cut the dump short, if anything did. docs/reference/file-formats.md has the format.
+    """Returns the files written, and what cut the dump short, if anything did.
 
     Each file is written as soon as it can be, so the inputs are there even if the subject dies.
+    docs/reference/file-formats.md has the format.
     """
     paths = [folder / name for name in FILES]
     for path in paths:

@@ -1,10 +1,10 @@
 """The way from a run's failing case to its script."""
 
 import logging
-from dataclasses import dataclass
 from pathlib import Path
 
 from apitest.bugs.repro import confirming, shrinking
+from apitest.bugs.repro.confirming import Reproduction
 from apitest.bugs.repro.script_writer import Script, Setting
 from apitest.bugs.repro.shrinking import Shrinker
 from apitest.cases.grammar import parse
@@ -17,14 +17,6 @@ from apitest.generate import shrink
 from apitest.supervisor.runner import Runner
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class Reproduction:
-    script: Script | None
-    # Why there is no script, or why it cannot be vouched for.
-    doubt: str | None
-    trials: int = 0
 
 
 def reproduce(runner: Runner, case: Result, seconds: float, folder: Path, companion: str) -> Reproduction:

@@ -1,7 +1,5 @@
 """The performance check: each side's forward and backward pass, timed apart."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import replace
 from typing import NamedTuple

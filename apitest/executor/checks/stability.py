@@ -1,7 +1,5 @@
 """The stability check: two runs of the subject, on the same inputs and seed, give the same bits."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

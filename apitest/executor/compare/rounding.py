@@ -3,8 +3,6 @@
 An element's error is measured in its *unit*: the mean of its own magnitude and the tensor's scale.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,22 +13,12 @@ from torch import Tensor
 
 from apitest.cases.model import Call, DType, Place, TensorSpec, Where, walk
 from apitest.catalog import Entry
-from apitest.catalog.kit import (
-    Args,
-    Domain,
-    Draw,
-    Refused,
-    axes,
-    between,
-    dtype_named,
-    inexact,
-    sparse,
-    usually,
-)
+from apitest.catalog.kit import Args, Domain, Draw, Refused, axes, between, dtype_named, inexact, sparse, usually
 from apitest.catalog.kit.signature import IGNORED, OUT, Plain, Unbound
+from apitest.executor.compare.values import dtype_name
 from apitest.executor.failures import Failure, Kind, failure_of
 from apitest.executor.inputs import special
-from apitest.executor.inputs.layout import laid_out, overlaps
+from apitest.executor.inputs.layout import laid_out, overlaps, real_parts
 
 _NESTED = (list, tuple, slice, TensorSpec)
 # Nothing is known of an operator outside the catalog; these are likeliest to be valid as indices or sizes.
@@ -36,32 +26,21 @@ _MODEST = between(0, 1)
 _SMALL = between(1, 4)
 
 
+@dataclass(slots=True, eq=False)
 class Input:
     """One tensor argument. `value` is never handed to a side, only copies of it."""
 
-    __slots__ = (
-        "index",
-        "label",
-        "parameter",
-        "planted",
-        "position",
-        "sparse",
-        "spec",
-        "value",
-        "wants_grad",
-        "written",
-    )
-    value: Tensor
-
-    def __init__(self, spec: TensorSpec, index: int, parameter: str, position: int, label: str) -> None:
-        self.spec = spec
-        self.index = index
-        self.parameter = parameter
-        self.position = position
-        self.label = label
-        self.wants_grad = self.written = self.planted = False
-        # Its form, if Paddle gets it as a sparse tensor.
-        self.sparse: sparse | None = None
+    spec: TensorSpec
+    index: int
+    parameter: str
+    position: int
+    label: str
+    value: Tensor = field(init=False)
+    wants_grad: bool = False
+    written: bool = False
+    planted: bool = False
+    # Its form, if Paddle gets it as a sparse tensor.
+    sparse: sparse | None = None
 
     @property
     def after_name(self) -> str:
@@ -251,8 +230,7 @@ class Case:
             self._generator.manual_seed(self.seed + 1 + index)
             gradient = torch.empty(like.shape, dtype=like.dtype, device=self._generator.device)
             # Within 1, so that a sum of them in half stays finite; off centre, so that it seldom cancels.
-            parts = torch.view_as_real(gradient) if like.is_complex() else gradient
-            parts.uniform_(-0.75, 1, generator=self._generator)
+            real_parts(gradient).uniform_(-0.75, 1, generator=self._generator)
             if pattern is not None:
                 gradient *= pattern.to(gradient.device)
             if gradient.device != like.device:
@@ -269,7 +247,7 @@ class Case:
         for name, value in changes.items():
             if isinstance(value, Tensor):
                 given[name] = value
-                value = TensorSpec(tuple(value.shape), str(value.dtype).removeprefix("torch."))
+                value = TensorSpec(tuple(value.shape), dtype_name(value))
             at = self._plan.index(name) if name in self._plan else None
             if at is not None and at < len(args):
                 args[at] = value

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from apitest.catalog import Entry
+from apitest.executor.inputs.layout import real_parts
 
 _KINDS = 12
 
@@ -20,20 +21,7 @@ def _specials(dtype: torch.dtype, extremes: bool = True) -> Tensor:
         return torch.tensor((units + ([low, high, high - 1] if extremes else units)) * 2, dtype=dtype)
     info = torch.finfo(dtype)
     subnormal, largest = info.tiny / 4, info.max if extremes else 1
-    values = [
-        math.nan,
-        math.inf,
-        -math.inf,
-        0.0,
-        -0.0,
-        subnormal,
-        -subnormal,
-        info.tiny,
-        largest,
-        -largest,
-        1,
-        -1,
-    ]
+    values = [math.nan, math.inf, -math.inf, 0.0, -0.0, subnormal, -subnormal, info.tiny, largest, -largest, 1, -1]
     return torch.tensor(values, dtype=torch.float64).to(dtype)
 
 
@@ -52,7 +40,7 @@ def plant(tensors: list[Tensor], seed: int, entry: Entry | None) -> None:
     for turn, tensor in enumerate(tensors):
         if tensor.dtype == torch.bool:
             continue
-        flat = (torch.view_as_real(tensor) if tensor.is_complex() else tensor).view(-1)
+        flat = real_parts(tensor).view(-1)
         count = min(len(rows), math.ceil(len(flat) * 0.75))
         places = random.Random(seed).sample(range(len(flat)), count)
         chosen = {place: row[turn % 2] for place, row in zip(places, rows, strict=False) if row[turn % 2] is not None}

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from apitest.executor.compare.values import dtype_name
 from apitest.executor.dump import as_array
+from apitest.executor.inputs.layout import span, stored
 
 # A tensor of more elements is no literal.
 SMALL = 256
@@ -65,16 +66,6 @@ def subscript(index: Any, other: Callable[[Any], str]) -> str:
     if isinstance(index, tuple) and index:
         return ", ".join(map(part, index)) + "," * (len(index) == 1)
     return part(index)
-
-
-def stored(tensor: Tensor) -> Tensor:
-    """The memory under a strided tensor, gaps included."""
-    return tensor.as_strided((span(tensor),), (1,))
-
-
-def span(tensor: Tensor) -> int:
-    steps = zip(tensor.shape, tensor.stride(), strict=True)
-    return tensor.numel() and 1 + sum((size - 1) * step for size, step in steps)
 
 
 def is_small(tensor: Tensor) -> bool:

@@ -1,7 +1,5 @@
 """The sides of a run, made to write what they do in the step log."""
 
-from __future__ import annotations
-
 import inspect
 import textwrap
 from collections.abc import Callable
@@ -17,6 +15,7 @@ from apitest.cases.model import DType, Place
 from apitest.core.verdicts import Role
 from apitest.executor.compare.values import dtype_name
 from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.layout import span, stored
 from apitest.executor.scripts import literals
 from apitest.executor.scripts.literals import Unspellable
 from apitest.executor.scripts.step_log import Step, StepLog
@@ -214,9 +213,9 @@ class LoggedPaddle:
 
     def _tensor(self, values: Tensor, source: Step | None = None, on_host: bool = False) -> str:
         if not values.is_contiguous():
-            flat = self._log.add(f"{source}.as_strided([{literals.span(values)}], [1])")
+            flat = self._log.add(f"{source}.as_strided([{span(values)}], [1])")
             layout = f"{list(values.shape)}, {list(values.stride())}"
-            return f"paddle.as_strided({self._tensor(literals.stored(values), flat, on_host)}, {layout}).detach()"
+            return f"paddle.as_strided({self._tensor(stored(values), flat, on_host)}, {layout}).detach()"
         narrow = dtype_name(values).startswith(("bfloat", "float8"))
         if literals.is_small(values) and not (source and self._notes.compared):
             array = literals.in_numpy(values)
@@ -295,8 +294,8 @@ def _in_torch(text: str, native: Any, value: Tensor) -> str:
         return f"torch.tensor({text}{device})"
     if native.is_selected_rows():
         rows = f"torch.tensor({text}.get_selected_rows().rows(), dtype=torch.int64{device})"
-        stored = f"torch.tensor({text}._get_tensor_from_selected_rows().numpy(){device})"
-        return f"torch.zeros({list(value.shape)}, dtype={value.dtype}{device}).index_add(0, {rows}, {stored})"
+        values = f"torch.tensor({text}._get_tensor_from_selected_rows().numpy(){device})"
+        return f"torch.zeros({list(value.shape)}, dtype={value.dtype}{device}).index_add(0, {rows}, {values})"
     text += ".to_dense()" * native.is_sparse()
     if value.dtype == torch.bfloat16 or dtype_name(value).startswith("float8"):
         return f"torch.tensor({text}.astype('float32').numpy(), dtype={value.dtype}{device})"

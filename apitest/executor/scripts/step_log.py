@@ -16,6 +16,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode, resolve_name
+from torch.utils._pytree import tree_leaves
 
 from apitest.executor.scripts import literals
 from apitest.executor.scripts.literals import Unspellable
@@ -220,6 +221,4 @@ def _share_memory(first: Tensor, second: Tensor) -> bool:
 
 
 def _tensors_in(values: Any) -> list[Tensor]:
-    if isinstance(values, Tensor):
-        return [values]
-    return [found for each in values for found in _tensors_in(each)] if isinstance(values, list | tuple) else []
+    return [each for each in tree_leaves(values) if isinstance(each, Tensor)]

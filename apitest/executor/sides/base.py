@@ -1,7 +1,5 @@
 """How one side runs a case. A framework supplies the steps."""
 
-from __future__ import annotations
-
 import importlib
 import time
 import traceback

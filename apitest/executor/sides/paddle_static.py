@@ -1,7 +1,5 @@
 """Paddle with the call traced into a static graph by `paddle.jit.to_static`, and that graph run."""
 
-from __future__ import annotations
-
 import weakref
 from collections.abc import Callable
 from functools import partial

@@ -98,7 +98,7 @@ class Sides:
             torch.cuda.synchronize(self._generator.device)
 
     def late_fault(self) -> Outcome | None:
-        """A device fault that a sync_late case has not met yet."""
+        """A device fault that a case that syncs late has not met yet."""
         try:
             if self.sync_late and self._on_gpu:
                 torch.cuda.synchronize(self._generator.device)

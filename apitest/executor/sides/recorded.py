@@ -1,7 +1,5 @@
 """Results saved by one run, to stand as a side in another. docs/reference/file-formats.md gives the format."""
 
-from __future__ import annotations
-
 import json
 import weakref
 from hashlib import blake2b
@@ -14,10 +12,11 @@ from torch import Tensor
 from apitest.cases.model import Call
 from apitest.catalog import Entry
 from apitest.catalog.kit import UNSPECIFIED
-from apitest.catalog.kit.draw import CHUNK
 from apitest.core.verdicts import Role
+from apitest.executor.compare.values import chunks
 from apitest.executor.failures import Failure, Kind
 from apitest.executor.inputs.case import Case
+from apitest.executor.inputs.layout import packed, real_parts
 from apitest.executor.sides.base import Result, Setup, Side
 from apitest.executor.sides.recording_store import RecordingStore
 
@@ -62,8 +61,7 @@ class Recorder(Side):
         def encode(name: str, value: Any) -> dict[str, Any]:
             if isinstance(value, Tensor):
                 # Safetensors has no complex128, and takes no tensors that share memory.
-                parts = torch.view_as_real(value) if value.is_complex() else value
-                tensors[name] = parts.to("cpu", copy=True, memory_format=torch.contiguous_format)
+                tensors[name] = real_parts(value).to("cpu", copy=True, memory_format=torch.contiguous_format)
                 return {"complex_tensor" if value.is_complex() else "tensor": name}
             if value is None or type(value) in (bool, int, str):
                 return {"value": value}
@@ -170,8 +168,8 @@ def _digest(tensors: list[Tensor]) -> str:
     digest = blake2b(digest_size=16)
     for tensor in tensors:
         digest.update(f"{tensor.dtype} {list(tensor.shape)}".encode())
-        for part in tensor.reshape(-1).split(CHUNK) if tensor.numel() else ():
-            digest.update(part.to("cpu", copy=True, memory_format=torch.contiguous_format).view(torch.uint8).numpy())
+        for (part,) in chunks(tensor) if tensor.numel() else ():
+            digest.update(packed(part, torch.device("cpu")).view(torch.uint8).numpy().data)
     return digest.hexdigest()
 
 

@@ -21,7 +21,7 @@ from apitest.core.errors import UsageError
 from apitest.core.verdicts import Role
 from apitest.executor.failures import Kind
 from apitest.executor.inputs.case import Case, Input
-from apitest.executor.inputs.layout import copy_of, packed
+from apitest.executor.inputs.layout import copy_of, packed, real_parts, stored
 from apitest.executor.sides.base import Framework, Result, Setup
 
 _NUDGED_AT_ONCE = 1 << 20
@@ -211,10 +211,9 @@ def _narrow(case: Case) -> torch.dtype | None:
 
 
 def _narrowed(value: Any, dtype: torch.dtype | None) -> Any:
-    if isinstance(value, list | tuple):
-        return [_narrowed(each, dtype) for each in value]
-    fits = isinstance(value, Tensor) and value.dtype == torch.float32 and dtype and _is_narrow(dtype)
-    return value.to(dtype) if fits else value
+    if not (dtype and _is_narrow(dtype)):
+        return value
+    return tree_map_only(Tensor, lambda each: each.to(dtype) if each.dtype == torch.float32 else each, value)
 
 
 def _nudge(wide: Tensor, dtype: torch.dtype, way: int, reach: float) -> None:
@@ -224,9 +223,7 @@ def _nudge(wide: Tensor, dtype: torch.dtype, way: int, reach: float) -> None:
     """
     info = torch.finfo(dtype)
     step = min(info.eps, reach) * (1 if way % 2 else -1)
-    span = wide.untyped_storage().nbytes() // wide.itemsize
-    stored = wide.as_strided((span,), (1,))
-    for part in (torch.view_as_real(stored) if wide.is_complex() else stored).split(_NUDGED_AT_ONCE):
+    for part in real_parts(stored(wide)).split(_NUDGED_AT_ONCE):
         size = part.abs()
         moves = (size > info.tiny) & (size.frac() > 0)
         bits = size.view(torch.int64)

@@ -2,23 +2,20 @@
 
 import json
 import os
-import re
 import runpy
 import sys
 import traceback
 from pathlib import Path
 
+from apitest.core.framework_messages import DEVICE_FAULT, OUT_OF_MEMORY
 from apitest.workloads.script.channel import Channel
 from apitest.workloads.script.job import Job, Shards, started
 
-_OUT_OF_MEMORY = re.compile(r"can't allocate memory|CUDA[\w: ]* out of memory|ResourceExhausted|_ALLOC_FAILED")
-_DEVICE_FAULT = re.compile(r"CUDA error[:(]")
-
 
 def _cause(error: BaseException) -> str:
-    if isinstance(error, MemoryError) or (isinstance(error, RuntimeError) and _OUT_OF_MEMORY.search(str(error))):
+    if isinstance(error, MemoryError) or (isinstance(error, RuntimeError) and OUT_OF_MEMORY.search(str(error))):
         return "memory"
-    return "device" if _DEVICE_FAULT.search(str(error)) else "exception"
+    return "device" if DEVICE_FAULT.search(str(error)) else "exception"
 
 
 def _run(job: Job, script: Path) -> None:
