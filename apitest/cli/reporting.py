@@ -78,6 +78,8 @@ def diff(
     before, after = records.Record.find(database, old), records.Record.find(database, new)
     if differing := records.differences(before.settings, after.settings):
         log.warning("%s was judged under other settings (%s), which may explain what differs", old, differing)
+    if note := records.judge_note(before.settings, after.settings):
+        log.warning("%s", note)
     found = Diff.of(database, before, after, diff.print_case if form == DiffFormat.JSONL else None)
     if form == DiffFormat.TABLE:
         diff.show(found)

@@ -76,7 +76,7 @@ def repro(
 def _dump(runner: "Runner", case: "Result", folder: Path) -> None:
     from apitest.bugs.repro import dump
 
-    paths, trouble = dump.save(runner, case.case, folder)
+    paths, trouble = dump.save(runner, case.case, folder, case.details.get("draw", 0))
     print(f"Saved {', '.join(map(str, paths)) or 'nothing'}.", file=sys.stderr)
     if trouble:
         log.warning("the dump ends early: %s", trouble.message.partition("\n")[0])

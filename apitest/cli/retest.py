@@ -74,7 +74,9 @@ def retest(
         raise UsageError("--repeat starts each repeat when the last has ended, so it cannot go with --no-wait")
 
     in_place = schedule.name == run
-    if in_place:
+    if not in_place:
+        options = replace(options, judge=given.judge)
+    else:
         differences = source.options.differences(options)
         build = builds.current() if here else source.build
         if source.build and (build != source.build or not builds.matches(schedule.expect_build, source.build)):

@@ -33,7 +33,7 @@ def write(folder: Path, result: Result, options: Options, devices: str) -> None:
     paths: list[Path] = []
     if result.verdict != Verdict.BAD_CONFIG:
         with runner_here(replace(options, record=None), devices) as runner:
-            paths, trouble = dump.save(runner, result.case, folder)
+            paths, trouble = dump.save(runner, result.case, folder, result.details.get("draw", 0))
         if trouble:
             log.warning("the dump is cut short: %s", trouble.message.partition("\n")[0])
     variables = {name: value for name, value in (os.environ | options.env).items() if name.startswith(_VARIABLES)}

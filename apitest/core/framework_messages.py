@@ -23,6 +23,8 @@ NO_KERNEL = re.compile(
     r"|Unsupported kFloat bits 8|DLDataType code <\d+> is illegal"  # an older build cannot be handed float8
     r"|Check data type error for op|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
 )
+# Of those, where Paddle looked for a kernel and found none, for one dtype or at all.
+UNREGISTERED_KERNEL = re.compile(r"[Tt]he kernel (with key \(.*?(?P<dtype>\w+)\) of kernel )?`\w+` is not registered")
 BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 EAGER_ONLY = re.compile(

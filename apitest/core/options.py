@@ -11,6 +11,8 @@ from apitest.core.errors import UsageError
 
 DEFAULT_TIMEOUT = 600.0
 RECORDED = "recorded:"
+# Goes up when a stricter judgement or other inputs may change the verdicts of a build that has not changed.
+JUDGE = 2
 
 _SIDE = re.compile(r"(paddle|torch|paddle-static|paddle-cinn)(:[a-z][a-z0-9_]*)?|recorded:.+")
 _MODULE = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*")
@@ -59,6 +61,8 @@ class Options:
     plugins: list[str] = field(default_factory=list)
     # The spec of a run whose cases are the rounds of a script.
     workload: dict[str, Any] | None = None
+    # The version of the judge that the run began under. It keeps that version's inputs.
+    judge: int = JUDGE
 
     def __post_init__(self) -> None:
         for flag, side in (("--subject", self.subject), ("--reference", self.reference)):
@@ -111,6 +115,10 @@ class Options:
         return {"torch", "paddle"} if any(side.startswith("paddle") for side in self.sides) else {"torch"}
 
     @property
+    def states_tolerance(self) -> bool:
+        return bool(self.measure_only or self.bitwise or self.thresholds or (self.atol, self.rtol) != (None, None))
+
+    @property
     def needs_gpu(self) -> bool:
         return self.dual_gpu or any(side.endswith(":gpu") for side in self.sides)
 
@@ -119,7 +127,7 @@ class Options:
 
     def differences(self, other: "Options") -> list[str]:
         """Each setting that differs, as `name: ours, not theirs`."""
-        theirs = other.to_json()
+        theirs = other.to_json() | {"judge": self.judge}
         return [f"{key}: {value}, not {theirs[key]}" for key, value in self.to_json().items() if value != theirs[key]]
 
 

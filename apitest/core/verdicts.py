@@ -20,6 +20,7 @@ class Verdict(StrEnum):
     OOM = "oom"
     BAD_CONFIG = "bad_config"
     INVALID = "invalid"
+    NOT_REFUSED = "not_refused"
     UNSUPPORTED = "unsupported"
     UNCHECKED = "unchecked"
     REFERENCE_ERROR = "reference_error"
@@ -27,9 +28,8 @@ class Verdict(StrEnum):
 
 
 PASSING = frozenset({Verdict.PASS, Verdict.TOLERATED})
-NOT_CHECKED = frozenset(
-    {Verdict.INVALID, Verdict.UNSUPPORTED, Verdict.UNCHECKED, Verdict.REFERENCE_ERROR, Verdict.BAD_INPUT}
-)
+UNJUDGED = frozenset({Verdict.UNCHECKED, Verdict.REFERENCE_ERROR, Verdict.BAD_INPUT})
+NOT_CHECKED = UNJUDGED | {Verdict.INVALID, Verdict.NOT_REFUSED, Verdict.UNSUPPORTED}
 FAILING = frozenset(Verdict) - PASSING - NOT_CHECKED
 # A run is not green unless this share of it was checked.
 MIN_CHECKED = 0.5

@@ -20,11 +20,17 @@ HEADLINES = {
     Kind.DTYPE: "{result} has the wrong dtype",
     Kind.PYTHON_VALUE: "{result} has the wrong value",
     Kind.VALUES: "{result} has wrong values",
+    Kind.SMALL_VALUES: "{result} has lost digits in its small values",
     Kind.FINITENESS: "{result} is {it.finiteness[0]} where it should be {it.finiteness[1]}",
     Kind.OVER_TOLERANCE: "{result} differs by more than the stated tolerance",
     Kind.MISSING: "{result} is missing",
     Kind.NOT_WRITTEN: "{text} does not hold the result after an in-place call",
     Kind.INPUT_CHANGED: "the call changed its input {text}",
+    Kind.SHARES_MEMORY: "{result} shares memory with {text}, but should be a new tensor",
+    Kind.NO_VIEW: "{result} is a copy, but should be a view of {text}",
+    Kind.SIGN_OF_ZERO: "{result} has a zero of the wrong sign",
+    Kind.OFF_DIFFERENCES: "{result} disagrees with finite differences, in Torch as well",
+    Kind.OFF_FORMULA: "{result} disagrees with its formula in high precision, in Torch as well",
     Kind.PROPERTY: "{text}",
     Kind.OVERRUN: "the call wrote past the end of an output or a gradient",
     Kind.SLOW: "the {text} pass takes over {allowance:g} times as long as the reference's",
@@ -32,19 +38,22 @@ HEADLINES = {
     Kind.VARIES_WITH_ONE_SEED: "{result} differs between two runs, under the same seed",
     Kind.STRUCTURE_VARIES: "the result has another structure in a second run",
     Kind.RAISES_ONCE: "only one of two runs raised\n{text}",
+    Kind.UNWRITTEN: "{result} comes from memory that was never written",
     Kind.SIGNAL: "died of {text}",
     Kind.EXIT: "exited with status {text}",
     Kind.HANG: "ran past the limit of {text} s",
     Kind.HANG_IN_CRASH_HANDLER: "hung in its crash handler",
     Kind.KILLED_FOR_MEMORY: "was killed by the kernel for want of memory",
+    Kind.OVER_LEASE: "needs more memory than its lease has",
     Kind.DEVICE_FAULT: "met a device fault ({text})",
     Kind.TOO_LARGE: "the case needs at least {actual}, and the largest device has {expected}",
     Kind.STOPPED: "was stopped by a signal",
     Kind.NOT_READY: "was not ready in {text} s",
     Kind.LOST_FORK_SERVER: "lost its fork server",
     Kind.NO_REFERENCE: "the catalog has no reference for this API",
+    Kind.REFERENCE_OFF_DIFFERENCES: "{result} is right by finite differences, and the reference's is wrong",
     Kind.OTHER_RESULTS: "it returns other results than its public twin",
-    Kind.UNDOCUMENTED: "the subject accepts a call that has no documented result: {text}",
+    Kind.UNDOCUMENTED: "the call is ruled out, but the subject returns a result: {text}",
     Kind.UNSPECIFIED: "the call gives no specified value to compare",
     Kind.REFERENCE_IMPRECISE: "{result} is ill-conditioned: the reference itself is far from float64",
     Kind.SENSITIVE_TO_INPUTS: "{result} is ill-conditioned: moving the inputs by one ulp explains the gap",
@@ -54,8 +63,8 @@ HEADLINES = {
     Kind.NO_ROOM_FOR_CHECK: "the subject fits {expected}, but checking it does not: {text}",
     Kind.NOISY_TIMINGS: "the {text} pass is over {allowance:g} times the reference's, but the timings scatter more",
 }
-_BETWEEN_RUNS = (Kind.VARIES, Kind.VARIES_WITH_ONE_SEED)
-_OF_FORM = (Kind.STRUCTURE, Kind.TYPE, Kind.SHAPE, Kind.DTYPE, Kind.PYTHON_VALUE)
+_BETWEEN_RUNS = (Kind.VARIES, Kind.VARIES_WITH_ONE_SEED, Kind.UNWRITTEN)
+_OF_FORM = (Kind.STRUCTURE, Kind.TYPE, Kind.SHAPE, Kind.DTYPE, Kind.PYTHON_VALUE, Kind.OFF_FORMULA)
 
 
 def headline(finding: Finding, who: str | None = None) -> str:

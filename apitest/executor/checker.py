@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import warnings
 from collections.abc import Callable
-from hashlib import blake2b
+from functools import partial
 from typing import TYPE_CHECKING
 
 from apitest import catalog
@@ -15,12 +15,18 @@ from apitest.core.options import Check, Options
 from apitest.core.verdicts import Outcome, Role, Verdict
 
 if TYPE_CHECKING:
+    from apitest.executor.draws import Draws
     from apitest.executor.inputs.case import Case
 
 
 def preload(frameworks: set[str]) -> None:
     """Imports, before any fork, what each executor would otherwise import for itself."""
-    modules = ["torch", "apitest.executor.checks", *["apitest.executor.sides.paddle"] * ("paddle" in frameworks)]
+    modules = [
+        "torch",
+        "apitest.executor.checks",
+        "apitest.executor.draws",
+        *["apitest.executor.sides.paddle"] * ("paddle" in frameworks),
+    ]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Paddle warns on import of a compiler cache that it does not need
         for module in modules:
@@ -39,18 +45,23 @@ class Checker:
         for plugin in options.plugins:
             catalog.load_plugin(plugin)
         from apitest.executor.checks import CHECKS
+        from apitest.executor.draws import Draws
         from apitest.executor.sides.pair import Sides
 
         self._check = CHECKS[options.check]
-        self._seed = options.seed
+        self._draws = Draws
         self.sides = Sides(options, device, announce, offloaded)
 
     def run(self, call: Call, case_id: str, only: Role | None = None) -> Outcome:
         """With `only`, just that side is run, to see whether it dies or fits by itself."""
-        case = self.prepare(call, case_id)
-        if not isinstance(case, Outcome):
-            case = self.sides.run_alone(case, only) if only else self.check(case)
-        return self.sides.late_fault() or case
+        if refusal := catalog.refusal(call.api):
+            return Outcome(Verdict.BAD_CONFIG, Role.CONFIG.value, refusal)
+        draws = self.draws(call, case_id)
+        outcome = draws.each(partial(self.sides.run_alone, role=only)) if only else draws.judged(self.check)
+        return self.sides.late_fault() or outcome
+
+    def draws(self, call: Call, case_id: str) -> Draws:
+        return self._draws(self.sides, call, case_id)
 
     def check(self, case: Case) -> Outcome:
         self.sides.subject.suspect = False
@@ -59,9 +70,3 @@ class Checker:
         if self.sides.subject.suspect and (outcome.verdict, self.sides.options.check) != (Verdict.PASS, Check.ACCURACY):
             outcome.details["spent"] = True
         return outcome
-
-    def prepare(self, call: Call, case_id: str) -> Case | Outcome:
-        if refusal := catalog.refusal(call.api):
-            return Outcome(Verdict.BAD_CONFIG, Role.CONFIG.value, refusal)
-        digest = blake2b(f"{self._seed} {case_id}".encode(), digest_size=7).digest()
-        return self.sides.prepare(call, case_id, int.from_bytes(digest))

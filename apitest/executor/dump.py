@@ -24,9 +24,9 @@ def as_array(tensor: Tensor) -> np.ndarray[Any, Any]:
     return (tensor.float() if dtype_name(tensor).startswith(("bfloat", "float8")) else tensor).numpy(force=True)
 
 
-def perform(checker: Checker, line: str, paths: list[str]) -> Outcome:
+def perform(checker: Checker, line: str, paths: list[str], draw: int) -> Outcome:
     call, sides = parse(line), checker.sides
-    case = checker.prepare(call, case_id(call))
+    case = checker.draws(call, case_id(call)).case(draw)
     if isinstance(case, Outcome):
         return case
     try:

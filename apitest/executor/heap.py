@@ -14,18 +14,36 @@ _libc.free.argtypes = [ctypes.c_void_p]
 _M_TOP_PAD, _M_MMAP_THRESHOLD, _M_PERTURB = -2, -3, -6
 _USUAL_TOP_PAD, _USUAL_THRESHOLD = 128 << 10, 32 << 20
 # As a float this is huge but finite, so that memory which a kernel only multiplies by zero does no harm.
-_FILL = 0x5A
+FILL = 0x5A
+# As floats, both are of a size that survives being added to.
+OTHER_FILLS = (0x41, 0xC5)
+_filling: list[int] = []
 # Paddle aligns every buffer to a page. malloc therefore asks for more than a page, and fills a little past its end.
 _PAGE, _FILLED_PAST = 4096, 48
 _HEADER, _IS_MAPPED = 16, 2
 
 
-def fill_new_memory(on: bool, byte: int = _FILL) -> None:
+def fill_new_memory(on: bool, byte: int = FILL) -> None:
     """A result that is never written is then wrong for certain, and not just unless the memory held zeros."""
     _libc.mallopt(_M_PERTURB, byte ^ 0xFF if on else 0)
 
 
-def filling(byte: int = _FILL) -> str:
+@contextmanager
+def filled_with(byte: int | None) -> Iterator[None]:
+    """Inside another such block it changes nothing, so that a check may choose the byte for a side."""
+    if byte is None or _filling:
+        yield
+        return
+    _filling.append(byte)
+    fill_new_memory(True, byte)
+    try:
+        yield
+    finally:
+        fill_new_memory(False)
+        _filling.clear()
+
+
+def filling(byte: int = FILL) -> str:
     """Lines that make a script do the same."""
     return f"# Fills new memory with {byte:#x}.\nctypes.CDLL(None).mallopt({_M_PERTURB}, {byte ^ 0xFF})"
 
@@ -76,4 +94,4 @@ def overrun(start: int, size: int) -> bool:
     """Whether the bytes just behind a buffer that was made while `fenced` have been written."""
     if not size or start % _PAGE or not _is_mapped(start):
         return False
-    return ctypes.string_at(start + size, _FILLED_PAST) != bytes([_FILL]) * _FILLED_PAST
+    return ctypes.string_at(start + size, _FILLED_PAST) != bytes([FILL]) * _FILLED_PAST

@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 from apitest.cases.grammar import parse
 from apitest.core import framework_messages
 from apitest.core.errors import UsageError
+from apitest.core.findings import Finding, FindingKind
 from apitest.core.interruptions import DeviceDown, Postponed
 from apitest.core.options import Options
 from apitest.core.processes import die_with_parent, libc, trace_crashes
@@ -193,6 +194,9 @@ class _Executor:
             cause, stage = self.found or (outcome.message, outcome.stage)
             self.tell("device_fault", death=[cause[:MAX_MESSAGE], stage, output, seconds])
             return False
+        if self.cap.exceeded():
+            role = job.only or Role.JUDGE.value
+            outcome = Outcome.of(Verdict.OOM, Finding(FindingKind.OVER_LEASE, side=role), role)
         # A failed allocation can leave a framework half way through anything.
         spent = outcome.details.pop("spent", False) or outcome.verdict == Verdict.OOM
         if job.measure and (peak := self.cap.peak()):

@@ -39,6 +39,10 @@ class Cap:
     def report(self) -> None:
         """Shows the supervisor what is in use, where it cannot see for itself."""
 
+    def exceeded(self) -> bool:
+        """Whether an uncapped job has asked for more than the cap would have allowed."""
+        return False
+
     def start_measuring(self) -> None:
         pass
 
@@ -49,7 +53,11 @@ class Cap:
 
 class HostCap(Cap):
     def apply(self, job: Job) -> None:
-        self.allow(job.memory)
+        self._most_mapped = _status("VmSize") + job.memory if job.uncapped else None
+        self._limit(None) if job.uncapped else self.allow(job.memory)
+
+    def exceeded(self) -> bool:
+        return self._most_mapped is not None and _status("VmPeak") > self._most_mapped
 
     def allow(self, size: int) -> None:
         data_pages = int(Path("/proc/self/statm").read_text().split()[5])
@@ -70,14 +78,14 @@ class HostCap(Cap):
         # Some sandboxes cannot reset the high-water mark.
         with suppress(OSError):
             Path("/proc/self/clear_refs").write_text("5")
-            self._resting = _high_water()
+            self._resting = _status("VmHWM")
 
     def peak(self) -> int | None:
-        return self._resting and _high_water() - self._resting
+        return self._resting and _status("VmHWM") - self._resting
 
 
-def _high_water() -> int:
-    found = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+def _status(name: str) -> int:
+    found = re.search(rf"{name}:\s*(\d+) kB", Path("/proc/self/status").read_text())
     return int(found[1]) << 10 if found else 0
 
 

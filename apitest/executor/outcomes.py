@@ -72,7 +72,9 @@ def of_failures(case: Case, subject: Failure | None, reference: Failure | None) 
     if reference.kind is Kind.NO_INPUTS:
         outcome.verdict = Verdict.BAD_INPUT
     elif reference.kind is Kind.DOCUMENTED:
-        outcome = Outcome.of(Verdict.UNCHECKED, Finding(FindingKind.UNDOCUMENTED, text=outcome.message), outcome.stage)
+        outcome = Outcome.of(
+            Verdict.NOT_REFUSED, Finding(FindingKind.UNDOCUMENTED, text=outcome.message), outcome.stage
+        )
     elif reference.kind is Kind.UNJUDGED or (case.entry and case.entry.presumed):
         outcome.verdict = Verdict.UNCHECKED
     outcome.message += f"\nThe subject: {subject.message}" if subject else ""

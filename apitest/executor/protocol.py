@@ -61,6 +61,8 @@ class Job:
     host_memory: int = 0
     # Whether Torch waits for the GPU only at a case's end. The stage of a fault or a hang then says nothing.
     sync_late: bool = False
+    # Whether allocations past `memory` succeed on the host. The supervisor then watches what is really used.
+    uncapped: bool = False
     # What takes the place of the check.
     action: Action | None = None
     arguments: dict[str, Any] = field(default_factory=dict)

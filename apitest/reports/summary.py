@@ -66,6 +66,7 @@ def amount(groups: "Groups") -> str:
 
 def gate_notes(review: "Review") -> list[str]:
     """What the baseline and the known failures say of the run, a sentence each."""
+    from apitest.runs.gates import records
     from apitest.runs.gates.baseline import Change
 
     baseline, known, notes = review.gate.baseline, review.gate.known, []
@@ -73,6 +74,8 @@ def gate_notes(review: "Review") -> list[str]:
         counts = [f"{review.changes[change]:,} {change}" for change in Change if review.changes[change]]
         counts += [f"{review.vanished:,} vanished"] * bool(review.vanished)
         notes.append(f"Against the baseline {baseline.record.name}: {', '.join(counts) or 'no change'}.")
+        judged = records.judge_note(baseline.record.settings, records.settings_of(review.state.run.options))
+        notes += filter(None, [judged])
     if review.excused:
         by = ["the baseline"] * (baseline is not None) + ([str(known.path)] if known else [])
         notes.append(f"Excused by {' or '.join(by)}: {amount(review.excused)}.")

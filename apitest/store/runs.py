@@ -64,7 +64,7 @@ class StoredCase(NamedTuple):
 
 
 def _run(row: sa.Row[Any]) -> Run:
-    return record(Run, row, options=Options(**row.options))
+    return record(Run, row, options=Options(**{"judge": 1} | row.options))
 
 
 def find(conn: sa.Connection, name: str) -> Run | None:

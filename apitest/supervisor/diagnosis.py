@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from apitest.core.findings import FindingKind
 from apitest.core.interruptions import KilledOutside
 from apitest.core.verdicts import Flaky, Outcome, Role, Verdict
 from apitest.supervisor.watch import Death, End
@@ -51,6 +52,8 @@ def explain(death: Death, cases: Sequence[Any], trial: Trial, two_sided: bool) -
         if isinstance(alone, Death):
             # With one side running, only the inputs come before it.
             return blame(alone, Role.INPUTS if alone.role == Role.INPUTS else side)
+        if alone.finding and alone.finding.kind == FindingKind.OVER_LEASE:
+            return alone
     together = trial(cases[-1:], None)
     if isinstance(together, Death):
         return _unconfirmed(together) if together.end in _TO_CONFIRM else blame(together)

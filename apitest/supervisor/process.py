@@ -20,6 +20,8 @@ from apitest.executor.protocol import Board, Channel, Descriptors, Launch
 
 TICK = 0.1
 _REAP_SECONDS = 30.0
+# What a few more threads would take.
+_THREAD_BYTES = 32 << 20
 
 
 class ExecutorProcess:
@@ -101,6 +103,12 @@ class ExecutorProcess:
     def resident(self) -> int:
         # Shared pages are the frameworks' code, which a fresh fork maps in bit by bit.
         return self._ask(lambda process: (memory := process.memory_info()).rss - memory.shared) or 0
+
+    def at_its_cap(self) -> bool:
+        def full(process: psutil.Process) -> bool:
+            return 0 <= process.rlimit(psutil.RLIMIT_DATA)[0] < process.memory_info().data + _THREAD_BYTES
+
+        return bool(self._ask(full))
 
     def print_stacks(self) -> None:
         """Has it write every thread's Python stack to its output, which takes a moment."""

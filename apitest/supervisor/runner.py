@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from apitest import catalog
@@ -118,6 +119,8 @@ class Runner:
     def confirm_oom(self, case: Runnable, first: Outcome, least: int) -> Outcome:
         """A case is `oom` only if the subject does not fit by itself. `least` is what it surely needs."""
         alone, room = diagnosis.outcome_of(self.attempt([case], Role.SUBJECT)), amount(self.allocation.memory)
+        if alone.verdict == Verdict.CRASH:
+            alone = diagnosis.outcome_of(self.attempt([case], Role.SUBJECT, uncapped=True))
         if (alone.verdict, alone.stage) == (Verdict.OOM, Role.INPUTS) and least <= self.allocation.memory:
             failed, verdict, kind = alone, Verdict.BAD_INPUT, FindingKind.NO_ROOM_FOR_INPUTS
         elif alone.verdict in (Verdict.UNCHECKED, Verdict.PASS):
@@ -147,7 +150,9 @@ class Runner:
     def _explain(self, death: Death, case: Runnable, before: Sequence[Runnable]) -> Outcome:
         self._test_device(death)
         self.suspect = case
-        return diagnosis.explain(death, [*before, case], self.attempt, two_sided=len(self.options.sides) > 1)
+        # A kernel may die of an allocation that only our cap refused, so its death must come back without the cap.
+        trial = partial(self.attempt, uncapped=True)
+        return diagnosis.explain(death, [*before, case], trial, two_sided=len(self.options.sides) > 1)
 
     def _test_device(self, death: Death) -> None:
         """Raises `DeviceDown` if it fails the canary. No case is blamed then: all go back, for other devices."""

@@ -22,6 +22,7 @@ from apitest.core.findings import FindingKind as Kind
 from apitest.core.interruptions import DeviceDown, Postponed, Refused, StartFailed
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.devices import host
+from apitest.devices.model import CPU
 from apitest.executor.protocol import Job, forget_middle, read_output
 from apitest.supervisor.process import TICK, ExecutorProcess
 
@@ -175,6 +176,11 @@ class Watch:
             limit = self.timeout if theirs else max(self.timeout, 600)
             overrun = End.HANG, Finding(Kind.HANG, text=f"{limit:g}")
         self.spent[account] += seconds
+        if self.job.uncapped and process.growth() > self.job.memory and process.launch.device == CPU:
+            return End.OUT_OF_MEMORY, Finding(Kind.OVER_LEASE)
+        # A framework that cannot start a thread, or get memory for one, may wait for it for ever.
+        if self.ready and overrun[0] == End.HANG and self.spent[account] > limit and process.at_its_cap():
+            return End.OUT_OF_MEMORY, Finding(Kind.OVER_LEASE)
         return overrun if self.spent[account] > limit else None
 
     def how_it_ended(self) -> tuple[End, Finding]:

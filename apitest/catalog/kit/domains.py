@@ -78,7 +78,7 @@ def between(low: Bound, high: Bound) -> Domain:
     def domain(draw: Draw, spec: TensorSpec) -> Tensor:
         least, most, dtype = _bound(low, draw), _bound(high, draw), dtype_named(spec.dtype)
         if inexact(dtype):
-            return draw.uniform(spec, least, most)
+            return draw.varied(draw.uniform(spec, least, most), spec, least, most)
         return draw.integers(spec, math.ceil(least if dtype.is_signed else max(least, 0)), math.floor(most) + 1)
 
     return each_element(domain)
@@ -92,7 +92,7 @@ def above(low: float) -> Domain:
         if dtype.is_complex:
             return draw.anything(spec)
         if dtype.is_floating_point:
-            return draw.uniform(spec, -4, 3).exp_().add_(low)
+            return draw.varied(draw.uniform(spec, -4, 3).exp_().add_(low), spec, low)
         return draw.integers(spec, math.floor(low) + 1, math.floor(low) + 21)
 
     return each_element(domain)
@@ -104,9 +104,9 @@ probabilities = between(0.02, 0.98)
 
 def nonzero(draw: Draw, spec: TensorSpec) -> Tensor:
     """Of either sign, and fit to divide by."""
-    values = draw.anything(spec)
+    values = draw.ordinary(spec.shape, dtype_named(spec.dtype))
     if inexact(values.dtype):
-        return values.add_(values.sgn(), alpha=0.1).masked_fill_(values == 0, 1)
+        return draw.varied(values.add_(values.sgn(), alpha=0.1).masked_fill_(values == 0, 1), spec)
     return values.masked_fill_(values == 0, 1)
 
 

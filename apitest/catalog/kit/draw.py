@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from apitest.cases.model import TensorSpec
-from apitest.catalog.kit.dtypes import dtype_named
+from apitest.catalog.kit.dtypes import dtype_named, inexact
 from apitest.catalog.kit.entry import Args
 from apitest.catalog.kit.lazy import Tensor, torch
 
@@ -41,6 +41,8 @@ class Draw:
         # The parameter that is being made, and which of its tensors, where it is a list.
         self.parameter = ""
         self.position = 0
+        # Takes some of the values that a domain drew to other magnitudes, within bounds, where the case asks for that.
+        self.sweep: Callable[[Tensor, TensorSpec, float, float], Tensor] | None = None
         # A part is not cut again, so the domains within a domain give it their full precision.
         self._in_part = False
 
@@ -73,7 +75,11 @@ class Draw:
 
     def anything(self, spec: TensorSpec) -> Tensor:
         """The default domain: floats of either sign, spread over the magnitudes up to 10; integers to 100."""
-        return self.ordinary(spec.shape, dtype_named(spec.dtype))
+        return self.varied(self.ordinary(spec.shape, dtype_named(spec.dtype)), spec)
+
+    def varied(self, values: Tensor, spec: TensorSpec, low: float = -math.inf, high: float = math.inf) -> Tensor:
+        """Freshly drawn floats, of which an elementwise API gets some far smaller or larger, but within the bounds."""
+        return self.sweep(values, spec, low, high) if self.sweep and inexact(values.dtype) else values
 
     def ordinary(self, shape: Sequence[int], dtype: torch.dtype) -> Tensor:
         values = torch.empty(shape, dtype=dtype, device=self.device)

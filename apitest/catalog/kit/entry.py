@@ -61,6 +61,16 @@ class Entry:
     elementwise: bool = False
     # The outputs only move or select values, so they must be equal.
     exact: bool = False
+    # The outputs share memory with the inputs wherever the reference's do. They never may where its do not.
+    view: bool = False
+    # IEEE 754 defines the sign of a zero that it gives.
+    signed_zero: bool = False
+    # The same function of numbers, which takes the module mpmath and then the reference's arguments.
+    formula: Callable[..., Any] | None = None
+    # Why the gradient is not the derivative of the outputs, if it is not.
+    not_derivative: str | None = None
+    # It has no kernel for the CPU.
+    gpu_only: bool = False
     # Whether special inputs include the largest numbers, as they do if it is elementwise or exact. Elsewhere
     # they overflow or cancel in an order that nothing specifies.
     takes_extremes: bool = False

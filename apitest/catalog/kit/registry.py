@@ -18,7 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 ENTRIES: dict[str, Entry] = {}
 _OPTIONS = frozenset(each.name for each in fields(Entry)) - {"api", "function", "domains", "conditions", "presumed"}
 _NAME_LISTS = ("no_grad", "writes", "held_as_float32", "unshared")
-_CONDITIONAL = ("exact", "no_grad", "overruns")
+_CONDITIONAL = ("exact", "no_grad", "overruns", "view", "not_derivative")
 _METHOD, _C_OP = "paddle.Tensor.", "paddle._C_ops."
 _HOMES = ("paddle.", "paddle.linalg.", "paddle.nn.functional.", "paddle.signal.")
 _replaceable: set[str] = set()

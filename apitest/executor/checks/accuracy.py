@@ -4,7 +4,7 @@ from apitest.catalog.kit import UNSPECIFIED
 from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor import outcomes
-from apitest.executor.checks import alignment
+from apitest.executor.checks import alignment, kernels, unwritten
 from apitest.executor.checks.judgement import Judgement
 from apitest.executor.checks.properties import judge_by_properties
 from apitest.executor.failures import Kind
@@ -15,10 +15,27 @@ from apitest.executor.sides.torch import TorchSide, Variant
 
 # The most that rounding an attribute to float32 moves a result by, in its own size.
 _ROUNDED_ATTRIBUTE = 1e-6
+_MAY_BE_UNWRITTEN = {
+    FindingKind.VALUES,
+    FindingKind.FINITENESS,
+    FindingKind.OVER_TOLERANCE,
+    FindingKind.PROPERTY,
+    FindingKind.UNDOCUMENTED,
+}
 
 
 def check(sides: Sides, case: Case) -> Outcome:
-    return against_reference(sides, case, sides.subject.run(case))
+    subject = sides.subject.run(case)
+    if (
+        subject.failure
+        and subject.failure.kind is Kind.NO_KERNEL
+        and kernels.is_lost(sides.subject, case, subject.failure)
+    ):
+        subject.failure.kind = Kind.REFUSAL
+    outcome = against_reference(sides, case, subject)
+    if (finding := outcome.finding) and finding.kind in _MAY_BE_UNWRITTEN:
+        return unwritten.reconsidered(sides, case, subject, outcome)
+    return outcome
 
 
 def against_reference(sides: Sides, case: Case, subject: Result) -> Outcome:

@@ -2,35 +2,32 @@
 
 from __future__ import annotations
 
+import copy
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NoReturn
 
+import torch
 from torch import Tensor
 
 from apitest.catalog.kit import inexact
 from apitest.core.findings import Finding, FindingKind, finiteness
 from apitest.core.verdicts import Outcome, Verdict
-from apitest.executor import outcomes
-from apitest.executor.checks import pieces
+from apitest.executor.checks import pieces, sizes
 from apitest.executor.checks.pieces import Piece
+from apitest.executor.checks.probes import Pick, Probes
 from apitest.executor.compare import rounding
 from apitest.executor.compare.comparison import Gap, compare
 from apitest.executor.compare.rounding import Precision, Rounding
 from apitest.executor.compare.rules import Equal, same
 from apitest.executor.compare.values import rms
-from apitest.executor.failures import Kind
-from apitest.executor.inputs.case import Case
-from apitest.executor.outcomes import Concluded, mismatch
-from apitest.executor.sides.base import Result
-from apitest.executor.sides.pair import Sides
-from apitest.executor.sides.torch import Variant
+from apitest.executor.inputs.case import Case, Spread
+from apitest.executor.inputs.changes import nudged
+from apitest.executor.outcomes import mismatch
 
-Pick = Callable[[Result], Tensor]
 # Past this many elements, fewer nudges are tried.
 _LARGE = 1 << 20
-# With special inputs the scale is that of ordinary values, whatever else the tensor holds.
+# With special or swept inputs the scale is that of ordinary values, whatever else the tensor holds.
 _ORDINARY = 1e4
 # The rms of an output's gradient.
 _FED = 0.5
@@ -41,6 +38,9 @@ _NOISE = 1e-12
 _LOST_DIGITS, _CANCELLED_TERMS = 1e-5, 100
 # An error, in the values' size, that no rounding of up to so many terms explains, even without float64's word.
 _GROSS, _SHORT_SUM = 0.5, 64
+# Where Torch loses digits, how many nudges' worth of that may be lost in another sound kernel.
+_AS_LOST = 8
+_RULINGS = (Verdict.PASS, Verdict.UNCHECKED, Verdict.MISMATCH)
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Matter:
     precision: Precision | None
     exact: bool
     backward: bool
+    # Whether each element is held to its own size, as far as its terms do not cancel.
+    own_size: bool
 
 
 class Dispute:
@@ -62,37 +64,35 @@ class Dispute:
     """
 
     def __init__(
-        self, actual: Tensor, expected: Tensor, truth: Tensor | None, allowed: Precision | None, special: bool
+        self, actual: Tensor, expected: Tensor, truth: Tensor | None, allowed: Precision | None, case: Case
     ) -> None:
         self.actual, self.expected, self.truth = actual, expected, truth
         self.right = expected if truth is None else truth
         self.allowed = allowed
-        self.special = special
-        self.scale = rms(self.right, _ORDINARY if special else math.inf) if allowed else 0.0
+        self.special = case.special
+        extremes = case.special or case.spread in (Spread.MIXED, Spread.SWEPT)
+        self.scale = rms(self.right, _ORDINARY if extremes else math.inf) if allowed else 0.0
+        self.sizes: Tensor | None = None
 
-    def measure(self, nudged: Sequence[Tensor] = ()) -> Gap:
+    def measure(self, moved: Sequence[Tensor] = ()) -> Gap:
         if self.allowed:
-            rule = Rounding(self.allowed, self.scale, self.special, self.truth, nudged)
+            rule = Rounding(self.allowed, self.scale, self.special, self.truth, self.sizes, moved)
             return compare(self.actual, self.expected, rule)
-        return compare(self.actual, self.expected, Equal([self.right, *nudged]))
+        return compare(self.actual, self.expected, Equal([self.right, *moved]))
 
-    def fail(self, gap: Gap, where: str, piece: Piece | None = None) -> NoReturn:
+    def finding(self, gap: Gap, where: str, piece: Piece | None = None) -> Finding:
         alike = finiteness(gap.element(self.actual)) == finiteness(gap.element(self.expected))
         float64 = None if self.truth is None else repr(gap.element(self.truth))
         finding = gap.finding(FindingKind.VALUES if alike else FindingKind.FINITENESS, where, float64=float64)
-        mismatch(piece.placed(finding) if piece else finding, self)
+        return piece.placed(finding) if piece else finding
 
 
 class Arbiter:
-    """A mismatch is raised. A ruling is `pass`, or `unchecked` with the reason."""
+    """A mismatch is raised. A ruling is `pass`, `unchecked` with the reason, or a mismatch only of small values."""
 
-    def __init__(self, sides: Sides, case: Case, reference: Result, variant: Variant) -> None:
-        self.sides = sides
-        self.case = case
-        self.reference = reference
-        self.variant = variant
-        self._float64: dict[Variant, Result] = {}
-        self._too_big = False
+    def __init__(self, probes: Probes) -> None:
+        self.probes = probes
+        self.case = probes.case
 
     def rule(self, matter: Matter, actual: Tensor, expected: Tensor) -> Outcome:
         if matter.precision:
@@ -109,39 +109,60 @@ class Arbiter:
             if _alike(ours, theirs, matter):
                 continue
             part = piece.case(self.case)
-            repeated = self._run(part, self.variant)
-            if repeated.failure or repeated.structure != self.reference.structure:
+            repeated = self.probes.run(part, self.probes.variant)
+            if repeated.failure or repeated.structure != self.probes.reference.structure:
                 return None
             if not _alike(matter.pick(repeated), theirs, matter):
                 return None
-            found = Arbiter(self.sides, part, repeated, self.variant)._at_once(matter, ours, theirs, piece, scale)
-            if ruling.verdict is Verdict.PASS and (found.verdict is not Verdict.PASS or not ruling.details):
-                ruling = found
+            found = Arbiter(Probes(self.probes.sides, part, repeated, self.probes.variant))._at_once(
+                matter, ours, theirs, piece, scale
+            )
+            ruling = worse_of(ruling, found)
         return ruling
 
     def _at_once(
         self, matter: Matter, actual: Tensor, expected: Tensor, piece: Piece | None = None, scale: float = 0.0
     ) -> Outcome:
         where, precision = matter.where, matter.precision
-        truth = None if matter.exact else self._in_float64(matter.pick, expected, 0)
+        truth = None if matter.exact else self.probes.tensor(matter.pick, expected)
         natural = self._natural_scale(matter.backward) if precision else 0.0
-        dispute = Dispute(actual, expected, truth, precision, self.case.special)
+        dispute = Dispute(actual, expected, truth, precision, self.case)
         if precision:
             dispute.scale = max(dispute.scale, scale)
             # Where the answer is all zeros, it has no size of its own for a rounding error to be small beside.
             dispute.scale = max(dispute.scale, min(natural, dispute.scale * precision.cancellation or natural))
-        gap = dispute.measure()
+        if matter.own_size and truth is not None:
+            dispute.sizes = truth.abs().nan_to_num_(0, 0, 0)
+        gap, lost = dispute.measure(), None
+        larger = sizes.measured(self.probes, matter.pick, dispute.right, matter.terms, matter.backward)
+        while gap.off and dispute.sizes is not None and (found := next(larger, None)):
+            dispute.sizes, lost = found
+            gap = dispute.measure()
         if not (gap.off or gap.vacuous):
             return Outcome(Verdict.PASS, "judge", "", {"where": where} | gap.amounts if gap.error else {})
         if not gap.off:
             doubt = FindingKind.REFERENCE_IMPRECISE
-        elif excuse := truth is not None and self._excuse(dispute, matter.pick, natural):
+        elif excuse := truth is not None and self._excuse(dispute, matter, natural, lost):
             doubt = excuse
-        elif self._too_big and (0 < gap.error < _GROSS or matter.terms > _SHORT_SUM):
+        elif self.probes.too_big and (0 < gap.error < _GROSS or matter.terms > _SHORT_SUM):
             doubt = FindingKind.NO_ROOM_FOR_FLOAT64
         else:
-            dispute.fail(gap, where, piece)
+            return self._fault(dispute, gap, where, piece)
         return Outcome.of(Verdict.UNCHECKED, Finding(doubt, where, **gap.amounts))
+
+    def _fault(self, dispute: Dispute, gap: Gap, where: str, piece: Piece | None) -> Outcome:
+        """Lost digits must hide no worse fault, nor share its group. So they are a ruling, and end nothing."""
+        finding, coarse = dispute.finding(gap, where, piece), copy.copy(dispute)
+        if dispute.sizes is not None and self.case.entry:
+            coarse.sizes, coarse.scale = None, max(dispute.scale, self.case.entry.elementwise)
+            if not coarse.measure().off:
+                finding = replace(finding, kind=FindingKind.SMALL_VALUES)
+                self.probes.sides.witness(finding, dispute)
+                return Outcome.of(Verdict.MISMATCH, finding)
+            coarse.scale = dispute.scale
+            if (worse := coarse.measure()).off:
+                finding, dispute = coarse.finding(worse, where, piece), coarse
+        mismatch(finding, dispute)
 
     def _natural_scale(self, backward: bool) -> float:
         """The size of what went into a result, which is where its rounding errors come from if it cancels."""
@@ -154,12 +175,18 @@ class Arbiter:
         ]
         return min(1.0, max(map(rms, floats), default=0.0))
 
-    def _excuse(self, dispute: Dispute, pick: Pick, natural: float) -> FindingKind | None:
+    def _excuse(self, dispute: Dispute, matter: Matter, natural: float, lost: Tensor | None) -> FindingKind | None:
         like, truth = dispute.expected, dispute.right
         ways = 2 if sum(item.spec.numel for item in self.case.inputs) > _LARGE else 4
-        nudged = [self._in_float64(pick, like, way + 1) for way in range(ways)]
-        if not dispute.measure([each for each in nudged if each is not None]).off:
+        found = (self.probes.tensor(matter.pick, like, nudged, way, self._reach(like, matter)) for way in range(ways))
+        moved = [each for each in found if each is not None]
+        if not dispute.measure(moved).off:
             return FindingKind.SENSITIVE_TO_INPUTS
+        if lost is not None and self.case.spread is not Spread.ORDINARY:
+            # It was measured in float32 at the finest.
+            share = min(1, rounding.epsilon(like.dtype) / rounding.epsilon(torch.float32) * 2**10)
+            if not dispute.measure([*moved, truth + lost * share * _AS_LOST]).off:
+                return FindingKind.REFERENCE_IMPRECISE
         noise = rms(truth) < _NOISE
         if dispute.allowed and (noise or (like.numel() <= _FEW and like.dtype.itemsize >= 4)):
             # Where Torch too has lost digits, terms are known to cancel, and they may be far larger than the inputs.
@@ -169,36 +196,24 @@ class Arbiter:
                 return FindingKind.TOO_SMALL_TO_TELL
         return None
 
-    def _in_float64(self, pick: Pick, like: Tensor, nudge: int) -> Tensor | None:
-        entry = self.case.entry
-        if entry is None or (entry.random and not self.variant.function):
-            return None
-        variant = replace(self.variant, float64=True, nudge=nudge)
-        if nudge and entry.elementwise and inexact(like.dtype) and not self.sides.subject.amp_dtype:
+    def _reach(self, like: Tensor, matter: Matter) -> float:
+        """The most that a nudge moves an input by, relative to its size."""
+        if not (self.case.entry and inexact(like.dtype)) or self.probes.sides.subject.amp_dtype:
+            return 1.0
+        if self.case.entry.elementwise:
             # A narrower operand is promoted exactly, so its own coarse ulp explains nothing.
-            variant = replace(variant, reach=rounding.epsilon(like.dtype))
-        if variant not in self._float64:
-            self._float64[variant] = self._run(self.case, variant)
-        result = self._float64[variant]
-        if result.failure and result.failure.kind is Kind.MEMORY:
-            if not self.sides.offloaded:
-                raise Concluded(outcomes.of_failures(self.case, None, result.failure))
-            self._too_big, result.outputs = True, []
-        if result.failure or result.structure != self.reference.structure:
-            return None
-        value = pick(result)
-        return value if isinstance(value, Tensor) and value.shape == like.shape else None
+            return rounding.epsilon(like.dtype)
+        # In half precision, an ulp of every term of a long sum would explain a lost term.
+        return rounding.epsilon(like.dtype) / math.sqrt(matter.terms) if like.dtype.itemsize == 2 else 1.0
 
-    def _run(self, case: Case, variant: Variant) -> Result:
-        result = self.sides.translator.varied(variant).run(case, backward=bool(self.reference.gradients))
-        self.sides.announce("judge")
-        if result.failure and result.failure.kind is Kind.DEVICE:
-            raise Concluded(outcomes.of_failures(case, None, result.failure))
-        return result
+
+def worse_of(first: Outcome, second: Outcome) -> Outcome:
+    """Of two rulings. Among passes, one that has measured something."""
+    return max(first, second, key=lambda each: (_RULINGS.index(each.verdict), bool(each.details)))
 
 
 def _alike(first: Tensor, second: Tensor, matter: Matter) -> bool:
     assert matter.precision
     if not isinstance(first, Tensor) or first.shape != second.shape:
         return False
-    return rounding.near(first, second, matter.precision) or same(first, second)
+    return rounding.near(first, second, matter.precision, matter.own_size) or same(first, second)

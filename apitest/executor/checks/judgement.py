@@ -10,19 +10,19 @@ import torch
 from torch import Tensor
 
 from apitest.catalog.kit import UNSPECIFIED, Args, inexact
-from apitest.catalog.kit.signature import OUT
 from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor import outcomes
-from apitest.executor.checks.disputes import Arbiter, Matter, Pick
+from apitest.executor.checks import differences, effects, formulas, sizes
+from apitest.executor.checks.disputes import Arbiter, Matter, worse_of
+from apitest.executor.checks.probes import Pick, Probes
 from apitest.executor.checks.stated_tolerance import StatedTolerance
 from apitest.executor.compare import rounding
 from apitest.executor.compare.rounding import Precision
-from apitest.executor.compare.rules import same
 from apitest.executor.compare.values import chunks, dtype_name, identical, rms, widened
 from apitest.executor.failures import failure_of
-from apitest.executor.inputs import special
 from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.changes import tamed
 from apitest.executor.outcomes import Concluded, mismatch
 from apitest.executor.sides.base import Result
 from apitest.executor.sides.pair import Sides
@@ -32,6 +32,8 @@ _PLAIN = Variant()
 _MIXED = {torch.float32, torch.float16, torch.bfloat16}
 # A gradient may hold the output squared, and so twice its error.
 _INHERITED = 2
+# A larger result is held to its scale, unless it is elementwise, since it would be computed many times over.
+_MOST_SHAKEN = 1 << 20
 
 
 class Judgement:
@@ -44,7 +46,8 @@ class Judgement:
         self.fixed = StatedTolerance.of(sides.options, case.call.api)
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
-        self._arbiter = Arbiter(sides, case, reference, variant)
+        self._probes = Probes(sides, case, reference, variant)
+        self._fits: Tensor | None = None
         self._equal: dict[tuple[int, int], bool] = {}
 
     def conclude(self, judge: Callable[[Judgement], None]) -> Outcome:
@@ -70,6 +73,7 @@ class Judgement:
             self.outputs(range(len(self.subject.outputs)))
         self.inputs()
         self.gradients()
+        self._beyond_torch()
 
     def _compare_at_once(self) -> None:
         """Asks a GPU about all pairs with one wait, which costs it a turn among its processes."""
@@ -136,23 +140,27 @@ class Judgement:
             elif self.fixed or not self._identical(actual, expected):
                 where, terms = self._output_name(index), self.terms(expected)
                 self.values(lambda result, at=index: result.outputs[at], where, terms, exact)  # type: ignore[misc]
+            if isinstance(expected, Tensor) and self._zeros_have_signs():
+                effects.judge_zeros(self._probes, index, actual, expected)
+
+    def _zeros_have_signs(self) -> bool:
+        entry = self.case.entry
+        if entry is None or self.fixed:
+            return False
+        # Among ordinary inputs, only rounding to a whole number gives zeros.
+        return (entry.exact or entry.signed_zero) if self.case.special else (entry.exact and entry.signed_zero)
 
     def inputs(self) -> None:
-        """An in-place operator leaves its result in its target, and every other input is left as it was."""
+        effects.judge_sharing(self.case, self.subject, self.reference)
         entry = self.case.entry
         for index, after in self.subject.changed.items():
             item = self.case.inputs[index]
-            where = item.after_name
             if entry is None or not self.case.bound:
                 before = self.reference.changed.get(index, item.value)
-                self._form(after, before, where)
-                self.values(lambda r, i=item: r.changed.get(i.index, i.value), where, 1)  # type: ignore[misc]
-            elif item.parameter in (entry.overwritten, OUT):
-                returned = self.subject.outputs[0] if self.subject.outputs else None
-                if isinstance(returned, Tensor) and not same(after, returned):
-                    mismatch(Finding(FindingKind.NOT_WRITTEN, where, text=item.label), (after, returned))
-            elif not item.written and not same(after, item.value):
-                mismatch(Finding(FindingKind.INPUT_CHANGED, where, text=item.label), (after, item.value))
+                self._form(after, before, item.after_name)
+                self.values(lambda r, i=item: r.changed.get(i.index, i.value), item.after_name, 1)  # type: ignore[misc]
+            else:
+                effects.judge_input(self.case, item, after, self.subject.outputs)
 
     def gradients(self) -> None:
         if self.subject.failure or self.reference.failure:
@@ -166,7 +174,7 @@ class Judgement:
 
     def _gradient(self, item: Input, actual: Tensor | None) -> None:
         where = item.gradient_name
-        ordinary = self._ordinary(item) if self.case.special else None
+        ordinary = self._ordinary(item) if any(each.planted for each in self.case.inputs) else None
 
         def pick(result: Result) -> Tensor:
             gradient = result.gradients.get(item.index)
@@ -186,7 +194,44 @@ class Judgement:
         links = max((self.terms(each) * each.numel() for each in outputs), default=1)
         least = self._by_rule(self.case.entry.gradient_terms) if self.case.entry and self.case.bound else 1
         terms = max(least, links / max(expected.numel(), 1))
-        self.values(pick, where, terms, self._gradients_only_move(), backward=True)
+        try:
+            self.values(pick, where, terms, self._gradients_only_move(), backward=True)
+        except Concluded as ending:
+            if ending.outcome.verdict is Verdict.MISMATCH and self._differences_side_with(item) == (True, False):
+                ending.outcome = Outcome.of(
+                    Verdict.REFERENCE_ERROR, Finding(FindingKind.REFERENCE_OFF_DIFFERENCES, where)
+                )
+            raise
+
+    def _differences_side_with(self, item: Input) -> tuple[bool, bool]:
+        """Whether finite differences bear out the subject's gradient, and Torch's in float64."""
+        slope, truth = differences.slope(self._probes, item), self._probes.result()
+        if not (slope and truth):
+            return True, True
+        self._fits = slope.fits(self.subject, self.precision(item.value.dtype, 1).worst)
+        return bool(self._fits), bool(slope.fits(truth, 0))
+
+    def _beyond_torch(self) -> None:
+        """Looks for a fault that both sides share. That is in the reference, so each form of call must hold once."""
+        case, subject = self.case, self.subject
+        if (
+            self.fixed
+            or not case.entry
+            or self.outcome.verdict is not Verdict.PASS
+            or subject.failure
+            or self.reference.failure
+        ):
+            return
+        if (form := case.form()) in self.sides.verified:
+            return
+        output = subject.outputs[0] if subject.outputs else None
+        if case.entry.formula and isinstance(output, Tensor) and output.is_floating_point() and output.itemsize > 1:
+            formulas.judge(case, output, self.precision(output.dtype, 1))
+        for item in (case.inputs[index] for index in subject.gradients if index in self.reference.gradients):
+            if self._differences_side_with(item) == (False, False):
+                mismatch(Finding(FindingKind.OFF_DIFFERENCES, item.gradient_name), self._fits)
+        if all(0 < item.spec.numel <= differences.MOST_ELEMENTS for item in case.inputs):
+            self.sides.verified.add(form)
 
     def _gradients_only_move(self) -> bool:
         """Whether the backward pass of an exact API added nothing up: it gave out as many values as it was fed."""
@@ -199,12 +244,18 @@ class Judgement:
         return sum(int(each.count_nonzero()) for each in gradients) == sum(each.numel() for each in outputs)
 
     def _ordinary(self, item: Input) -> Tensor:
-        """Where no special value bears on a gradient. At one, the gradient is each framework's convention."""
-        entry, shape = self.case.entry, item.value.shape
-        planted = [each.value for each in self.case.inputs if each.planted]
-        ordinary = torch.ones(shape, dtype=torch.bool, device=self.sides.device)
-        for values in planted:
-            ordinary &= bool(entry and entry.elementwise) and values.shape == shape and special.unplanted(values)
+        """Where no NaN, infinity, kink or tie bears on a gradient. At one, it is each framework's convention."""
+        zeros = torch.zeros(item.value.shape, dtype=item.value.dtype, device=self.sides.device)
+
+        def pick(result: Result) -> Tensor:
+            gradient = result.gradients.get(item.index)
+            return widened(zeros if gradient is None else gradient)
+
+        ordinary, expected = torch.ones_like(zeros, dtype=torch.bool), pick(self.reference)
+        room = expected.abs() * max(1e-3, self.precision(zeros.dtype, 1).worst) + 1e-4
+        for way in (0, 1):
+            moved = self._probes.tensor(pick, expected, tamed, way)
+            ordinary &= moved is not None and ((moved - expected).abs() <= room) & expected.isfinite()
         return ordinary
 
     def terms(self, output: Tensor) -> float:
@@ -231,7 +282,7 @@ class Judgement:
             coarser += [x.dtype for x in self.reference.outputs if isinstance(x, Tensor) and inexact(x.dtype)]
         if amp and dtype in _MIXED:
             coarser.append(amp)
-        return rounding.precision(max(dtype, *coarser, key=rounding.epsilon) if coarser else dtype, terms)
+        return rounding.precision(max(dtype, *coarser, key=rounding.epsilon) if coarser else dtype, terms, not coarser)
 
     def values(self, pick: Pick, where: str, terms: float, exact: bool = False, backward: bool = False) -> None:
         actual, expected = pick(self.subject), pick(self.reference)
@@ -243,18 +294,36 @@ class Judgement:
             return
         exact = exact and not self.sides.subject.amp_dtype
         precision = self.precision(actual.dtype, terms) if inexact(actual.dtype) and not exact else None
-        if precision and not self.case.special and rounding.near(actual, expected, precision):
+        own_size = bool(precision) and self._own_size(expected, backward)
+        if precision and not self.case.special and self._near(pick, actual, expected, precision, own_size):
             return
         if precision and backward and not self.case.special:
             terms = self._inherited_terms(terms)
             precision = self.precision(actual.dtype, terms)
-        ruling = self._arbiter.rule(Matter(pick, where, terms, precision, exact, backward), actual, expected)
-        if ruling.verdict is not Verdict.PASS:
-            # The case cannot pass, though something else in it may yet fail.
-            self.outcome.verdict, self.outcome.message = ruling.verdict, ruling.message
-            self.outcome.details = ruling.details
-        elif self.outcome.verdict is Verdict.PASS and not self.outcome.details:
-            self.outcome.details = ruling.details
+        ruling = Arbiter(self._probes).rule(
+            Matter(pick, where, terms, precision, exact, backward, own_size), actual, expected
+        )
+        # Something else in the case may yet be worse.
+        worst = worse_of(self.outcome, ruling)
+        self.outcome.verdict, self.outcome.message, self.outcome.details = worst.verdict, worst.message, worst.details
+
+    def _own_size(self, expected: Tensor, backward: bool) -> bool:
+        """The gradient of any but an elementwise API is a sum over outputs, whose own gradients have mixed signs."""
+        entry = self.case.entry
+        if not (entry and self._probes.possible) or entry.computes_in or self.sides.subject.amp_dtype:
+            return False
+        if not any(inexact(item.value.dtype) for item in self.case.inputs):
+            return False  # there is nothing to shake
+        return entry.elementwise or not (backward or expected.numel() > _MOST_SHAKEN)
+
+    def _near(self, pick: Pick, actual: Tensor, expected: Tensor, precision: Precision, own_size: bool) -> bool:
+        if rounding.near(actual, expected, precision, own_size):
+            return True
+        if not own_size or (self.case.entry and self.case.entry.elementwise):
+            return False
+        # Most sums have a few elements that cancel, and one more forward pass shows that.
+        terms = sizes.terms_at_a_glance(self._probes, pick, expected)
+        return terms is not None and rounding.near(actual, expected, precision, True, terms)
 
     def _inherited_terms(self, own: float) -> float:
         """A gradient may be made of the output, as a norm's is: so many terms explain the gap that the outputs have."""

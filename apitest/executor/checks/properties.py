@@ -98,10 +98,10 @@ class _Trial:
             allowed = self._judgement.precision(max(dtypes, key=rounding.epsilon), max(terms, 1))
             if not self._case.special and rounding.near(actual, expected, allowed):
                 return
-        dispute = Dispute(actual, expected, None, allowed, self._case.special)
+        dispute = Dispute(actual, expected, None, allowed, self._case)
         dispute.scale = max(dispute.scale, scale)
         if (gap := dispute.measure()).off:
-            dispute.fail(gap, what)
+            mismatch(dispute.finding(gap, what), dispute)
 
     def compare(self, *outputs: int) -> None:
         self._judgement.outputs(outputs or range(len(self.outputs)))

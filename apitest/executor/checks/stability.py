@@ -1,6 +1,5 @@
 """The stability check: two runs of the subject, on the same inputs and seed, give the same bits."""
 
-from contextlib import suppress
 from typing import Any
 
 from torch import Tensor
@@ -8,15 +7,16 @@ from torch import Tensor
 from apitest.catalog.kit import UNSPECIFIED
 from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Verdict
-from apitest.executor import heap, outcomes
+from apitest.executor import outcomes
 from apitest.executor.checks import accuracy, alignment
 from apitest.executor.checks.stated_tolerance import StatedTolerance
+from apitest.executor.checks.unwritten import run_in_dirty_memory
 from apitest.executor.compare.comparison import compare
 from apitest.executor.compare.rules import Bits, Fixed
 from apitest.executor.compare.values import dtype_name, identical
 from apitest.executor.failures import failure_of
 from apitest.executor.inputs.case import Case
-from apitest.executor.sides.base import Result, Side
+from apitest.executor.sides.base import Result
 from apitest.executor.sides.pair import Sides
 
 # P is the subject and T the reference, as PaddleAPITest's stable.csv names them.
@@ -28,7 +28,7 @@ def check(sides: Sides, case: Case) -> Outcome:
     runs: dict[str, Result] = {}
     for turn in (1, 2):
         for letter, side in both.items():
-            result = runs[f"{letter}{turn}"] = _run(side, case, turn, runs.get(f"{letter}1"))
+            result = runs[f"{letter}{turn}"] = run_in_dirty_memory(side, case, turn - 1, runs.get(f"{letter}1"))
             if outcome := outcomes.fatal(result.failure):
                 return outcome
     sides.announce("judge")
@@ -49,21 +49,6 @@ def check(sides: Sides, case: Case) -> Outcome:
         outcome.message = "the subject repeats itself; the reference does not"
     outcome.details |= {"pairs": pairs, "dtype": dtype}
     return outcome
-
-
-def _run(side: Side, case: Case, turn: int, earlier: Result | None) -> Result:
-    """Each turn finds other bytes in fresh memory, so that a kernel which leaves some unwritten shows it."""
-    # As floats both are of a size that survives being added to. They vary, as an earlier case's may linger.
-    byte = (0x41, 0xC5)[turn - 1] + case.seed % 4
-    litter = [value.nbytes for value in earlier.named(case).values() if isinstance(value, Tensor)] if earlier else []
-    side.setup.announce(side.stages[0])
-    with suppress(Exception):  # if the device is full or broken, the run says so
-        side.litter(litter, byte)
-    heap.fill_new_memory(True, byte)
-    try:
-        return side.run(case)
-    finally:
-        heap.fill_new_memory(False)
 
 
 def _of_subject(sides: Sides, case: Case, first: Result, second: Result) -> Outcome:

@@ -1,6 +1,7 @@
 """The rule that goes by precision: how far rounding may take a tensor from the right one.
 
-An element's error is measured in its *unit*: the mean of its own magnitude and the tensor's scale.
+An element's error is measured in its *unit*: the mean of its own magnitude and a size. That size is the tensor's
+scale, or less for an element whose terms are known to be smaller.
 """
 
 import math
@@ -19,6 +20,8 @@ from apitest.executor.compare.values import agree, chunks, widened
 K = 4.0
 # By the bytes of a float, in eps: the rms error allowed at the least, and for each sqrt(terms).
 _C = {1: (0.5, 0.5), 2: (1.0, 0.7), 4: (12.0, 2.0), 8: (2048.0, 128.0)}
+# Half precision adds up in float32, so only the few results that it stores on the way are rounded: this many eps.
+_HALF_ROUNDINGS = 2.0
 # How many times the allowed rms one element may be off.
 _WORST = 4.0
 # By the bytes of a float, the rms error that cancellation may excuse: well under the next narrower float's rounding.
@@ -49,51 +52,75 @@ def epsilon(dtype: torch.dtype) -> float:
 
 
 @lru_cache(maxsize=1024)
-def precision(dtype: torch.dtype, terms: float) -> Precision:
+def precision(dtype: torch.dtype, terms: float, adds_in_float32: bool = True) -> Precision:
     info = torch.finfo(dtype)
     least, per_term = _C[info.bits // 8]
-    allowed = max(least * info.eps, min(per_term * info.eps * math.sqrt(terms), _CEILING))
+    allowed = per_term * info.eps * math.sqrt(terms)
+    if info.bits == 16 and adds_in_float32:
+        allowed = max(min(allowed, _HALF_ROUNDINGS * info.eps), precision(torch.float32, terms).rms)
+    allowed = max(least * info.eps, min(allowed, _CEILING))
     floor = info.tiny if info.bits == 8 or dtype == torch.float16 else info.tiny / info.eps
     cancellation = max(1, _CANCELLED.get(info.bits // 8, 0) / allowed)
     return Precision(allowed, _WORST * allowed, terms, 2 * floor, cancellation)
 
 
-def near(actual: Tensor, expected: Tensor, allowed: Precision) -> bool:
-    """The quick test: no element is further from the reference than all of them may be on one side."""
+def near(
+    actual: Tensor, expected: Tensor, allowed: Precision, own_size: bool = False, terms: Tensor | None = None
+) -> bool:
+    """The quick test: no element is further from the reference than all of them may be on one side.
+
+    With `own_size`, a small element gets little from its larger neighbours, unless its `terms` are as large.
+    """
     if expected.numel() > CHUNK:
-        return all(near(a, b, allowed) for a, b in chunks(actual, expected))
+        return all(near(a, b, allowed, own_size) for a, b in chunks(actual, expected))
     if actual.dtype.itemsize < 4 or expected.dtype.itemsize < 4:
         actual, expected = actual.float(), expected.float()
     size = expected.abs()
-    scale = float(size.sum()) / size.numel()
+    scale = float(size.sum()) / max(size.numel(), 1)
     if not scale < math.inf:
-        return False
+        finite = size < 1e30
+        rest = agree(actual, expected) | finite | ((actual - expected).abs() <= size.nan_to_num(0, 0) * allowed.rms / 2)
+        return bool(rest.all()) and near(actual.where(finite, 0), expected.where(finite, 0), allowed, own_size)
     share = _BIAS * allowed.rms / 2
-    return float((actual - expected).abs().sub_(size, alpha=share).max()) <= scale * share
+    excess = (actual - expected).abs().sub_(size, alpha=share)
+    if own_size:
+        reach = size.mul_(3) if terms is None else size.mul_(8).add_(terms, alpha=4)
+        return float(excess.sub_(reach.clamp_(max=scale), alpha=share).max()) <= allowed.floor * share
+    return float(excess.max()) <= scale * share
 
 
 class Rounding(Rule):
     """Allows what rounding explains, or a few times Torch's own error against `truth`, the float64 result.
 
-    What `nudged` inputs change of that result is allowed as well.
+    What `nudged` inputs change of that result is allowed as well. `sizes` take the place of the scale where they
+    are smaller.
     """
 
     def __init__(
-        self, allowed: Precision, scale: float, per_element: bool, truth: Tensor | None, nudged: Sequence[Tensor] = ()
+        self,
+        allowed: Precision,
+        scale: float,
+        per_element: bool,
+        truth: Tensor | None,
+        sizes: Tensor | None = None,
+        nudged: Sequence[Tensor] = (),
     ) -> None:
         self.allowed = allowed
         self.scale = scale
         self.per_element = per_element
-        self.others = [] if truth is None else [truth, *nudged]
+        self.against = [] if truth is None else [truth, *nudged]
+        self.has_sizes = sizes is not None
+        self.others = self.against if sizes is None else [*self.against, sizes]
         # The sums of the squared errors, and of what each element adds to the allowed rms.
         self._found = self._typical = 0.0
 
     def errors(self, actual: Tensor, expected: Tensor, /, *others: Tensor) -> tuple[Tensor, Tensor]:
-        truth, *moved = others or [expected]
+        truth, *moved = others[: len(self.against)] or [expected]
+        sizes = others[-1].clamp(max=self.scale) if self.has_sizes else self.scale
         rounded = widened(truth.to(actual.dtype))
         actual, expected, truth = widened(actual), widened(expected), widened(truth)
         unit = torch.where(truth.isfinite(), truth, expected).abs().nan_to_num_(0, 0, 0)
-        unit = unit.mul_(0.5).add_(self.scale / 2).clamp_(min=self.allowed.floor)
+        unit = unit.mul_(0.5).add_(sizes / 2).clamp_(min=self.allowed.floor)
         # Agreeing with either is enough: a fault of Torch's, or one that both share, is not the subject's.
         error = torch.fmin((actual - truth).abs(), (actual - expected).abs()).div_(unit)
         error = error.nan_to_num_(math.inf, math.inf).masked_fill_(agree(actual, expected) | agree(actual, rounded), 0)
@@ -115,8 +142,8 @@ class Rounding(Rule):
         if found / allowed > gap.error / gap.allowance:
             gap.error, gap.allowance, gap.measure = found, allowed, "rms error"
             gap.off = count if found > allowed else 0
-        if gap.actual.dtype.itemsize == 2 and self.others and not (gap.off or self.per_element):
-            self._test_bias(gap, *self.others)
+        if gap.actual.dtype.itemsize == 2 and self.against and not (gap.off or self.per_element):
+            self._test_bias(gap, *self.against)
 
     def _test_bias(self, gap: Gap, truth: Tensor, *nudged: Tensor) -> None:
         """In half precision a wrong factor hides among the roundings, but they average out and it does not."""

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,13 +19,23 @@ from apitest.catalog.kit import Args, Domain, Draw, Refused, axes, between, dtyp
 from apitest.catalog.kit.signature import IGNORED, OUT, Plain, Unbound
 from apitest.executor.compare.values import dtype_name
 from apitest.executor.failures import Failure, Kind, failure_of
-from apitest.executor.inputs import special
+from apitest.executor.inputs import special, sweep
 from apitest.executor.inputs.layout import laid_out, overlaps, real_parts
 
 _NESTED = (list, tuple, slice, TensorSpec)
 # Nothing is known of an operator outside the catalog; these are likeliest to be valid as indices or sizes.
 _MODEST = between(0, 1)
 _SMALL = between(1, 4)
+
+
+class Spread(Enum):
+    """Over which magnitudes a case's floats lie."""
+
+    ORDINARY = auto()
+    # Half of them are far smaller or larger, if there are enough.
+    MIXED = auto()
+    SWEPT = auto()
+    EVEN = auto()
 
 
 @dataclass(slots=True, eq=False)
@@ -66,6 +78,7 @@ class Case:
         # Why the reference cannot be run: it has no such parameters, or a domain could make no values.
         self.obstacle: Failure | None = None
         self.special = False
+        self.spread = Spread.ORDINARY
         self._made: set[int] = set()
         # The gradients that were made for outputs, by their index.
         self.fed: dict[int, Tensor] = {}
@@ -111,12 +124,16 @@ class Case:
         generator.manual_seed(self.seed + stream)
         return Draw(generator, _Arguments(self.argument), _Arguments(self._spec))
 
-    def make_inputs(self, backward: bool, plant: bool, given: dict[str, Any] | None = None) -> None:
+    def make_inputs(
+        self, backward: bool, plant: bool, spread: Spread = Spread.ORDINARY, given: dict[str, Any] | None = None
+    ) -> None:
         self.special = plant
         if not self.inputs:
             return
         self._draw = self.draw()
         entry = self.entry if self.bound else None
+        if entry and (spread is Spread.EVEN or (entry.elementwise and spread is not Spread.ORDINARY)):
+            self.spread, self._draw.sweep = spread, self._swept
         try:
             if given is None and entry and entry.together:
                 given = entry.together(self._draw)
@@ -144,6 +161,12 @@ class Case:
                     self._obstruct(Refused(f"it writes to {item.label}, whose elements share memory"))
                 item.value = laid_out(item.value, item.spec, self._draw)
         del self._draw  # it refers back to the case, whose tensors would then wait for the collector
+
+    def _swept(self, values: Tensor, spec: TensorSpec, low: float, high: float) -> Tensor:
+        if self.spread is Spread.EVEN:
+            return sweep.evened(values) if (low, high) == (-math.inf, math.inf) else values
+        first, whole = len(self._made) <= 1, self.spread is Spread.SWEPT
+        return sweep.swept(values, dtype_named(spec.dtype), self.seed, first, low, high, whole)
 
     def _describe(self, item: Input, entry: Entry) -> None:
         item.written = item.parameter == entry.overwritten or item.parameter in entry.writes
@@ -214,6 +237,11 @@ class Case:
         if kind is Input:
             return _plain(self._value(value), signature.plain[name], whole)
         return filled(value, lambda item: _plain(self._value(item), Plain.NUMBER, whole), _in_torch)
+
+    def form(self) -> Hashable:
+        """What chooses a call's code, as against its sizes and values."""
+        switches = [(name, value) for name, value in self.bound.items() if type(value) in (bool, str, type(None))]
+        return self.call.api, self.spread, *switches, *[(item.parameter, item.spec.dtype) for item in self.inputs]
 
     def lacks_a_tensor(self) -> bool:
         """Whether the line gives something else where the reference takes only a tensor."""

@@ -48,11 +48,6 @@ def plant(tensors: list[Tensor], seed: int, entry: Entry | None) -> None:
             flat[list(chosen)] = _specials(flat.dtype, extremes)[list(chosen.values())].to(flat.device)
 
 
-def unplanted(values: Tensor) -> Tensor:
-    """Where a tensor holds none of the special values."""
-    if values.is_complex():
-        return unplanted(values.real) & unplanted(values.imag)
-    if values.dtype == torch.bool:
-        return torch.ones_like(values)
-    wide = values.double()
-    return ~(torch.isin(wide, _specials(values.dtype).to(wide)) | wide.isnan())
+def planted(parts: Tensor, dtype: torch.dtype) -> Tensor:
+    """Where real numbers, widened from this dtype, hold one of its special values."""
+    return torch.isin(parts, _specials(dtype).to(parts)) | parts.isnan()

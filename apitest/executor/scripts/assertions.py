@@ -37,6 +37,8 @@ class Assertion:
         """
         if self._finding.kind == FindingKind.STRUCTURE:
             self._structure(evidence)
+        elif self._finding.kind in (FindingKind.SHARES_MEMORY, FindingKind.NO_VIEW):
+            self._sharing()
         elif isinstance(evidence, Dispute):
             self._dispute(evidence, second if isinstance(second, Dispute) else None)
         elif isinstance(evidence, Tensor):
@@ -57,6 +59,14 @@ class Assertion:
         self._say("def nesting(x):\n    return [*map(nesting, x)] if isinstance(x, (list, tuple)) else 'value'")
         found = self._log.add(f"nesting({self._first.steps[0]})", "actual")
         self._assert(f"{found} == {nesting(expected)!r}", found)
+
+    def _sharing(self) -> None:
+        source = self._first.inputs.get(self._finding.text or "")
+        if source is None:
+            raise Unspellable("a script can ask only Paddle which memory a tensor is in")
+        text, after = self._first.results[self._finding.result or ""]
+        wanted = "not " * (self._finding.kind == FindingKind.SHARES_MEMORY)
+        self._assert(f"{wanted}{text}._is_shared_buffer_with({source})", after=after)
 
     def overrun(self, fence: Step) -> None:
         texts, needs = zip(*self._first.results.values(), strict=True)
@@ -135,10 +145,12 @@ class Assertion:
             ours = self._log.add(f"{self._log.step_of(actual)}.to({second.right.dtype})")
             close = f"torch.allclose({ours}, {other}, rtol={share:.3g}, atol={share * scale:.3g})"
             self._say(f"if {close}:\n    sys.exit()  # attributes may be held as float32, or in full")
-        if own <= share:
+        if own <= share and _worst(actual, right, scale) > least:
             return self.compare(actual, right, share * scale, share)
-        # Torch itself would fail somewhere, so only the element that the judgement named is compared.
+        # Torch itself would fail somewhere, or larger elements would hide the fault, so one element is compared.
         at = dispute.measure().at
+        if dispute.sizes is not None:
+            scale = min(scale, float(dispute.sizes.flatten()[at]) + 2 * dispute.allowed.floor)
         with self._log.recording(True):
             actual, right = actual.flatten()[at], truth.flatten()[at]
         return self.compare(actual, right, least * scale, least)

@@ -30,11 +30,10 @@ from apitest.executor.scripts.step_log import Step, StepLog
 from apitest.executor.sides.base import Framework, Side
 from apitest.executor.sides.torch import TorchSide
 
-# As floats, both are of a size that survives being added to.
-_FILLS = (0x41, 0xC5)
 
-
-def perform(checker: Checker, line: str, before: list[str], verdict: str, result: str | None, folder: str) -> Outcome:
+def perform(
+    checker: Checker, line: str, before: list[str], verdict: str, result: str | None, draw: int, folder: str
+) -> Outcome:
     """The script is to show this verdict, in this result. A mismatch returns its outcome, to be recognised."""
     if not isinstance(checker.sides.subject, Framework):
         return Outcome(Verdict.UNCHECKED, "judge", "the subject is a recording, which no script can run")
@@ -43,7 +42,7 @@ def perform(checker: Checker, line: str, before: list[str], verdict: str, result
         with drafter.log:
             for earlier in before:
                 drafter.run(earlier, "")
-            return drafter.run(line, result or "")
+            return drafter.run(line, result or "", draw)
     except Unspellable as error:
         return Outcome(Verdict.UNCHECKED, "judge", str(error))
 
@@ -73,10 +72,10 @@ class _Drafter:
         self._evidence.setdefault(finding, evidence)
         self._latest = evidence
 
-    def run(self, line: str, where: str) -> Outcome:
+    def run(self, line: str, where: str, draw: int = 0) -> Outcome:
         call = parse(line)
         with self.log.recording(True, "The inputs"):
-            case = self._checker.prepare(call, case_id(call))
+            case = self._checker.draws(call, case_id(call)).case(draw)
         if isinstance(case, Outcome):
             if case.verdict == self._verdict == Verdict.OOM:
                 self._save([self.log.add(f"{call.api}({literals.arguments(call.args, call.kwargs, _blank)})", "out")])
@@ -112,7 +111,7 @@ class _Drafter:
 
     def _twice(self, case: Case, where: str) -> None:
         steps, values = [], []
-        for byte in _FILLS:
+        for byte in heap.OTHER_FILLS:
             steps.append(self.log.add(heap.filling(byte), statement=True))
             values.append(self._sides.subject.run(case).named(case).get(where))
         assertion = Assertion(self.log, Finding(FindingKind.VARIES, where), self._notes.passes[0])

@@ -33,6 +33,8 @@ class Pass:
     steps: list[Step] = field(default_factory=list)
     # By the judgement's names for them, such as "output 0": an expression, and the step that must come before it.
     results: dict[str, tuple[str, Step]] = field(default_factory=dict)
+    # By their labels.
+    inputs: dict[str, Step] = field(default_factory=dict)
 
 
 class Notes:
@@ -64,10 +66,10 @@ class LoggedTorch(TorchSide):
         section = "Torch" + ", in float64" * self.variant.float64 + ", as the subject" * self._is_subject
         self._pass = Pass()
         self._notes.passes += [self._pass] * self._is_subject
-        with self._log.recording(not self.variant.nudge, section):
+        with self._log.recording(not self.variant.change, section):
             result = super().run(case, backward, attempt)
             for where, value in result.named(case).items():
-                if isinstance(value, Tensor) and not self.variant.nudge:
+                if isinstance(value, Tensor) and not self.variant.change:
                     step = self._log.keep(value, "actual" if self._is_subject else "expected")
                     step.tainted |= self._is_subject
                     self._pass.results[where] = str(step), step
@@ -75,6 +77,8 @@ class LoggedTorch(TorchSide):
         return result
 
     def put(self, item: Input, tracked: bool) -> tuple[Tensor, Tensor]:
+        if self.variant.change:
+            return super().put(item, tracked)
         with self._log.recording(False):
             native, leaf = super().put(item, tracked)
             step = self._notes.input(item)
@@ -94,7 +98,7 @@ class LoggedTorch(TorchSide):
     def take(self, value: Any) -> Any:
         with self._log.recording(False):
             taken = super().take(value)
-            if isinstance(value, Tensor) and not self.variant.nudge:
+            if isinstance(value, Tensor) and not self.variant.change:
                 source = self._log.step_of(value)
                 text = f"{source}{'.detach()' * value.requires_grad}{self._moved(value, taken)}"
                 self._log.label(taken, self._log.add(text, memory=source.memory))
@@ -110,7 +114,7 @@ class LoggedTorch(TorchSide):
     def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
         with self._log.recording(False):
             found = super().differentiate(outputs, gradients, leaves)
-        for leaf, gradient in zip(leaves, () if self.variant.nudge else found, strict=False):
+        for leaf, gradient in zip(leaves, () if self.variant.change else found, strict=False):
             if gradient is not None:
                 ends, fed = (_listed([str(self._log.step_of(x)) for x in each]) for each in (outputs, gradients))
                 text = f"torch.autograd.grad({ends}, {self._log.step_of(leaf)}, {fed}, retain_graph=True)[0]"
@@ -152,6 +156,7 @@ class LoggedPaddle:
 
     def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
         self._inputs = [(self._input(item, natives[item.index]), natives[item.index]) for item in case.inputs]
+        self._pass.inputs = {item.label: self._inputs[item.index][0] for item in case.inputs}
         self._call(case, [step for step, _ in self._inputs])
         call = self._bind(case, natives)
 

@@ -17,12 +17,13 @@ from torch import Tensor
 from apitest.cases.model import Call
 from apitest.catalog import Entry
 from apitest.catalog.kit import inexact
+from apitest.catalog.kit.signature import OUT
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
 from apitest.core.verdicts import Role
 from apitest.executor.compare.values import identical
 from apitest.executor.failures import Failure, failure_of
-from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.case import Case, Input, Spread
 from apitest.executor.inputs.layout import packed
 
 
@@ -53,6 +54,8 @@ class Result:
     changed: dict[int, Tensor] = field(default_factory=dict)
     # By the index of the input: None where no gradient reached it. Empty if none was asked for.
     gradients: dict[int, Tensor | None] = field(default_factory=dict)
+    # The pairs of an output and an input, by their indices, that share memory. None if the side cannot tell.
+    shared: set[tuple[int, int]] | None = None
     failure: Failure | None = None
     # Whether the forward pass ended, so that a failure is of the backward pass.
     has_outputs: bool = False
@@ -83,6 +86,14 @@ class Side(ABC):
     def admit(self, call: Call, entry: Entry | None) -> None:  # noqa: B027
         """Raises `NotPermitted`, `Unsupported` or `Unjudged` if there is nothing here to call."""
 
+    def documentation(self, api: str) -> str | None:
+        """What the side promises of an API, if it is held to that."""
+        return None
+
+    def spread_of(self, case_id: str) -> Spread | None:
+        """That of the only inputs that it can take for a case, if it is a recording."""
+        return None
+
     def litter(self, sizes: list[int], byte: int) -> None:  # noqa: B027
         """Leaves blocks of these many bytes, filled with `byte`, in the cache of the device's allocator."""
 
@@ -107,6 +118,10 @@ class Framework(Side):
     @abstractmethod
     def view(self, native: Any) -> Tensor | None:
         """A native tensor in Torch, sharing its memory if it can; None if it holds nothing."""
+
+    @abstractmethod
+    def shares(self, first: Any, second: Any) -> bool:
+        """Whether two dense native tensors lie in the same memory."""
 
     @abstractmethod
     def tracks(self, native: Any) -> bool:
@@ -157,6 +172,14 @@ class Framework(Side):
             returned += [natives[item.index] for item in case.inputs if item.written]
         result.outputs = [self.take(value) for value in returned]
         self.note_changes(case, natives, result)
+        if entry and (entry.exact or entry.view) and not (entry.overwritten or entry.writes):
+            result.shared = {
+                (at, item.index)
+                for item in case.inputs
+                if item.spec.numel and not item.sparse and item.parameter != OUT
+                for at, value in enumerate(returned)
+                if isinstance(value, self.tensor_type) and self.shares(value, natives[item.index])
+            }
         result.has_outputs = True
         if not leaves:
             return
@@ -189,7 +212,7 @@ class Framework(Side):
     def note_changes(self, case: Case, natives: list[Any], result: Result) -> None:
         for item, native in zip(case.inputs, natives, strict=True):
             after = None if item.sparse else self.view(native)
-            if after is not None and (item.written or not identical(after, item.value)):
+            if after is not None and (item.written or item.parameter == OUT or not identical(after, item.value)):
                 result.changed[item.index] = self.take(native)
 
     def take(self, value: Any) -> Any:

@@ -124,12 +124,9 @@ class PaddleSide(Framework):
                 result = super().run(case, backward, attempt)
             result.overran, self._overruns = any(self._overruns), None
             return result
-        if self.setup.options.check == Check.STABILITY:  # it fills with another byte for each run
+        small = sum(item.spec.numel for item in case.inputs) <= _SMALL
+        with heap.filled_with(heap.FILL if small and not (entry and entry.shape_only) else None):
             return super().run(case, backward, attempt)
-        heap.fill_new_memory(not (entry and entry.shape_only) and sum(x.spec.numel for x in case.inputs) <= _SMALL)
-        result = super().run(case, backward, attempt)
-        heap.fill_new_memory(False)
-        return result
 
     def _timed(self, step: Callable[[], Any], result: Result) -> Any:
         if self._overruns is not None:
@@ -216,6 +213,17 @@ class PaddleSide(Framework):
             native = native.detach().contiguous()
         view = torch._C._from_dlpack(native.get_tensor()._to_dlpack())
         return view.view(torch.bfloat16) if view.dtype == torch.uint16 else view
+
+    def shares(self, first: Any, second: Any) -> bool:
+        return (
+            first.is_dense()
+            and 0 not in first.shape
+            and first._is_initialized()
+            and first._is_shared_buffer_with(second)
+        )
+
+    def documentation(self, api: str) -> str | None:
+        return None if api.startswith("paddle._C_ops.") else inspect.getdoc(find(api)) or ""
 
     def tracks(self, native: Any) -> bool:
         return not native.stop_gradient

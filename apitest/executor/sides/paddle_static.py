@@ -41,8 +41,11 @@ class StaticSide(PaddleSide):
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
         result = super().run(case, backward, attempt)
-        result.from_graph = True
+        result.from_graph, result.shared = True, None
         return result
+
+    def documentation(self, api: str) -> None:
+        """It describes eager mode."""
 
     def compile(self, function: Callable[..., Any]) -> Any:
         # Without `full_graph`, whatever cannot be traced would quietly run in eager mode.
@@ -53,6 +56,8 @@ class StaticSide(PaddleSide):
             raise Unsupported("to_static takes no sparse tensors")
         self.arguments(case, natives)  # makes this side's device the current one
         if case not in self._graphs:
+            # Paddle would keep each graph's executor, with about 10 threads and 80 MiB.
+            paddle.base.core.clear_executor_cache()
             self._graphs[case] = self._graph(weakref.proxy(case))
         graph = partial(self._graphs[case], natives)
         written = [item.index for item in case.inputs if item.written]

@@ -1,6 +1,6 @@
 """The two sides of a run, and the making of a case for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 
 import torch
@@ -14,7 +14,7 @@ from apitest.core.options import RECORDED, Check, Inputs, Options
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.executor import outcomes
 from apitest.executor.failures import Failure, Kind, NotPermitted, Unsupported, failure_of
-from apitest.executor.inputs.case import Case
+from apitest.executor.inputs.case import Case, Spread
 from apitest.executor.inputs.layout import copy_of
 from apitest.executor.sides.base import Setup, Side, side_module
 from apitest.executor.sides.torch import TorchSide, Variant
@@ -31,14 +31,16 @@ class Sides:
         self.announce = announce
         # Is shown each finding with its evidence, from which `repro` writes a script.
         self.witness: Callable[[Finding, object], None] = lambda finding, evidence: None
+        # The forms of call whose reference has held up against finite differences and its formula.
+        self.verified: set[Hashable] = set()
         self._default = device
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
         # Each kind of device has its own random numbers, and a recording is compared on another machine.
-        portable = options.record or any(side.startswith(RECORDED) for side in options.sides)
+        self.recorded = bool(options.record) or any(side.startswith(RECORDED) for side in options.sides)
         on_gpu = device == "gpu" and torch.cuda.is_available()
         if options.dual_gpu and not (on_gpu and torch.cuda.device_count() > 1):
             raise UsageError("comparing on a second GPU needs two GPUs for each executor")
-        home = torch.device("cuda", int(options.dual_gpu)) if on_gpu and not portable else torch.device("cpu")
+        home = torch.device("cuda", int(options.dual_gpu)) if on_gpu and not self.recorded else torch.device("cpu")
         self.device = torch.device("cpu") if offloaded else home
         self._on_gpu = home.type == "cuda"
         self._generator = torch.Generator(home)
@@ -68,7 +70,7 @@ class Sides:
         name, _, device = spelling.partition(":")
         return side_module(name).make(self._setup(role, device or self._default))
 
-    def prepare(self, call: Call, case_id: str, seed: int) -> Case | Outcome:
+    def prepare(self, call: Call, case_id: str, seed: int, spread: Spread = Spread.ORDINARY) -> Case | Outcome:
         """The case with its inputs, or the reason why it cannot be run."""
         self.announce("inputs")
         entry = catalog.entry_for(call)
@@ -82,9 +84,12 @@ class Sides:
             return Outcome(Verdict.UNSUPPORTED, "subject.forward", str(error))
         except Unjudged as error:
             return Outcome(Verdict.UNCHECKED, "subject.forward", str(error))
+        plant = self.options.inputs == Inputs.SPECIAL and spread in (Spread.ORDINARY, Spread.MIXED)
+        if self.recorded and self.options.check != Check.SMOKE:
+            spread = self.subject.spread_of(case_id) or self.reference.spread_of(case_id) or spread
         try:
             case = Case(call, case_id, entry, seed, self._generator)
-            case.make_inputs(self.options.backward, self.options.inputs == Inputs.SPECIAL)
+            case.make_inputs(self.options.backward, plant, spread)
             for item in case.inputs if self.offloaded and self._on_gpu else ():
                 item.value = copy_of(item.value, self.device)
             self.sync()

@@ -2,6 +2,8 @@
 
 import json
 import weakref
+from contextlib import suppress
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -15,7 +17,7 @@ from apitest.catalog.kit import UNSPECIFIED
 from apitest.core.verdicts import Role
 from apitest.executor.compare.values import chunks
 from apitest.executor.failures import Failure, Kind
-from apitest.executor.inputs.case import Case
+from apitest.executor.inputs.case import Case, Spread
 from apitest.executor.inputs.layout import packed, real_parts
 from apitest.executor.sides.base import Result, Setup, Side
 from apitest.executor.sides.recording_store import RecordingStore
@@ -51,7 +53,7 @@ class Recorder(Side):
         fatal = result.failure and result.failure.kind in (Kind.MEMORY, Kind.DEVICE)
         if not (attempt or fatal or case in self._saved):
             self.setup.announce(Role.INPUTS)  # the store's time is no side's
-            self._store.write(_name(self.setup, case), self._encoded(case, result))
+            self._store.write(_name(self.setup, case.id), self._encoded(case, result))
             self._saved.add(case)
         return result
 
@@ -76,6 +78,7 @@ class Recorder(Side):
             "side": self.setup.options.subject,
             "inputs": _digest([item.value for item in case.inputs]),
             "output_gradients": {at: _digest([value]) for at, value in case.fed.items()},
+            "spread": case.spread.name.lower(),
             "amp": self.amp_dtype and str(self.amp_dtype).removeprefix("torch."),
             "structure": result.structure,
             "outputs": [encode(f"output.{at}", value) for at, value in enumerate(result.outputs)],
@@ -91,13 +94,19 @@ class RecordedSide(Side):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._store = RecordingStore(setup.device, writing=False)
+        self._read = lru_cache(maxsize=1)(self._store.read)
+
+    def spread_of(self, case_id: str) -> Spread:
+        with suppress(ValueError, LookupError, TypeError, AttributeError):  # `run` says what is wrong with it
+            return Spread[_header(self._read(_name(self.setup, case_id)) or b"")["spread"].upper()]
+        return Spread.ORDINARY
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
         if attempt:
             return Result(failure=Failure(Kind.UNJUDGED, self.stages[0], "a recording cannot be run again"))
         self.setup.announce(Role.INPUTS)  # the store's time is no side's
-        name = _name(self.setup, case)
-        data = self._store.read(name)
+        name = _name(self.setup, case.id)
+        data = self._read(name)
         if data is None:
             return Result(failure=self._lacking(f"the case has no recording\nlooked for {name}"))
         try:
@@ -113,8 +122,7 @@ class RecordedSide(Side):
 
     def _decoded(self, case: Case, data: bytes, backward: bool) -> Result:
         tensors = safetensors.torch.load(data)
-        # The library gives the metadata only of a file on disk.
-        header = json.loads(json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"][_KEY])
+        header = _header(data)
         if header["version"] != _VERSION:
             raise _Unusable(f"the recording has format {header['version']}, which this release cannot read")
         if (header["case"], header["inputs"]) != (case.id, _digest([item.value for item in case.inputs])):
@@ -139,7 +147,7 @@ class RecordedSide(Side):
         wanted = {str(item.index) for item in case.inputs if backward and item.wants_grad}
         if failure and (wanted or not result.has_outputs):
             result.failure = Failure(Kind[failure["kind"].upper()], self.stages[result.has_outputs], failure["message"])
-        elif not wanted <= header["gradients"].keys():
+        elif wanted and not header["gradients"]:
             result.failure = self._lacking("the recording has no gradients: record again, or use --no-backward", True)
         elif wanted and any(
             _digest([case.output_gradient(int(at), result.outputs[int(at)])]) != digest
@@ -148,6 +156,9 @@ class RecordedSide(Side):
             result.failure = self._lacking("the recording's backward pass was fed other gradients", True)
         else:
             result.gradients = {int(at): decode(each) for at, each in header["gradients"].items() if at in wanted}
+            # An older release may have asked for fewer.
+            for item in case.inputs if wanted else ():
+                item.wants_grad &= item.index in result.gradients
         return result
 
 
@@ -160,8 +171,13 @@ _PLAIN: dict[str, Any] = {
 }
 
 
-def _name(setup: Setup, case: Case) -> str:
-    return f"{setup.options.inputs}-{setup.options.seed}/{case.id}.safetensors"
+def _header(data: bytes) -> dict[str, Any]:
+    # The library gives the metadata only of a file on disk.
+    return json.loads(json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"][_KEY])
+
+
+def _name(setup: Setup, case_id: str) -> str:
+    return f"{setup.options.inputs}-{setup.options.seed}/{case_id}.safetensors"
 
 
 def _digest(tensors: list[Tensor]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -21,11 +21,9 @@ from apitest.core.errors import UsageError
 from apitest.core.verdicts import Role
 from apitest.executor.failures import Kind
 from apitest.executor.inputs.case import Case, Input
-from apitest.executor.inputs.layout import copy_of, packed, real_parts, stored
+from apitest.executor.inputs.changes import Change
+from apitest.executor.inputs.layout import copy_of, packed, stored
 from apitest.executor.sides.base import Framework, Result, Setup
-
-_NUDGED_AT_ONCE = 1 << 20
-_MIXERS = (0x2545F4914F6CDD1D, 0x5851F42D4C957F2D)
 
 
 @dataclass(frozen=True)
@@ -35,10 +33,8 @@ class Variant:
     # In place of the entry's function.
     function: Callable[[Args], Any] | None = None
     float64: bool = False
-    # If not 0, which of the ways to move each float by one unit in its last place.
-    nudge: int = 0
-    # The most that a nudge moves a float by, relative to its size.
-    reach: float = 1.0
+    # What is done to each float input first.
+    change: Change | None = None
     # Whether the attributes that Paddle may hold as float32 are rounded to it.
     rounded: bool = True
     # Narrow floats are computed in float32, and the results rounded.
@@ -46,7 +42,7 @@ class Variant:
 
 
 class _Gathered(torch.overrides.TorchFunctionMode):
-    """A judge's function reads the subject's results, which lie on the sides: this brings them to the side."""
+    """A judge's function reads the subject's results, which lie where they are judged: this brings them to the side."""
 
     def __init__(self, device: torch.device) -> None:
         self.device = device
@@ -98,16 +94,15 @@ class TorchSide(Framework):
         # Automatic mixed precision accepts operands of different precisions, which Torch without it refuses.
         mendable = (Kind.NO_KERNEL, Kind.REFUSAL) if self.setup.options.amp else (Kind.NO_KERNEL,)
         if result.failure and result.failure.kind in mendable and not variant.widened and _narrow(case):
-            wider = Variant(variant.function, rounded=variant.rounded, widened=True)
-            return self.varied(wider).run(case, backward, attempt)
+            return self.varied(replace(variant, widened=True)).run(case, backward, attempt)
         return result
 
     def put(self, item: Input, tracked: bool) -> tuple[Tensor, Tensor]:
         value = item.value
         wide = self.variant.float64 and inexact(value.dtype)
         leaf = copy_of(value, self.device, widest(value.dtype) if wide else None)
-        if wide and self.variant.nudge:
-            _nudge(leaf, value.dtype, self.variant.nudge, self.variant.reach)
+        if self.variant.change and inexact(value.dtype) and value.numel():
+            leaf = self.variant.change(item, stored(leaf)).as_strided(leaf.shape, leaf.stride()).detach()
         if tracked:
             leaf.requires_grad_()
         return leaf.clone() if item.written else leaf, leaf
@@ -167,6 +162,9 @@ class TorchSide(Framework):
             return packed(value.detach(), self.setup.judged_on).resolve_conj().resolve_neg()
         return value.detach()
 
+    def shares(self, first: Tensor, second: Tensor) -> bool:
+        return bool(first.numel()) and first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr()
+
     def tracks(self, native: Tensor) -> bool:
         return native.requires_grad
 
@@ -214,18 +212,3 @@ def _narrowed(value: Any, dtype: torch.dtype | None) -> Any:
     if not (dtype and _is_narrow(dtype)):
         return value
     return tree_map_only(Tensor, lambda each: each.to(dtype) if each.dtype == torch.float32 else each, value)
-
-
-def _nudge(wide: Tensor, dtype: torch.dtype, way: int, reach: float) -> None:
-    """The direction is a hash of the magnitude, so ties and symmetry survive. Ways come in opposite pairs.
-
-    Whole numbers, which may be labels, stay; so do the values that `--inputs special` plants.
-    """
-    info = torch.finfo(dtype)
-    step = min(info.eps, reach) * (1 if way % 2 else -1)
-    for part in real_parts(stored(wide)).split(_NUDGED_AT_ONCE):
-        size = part.abs()
-        moves = (size > info.tiny) & (size.frac() > 0)
-        bits = size.view(torch.int64)
-        up = (bits ^ (bits >> 29)).mul_(_MIXERS[(way - 1) // 2]) < 0
-        part.addcmul_(torch.where(moves, part, 0), torch.where(up, step, -step))

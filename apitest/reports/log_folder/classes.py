@@ -16,12 +16,13 @@ OF_VERDICT = {
     Verdict.OOM: "oom",
     Verdict.BAD_CONFIG: "config_parse",
     Verdict.INVALID: "both_error",
+    Verdict.NOT_REFUSED: "torch_only_error",
     Verdict.UNSUPPORTED: "skip",
     Verdict.UNCHECKED: "config_convert",
     Verdict.REFERENCE_ERROR: "torch_only_error",
     Verdict.BAD_INPUT: "config_input",
 }
-CURRENT = (*OF_VERDICT.values(), TORCH_ERROR)
+CURRENT = (*dict.fromkeys(OF_VERDICT.values()), TORCH_ERROR)
 # Every name that a folder may use, with the current class that it stands for.
 MEANINGS = {name: name for name in CURRENT} | {
     "accuracy_error": "paddle_accuracy",

@@ -38,7 +38,7 @@ Entries = Iterator[tuple[str, str]]
 
 def settings_of(options: Options) -> dict[str, Any]:
     """The settings that must agree for verdicts to be compared, where they are not the default."""
-    defaults = Options().to_json()
+    defaults = Options(judge=1).to_json()
     chosen = {key: value for key, value in options.to_json().items() if value != defaults[key]}
     if options.thresholds:
         listed = json.dumps(options.thresholds, sort_keys=True)
@@ -49,8 +49,22 @@ def settings_of(options: Options) -> dict[str, Any]:
 
 def differences(ours: dict[str, Any], theirs: dict[str, Any]) -> str:
     defaults = Options().to_json()
-    pairs = {key: [side.get(key, defaults.get(key)) for side in (ours, theirs)] for key in sorted({*ours, *theirs})}
+    pairs = {
+        key: [side.get(key, defaults.get(key)) for side in (ours, theirs)]
+        for key in sorted({*ours, *theirs} - {"judge"})
+    }
     return "; ".join(f"{key}: {first}, not {second}" for key, (first, second) in pairs.items() if first != second)
+
+
+def judge_note(old: dict[str, Any], new: dict[str, Any]) -> str | None:
+    """What to tell a user whose verdicts come from different versions of the judge."""
+    before, now = old.get("judge", 1), new.get("judge", 1)
+    if before == now:
+        return None
+    return (
+        f"The judge changed from version {before} to {now}, so verdicts may differ though Paddle does not. "
+        "Run the old build again with this apitest, and make that run the baseline."
+    )
 
 
 @dataclass(frozen=True)

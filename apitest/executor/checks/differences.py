@@ -1,0 +1,89 @@
+"""Holds gradients to finite differences of the reference's outputs, which do not rest on Torch's backward pass."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import torch
+from torch import Tensor
+
+from apitest.catalog.kit import inexact
+from apitest.executor.checks.probes import Probes
+from apitest.executor.compare.values import rms, widened
+from apitest.executor.inputs.case import Case, Input, Spread
+from apitest.executor.inputs.changes import Change, nudged
+from apitest.executor.inputs.layout import real_parts
+from apitest.executor.sides.base import Result
+
+_STEP = 2.0**-22
+# Beside a value outside these sizes, a step is too long for the function, or too short for float64.
+_MODERATE = (2.0**-8, 16.0)
+# The noise of a float64 output, relative to its size, and the error of a difference, relative to the gradients'.
+_NOISE, _LEAST_ERROR = 1e-14, 1e-5
+MOST_ELEMENTS = 1 << 16
+
+
+def _along(case: Case, moving: Input, way: int) -> Change:
+    move, moves = nudged(way, step=_STEP), torch.ones(moving.value.shape, dtype=torch.bool)
+    if case.spread in (Spread.MIXED, Spread.SWEPT):
+        sizes = [item.value.abs() for item in case.inputs if inexact(item.value.dtype)]
+        with suppress(RuntimeError):  # an input that is no operand need not broadcast
+            extreme = sum((size < _MODERATE[0]) | (size > _MODERATE[1]) for size in sizes)
+            moves = torch.as_tensor(extreme).sum_to_size(moves.shape) == 0
+
+    def change(item: Input, values: Tensor) -> Tensor:
+        return (
+            move(item, values.clone()).where(moves.reshape(-1).to(values.device), values) if item is moving else values
+        )
+
+    return change
+
+
+class Slope:
+    """How fast the outputs, weighted by their gradients, grow as one input moves in one direction."""
+
+    def __init__(self, probes: Probes, item: Input, runs: list[Result]) -> None:
+        self._item = item
+        values = widened(item.value).contiguous()
+        self._direction = (_along(probes.case, item, 0)(item, values.clone().view(-1)).view_as(values) - values) / _STEP
+        self._direction = self._direction.nan_to_num(0, 0, 0)
+        self.value = self._doubt = 0.0
+        for fed, middle, up, down in _weighted(probes, runs):
+            moved = (up != down) & (up - down).isfinite()
+            self.value += float(real_parts(fed).mul(real_parts((up - down).where(moved, 0))).sum()) / (2 * _STEP)
+            # At a kink or a jump, the two halves of the step differ.
+            doubt = (up + down - 2 * middle).abs() + middle.abs() * _NOISE
+            self._doubt += float((fed.abs() * doubt).where(moved, 0).sum()) / _STEP
+
+    def fits(self, result: Result, allowed: float) -> Tensor:
+        """Whether the gradient in this result predicts it, within `allowed` of the size of the terms."""
+        gradient = result.gradients.get(self._item.index)
+        gradient = widened(torch.zeros_like(self._item.value) if gradient is None else gradient)
+        terms = real_parts(gradient.where(self._direction != 0, 0)) * real_parts(self._direction)
+        size = terms.abs().sum() + min(rms(gradient), 1) * self._direction.abs().sum()
+        return ~((terms.sum() - self.value).abs() > max(allowed, _LEAST_ERROR) * size + self._doubt)
+
+
+def slope(probes: Probes, item: Input) -> Slope | None:
+    """None where the gradient is not meant to be the derivative, or where that cannot be measured."""
+    case = probes.case
+    if (
+        not case.entry
+        or case.entry.not_derivative
+        or case.entry.random
+        or case.special
+        or item.sparse
+        or item.spec.strides
+    ):
+        return None
+    if not 0 < sum(each.spec.numel for each in case.inputs) <= MOST_ELEMENTS:
+        return None
+    runs = [probes.result(), *(probes.result(_along, case, item, way, backward=False) for way in (0, 1))]
+    forms = {tuple(getattr(each, "shape", None) for each in run.outputs) if run else None for run in runs}
+    return Slope(probes, item, [run for run in runs if run]) if len(forms) == 1 and None not in forms else None
+
+
+def _weighted(probes: Probes, runs: list[Result]) -> Iterator[list[Tensor]]:
+    for index, fed in probes.case.fed.items():
+        outputs = [run.outputs[index] for run in runs]
+        if isinstance(outputs[0], Tensor) and inexact(outputs[0].dtype) and outputs[0].shape == fed.shape:
+            yield [widened(each) for each in (fed, *outputs)]

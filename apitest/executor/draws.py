@@ -1,0 +1,91 @@
+"""The sets of inputs that one case is tried on. Each follows from the run's seed, the case's id and its own number."""
+
+import time
+from collections.abc import Callable
+from hashlib import blake2b
+
+from apitest import catalog
+from apitest.cases.model import Call
+from apitest.core.findings import FindingKind
+from apitest.core.options import Check, Inputs
+from apitest.core.verdicts import FAILING, Outcome, Verdict
+from apitest.executor.inputs import sweep
+from apitest.executor.inputs.case import Case, Spread
+from apitest.executor.sides.pair import Sides
+
+# Draw 0 is the first. Draw 1 shows what that had no room for. The others replace a draw that was ill-conditioned.
+_SECOND = 1
+_REDRAWS, _REDRAWS_IF_LARGE, _LARGE = 11, 1, 1 << 18
+_ILL_CONDITIONED = (FindingKind.REFERENCE_IMPRECISE, FindingKind.SENSITIVE_TO_INPUTS, FindingKind.TOO_SMALL_TO_TELL)
+# From this many elements on, a sum in half precision can hide a small term.
+_LONG_SUM = 64
+# The share of the time limit after which nothing more is drawn, so that drawing never makes a case pass the limit.
+_SHARE = 0.2
+
+Run = Callable[[Case], Outcome]
+
+
+class Draws:
+    def __init__(self, sides: Sides, call: Call, case_id: str) -> None:
+        self._sides, self._call, self._id = sides, call, case_id
+        options = sides.options
+        # A fixed tolerance means nothing at other magnitudes, and a recording holds one draw.
+        self._sweeps = options.check == Check.ACCURACY and options.judge > 1 and not options.states_tolerance
+        self._again = options.check == Check.ACCURACY and not (sides.recorded or sides.offloaded)
+        self._ends_at = time.perf_counter() + _SHARE * options.timeout
+
+    def case(self, number: int = 0) -> Case | Outcome:
+        """The case with its inputs, or the reason why it cannot be run."""
+        key = f"{self._sides.options.seed} {self._id}" + (f" {number}" if number else "")
+        spread = Spread.MIXED if self._sweeps and not number else Spread.ORDINARY
+        if number == _SECOND:
+            spread = self._second_spread() or spread
+        seed = int.from_bytes(blake2b(key.encode(), digest_size=7).digest())
+        return self._sides.prepare(self._call, self._id, seed, spread)
+
+    def judged(self, check: Run) -> Outcome:
+        outcome = self._run(check, 0)
+        if outcome.verdict is Verdict.UNCHECKED:
+            for number in self._redraws():
+                if not (outcome.finding and outcome.finding.kind in _ILL_CONDITIONED and self._has_time()):
+                    break
+                outcome = self._run(check, number)
+        if outcome.verdict is Verdict.PASS and self._second_spread() and self._has_time():
+            second = self._run(check, _SECOND)
+            return second if second.verdict in FAILING or second.details.keys() & {"spent", "poisoned"} else outcome
+        return outcome
+
+    def each(self, run: Run) -> Outcome:
+        """Every draw that `judged` may have made, since any of them may be the one that kills the process."""
+        first = self._run(run, 0)
+        for number in (*[_SECOND] * bool(self._second_spread()), *self._redraws()):
+            if first.verdict is Verdict.UNCHECKED and self._has_time():
+                self._run(run, number)
+        return first
+
+    def _run(self, run: Run, number: int) -> Outcome:
+        case = self.case(number)
+        outcome = case if isinstance(case, Outcome) else run(case)
+        if number:
+            outcome.details["draw"] = number
+        return outcome
+
+    def _has_time(self) -> bool:
+        return time.perf_counter() < self._ends_at
+
+    def _redraws(self) -> range:
+        large = sum(tensor.numel for tensor in self._call.tensors()) > _LARGE
+        return range(_SECOND + 1, _SECOND + 1 + self._again * (_REDRAWS_IF_LARGE if large else _REDRAWS))
+
+    def _second_spread(self) -> Spread | None:
+        entry = catalog.entry_for(self._call)
+        if not (entry and self._sweeps and self._again) or entry.random:
+            return None
+        floats = [tensor for tensor in self._call.tensors() if tensor.dtype.startswith(("float", "bfloat", "complex"))]
+        most = max((tensor.numel for tensor in floats), default=0)
+        if entry.elementwise:
+            # Special values take up to three quarters of a small tensor.
+            few = sweep.FEW * (4 if self._sides.options.inputs == Inputs.SPECIAL else 1)
+            return Spread.SWEPT if 0 < most < few else None
+        half = any(tensor.dtype.endswith("16") for tensor in floats)
+        return Spread.EVEN if half and _LONG_SUM <= most <= _LARGE and not entry.exact else None
