@@ -47,7 +47,7 @@ def test_an_endless_line_is_one_bad_case(tmp_path):
     (tmp_path / "a.txt").write_text(f"paddle.abs({'1,' * 3 * MAX_LINE})\n{A}\n")
     long, sound = Sources([str(tmp_path)]).cases()
     assert "longer than the limit" in long.problem.cause
-    assert sound.text == A
+    assert sound.line == A
 
 
 def test_calls_that_are_skipped_for_their_quotes_are_pointed_out(tmp_path, caplog):

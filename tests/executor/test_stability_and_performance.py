@@ -31,7 +31,7 @@ def test_the_stability_check_fails_a_drift_and_an_unwritten_element(site):
     expected |= {empty: "unchecked", TOO_BIG: "oom"}
     results = site.run(expected, "--check", "stability", "--plugin", "modes", code=1)
     assert {line: row["verdict"] for line, row in results.items()} == expected
-    assert "first at [11] of [12]" in results[UNWRITTEN]["message"]
+    assert "at [11] of [12]: first" in results[UNWRITTEN]["message"]
 
 
 def test_an_unstable_gradient_is_found_and_measured():
