@@ -1,0 +1,14 @@
+"""incubate.layers.correlation divides by a stride of 0.
+
+Severity: invalid-crash
+Reported: 77546
+Line: none, because a line may not yet call incubate.layers.
+Source: a stride must be positive, and the convolutions raise for 0.
+"""
+
+import numpy as np
+import paddle
+
+x = paddle.ones([1, 2, 4, 4])
+with np.testing.assert_raises((ValueError, IndexError, RuntimeError)):
+    paddle.incubate.layers.correlation(x, x, pad_size=1, kernel_size=1, max_displacement=1, stride1=1, stride2=0)

@@ -1,0 +1,13 @@
+"""index_put_ writes outside the tensor for a negative index that is out of range.
+
+Severity: invalid-crash
+Reported: 78302
+Line: none, because a line cannot yet give an index that is out of range.
+Source: NumPy raises IndexError.
+"""
+
+import numpy as np
+import paddle
+
+with np.testing.assert_raises((ValueError, IndexError, RuntimeError)):
+    paddle.index_put_(paddle.zeros([1]), (paddle.to_tensor([-2]),), paddle.to_tensor([1.0]))

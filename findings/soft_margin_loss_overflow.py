@@ -1,0 +1,13 @@
+"""soft_margin_loss is infinite from a margin of -89 in float32.
+
+Severity: special
+Class: trivial
+Line: none, because Torch overflows in the same way.
+Source: the documented log(1 + exp(-label * x)) is 100 here.
+"""
+
+import numpy as np
+import paddle
+import paddle.nn.functional as F
+
+np.testing.assert_allclose(F.soft_margin_loss(paddle.to_tensor([-100.0]), paddle.ones([1])), 100, rtol=1e-5)

@@ -1,0 +1,12 @@
+"""unique counts a NaN zero times.
+
+Severity: special
+Reported: 73692
+Line: none, because special inputs give unique no NaN yet.
+Source: the counts are documented as how often each value occurs, so they add up to the number of elements.
+"""
+
+import numpy as np
+import paddle
+
+np.testing.assert_array_equal(paddle.unique(paddle.to_tensor([1.0, np.nan]), return_counts=True)[1], [1, 1])
