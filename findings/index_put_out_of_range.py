@@ -9,5 +9,7 @@ Source: NumPy raises IndexError.
 import numpy as np
 import paddle
 
+paddle.disable_signal_handler()  # It can hang once the heap is corrupt.
+
 with np.testing.assert_raises((ValueError, IndexError, RuntimeError)):
     paddle.index_put_(paddle.zeros([1]), (paddle.to_tensor([-2]),), paddle.to_tensor([1.0]))

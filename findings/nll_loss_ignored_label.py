@@ -9,6 +9,8 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 
+paddle.disable_signal_handler()  # It can hang once the heap is corrupt.
+
 # There are enough labels for the writes to leave the heap.
 label = paddle.full([8, 512, 512], -100, "int64")
 np.testing.assert_array_equal(F.nll_loss(paddle.ones([8, 1, 512, 512]), label, reduction="sum"), 0)

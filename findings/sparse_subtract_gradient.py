@@ -8,6 +8,8 @@ Source: each element of y gets minus the gradient at its own place. It gets the 
 import numpy as np
 import paddle
 
+paddle.disable_signal_handler()  # It can hang once the heap is corrupt.
+
 x = paddle.arange(1.0, 10).reshape([3, 3]).to_sparse_coo(2)
 y = paddle.eye(3).to_sparse_coo(2)
 x.stop_gradient = y.stop_gradient = False

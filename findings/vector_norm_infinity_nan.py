@@ -1,7 +1,7 @@
 """The infinity norm drops a NaN.
 
 Severity: special
-Line: paddle.linalg.vector_norm(Tensor([8, 8],"float32"), math.inf, 0)
+Line: paddle.linalg.vector_norm(Tensor([32, 32],"float32"), math.inf, 0)
 Options: --inputs special
 Source: it is documented as max(abs(x)), and paddle.max gives NaN for the same values.
 """
