@@ -32,9 +32,11 @@ from apitest.catalog.kit.signals import Refused, Unjudged, refuse_if
 from apitest.catalog.kit.sizes import broadcast, broadcast_numel, numel
 from apitest.catalog.kit.statistics import ENOUGH, follows, happens, normal_cdf, samples, uniform_cdf
 from apitest.catalog.kit.trial import Trial
+from apitest.catalog.kit.waivers import OTHER_C_OP, float_attributes, waive
 
 __all__ = [
     "ENOUGH",
+    "OTHER_C_OP",
     "UNSPECIFIED",
     "Args",
     "Domain",
@@ -59,6 +61,7 @@ __all__ = [
     "dtype_named",
     "each_element",
     "each_matrix",
+    "float_attributes",
     "floating",
     "follows",
     "happens",
@@ -81,5 +84,6 @@ __all__ = [
     "torch",
     "uniform_cdf",
     "usually",
+    "waive",
     "well_conditioned",
 ]

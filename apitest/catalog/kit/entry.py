@@ -31,10 +31,11 @@ UNSPECIFIED: Any = _Unspecified()
 
 @dataclass(frozen=True)
 class Entry:
-    """Every field after `conditions` is a keyword of `reference` and `same`.
+    """The fields from `together` to `unshared` are keywords of `reference` and `same`.
 
     `exact`, `no_grad` and `overruns` may be given as functions of the arguments, whose tensors are then `TensorSpec`s.
     `writes_if` is such a function, for an API that `writes` only in some calls.
+    `no_grad`, `held_as_float32` and `unshared` are waivers, which state their reason with `waive`.
     """
 
     api: str
@@ -86,6 +87,8 @@ class Entry:
     unshared: tuple[str, ...] = ()
     # Whether it is `_C_ops.x` by sharing, so that its parameters and results are only presumed.
     presumed: bool = False
+    # Why each waiver is there, by option and then by name.
+    reasons: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @cached_property
     def signature(self) -> Signature:

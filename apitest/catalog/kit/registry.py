@@ -10,14 +10,15 @@ from functools import wraps
 from operator import attrgetter
 from typing import Any, TypeVar
 
+from apitest.catalog.kit import waivers
 from apitest.catalog.kit.entry import CUSTOM, Entry
 from apitest.catalog.kit.lazy import torch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ENTRIES: dict[str, Entry] = {}
-_OPTIONS = frozenset(each.name for each in fields(Entry)) - {"api", "function", "domains", "conditions", "presumed"}
-_NAME_LISTS = ("no_grad", "writes", "held_as_float32", "unshared")
+_DERIVED = frozenset({"api", "function", "domains", "conditions", "presumed", "reasons"})
+_OPTIONS = frozenset(each.name for each in fields(Entry)) - _DERIVED
 _CONDITIONAL = ("exact", "no_grad", "overruns")
 _METHOD, _C_OP = "paddle.Tensor.", "paddle._C_ops."
 _HOMES = ("paddle.", "paddle.linalg.", "paddle.nn.functional.", "paddle.signal.")
@@ -34,7 +35,11 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
     writes_if = options.pop("writes_if", None)
     domains |= {name: value for name, value in options.items() if name not in _OPTIONS}
     settings = {name: value for name, value in options.items() if name in _OPTIONS}
-    settings |= {name: (settings[name],) for name in _NAME_LISTS if isinstance(settings.get(name), str)}
+    if isinstance(settings.get("writes"), str):
+        settings["writes"] = (settings["writes"],)
+    reasons = {}
+    for option in settings.keys() & waivers.OPTIONS:
+        settings[option], reasons[option] = waivers.unpacked(settings[option])
     conditions = {name: settings.pop(name) for name in _CONDITIONAL if callable(settings.get(name))}
     if writes_if:
         conditions["writes"] = lambda specs: settings["writes"] if writes_if(specs) else ()
@@ -44,7 +49,7 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
             api = name if name.startswith("paddle.") else f"paddle.{name}"
             if api in ENTRIES and api not in _replaceable:
                 raise ValueError(f"{api} is already entered, by {ENTRIES[api].function.__module__}")
-            ENTRIES[api] = Entry(api, function, domains, conditions, **settings)
+            ENTRIES[api] = Entry(api, function, domains, conditions, reasons=reasons, **settings)
         return function
 
     return enter
