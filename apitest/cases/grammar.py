@@ -33,6 +33,8 @@ _CONSTANTS = {
     "math.nan": math.nan,
     ".": 0.0,  # some traces drop a leading zero, so 0.5 is `.5` and `0.` is `.`
 }
+# Other names for a tensor's dtype, as NumPy takes them.
+_DTYPE_SPELLINGS = {"int": "int64"}
 _END = ""
 
 
@@ -270,7 +272,8 @@ class _Parser:
         shape = self.dimensions()
         self.expect(",")
         quoted = self.take()
-        if quoted[:1] not in ('"', "'") or quoted[1:-1] not in ITEM_BYTES:
+        dtype = _DTYPE_SPELLINGS.get(quoted[1:-1], quoted[1:-1])
+        if quoted[:1] not in ('"', "'") or dtype not in ITEM_BYTES:
             self.unexpected('a dtype in quotes, such as "float32"', back=1)
         self.separator(")")
         place = strides = None
@@ -292,4 +295,4 @@ class _Parser:
             self.separator(")")
         if not contiguous and strides is None:
             self.fail("is_contiguous=False needs strides=[...]", back=1)
-        return TensorSpec(shape, quoted[1:-1], place, strides)
+        return TensorSpec(shape, dtype, place, strides)

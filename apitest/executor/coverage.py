@@ -13,21 +13,37 @@ from apitest.catalog import Entry
 from apitest.core.errors import UsageError
 from apitest.executor.checker import preload
 
-_PUBLIC = (
-    *("", ".Tensor", ".nn.functional", ".linalg", ".fft", ".signal", ".vision.ops", ".geometric"),
-    *(".incubate.nn.functional", ".sparse", ".sparse.nn.functional"),
-)
+# Public, though they declare no `__all__`.
+_PUBLIC = ("paddle.Tensor", "paddle.incubate.layers")
 
 
 def _operators() -> set[str]:
+    import inspect
+    import re
+
+    from apitest.catalog.kit.permitted import wants_an_entry
     from apitest.executor.sides.paddle import find, is_operator
 
+    def takes_tensors(api: str, function: object) -> bool:
+        if not inspect.isroutine(function):
+            return False
+        hints = {name: hint for name, hint in getattr(function, "__annotations__", {}).items() if name != "return"}
+        text = re.split(r"Returns:|Examples?:", function.__doc__ or "")[0]
+        # What is given the attributes of a parameter makes one, and so is a layer.
+        if any(name.endswith("_attr") for name in hints) or "Static Graph" in text:
+            return False
+        typed = "Tensor" in str(hints) or re.search(r"\w ?\([^()]*Tensor[^()]*\) ?:", text)
+        return bool(typed) or api.startswith("paddle.Tensor.") or is_operator(api, function)
+
+    modules = [name for name in sys.modules if re.fullmatch(r"paddle(\.[a-z]\w*)*", name)]
     found = set()
-    for namespace in (f"paddle{each}" for each in _PUBLIC):
+    for namespace in {*_PUBLIC, *(name for name in modules if getattr(find(name), "__all__", None))}:
         owner = find(namespace)
-        for api in (f"{namespace}.{name}" for name in getattr(owner, "__all__", None) or dir(owner)):
+        # A package also exports what it does not declare; a plain module only imports that.
+        names = dir(owner) if hasattr(owner, "__path__") or namespace in _PUBLIC else owner.__all__
+        for api in (f"{namespace}.{name}" for name in names):
             function = find(api)
-            if callable(function) and not catalog.refusal(api) and (catalog.lookup(api) or is_operator(api, function)):
+            if callable(function) and (catalog.lookup(api) or (wants_an_entry(api) and takes_tensors(api, function))):
                 found.add(api)
     return found
 

@@ -117,3 +117,8 @@ def test_a_refusal_names_the_column_and_the_cause(line, column, cause):
         parse(line)
     assert refusal.value.column == column
     assert cause in refusal.value.cause
+
+
+@pytest.mark.parametrize("tensor", ["Tensor([2, 4, 6], 'int')", 'Tensor([2, 4, 6],"int")'])
+def test_the_dtype_int_is_int64(tensor):
+    assert case_id(parse(f"paddle.abs({tensor})")) == case_id(parse('paddle.abs(Tensor([2, 4, 6],"int64"))'))

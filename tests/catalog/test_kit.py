@@ -13,6 +13,7 @@ from apitest import catalog
 from apitest.cases.grammar import parse
 from apitest.cases.model import Call, TensorSpec
 from apitest.catalog import kit
+from apitest.catalog.kit import registry
 from apitest.catalog.kit.entry import Entry
 from apitest.core.options import Options
 from apitest.executor.checker import Checker
@@ -165,3 +166,28 @@ def test_a_reference_without_a_half_kernel_is_computed_wider(monkeypatch):
 
 def test_a_size_rule_does_not_walk_a_huge_axis():
     assert catalog.output_bytes(parse('paddle.histogramdd(Tensor([2, 2147483649],"float64"), bins=5)')) > 2**64
+
+
+def test_another_name_follows_the_entry_that_a_plugin_replaces(monkeypatch):
+    assert catalog.lookup("paddle.special.expm1").function is catalog.lookup("paddle.expm1").function
+    monkeypatch.setitem(registry.ENTRIES, "paddle.expm1", Entry("paddle.expm1", abs))
+    assert registry.shared("paddle.special.expm1") == Entry("paddle.special.expm1", abs)
+
+
+@pytest.mark.parametrize(
+    ("given", "held", "reasons"),
+    [
+        ("x", ("x",), {}),
+        (True, True, {}),
+        (lambda args: args.y, True, {}),
+        (kit.waive(because="a"), True, {"*": "a"}),
+        (("x", kit.waive("y", because="a")), ("x", "y"), {"y": "a"}),
+        (kit.waive("x", when=lambda args: args.y, because="a"), ("x",), {"*": "a"}),
+        (kit.waive("x", when=lambda args: not args.y, because="a"), (), {"*": "a"}),
+    ],
+)
+def test_a_waiver_means_the_same_with_or_without_its_reason(monkeypatch, given, held, reasons):
+    monkeypatch.setattr(registry, "ENTRIES", {})
+    kit.reference("new", no_grad=given)(lambda x, y: x)
+    entry = registry.ENTRIES["paddle.new"].for_call(SimpleNamespace(y=True))
+    assert (entry.no_grad, entry.reasons["no_grad"]) == (held, reasons)

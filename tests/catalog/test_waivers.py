@@ -125,7 +125,7 @@ def with_gradient(call, parameter):
 def only_handed_back(case, result, item):
     """Paddle records nothing when it updates a buffer, so what was fed for the new value comes back as it is."""
     fed = [each for at, each in case.fed.items() if result.outputs[at].equal(result.changed[item.index])]
-    return bool(fed) and result.gradients[item.index].allclose(sum(fed), rtol=1e-2)
+    return bool(fed) and any(result.gradients[item.index].allclose(each, rtol=1e-2) for each in (*fed, sum(fed)))
 
 
 def held_as_float32(entries, name, calls):

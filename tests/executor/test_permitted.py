@@ -1,8 +1,12 @@
 """A line can call operators, and nothing else."""
 
+import sys
+from types import ModuleType
+
 import pytest
 
 from apitest import catalog
+from apitest.executor import coverage
 from tests.executor.judging import outcome_of
 
 X = 'Tensor([2],"float32")'
@@ -47,3 +51,43 @@ def test_the_plainest_cases_are_refused_by_name_alone():
     assert "operator modules" in catalog.refusal("paddle.os.system")
     assert "no tensor operator" in catalog.refusal("paddle.save")
     assert catalog.refusal("paddle.some_future_operator") is None
+
+
+@pytest.mark.parametrize(
+    "api",
+    [
+        "compat.seed",
+        "compat.enable_torch_proxy",
+        "nn.utils.weight_norm",
+        "nn.utils.spectral_norm",
+        "text.Imdb",
+        "metric.Accuracy",
+        "audio.save",
+        "vision.image_load",
+        "vision.transforms.functional.try_import",
+        "incubate.layers.tdm_child",
+        "incubate.layers.batch_fc",
+        "distributed.all_reduce",
+        "Tensor.set_tensor",
+    ],
+)
+def test_the_neighbours_of_an_entry_stay_refused(api):
+    assert catalog.refusal(f"paddle.{api}")
+
+
+def test_an_operator_without_an_entry_is_found_in_any_public_module(monkeypatch):
+    outcome_of(f"paddle.abs({X})")  # loads Paddle
+
+    def novel(x: "Tensor"): ...  # noqa: F821
+
+    module = ModuleType("paddle.novelties")
+    vars(module).update(novel=novel, save_novel=novel, version=lambda: 1, __all__=["novel", "save_novel", "version"])
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setattr("paddle.novelties", module, raising=False)
+    found = coverage._operators()
+    assert {api for api in found if "novelties" in api} == {"paddle.novelties.novel"}
+    assert catalog.refusal("paddle.novelties.novel")
+    for home in ("compat", "special", "incubate.layers", "nn.utils", "text", "metric", "audio", "vision", "Tensor"):
+        apis = [api for api in found if api.startswith(f"paddle.{home}.")]
+        assert apis
+        assert [api for api in apis if not catalog.lookup(api)] == []

@@ -27,7 +27,7 @@ from apitest.catalog.kit.draw import Domain, Draw
 from apitest.catalog.kit.dtypes import dtype_named, floating, inexact, promote
 from apitest.catalog.kit.entry import UNSPECIFIED, Args
 from apitest.catalog.kit.lazy import F, Tensor, torch
-from apitest.catalog.kit.registry import custom_operator, reference, same
+from apitest.catalog.kit.registry import custom_operator, other_name, reference, same
 from apitest.catalog.kit.signals import Refused, Unjudged, refuse_if
 from apitest.catalog.kit.sizes import broadcast, broadcast_numel, numel
 from apitest.catalog.kit.statistics import ENOUGH, follows, happens, normal_cdf, samples, uniform_cdf
@@ -72,6 +72,7 @@ __all__ = [
     "normal_cdf",
     "numel",
     "one_of",
+    "other_name",
     "positive",
     "positive_definite",
     "probabilities",

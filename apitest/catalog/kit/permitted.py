@@ -27,6 +27,15 @@ _EFFECTS = re.compile(
     r"|^(ap|c|p|mp|partial|all|set|get)_"
     r"|^(broadcast|reduce|reduce_scatter|data|batch|grad|set|coalesce_tensor|shard_tensor)_?$"
 )
+# Where a function that takes tensors is still no operator. All the rest of Paddle should have entries.
+_NO_OPERATORS = re.compile(
+    r"\.(amp|asp|autograd|base|cc|cuda|device|distributed|distribution|framework|hub|inference|io|jit|onnx|optimizer"
+    r"|profiler|static|xpu)\.|^paddle\.utils\.|^paddle\.audio\.\w+$"
+    # These take arrays, layers or decoders, or hand out a tensor's own memory or gradient.
+    r"|\.from_numpy$"
+    r"|^paddle\.nn\.(utils\.)?((remove_)?weight_norm|spectral_norm|dynamic_decode)$"
+    r"|^paddle\.Tensor\.(\w*grad\w*|\w*rows|data_ptr|value|create_tensor|reconstruct_from_|is_dist)$"
+)
 
 
 def why_never(api: str) -> str | None:
@@ -43,3 +52,9 @@ def why_never(api: str) -> str | None:
 
 def defines_operators(module: str) -> bool:
     return bool(_DEFINING.fullmatch(module))
+
+
+def wants_an_entry(api: str) -> bool:
+    """Whether a public function of this name that takes tensors is an operator. It permits nothing."""
+    name = api.rpartition(".")[2]
+    return not (name.startswith("_") or _EFFECTS.search(name) or _NO_OPERATORS.search(api))

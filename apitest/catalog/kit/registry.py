@@ -17,6 +17,7 @@ from apitest.catalog.kit.lazy import torch
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ENTRIES: dict[str, Entry] = {}
+_OTHER_NAMES: dict[str, str] = {}
 _DERIVED = frozenset({"api", "function", "domains", "conditions", "presumed", "reasons"})
 _OPTIONS = frozenset(each.name for each in fields(Entry)) - _DERIVED
 _CONDITIONAL = ("exact", "no_grad", "overruns")
@@ -45,8 +46,7 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
         conditions["writes"] = lambda specs: settings["writes"] if writes_if(specs) else ()
 
     def enter(function: Function) -> Function:
-        for name in apis:
-            api = name if name.startswith("paddle.") else f"paddle.{name}"
+        for api in map(_full, apis):
             if api in ENTRIES and api not in _replaceable:
                 raise ValueError(f"{api} is already entered, by {ENTRIES[api].function.__module__}")
             ENTRIES[api] = Entry(api, function, domains, conditions, reasons=reasons, **settings)
@@ -79,6 +79,16 @@ def same(*apis: str, twin: str | None = None, takes: tuple[str, ...] = ("x",), *
         reference(api, **options)(function)
 
 
+def other_name(*apis: str, of: str) -> None:
+    """Enters further names of one function. They follow its entry, wherever that is written or replaced."""
+    for api in apis:
+        _OTHER_NAMES[_full(api)] = _full(of)
+
+
+def _full(name: str) -> str:
+    return name if name.startswith("paddle.") else f"paddle.{name}"
+
+
 def _forward(name: str, takes: tuple[str, ...]) -> Callable[..., Any]:
     find = attrgetter(name)
 
@@ -101,6 +111,8 @@ def replacing() -> Iterator[None]:
 
 def shared(api: str) -> Entry | None:
     """The entry of an API that has none of its own."""
+    if entry := ENTRIES.get(_OTHER_NAMES.get(api, "")):
+        return replace(entry, api=api)
     home, _, name = api.rpartition(".")
     home += "."
     form = {_METHOD: "method", _C_OP: "c_op"}.get(home)
