@@ -10,14 +10,16 @@ from functools import wraps
 from operator import attrgetter
 from typing import Any, TypeVar
 
+from apitest.catalog.kit import waivers
 from apitest.catalog.kit.entry import CUSTOM, Entry
 from apitest.catalog.kit.lazy import torch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ENTRIES: dict[str, Entry] = {}
-_OPTIONS = frozenset(each.name for each in fields(Entry)) - {"api", "function", "domains", "conditions", "presumed"}
-_NAME_LISTS = ("no_grad", "writes", "held_as_float32", "unshared")
+_OTHER_NAMES: dict[str, str] = {}
+_DERIVED = frozenset({"api", "function", "domains", "conditions", "presumed", "reasons"})
+_OPTIONS = frozenset(each.name for each in fields(Entry)) - _DERIVED
 _CONDITIONAL = ("exact", "no_grad", "overruns", "view", "not_derivative")
 _METHOD, _C_OP = "paddle.Tensor.", "paddle._C_ops."
 _HOMES = ("paddle.", "paddle.linalg.", "paddle.nn.functional.", "paddle.signal.")
@@ -34,17 +36,20 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
     writes_if = options.pop("writes_if", None)
     domains |= {name: value for name, value in options.items() if name not in _OPTIONS}
     settings = {name: value for name, value in options.items() if name in _OPTIONS}
-    settings |= {name: (settings[name],) for name in _NAME_LISTS if isinstance(settings.get(name), str)}
+    if isinstance(settings.get("writes"), str):
+        settings["writes"] = (settings["writes"],)
+    reasons = {}
+    for option in settings.keys() & waivers.OPTIONS:
+        settings[option], reasons[option] = waivers.unpacked(settings[option])
     conditions = {name: settings.pop(name) for name in _CONDITIONAL if callable(settings.get(name))}
     if writes_if:
         conditions["writes"] = lambda specs: settings["writes"] if writes_if(specs) else ()
 
     def enter(function: Function) -> Function:
-        for name in apis:
-            api = name if name.startswith("paddle.") else f"paddle.{name}"
+        for api in map(_full, apis):
             if api in ENTRIES and api not in _replaceable:
                 raise ValueError(f"{api} is already entered, by {ENTRIES[api].function.__module__}")
-            ENTRIES[api] = Entry(api, function, domains, conditions, **settings)
+            ENTRIES[api] = Entry(api, function, domains, conditions, reasons=reasons, **settings)
         return function
 
     return enter
@@ -74,6 +79,16 @@ def same(*apis: str, twin: str | None = None, takes: tuple[str, ...] = ("x",), *
         reference(api, **options)(function)
 
 
+def other_name(*apis: str, of: str) -> None:
+    """Enters further names of one function. They follow its entry, wherever that is written or replaced."""
+    for api in apis:
+        _OTHER_NAMES[_full(api)] = _full(of)
+
+
+def _full(name: str) -> str:
+    return name if name.startswith("paddle.") else f"paddle.{name}"
+
+
 def _forward(name: str, takes: tuple[str, ...]) -> Callable[..., Any]:
     find = attrgetter(name)
 
@@ -96,6 +111,8 @@ def replacing() -> Iterator[None]:
 
 def shared(api: str) -> Entry | None:
     """The entry of an API that has none of its own."""
+    if entry := ENTRIES.get(_OTHER_NAMES.get(api, "")):
+        return replace(entry, api=api)
     home, _, name = api.rpartition(".")
     home += "."
     form = {_METHOD: "method", _C_OP: "c_op"}.get(home)
