@@ -21,6 +21,12 @@ from apitest.catalog.kit import (
     sparse,
     torch,
 )
+from apitest.catalog.nn.rules import (
+    FLOATS,
+    floats,
+    requiring,
+    typed,
+)
 
 # Wider queries and keys would put all the weight on one key.
 _MODERATE = between(-2, 2)
@@ -36,8 +42,8 @@ def attended(
 ) -> Tensor:
     """All are [..., heads, length, features]. Neighbouring query heads may share one head of key and value."""
     heads, shared = query.shape[-3], key.shape[-3]
-    if heads != shared and shared:
-        refuse_if(heads % shared != 0, "the query heads must be a multiple of the key heads")
+    if heads != shared:
+        refuse_if(not shared or heads % shared, "the query heads must be a multiple of the key heads")
         key, value = (each.repeat_interleave(heads // shared, -3) for each in (key, value))
     scores = query * (max(query.shape[-1], 1) ** -0.5 if scale is None else scale) @ key.mT
     if bias is not None:
@@ -82,6 +88,12 @@ _HEADS_LAST: dict[str, Any] = {
     "query": _MODERATE,
     "key": _MODERATE,
     "value": anything,
+    "together": requiring(
+        query=floats("*N _ _ D"),
+        key=floats("*N K H D"),
+        value=floats("*N K H _"),
+        attn_mask=typed("*", "bool", *FLOATS),
+    ),
     "terms": lambda args: args.key.shape[-1] + args.key.shape[-3],
     "size": _scores_size,
 }
@@ -106,8 +118,7 @@ def scaled_dot_product_attention(
     scale: float | None = None,
     enable_gqa: bool = True,
 ) -> Tensor:
-    refuse_if(query.ndim not in (3, 4) or not query.ndim == key.ndim == value.ndim, "all must have 3 or 4 dimensions")
-    refuse_if(key.shape[:-1] != value.shape[:-1], "key and value must have one batch, length and number of heads")
+    refuse_if(query.ndim > 4, "all must have 3 or 4 dimensions")
     refuse_if(not enable_gqa and query.shape[-2] != key.shape[-2], "shared heads need enable_gqa")
     _without_dropout(dropout_p, training)
     query, key, value = _heads_first(query, key, value)
@@ -208,7 +219,9 @@ def flashmask_attention(
     return [out, *extras] if extras else out
 
 
+_BY_HEAD = {"query": floats("N _ L D"), "key": floats("N H K D"), "value": floats("N H K _")}
 _HEADS_FIRST: dict[str, Any] = _HEADS_LAST | {
+    "together": requiring(**_BY_HEAD),
     "terms": lambda args: sum(args.key.shape[-2:]),
     "size": lambda args: 4 * math.prod(args.query.shape[:-1]) * args.key.shape[-2],
 }
@@ -279,7 +292,9 @@ _SPARSE: dict[str, Any] = _HEADS_FIRST | {
 _MASKS = ("key_padding_mask", "attn_mask")
 
 
-@reference("nn.functional.sparse_attention", together=_compressed_rows, no_grad=_MASKS, **_SPARSE)
+@reference(
+    "nn.functional.sparse_attention", no_grad=_MASKS, **_SPARSE | {"together": requiring(_compressed_rows, **_BY_HEAD)}
+)
 def sparse_attention(
     query: Tensor,
     key: Tensor,

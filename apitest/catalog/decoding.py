@@ -23,6 +23,11 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
+from apitest.catalog.nn.rules import (
+    floats,
+    requiring,
+    typed,
+)
 
 _HOME = "incubate.nn.functional."
 
@@ -50,6 +55,9 @@ def _from_the_nucleus(trial: Trial) -> None:
     judge=_from_the_nucleus,
     random=True,
     no_grad=True,
+    together=requiring(
+        x=floats("N _"), ps=floats("N|N 1"), threshold=floats("N|N 1"), topp_seed=typed("N|N 1", "int64")
+    ),
 )
 def top_p_sampling(
     x: Tensor,
@@ -61,7 +69,7 @@ def top_p_sampling(
     mode: str = "truncated",
     return_top: bool = False,
 ) -> tuple[Any, ...]:
-    refuse_if(x.ndim != 2 or ps.numel() != len(x), "there must be one p for each row of a matrix")
+    refuse_if(not x.shape[1], "there must be a token")
     scores, order = x.sort(1, descending=True)
     totals = scores.cumsum(1, dtype=torch.float64)
     chosen = (totals < torch.rand_like(totals[:, :1]) * ps.reshape(-1, 1)).sum(1, keepdim=True)

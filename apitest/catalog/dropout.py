@@ -21,6 +21,11 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
+from apitest.catalog.nn.rules import (
+    floats,
+    promoted,
+    requiring,
+)
 from apitest.catalog.sampling import thinned
 
 # The value that SELU tends to, which alpha dropout puts in place of an element.
@@ -96,6 +101,7 @@ def _zeroing(axes_of: Axes) -> dict[str, Any]:
     # A zero that was kept could not be told from one that was dropped.
     return {
         "x": nonzero,
+        "together": requiring(x=floats(), p=promoted("|1")),
         # With these, 1 / (1 - p) is exact in the dtype of p, which may be narrower than that of x.
         "p": one_of(0.5, 0.75, 0.875),
         "judge": _masked(axes_of, apply, lambda args, out: out != 0),
@@ -130,6 +136,7 @@ def dropout(
     refuse_if(not 0 <= p <= 1, "p must be from 0 to 1")
     refuse_if(mode not in ("upscale_in_train", "downscale_in_infer"), f"{mode!r} is no mode")
     axes = _given_axes(axis)
+    # Convention: Paddle's source names this pair as not supported; the docstring is silent.
     refuse_if(inplace and axes is not None, "dropout along axes is not done in place")
     if training:
         refuse_if(any(not 0 <= each < x.ndim for each in axes or ()), "an axis is out of range")
@@ -176,7 +183,8 @@ def _saturating(axes: list[int] | None) -> dict[str, Any]:
         return torch.where((values - _SATURATION).abs() < 0.5, -values, values)
 
     judge = _masked(lambda args: axes, lambda args, kept: _saturated(args.x, kept, args.p), read)
-    return {"x": apart, "judge": judge, "random": True, "terms": _terms, "exact": _is_identity}
+    rules = requiring(x=floats())
+    return {"x": apart, "together": rules, "judge": judge, "random": True, "terms": _terms, "exact": _is_identity}
 
 
 @reference("nn.functional.alpha_dropout", **_saturating(None))

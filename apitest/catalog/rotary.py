@@ -3,6 +3,12 @@
 from __future__ import annotations
 
 from apitest.catalog.kit import Args, Draw, Tensor, Unjudged, below, reference, refuse_if, torch
+from apitest.catalog.nn.rules import (
+    floats,
+    promoted,
+    requiring,
+    typed,
+)
 
 
 def _rotation(draw: Draw) -> dict[str, Tensor]:
@@ -24,7 +30,15 @@ def _positions(args: Args) -> int:
 
 @reference(
     "incubate.nn.functional.fused_rotary_position_embedding",
-    together=_rotation,
+    together=requiring(
+        _rotation,
+        q=floats("A B _ D"),
+        k=floats("A B _ D"),
+        v=floats("A B _ D"),
+        sin=promoted("*T D"),
+        cos=promoted("*T D"),
+        position_ids=typed(lambda a: "B A" if a.time_major else "A B", "int64"),
+    ),
     position_ids=below(_positions),
     no_grad=("sin", "cos"),
     # An angle that is computed is rounded at the size of its position.
@@ -41,7 +55,7 @@ def fused_rotary_position_embedding(
     time_major: bool = False,
     rotary_emb_base: float = 10000.0,
 ) -> tuple[Tensor | None, ...]:
-    refuse_if(q.ndim != 4 or q.shape[3] % 2 != 0, "q must have four dimensions, the last of them even")
+    refuse_if(q.shape[3] % 2, "q must end in an even size")
     length, width = q.shape[not time_major], q.shape[3]
     wide = torch.promote_types(q.dtype, torch.float32)
     if sin is None or cos is None:
@@ -49,7 +63,7 @@ def fused_rotary_position_embedding(
         rates = rotary_emb_base ** -(torch.arange(0, width, 2, dtype=wide, device=q.device) / width)
         angle = _paired(torch.arange(length, device=q.device)[:, None] * rates, True)
         sin, cos = angle.sin(), angle.cos()
-    refuse_if(sin.shape != cos.shape or sin.shape[-1] != width, "sin and cos do not fit q")
+    refuse_if(sin.ndim not in (2, 4), "sin and cos must have two dimensions or four")
     if sin.ndim == 4 and (sin.shape[0], sin.shape[2]) != (1, 1):
         raise Unjudged("only one table of angles for all batches and heads is documented")
     tables = torch.stack([sin, cos]).to(wide).flatten(1, -2)

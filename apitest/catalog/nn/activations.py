@@ -22,6 +22,10 @@ from apitest.catalog.kit import (
     torch,
     uniform_cdf,
 )
+from apitest.catalog.nn.rules import (
+    floats,
+    requiring,
+)
 
 
 def _off(kinks: Callable[[Args], Sequence[float]]) -> Domain:
@@ -48,6 +52,7 @@ def _along_axis(args: Args) -> int:
     return args.x.shape[args.axis] if args.x.ndim else 1
 
 
+_REAL = requiring(x=floats())
 _OFF_ZERO = _off(lambda a: (0,))
 _OFF_THRESHOLD = _off(lambda a: (-a.threshold, a.threshold))
 
@@ -59,7 +64,7 @@ same("nn.functional.softsign", "nn.functional.tanhshrink", elementwise=True)
 same("nn.functional.mish", x=_far_out, elementwise=True, unshared="c_op")
 
 
-@reference("nn.functional.hardswish", x=_off(lambda a: (-3, 3)), elementwise=True)
+@reference("nn.functional.hardswish", x=_off(lambda a: (-3, 3)), elementwise=True, together=_REAL)
 def hardswish(x: Tensor) -> Tensor:
     # Torch's CUDA kernel holds 1/6 as a float32, which is 4e-8 off in float64.
     return x * (F.relu6(x + 3) / 6) if x.is_cuda and x.dtype == torch.float64 else F.hardswish(x)
@@ -93,6 +98,7 @@ def elu(x: Tensor, alpha: float = 1.0) -> Tensor:
 
 @reference("nn.functional.elu_", x=_OFF_ZERO, elementwise=True, held_as_float32="alpha")
 def elu_(x: Tensor, alpha: float = 1.0) -> Tensor:
+    # Convention: the gradient is read off the output, which a negative alpha makes ambiguous; Torch refuses it too.
     refuse_if(alpha < 0, "in place, alpha must not be negative")
     return F.elu(x, alpha)
 
@@ -127,6 +133,7 @@ def hardtanh(x: Tensor, min: float = -1.0, max: float = 1.0) -> Tensor:
     held_as_float32=("slope", "offset"),
 )
 def hardsigmoid(x: Tensor, slope: float = 0.1666667, offset: float = 0.5) -> Tensor:
+    # Convention: the line is cut at 0 and 1, as in the cited paper; the docstring's -3 and 3 fit only the defaults.
     return (x * slope + offset).clamp(0, 1)
 
 
@@ -137,6 +144,7 @@ def hardshrink(x: Tensor, threshold: float = 0.5) -> Tensor:
 
 @reference("nn.functional.softshrink", x=_OFF_THRESHOLD, elementwise=True, held_as_float32="threshold")
 def softshrink(x: Tensor, threshold: float = 0.5) -> Tensor:
+    refuse_if(threshold < 0, "the threshold must not be negative")
     return F.softshrink(x, threshold)
 
 
@@ -152,9 +160,8 @@ def softplus(x: Tensor, beta: float = 1, threshold: float = 20) -> Tensor:
     return F.softplus(x, beta, threshold)
 
 
-@reference("nn.functional.prelu", terms=1, unshared="c_op")
+@reference("nn.functional.prelu", terms=1, unshared="c_op", together=requiring(x=floats(), weight=floats("|_")))
 def prelu(x: Tensor, weight: Tensor, data_format: str = "NCHW") -> Tensor:
-    refuse_if(weight.ndim > 1, "weight has at most one dimension")
     if weight.numel() == 1 or data_format[1] == "C":
         return F.prelu(x, weight)
     return F.prelu(x.movedim(-1, 1), weight).movedim(1, -1)
@@ -271,20 +278,22 @@ def gumbel_softmax(x: Tensor, temperature: float = 1.0, hard: bool = False, axis
     return F.gumbel_softmax(x, temperature, hard and x.numel() > 0, dim=axis)
 
 
-@reference("nn.functional.glu", terms=1)
+@reference("nn.functional.glu", terms=1, together=_REAL)
 def glu(x: Tensor, axis: int = -1) -> Tensor:
     return F.glu(x, axis)
 
 
-@reference("nn.functional.swiglu", terms=1)
+@reference("nn.functional.swiglu", terms=1, together=requiring(x=floats("*S"), y=floats("*S")))
 def swiglu(x: Tensor, y: Tensor | None = None) -> Tensor:
     if y is None:
+        refuse_if(not x.ndim or x.shape[-1] % 2, "x must end in an even size")
         x, y = x.unflatten(-1, (2, x.size(-1) // 2)).unbind(-2)
-    refuse_if(x.shape != y.shape, "x and y must have one shape")
     return F.silu(x) * y
 
 
-@reference("nn.functional.maxout", exact=True)
+@reference("nn.functional.maxout", exact=True, together=requiring(x=floats("N C H W")))
 def maxout(x: Tensor, groups: int, axis: int = 1) -> Tensor:
-    refuse_if(x.ndim != 4 or axis not in (1, 3, -1) or groups < 1, "x must be 4-D, with its channels on axis 1 or 3")
+    refuse_if(axis not in (1, 3, -1), "the channels must be on axis 1 or 3")
+    # Convention: a group has two members or more, as MaxOutInferMeta demands; the docstring only asks for a factor.
+    refuse_if(groups < 2 or x.shape[axis] % groups, "groups must be over 1, and divide the channels")
     return x.unflatten(axis, (x.shape[axis] // groups, groups)).max(axis % 4 + 1).values

@@ -6,15 +6,25 @@ import math
 from typing import Any
 
 from apitest.catalog.kit import Args, F, Tensor, Trial, Unjudged, numel, reference, refuse_if, torch
+from apitest.catalog.nn.rules import (
+    SIZES,
+    floats,
+    requiring,
+)
 from apitest.catalog.nn.windows import extent, from_channels_first, per_axis, planes, require_rank, to_channels_first
 
 # Along one axis, where each window starts and where it ends.
 _Bounds = tuple[list[int], list[int]]
+_TRIED = 200
+
+
+_POOLED = requiring(x=floats(), output_size=SIZES)
 
 
 def _sizes(x: Any, output_size: Any, data_format: str | None = None) -> list[int]:
     given = extent(x, data_format)
     wanted = per_axis(output_size, len(given))
+    refuse_if(any(each is not None and each < 0 for each in wanted), "an output size must not be negative")
     return [size if each is None else each for size, each in zip(given, wanted, strict=True)]
 
 
@@ -32,33 +42,40 @@ def _no_windows(x: Tensor, sizes: list[int]) -> Tensor:
 def adaptive_average(x: Tensor, output_size: Any, data_format: str | None) -> Tensor:
     x, sizes = to_channels_first(x, data_format), _sizes(x, output_size, data_format)
     pool: Any = (F.adaptive_avg_pool1d, F.adaptive_avg_pool2d, F.adaptive_avg_pool3d)[len(sizes) - 1]
-    return from_channels_first(pool(x, sizes) if x.numel() else _no_windows(x, sizes), data_format)
+    return from_channels_first(pool(x, sizes) if x.numel() and all(sizes) else _no_windows(x, sizes), data_format)
 
 
 def _enter_adaptive(rank: int, layout: str) -> None:
-    @reference(f"nn.functional.adaptive_avg_pool{rank}d", *["adaptive_avg_pool1d"] * (rank == 1), size=_size)
+    @reference(
+        f"nn.functional.adaptive_avg_pool{rank}d", *["adaptive_avg_pool1d"] * (rank == 1), size=_size, together=_POOLED
+    )
     def adaptive_avg_pool(x: Tensor, output_size: int | list[int | None], data_format: str = layout) -> Tensor:
         require_rank(x, rank)
         return adaptive_average(x, output_size, data_format if rank > 1 else None)
 
-    @reference(f"nn.functional.adaptive_max_pool{rank}d", exact=True, size=_size, overruns=True)
+    @reference(f"nn.functional.adaptive_max_pool{rank}d", exact=True, size=_size, overruns=True, together=_POOLED)
     def adaptive_max_pool(
         x: Tensor, output_size: int | list[int | None], return_mask: bool = False
     ) -> Tensor | tuple[Tensor, Tensor]:
         require_rank(x, rank)
         sizes = _sizes(x, output_size)
         pool = (F.adaptive_max_pool1d, F.adaptive_max_pool2d, F.adaptive_max_pool3d)[rank - 1]
-        out, places = pool(x, sizes, True) if x.numel() else (_no_windows(x, sizes),) * 2
+        out, places = pool(x, sizes, True) if x.numel() and all(sizes) else (_no_windows(x, sizes),) * 2
         return (out, places.int()) if return_mask else out
 
 
+def _overlapping_starts(size: int, count: int, kernel: int, u: float, slack: float = 0) -> list[int]:
+    """They are documented only by the paper, whose sequence this is. `slack` moves what lies on a whole number."""
+    alpha = (size - kernel) / max(count - 1, 1)
+    return [int((at + u) * alpha + slack) - int(u * alpha - slack) for at in range(count - 1)] + [size - kernel]
+
+
 def _fractional_bounds(size: int, count: int, kernel: int | None, u: float) -> _Bounds:
-    if kernel:  # overlapping windows are documented only by the paper, whose sequence this is
-        refuse_if(count + kernel - 1 > size, "the windows do not fit")
-        alpha = (size - kernel) / max(count - 1, 1)
-        starts = [int((at + u) * alpha) - int(u * alpha) for at in range(count - 1)] + [size - kernel]
-        return starts, [start + kernel for start in starts]
     refuse_if(not 0 < count <= size, "the output must not be empty, or larger than the input")
+    if kernel:
+        refuse_if(kernel < 0 or count + kernel - 1 > size, "the windows do not fit")
+        starts = _overlapping_starts(size, count, kernel, u)
+        return starts, [start + kernel for start in starts]
     edges = [*(int(size / count * (at + u)) - int(size / count * u) for at in range(count)), size]
     return edges[:-1], edges[1:]
 
@@ -76,28 +93,40 @@ def _maxima_within(x: Tensor, bounds: list[_Bounds], return_mask: bool) -> Tenso
     return (x, places) if return_mask else x
 
 
-def _observed_bounds(trial: Trial, axis: int) -> _Bounds:
+def _observed_bounds(trial: Trial, axis: int, u: float) -> _Bounds:
     """The largest of a rising ramp is a window's last place, and of a falling one its first."""
     sizes = trial.args.x.shape[2:]
     ramp = torch.arange(sizes[axis], dtype=torch.float32, device=trial.args.x.device)
     ramp = ramp.view(-1, *[1] * (len(sizes) - axis - 1)).expand(1, 1, *sizes)
-    found = trial.rerun(x=torch.cat([-ramp, ramp]))[0].movedim(axis + 2, 1).flatten(2)[..., 0].long()
+    found = trial.rerun(x=torch.cat([-ramp, ramp]), random_u=u)[0].movedim(axis + 2, 1).flatten(2)[..., 0].long()
     return (-found[0]).tolist(), (found[1] + 1).tolist()
 
 
-def _fractional_windows(trial: Trial) -> None:
-    """Disjoint windows may be any that the paper allows: they tile the axis, each of floor or ceil(alpha) places.
+def _drawn_u(trial: Trial) -> float:
+    """A `random_u` that gives what the subject returned without one. Each stretch of them gives one set of windows."""
+    for step in range(1, _TRIED + 1):
+        u = step * (math.sqrt(5) - 1) / 2 % 1  # spread evenly, however early the search ends
+        if torch.allclose(trial.rerun(random_u=u)[0], trial.outputs[0], 0, 0, equal_nan=True):
+            return u
+    raise Unjudged("no random_u was found that gives the windows that the subject drew")
 
-    The docstring's formula for them runs past the end of the input for most values of `random_u`.
-    """
+
+def _fractional_windows(trial: Trial) -> None:
     args = trial.args
-    if args.kernel_size or not numel(args.x):
+    if not numel(args.x):
         return trial.compare()
-    bounds = [_observed_bounds(trial, axis) for axis in range(args.x.ndim - 2)]
-    for size, (starts, ends) in zip(args.x.shape[2:], bounds, strict=True):
+    u, sizes = args.random_u or _drawn_u(trial), args.x.shape[2:]
+    bounds = [_observed_bounds(trial, axis, u) for axis in range(len(sizes))]
+    for size, kernel, (starts, ends) in zip(sizes, per_axis(args.kernel_size, len(sizes)), bounds, strict=True):
+        lengths = [end - start for start, end in zip(starts, ends, strict=True)]
+        if kernel:
+            least, most = (_overlapping_starts(size, len(ends), kernel, u, way * size * 2**-21) for way in (-1, 1))
+            placed = all(low <= start <= high for low, start, high in zip(least, starts, most, strict=True))
+            trial.require(placed and set(lengths) == {kernel}, "a window is not where random_u puts it")
+            continue
+        # Convention: any tiling that the cited paper allows is right; the docstring's formula can run past the input.
         trial.require([*starts, size] == [0, *ends], "the windows do not tile the input")
-        even = all(abs(end - start - size / len(ends)) < 1 for start, end in zip(starts, ends, strict=True))
-        trial.require(even, "a window is too long or too short")
+        trial.require(all(abs(each - size / len(ends)) < 1 for each in lengths), "a window is too long or too short")
     trial.against(lambda a: _maxima_within(a.x, bounds, a.return_mask))
 
 
@@ -109,6 +138,7 @@ def _enter_fractional(rank: int) -> None:
         held_as_float32="random_u",
         overruns=True,
         unshared="c_op",
+        together=_POOLED,
     )
     def fractional_max_pool(
         x: Tensor,
@@ -118,8 +148,7 @@ def _enter_fractional(rank: int) -> None:
         return_mask: bool = False,
     ) -> Tensor | tuple[Tensor, Tensor]:
         require_rank(x, rank)
-        if random_u is None:
-            raise Unjudged("without random_u the windows change from call to call")
+        random_u = 0.5 if random_u is None else random_u  # the judge finds the one that was drawn
         refuse_if(not 0 < random_u < 1, "random_u must lie between 0 and 1")
         axes = zip(x.shape[2:], _sizes(x, output_size), per_axis(kernel_size, rank), strict=True)
         return _maxima_within(x, [_fractional_bounds(*axis, random_u) for axis in axes], return_mask)

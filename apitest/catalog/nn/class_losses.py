@@ -28,6 +28,17 @@ from apitest.catalog.kit import (
     torch,
 )
 from apitest.catalog.nn.losses import WEIGHTS, reduced
+from apitest.catalog.nn.rules import (
+    FLOATS,
+    INTEGERS,
+    WIDE,
+    Together,
+    floats,
+    integers,
+    promoted,
+    requiring,
+    typed,
+)
 
 
 def _ignoring(draw: Draw, labels: Tensor) -> Tensor:
@@ -56,6 +67,28 @@ def _labels(of: str) -> Domain:
     return domain
 
 
+def _rows(of: str) -> Together:
+    """Hard labels are one number for each row, and soft ones are like the scores."""
+
+    def check(draw: Draw) -> dict[str, Any]:
+        specs = draw.specs
+        scores, label = getattr(specs, of), specs.label
+        shape = list(scores.shape)
+        refuse_if(not -len(shape) <= specs.axis < len(shape), "the axis is out of range")
+        smoothing = getattr(specs, "label_smoothing", 0)
+        if _is_soft(scores, label, specs.soft_label, smoothing):
+            refuse_if(label.shape != scores.shape, "soft labels must have the shape of the scores")
+            refuse_if(label.dtype != scores.dtype and not smoothing, "soft labels must have the dtype of the scores")
+            return {}
+        shape[specs.axis] = 1
+        kept = tuple(shape)
+        del shape[specs.axis]
+        refuse_if(label.shape not in (kept, tuple(shape)), "there must be one label for each row")
+        return {}
+
+    return requiring(check, **{of: floats()}, label=typed("*", *INTEGERS, *FLOATS), weight=promoted("_"))
+
+
 def _scores(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.anything(spec) if draw.args.use_softmax else distributions("axis")(draw, spec)
 
@@ -63,16 +96,12 @@ def _scores(draw: Draw, spec: TensorSpec) -> Tensor:
 def _picked(logs: Tensor, label: Tensor, axis: int, ignore_index: int) -> tuple[Tensor, Tensor, Tensor]:
     """The loss of hard labels, which keeps `axis`; their classes; and which of them count."""
     label = label.long() if label.ndim == logs.ndim else label.long().unsqueeze(axis)
-    wanted = list(logs.shape)
-    wanted[axis] = 1
-    refuse_if(list(label.shape) != wanted, "there must be one label for each row")
     counted = label != ignore_index
     classes = label * counted
     return torch.where(counted, -logs.gather(axis, classes), 0), classes, counted
 
 
 def _expected(logs: Tensor, label: Tensor, axis: int) -> Tensor:
-    refuse_if(label.shape != logs.shape, "soft labels must have the shape of the input")
     return -(label * logs).sum(axis, keepdim=True)
 
 
@@ -89,6 +118,7 @@ def _class_terms(scores: Tensor, axis: int, reduction: str | None) -> int:
     terms=lambda a: _class_terms(a.input, a.axis, a.reduction),
     held_as_float32="label_smoothing",
     unshared="c_op",
+    together=_rows("input"),
 )
 def cross_entropy(
     input: Tensor,
@@ -101,8 +131,8 @@ def cross_entropy(
     use_softmax: bool = True,
     label_smoothing: float = 0.0,
 ) -> Tensor:
-    refuse_if(not input.ndim, "input must have an axis of classes")
     refuse_if(soft_label and ignore_index > 0, "soft labels cannot be ignored")
+    refuse_if(not 0 <= label_smoothing <= 1, "label_smoothing must lie between 0 and 1")
     count = input.size(axis)
     refuse_if(not count and math.prod(input.movedim(axis, 0).shape[1:]) > 0, "a row must have a class")
     refuse_if(weight is not None and weight.shape != (count,), "there must be one weight for each class")
@@ -119,6 +149,7 @@ def cross_entropy(
             shares = shares if weight is None else shares.lerp(weight.mean(), label_smoothing) * counted
     loss = loss * shares
     if reduction == "mean":
+        # Convention: ignored rows are left out of the divisor, as in Torch; the docstring's formula divides by N.
         # In half precision, the sums would overflow where their ratio does not.
         wide = torch.promote_types(loss.dtype, torch.float32)
         total = shares.sum(dtype=wide)
@@ -132,6 +163,7 @@ def cross_entropy(
     no_grad="label",
     terms=lambda a: a.logits.shape[a.axis],
     takes_extremes=True,
+    together=_rows("logits"),
 )
 def softmax_with_cross_entropy(
     logits: Tensor,
@@ -143,6 +175,7 @@ def softmax_with_cross_entropy(
     axis: int = -1,
 ) -> Tensor | tuple[Tensor, Tensor]:
     refuse_if(label.ndim != logits.ndim, "label must have as many dimensions as logits")
+    refuse_if(not logits.shape[axis] and label.numel(), "a row must have a class")
     logs = logits.log_softmax(axis)
     loss = _expected(logs, label, axis) if soft_label else _picked(logs, label, axis, ignore_index)[0]
     return (loss, logs.detach().exp()) if return_softmax else loss
@@ -163,12 +196,12 @@ def _nll_labels(draw: Draw, spec: TensorSpec) -> Tensor:
     terms=lambda a: 1 if a.reduction == "none" else numel(a.label),
     overruns=lambda a: a.reduction != "none",
     unshared="c_op",
+    together=requiring(input=floats("N C *S"), label=typed("N *S", "int64"), weight=floats("C")),
 )
 def nll_loss(
     input: Tensor, label: Tensor, weight: Tensor | None = None, ignore_index: int = -100, reduction: str = "mean"
 ) -> Tensor:
-    refuse_if(input.ndim < 2 or not input.shape[1], "input must have classes on its second axis")
-    refuse_if(label.ndim != input.ndim - 1, "there must be one label for each row")
+    refuse_if(not input.shape[1], "there must be a class")
     loss = F.nll_loss(input, label, weight, ignore_index=ignore_index, reduction=reduction)
     if reduction == "mean" and (label == ignore_index).all():
         raise Unjudged("no label counts, and the mean of none may be 0 or NaN")
@@ -183,6 +216,7 @@ def nll_loss(
     terms=lambda a: _class_terms(a.logits, -1, a.reduction) + a.scale,
     held_as_float32=("margin1", "margin2", "margin3", "scale"),
     unshared="c_op",
+    together=requiring(logits=floats("N C"), label=integers("N|N 1")),
 )
 def margin_cross_entropy(
     logits: Tensor,
@@ -195,7 +229,7 @@ def margin_cross_entropy(
     return_softmax: bool = False,
     reduction: str | None = "mean",
 ) -> Tensor | tuple[Tensor, Tensor]:
-    refuse_if(logits.ndim != 2 or not logits.shape[1], "logits must be a matrix with a class or more")
+    refuse_if(not logits.shape[1], "there must be a class")
     wide, label = logits.to(torch.promote_types(logits.dtype, torch.float32)), label.long().reshape(len(logits), 1)
     target = (margin1 * wide.gather(1, label).acos() + margin2).cos() - margin3
     logs = (scale * wide.scatter(1, label, target)).log_softmax(1)
@@ -204,13 +238,16 @@ def margin_cross_entropy(
 
 
 @reference(
-    "nn.functional.dice_loss", input=probabilities, label=indices(into="input", along=-1), held_as_float32="epsilon"
+    "nn.functional.dice_loss",
+    input=probabilities,
+    label=indices(into="input", along=-1),
+    held_as_float32="epsilon",
+    together=requiring(input=typed("N *S C", *WIDE), label=integers("N *S 1")),
 )
 def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5) -> Tensor:
-    refuse_if(input.ndim < 2 or label.shape != (*input.shape[:-1], 1), "there must be one label for each row")
-    refuse_if(input.dtype.itemsize < 4, "input must be float32 or float64")
+    refuse_if(not input.shape[-1], "there must be a class")
     shared = input.gather(-1, label.long()).flatten(1).sum(1)
-    return (1 - 2 * shared / (input.flatten(1).sum(1) + math.prod(label.shape[1:]) + epsilon)).mean()
+    return (1 - (2 * shared + epsilon) / (input.flatten(1).sum(1) + math.prod(label.shape[1:]) + epsilon)).mean()
 
 
 @reference(
@@ -220,15 +257,15 @@ def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5) -> Tensor:
     weight=WEIGHTS,
     no_grad="weight",
     held_as_float32="margin",
+    together=requiring(input=floats("N C"), label=integers("N"), weight=promoted("C")),
 )
 def multi_margin_loss(
     input: Tensor, label: Tensor, p: int = 1, margin: float = 1.0, weight: Tensor | None = None, reduction: str = "mean"
 ) -> Tensor:
-    refuse_if(input.ndim != 2 or label.shape != input.shape[:1], "there must be one label for each row of a matrix")
-    refuse_if(weight is not None and weight.shape != input.shape[1:], "there must be one weight for each class")
+    refuse_if(p < 1 or not input.shape[1], "p must be positive, and there must be a class")
     label = label.long()[:, None]
     hinges = (margin - input.gather(1, label) + input).relu().scatter(1, label, 0)
-    # The weight rescales the loss, as its description says. The docstring's formula has it inside the power by a slip.
+    # Convention: the weight rescales the loss, as in Torch; the docstring's formula has it inside the power.
     return reduced((hinges**p if weight is None else hinges**p * weight[label]).mean(1), reduction)
 
 
@@ -240,10 +277,13 @@ def _label_lists(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 @reference(
-    "nn.functional.multi_label_margin_loss", label=_label_lists, size=lambda a: numel(a.input) * a.input.shape[1]
+    "nn.functional.multi_label_margin_loss",
+    label=_label_lists,
+    size=lambda a: numel(a.input) * a.input.shape[1],
+    together=requiring(input=floats("N C"), label=integers("N C")),
 )
 def multi_label_margin_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
-    refuse_if(input.ndim != 2, "input must be a matrix")
+    refuse_if(not input.shape[1], "there must be a class")
     return reduced(F.multilabel_margin_loss(input, label.long(), reduction="none"), reduction)
 
 
@@ -266,6 +306,14 @@ def _path_length(a: Args) -> int:
     terms=lambda a: a.input.shape[-1] * _path_length(a),
     size=lambda a: numel(a.input) * _path_length(a),
     unshared="c_op",
+    together=requiring(
+        input=floats("N D"),
+        label=typed("N 1|N", "int64"),
+        weight=floats("K D"),
+        bias=floats("K 1|K"),
+        path_table=typed("N L", "int64"),
+        path_code=typed("N L", "int64"),
+    ),
 )
 def hsigmoid_loss(
     input: Tensor,
@@ -278,19 +326,32 @@ def hsigmoid_loss(
     is_sparse: bool = False,
 ) -> Tensor:
     refuse_if(num_classes < 2, "there must be two classes or more")
-    refuse_if(input.ndim != 2 or label.numel() != len(input), "there must be one label for each row of a matrix")
     if path_table is None or path_code is None:
+        refuse_if(len(weight) < num_classes - 1, "weight must have a row for each inner node")
         # The complete tree as a heap: the parent of node n is n // 2, and class c is the leaf c + num_classes.
         above = (label.reshape(-1, 1) + num_classes) >> torch.arange(
             (num_classes - 1).bit_length(), device=input.device
         )
         path_table, path_code = (above >> 1) - 1, above & 1
+    refuse_if(path_table.numel() and not len(weight), "weight must have a row for each node on a path")
     nodes = path_table.clamp(min=0)
     scores = (weight[nodes] @ input[..., None])[..., 0]
     if bias is not None:
         scores = scores + bias.flatten()[nodes]
     losses = -F.logsigmoid(torch.where(path_code == 1, scores, -scores))
     return torch.where(path_table >= 0, losses, 0).sum(1, keepdim=True)
+
+
+def _clusters(draw: Draw) -> dict[str, Any]:
+    specs = draw.specs
+    cutoffs, tails = specs.cutoffs, specs.tail_weights
+    refuse_if(any(low >= high for low, high in pairwise([0, *cutoffs])), "the cutoffs must be positive and rise")
+    refuse_if(len(tails) != len(cutoffs) - 1, "there must be tail weights for each cluster")
+    refuse_if(specs.head_weight.shape[1] != cutoffs[0] + len(tails), "head_weight does not fit the cutoffs")
+    for (projection, classes), (low, high) in zip(tails, pairwise(cutoffs), strict=True):
+        fits = projection.shape[0] == specs.input.shape[-1] and classes.shape == (projection.shape[1], high - low)
+        refuse_if(not fits, "the tail weights do not fit input and the cutoffs")
+    return {}
 
 
 def _adaptive_size(a: Args) -> int:
@@ -305,6 +366,14 @@ def _adaptive_size(a: Args) -> int:
     tail_weights=_unit_scores,
     terms=lambda a: a.input.shape[-1] + a.cutoffs[-1] + numel(a.label),
     size=_adaptive_size,
+    together=requiring(
+        _clusters,
+        input=floats("N D|D"),
+        label=typed("N|", *INTEGERS, *WIDE),
+        head_weight=floats("D H"),
+        tail_weights=floats("_ _"),
+        head_bias=floats("H"),
+    ),
 )
 def adaptive_log_softmax_with_loss(
     input: Tensor,
@@ -314,7 +383,7 @@ def adaptive_log_softmax_with_loss(
     cutoffs: list[int],
     head_bias: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
-    refuse_if(label.ndim > 1 or label.shape != input.shape[:-1], "there must be one label for each row")
+    refuse_if(label.shape != input.shape[:-1], "there must be one label for each row")
     head = (input @ head_weight if head_bias is None else input @ head_weight + head_bias).log_softmax(-1)
     label = label.long()[..., None]
     out = head.gather(-1, label.clamp(max=cutoffs[0] - 1))

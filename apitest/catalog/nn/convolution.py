@@ -7,6 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, numel, reference, refuse_if
+from apitest.catalog.nn.rules import (
+    SIZES,
+    floats,
+    requiring,
+)
 from apitest.catalog.nn.windows import (
     Sides,
     Windows,
@@ -58,15 +63,20 @@ def _output_size(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 def _convolution(*apis: str) -> Callable[[Any], Any]:
-    return reference(*apis, terms=_filter_size, size=_size, unshared="c_op")
+    rules = requiring(x=floats(), weight=floats("M _ *"), bias=floats("M|1"))
+    return reference(*apis, together=rules, terms=_filter_size, size=_size, unshared="c_op")
 
 
 def _transposed(*apis: str) -> Callable[[Any], Any]:
-    return reference(*apis, output_size=_output_size, terms=_transposed_terms, size=_transposed_size, unshared="c_op")
+    rules = requiring(x=floats(), weight=floats("_ _ *"), output_size=SIZES, bias=floats("_"))
+    return reference(
+        *apis, together=rules, output_size=_output_size, terms=_transposed_terms, size=_transposed_size, unshared="c_op"
+    )
 
 
 def _biased(out: Tensor, bias: Tensor | None, data_format: str) -> Tensor:
     if bias is not None:
+        # Convention: one value serves all filters, as in Paddle's own tests; the docstrings ask for one each.
         out = out + bias.reshape(bias.numel(), *[1] * (out.ndim - 2))
     return from_channels_first(out, data_format)
 
@@ -87,9 +97,9 @@ def _convolve(
     x, counts = to_channels_first(x, data_format), windows.counts()
     refuse_if(groups < 1 or x.shape[1] != weight.shape[1] * groups, "the channels of x and weight do not match")
     refuse_if(0 in weight.shape[:2], "there must be a filter, and a channel for it to read")
-    if not x.numel():
+    refuse_if(len(weight) % groups, "groups must divide the filters")
+    if not (x.numel() and all(counts)):
         return _biased(x.new_zeros(len(x), len(weight), *counts), bias, data_format)
-    refuse_if(x.dtype != weight.dtype, "x and weight must have one dtype")
     convolve = (F.conv1d, F.conv2d, F.conv3d)[rank - 1]
     out = convolve(padded(x, windows.sides), weight, None, windows.strides, 0, dilation, groups)
     return _biased(out, bias, data_format)
@@ -112,17 +122,22 @@ def _spread(
     windows = _windows(x, weight, stride, padding, dilation, data_format)
     x, least = to_channels_first(x, data_format), windows.sources()
     refuse_if(groups < 1 or x.shape[1] != len(weight), "the channels of x and weight do not match")
+    refuse_if(len(weight) % groups, "groups must divide the channels")
+    refuse_if(
+        bias is not None and len(bias) not in (1, weight.shape[1] * groups), "there must be one bias for each filter"
+    )
     extra = per_axis(output_padding or 0, rank)
     if output_size:
         refuse_if(any(extra), "output_size and output_padding exclude each other")
         wanted = per_axis(output_size, rank)
         extra = [size - base for size, base in zip(wanted, least, strict=True)]
+    # Convention: a whole stride more is left out, as in Torch; the docstring's closed interval would add a window.
     for more, step, gap in zip(extra, windows.strides, per_axis(dilation, rank), strict=True):
         refuse_if(not 0 <= more < max(step, gap), "the output may grow by less than a stride or a dilation")
     sizes = [base + more for base, more in zip(least, extra, strict=True)]
-    if not (x.numel() and weight.numel()):
+    refuse_if(min(sizes) < 0, "the padding is larger than the output")
+    if not (x.numel() and weight.numel() and all(sizes)):
         return _biased(x.new_zeros(len(x), weight.shape[1] * groups, *sizes), bias, data_format)
-    refuse_if(min(sizes) < 1, "the padding leaves no output")
     spread = (F.conv_transpose1d, F.conv_transpose2d, F.conv_transpose3d)[rank - 1]
     whole = spread(x, weight, None, windows.strides, 0, 0, groups, dilation)
     crop = [(-before, more - after) for (before, after), more in zip(windows.sides, extra, strict=True)]
@@ -240,11 +255,14 @@ def conv_transpose_op(
 def _patch_sides(paddings: int | list[int]) -> Sides:
     """Here four paddings are top, left, bottom, right."""
     flat = per_axis(paddings, 4) if isinstance(paddings, int) or len(paddings) != 2 else [*paddings] * 2
+    refuse_if(min(flat) < 0, "a padding must not be negative")
     return [(flat[0], flat[2]), (flat[1], flat[3])]
 
 
 def _pairs(*values: int | list[int]) -> list[tuple[int, ...]]:
-    return [tuple(per_axis(value, 2)) for value in values]
+    pairs = [tuple(per_axis(value, 2)) for value in values]
+    refuse_if(min(map(min, pairs)) < 1, "kernel sizes, strides and dilations must be positive")
+    return pairs
 
 
 def _patch_size(a: Args) -> int:
@@ -288,5 +306,13 @@ def fold(
     sides = _patch_sides(paddings)
     sizes = [size + sum(pair) for size, pair in zip(per_axis(output_sizes, 2), sides, strict=True)]
     kernel, gaps, steps = _pairs(kernel_sizes, dilations, strides)
-    whole = F.fold(x, tuple(sizes), kernel, gaps, 0, steps)
+    counts = [
+        (size - gap * (taps - 1) - 1) // step + 1
+        for size, taps, gap, step in zip(sizes, kernel, gaps, steps, strict=True)
+    ]
+    refuse_if(min(counts) < 1 or x.shape[2] != math.prod(counts), "x must have a column for each patch")
+    refuse_if(x.shape[1] % math.prod(kernel), "the rows of x must be a multiple of a patch")
+    planes = (len(x), x.shape[1] // math.prod(kernel))
+    patches = x.reshape(math.prod(planes), math.prod(kernel), x.shape[2])
+    whole = F.fold(patches, tuple(sizes), kernel, gaps, 0, steps).view(*planes, *sizes)
     return padded(whole, [(-before, -after) for before, after in sides])

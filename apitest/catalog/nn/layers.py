@@ -20,13 +20,27 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
+from apitest.catalog.nn.rules import (
+    FLOATS,
+    INTEGERS,
+    Rule,
+    alike,
+    floats,
+    integers,
+    promoted,
+    requiring,
+    typed,
+)
 from apitest.catalog.nn.windows import from_channels_first, require_rank, to_channels_first
+
+_IDS = Rule("T N B", INTEGERS, shared=True)
 
 
 @reference(
     "nn.functional.linear",
     terms=lambda a: a.x.shape[-1],
     size=lambda a: math.prod(a.x.shape[:-1]) * a.weight.shape[-1],
+    together=requiring(x=promoted("* I"), weight=promoted("I O"), bias=promoted("O")),
 )
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return x @ weight if bias is None else x @ weight + bias
@@ -36,13 +50,11 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     "nn.functional.bilinear",
     terms=lambda a: math.prod(a.weight.shape[1:]),
     size=lambda a: a.x1.shape[0] * a.weight.shape[0] * (a.weight.shape[2] + 1),
+    together=requiring(x1=floats("N I"), x2=floats("N J"), weight=floats("O I J"), bias=floats("1 O")),
 )
 def bilinear(x1: Tensor, x2: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    refuse_if(x1.ndim != 2 or x2.ndim != 2 or len(x1) != len(x2), "x1 and x2 must be matrices with as many rows")
-    refuse_if(weight.shape[1:] != (x1.shape[1], x2.shape[1]), "weight does not fit x1 and x2")
-    refuse_if(bias is not None and bias.shape[-1:] != weight.shape[:1], "bias must be one row of outputs")
     out = (x1 @ weight * x2).sum(-1).T
-    return out if bias is None else out + bias.reshape(1, len(weight))
+    return out if bias is None else out + bias
 
 
 def _ids(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -61,6 +73,7 @@ def _ids(draw: Draw, spec: TensorSpec) -> Tensor:
     size=lambda a: numel(a.x) * a.weight.shape[1],
     overruns=lambda a: not numel(a.weight),
     unshared="c_op",
+    together=requiring(x=integers(), weight=alike("_ _")),
 )
 def embedding(
     x: Tensor,
@@ -72,7 +85,7 @@ def embedding(
     scale_grad_by_freq: bool = False,
 ) -> Tensor:
     """Unlike Torch's, it gives zeros for `padding_idx`."""
-    refuse_if(weight.ndim != 2, "weight must be a matrix")
+    # Convention: Torch, whose parameters these are, does not scale a sparse gradient either.
     refuse_if(sparse and scale_grad_by_freq, "a sparse gradient cannot be scaled")
     refuse_if(x.numel() > 0 and not len(weight), "an empty table has no valid ids")
     if max_norm and x.numel():
@@ -96,10 +109,12 @@ def embedding(
     exact=True,
     no_grad=True,
     size=lambda a: numel(a.x) * a.num_classes,
+    together=requiring(x=integers(), num_classes=integers("|1")),
 )
 def one_hot(x: Tensor, num_classes: int = -1) -> Tensor:
+    refuse_if(num_classes == -1 and not x.numel(), "no ids tell the number of classes")
     count = int(x.max()) + 1 if num_classes == -1 else num_classes
-    refuse_if(count < 1 and x.numel() > 0, "there must be a class")
+    refuse_if(count < min(x.numel(), 1), "there must be a class")
     return torch.zeros(*x.shape, count, device=x.device).scatter_(-1, x[..., None].long(), 1)
 
 
@@ -110,6 +125,7 @@ def one_hot(x: Tensor, num_classes: int = -1) -> Tensor:
     no_grad="prior_dist",
     terms=1,
     held_as_float32="epsilon",
+    together=requiring(label=floats("* C"), prior_dist=floats("1 C|C")),
 )
 def label_smooth(label: Tensor, prior_dist: Tensor | None = None, epsilon: float = 0.1) -> Tensor:
     refuse_if(not 0 <= epsilon <= 1, "epsilon must lie between 0 and 1")
@@ -124,6 +140,7 @@ def label_smooth(label: Tensor, prior_dist: Tensor | None = None, epsilon: float
     exact=True,
     no_grad=True,
     size=lambda a: numel(a.x) * a.maxlen,
+    together=requiring(x=typed("*", *INTEGERS, *FLOATS), maxlen=integers("|1")),
 )
 def sequence_mask(x: Tensor, maxlen: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
     if maxlen is None or maxlen < 0:
@@ -131,9 +148,13 @@ def sequence_mask(x: Tensor, maxlen: int | None = None, dtype: torch.dtype | Non
     return (torch.arange(maxlen, device=x.device) < x[..., None]).to(dtype or torch.int64)
 
 
-@reference("nn.functional.gather_tree", parents=indices(into="ids", along=2), exact=True)
+@reference(
+    "nn.functional.gather_tree",
+    parents=indices(into="ids", along=2),
+    exact=True,
+    together=requiring(ids=_IDS, parents=_IDS),
+)
 def gather_tree(ids: Tensor, parents: Tensor) -> Tensor:
-    refuse_if(ids.ndim != 3 or ids.shape != parents.shape, "ids and parents must be 3-D and alike")
     out, beams = torch.empty_like(ids), torch.arange(ids.shape[2], device=ids.device).expand(ids.shape[1:])
     for step in reversed(range(len(ids) if ids.numel() else 0)):
         out[step] = ids[step].gather(1, beams)
@@ -160,11 +181,12 @@ def _positives_and_random_negatives(trial: Trial) -> None:
     random=True,
     unshared="c_op",
     scratch=16,
+    together=requiring(label=integers("N")),
 )
 def class_center_sample(
     label: Tensor, num_classes: int, num_samples: int, group: bool | None = None
 ) -> tuple[Tensor, Tensor]:
-    refuse_if(label.ndim != 1 or not label.numel(), "label must be a vector that is not empty")
+    refuse_if(not label.numel(), "there must be a positive class")
     refuse_if(not 0 < num_samples <= num_classes, "num_samples must be from 1 to num_classes")
     positives, remapped = label.unique(return_inverse=True)
     others = torch.randperm(num_classes, dtype=label.dtype, device=label.device)
@@ -205,6 +227,7 @@ def channel_shuffle(x: Tensor, groups: int, data_format: str = "NCHW") -> Tensor
 def temporal_shift(
     x: Tensor, seg_num: int, shift_ratio: float = 0.25, name: str | None = None, data_format: str = "NCHW"
 ) -> Tensor:
+    # Convention: the docstring has only a placeholder here, so the range is that of TemporalShiftInferMeta.
     refuse_if(not 0 < shift_ratio < 0.5, "shift_ratio must lie between 0 and 0.5")
     x = _image(x, seg_num, data_format)
     first, second = int(x.shape[1] * shift_ratio), int(x.shape[1] * 2 * shift_ratio)

@@ -28,10 +28,22 @@ from apitest.catalog.kit import (
     torch,
 )
 from apitest.catalog.nn.normalization import pairwise_distance
+from apitest.catalog.nn.rules import (
+    FLOATS,
+    INTEGERS,
+    WIDE,
+    floats,
+    promoted,
+    requiring,
+    typed,
+)
 
 WEIGHTS = between(0.25, 2)
 _SIGNS = one_of(-1, 1)
 _BITS = one_of(0, 1)
+_ONE_SHAPE = requiring(input=promoted("*S"), label=promoted("*S"))
+_NUMBERS = requiring(input=typed("*", *FLOATS, *INTEGERS), label=typed("*", *FLOATS, *INTEGERS))
+_TRIPLET = requiring(input=promoted("*S D"), positive=promoted("*S D"), negative=promoted("*S D"))
 
 
 def reduced(loss: Tensor, reduction: str | None) -> Tensor:
@@ -44,15 +56,8 @@ def reduced(loss: Tensor, reduction: str | None) -> Tensor:
     raise Refused(f"there is no reduction {reduction}")
 
 
-def _require_alike(*tensors: Tensor) -> None:
-    refuse_if(len({tensor.shape for tensor in tensors}) > 1, "the inputs must have one shape")
-
-
-def _require_wide(*tensors: Tensor) -> None:
-    refuse_if(any(tensor.dtype.itemsize < 4 for tensor in tensors), "the inputs must be float32 or float64")
-
-
 def _weighted(loss: Tensor, weight: Tensor | None) -> Tensor:
+    # Convention: a weight broadcasts, as in Torch; the docstrings' [N] would fit only a loss of one dimension.
     return loss if weight is None else loss * weight
 
 
@@ -61,44 +66,56 @@ def _chances(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.uniform(spec, -0.5, 1.5).clamp_(0, 1)
 
 
-@reference("nn.functional.square_error_cost", size=broadcast("input", "label"))
+@reference("nn.functional.square_error_cost", size=broadcast("input", "label"), together=_NUMBERS)
 def square_error_cost(input: Tensor, label: Tensor) -> Tensor:
     return torch.sub(*promote(input, label)).square()
 
 
-@reference("nn.functional.mse_loss", size=broadcast("input", "label"))
+@reference("nn.functional.mse_loss", size=broadcast("input", "label"), together=_NUMBERS)
 def mse_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
     return reduced(square_error_cost(input, label), reduction)
 
 
-@reference("nn.functional.l1_loss", size=broadcast("input", "label"))
+@reference("nn.functional.l1_loss", size=broadcast("input", "label"), together=_NUMBERS)
 def l1_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
     return reduced(torch.sub(*promote(input, label)).abs(), reduction)
 
 
-@reference("nn.functional.smooth_l1_loss", held_as_float32="delta")
+@reference("nn.functional.smooth_l1_loss", held_as_float32="delta", together=_ONE_SHAPE)
 def smooth_l1_loss(
     input: Tensor, label: Tensor, reduction: str = "mean", delta: float = 1.0, is_huber: bool = True
 ) -> Tensor:
-    _require_alike(input, label)
+    refuse_if(delta <= 0, "delta must be positive")
     loss = F.huber_loss(*promote(input, label), "none", delta)
     return reduced(loss if is_huber else loss / delta, reduction)
 
 
-@reference("nn.functional.log_loss", input=probabilities, label=_chances, no_grad="label", held_as_float32="epsilon")
+@reference(
+    "nn.functional.log_loss",
+    input=probabilities,
+    label=_chances,
+    no_grad="label",
+    held_as_float32="epsilon",
+    together=requiring(input=floats("N 1"), label=floats("N 1")),
+)
 def log_loss(input: Tensor, label: Tensor, epsilon: float = 1e-4) -> Tensor:
-    refuse_if(input.shape[1:] != (1,) or input.shape != label.shape, "input and label must both be [N, 1]")
     return -label * (input + epsilon).log() - (1 - label) * (1 - input + epsilon).log()
 
 
-@reference("nn.functional.binary_cross_entropy", input=probabilities, label=_chances, weight=WEIGHTS, no_grad="label")
+@reference(
+    "nn.functional.binary_cross_entropy",
+    input=probabilities,
+    label=_chances,
+    weight=WEIGHTS,
+    no_grad="label",
+    together=requiring(input=floats("*S"), label=floats("*S"), weight=promoted()),
+)
 def binary_cross_entropy(input: Tensor, label: Tensor, weight: Tensor | None = None, reduction: str = "mean") -> Tensor:
     return reduced(_weighted(F.binary_cross_entropy(input, label, reduction="none"), weight), reduction)
 
 
 def _logistic(logit: Tensor, label: Tensor, positives: Tensor | None = None, negatives: Tensor | None = None) -> Tensor:
     """The cross entropy of a logit, with weights for its two parts."""
-    _require_alike(logit, label)
     return -_weighted(label * F.logsigmoid(logit), positives) - _weighted((1 - label) * F.logsigmoid(-logit), negatives)
 
 
@@ -110,6 +127,7 @@ def _logistic(logit: Tensor, label: Tensor, positives: Tensor | None = None, neg
     pos_weight=WEIGHTS,
     no_grad=("label", "pos_weight"),
     aliases={"input": "logit"},
+    together=requiring(logit=floats("*S"), label=floats("*S"), weight=promoted(), pos_weight=floats()),
 )
 def binary_cross_entropy_with_logits(
     logit: Tensor,
@@ -118,7 +136,6 @@ def binary_cross_entropy_with_logits(
     reduction: str = "mean",
     pos_weight: Tensor | None = None,
 ) -> Tensor:
-    refuse_if(logit.dtype != label.dtype, "logit and label must have one dtype")
     return reduced(_weighted(_logistic(logit, label, pos_weight), weight), reduction)
 
 
@@ -129,6 +146,7 @@ def binary_cross_entropy_with_logits(
     normalizer=between(1, 20),
     no_grad="label",
     held_as_float32=("alpha", "gamma"),
+    together=requiring(logit=floats("*S"), label=floats("*S"), normalizer=promoted("|1")),
 )
 def sigmoid_focal_loss(
     logit: Tensor,
@@ -138,22 +156,30 @@ def sigmoid_focal_loss(
     gamma: float = 2.0,
     reduction: str = "sum",
 ) -> Tensor:
-    refuse_if(logit.dtype != label.dtype, "logit and label must have one dtype")
-    refuse_if(normalizer is not None and normalizer.ndim > 1, "normalizer has at most one dimension")
+    refuse_if(not 0 <= alpha <= 1, "alpha must lie between 0 and 1")
     loss = _logistic(logit, label, alpha * (-logit).sigmoid() ** gamma, (1 - alpha) * logit.sigmoid() ** gamma)
     return reduced(loss if normalizer is None else loss / normalizer, reduction)
 
 
-@reference("nn.functional.multi_label_soft_margin_loss", input=anything, label=_BITS, weight=WEIGHTS)
+@reference(
+    "nn.functional.multi_label_soft_margin_loss",
+    input=anything,
+    label=_BITS,
+    weight=WEIGHTS,
+    together=requiring(input=promoted("*S C"), label=promoted("*S C"), weight=promoted()),
+)
 def multi_label_soft_margin_loss(
     input: Tensor, label: Tensor, weight: Tensor | None = None, reduction: str = "mean"
 ) -> Tensor:
     return reduced(_weighted(_logistic(input, label), weight).mean(-1), reduction)
 
 
-@reference("nn.functional.soft_margin_loss", label=_SIGNS)
+@reference(
+    "nn.functional.soft_margin_loss",
+    label=_SIGNS,
+    together=requiring(input=promoted("*S"), label=typed("*S", *FLOATS, *INTEGERS)),
+)
 def soft_margin_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
-    _require_alike(input, label)
     return reduced(-F.logsigmoid(label.to(input.dtype) * input), reduction)
 
 
@@ -161,13 +187,12 @@ def _kl_label(draw: Draw, spec: TensorSpec) -> Tensor:
     return probabilities(draw, spec).log_() if draw.args.log_target else _chances(draw, spec)
 
 
-@reference("nn.functional.kl_div", input=anything, label=_kl_label, no_grad="label")
+@reference("nn.functional.kl_div", input=anything, label=_kl_label, no_grad="label", together=_ONE_SHAPE)
 def kl_div(input: Tensor, label: Tensor, reduction: str = "mean", log_target: bool = False) -> Tensor:
-    _require_alike(input, label)
-    if input.dtype != label.dtype:
-        _require_wide(input, label)
+    refuse_if(input.dtype != label.dtype and min(input.itemsize, label.itemsize) < 4, "only float32 and float64 mix")
     loss = F.kl_div(*promote(input, label), reduction="none", log_target=log_target)
     if reduction == "batchmean":
+        # Convention: one number, as in Torch and in the docstring's example; its text says the shape [N].
         return loss.sum() / (len(input) if input.ndim else 1)
     return reduced(loss, reduction)
 
@@ -176,7 +201,14 @@ def _rates(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.uniform(spec, -3, 3) if draw.args.log_input else positive(draw, spec)
 
 
-@reference("nn.functional.poisson_nll_loss", input=_rates, label=below(8), no_grad="label", held_as_float32="epsilon")
+@reference(
+    "nn.functional.poisson_nll_loss",
+    input=_rates,
+    label=below(8),
+    no_grad="label",
+    held_as_float32="epsilon",
+    together=_ONE_SHAPE,
+)
 def poisson_nll_loss(
     input: Tensor,
     label: Tensor,
@@ -186,45 +218,61 @@ def poisson_nll_loss(
     reduction: str = "mean",
 ) -> Tensor:
     refuse_if(epsilon <= 0, "epsilon must be positive")
-    _require_alike(input, label)
     return reduced(F.poisson_nll_loss(input, label, log_input, full, eps=epsilon, reduction="none"), reduction)
 
 
-@reference("nn.functional.gaussian_nll_loss", variance=positive, held_as_float32="epsilon")
+@reference(
+    "nn.functional.gaussian_nll_loss",
+    variance=positive,
+    held_as_float32="epsilon",
+    together=requiring(input=typed("*S D|", *WIDE), label=typed("*", *WIDE), variance=typed("*S D|*S 1|*S", *WIDE)),
+)
 def gaussian_nll_loss(
     input: Tensor, label: Tensor, variance: Tensor, full: bool = False, epsilon: float = 1e-6, reduction: str = "mean"
 ) -> Tensor:
-    _require_wide(input, label, variance)
     return reduced(F.gaussian_nll_loss(input, label, variance, full, epsilon, "none"), reduction)
 
 
-@reference("nn.functional.margin_ranking_loss", label=_SIGNS, size=broadcast("input", "other", "label"))
+@reference(
+    "nn.functional.margin_ranking_loss",
+    label=_SIGNS,
+    size=broadcast("input", "other", "label"),
+    together=requiring(input=promoted(), other=promoted(), label=promoted()),
+)
 def margin_ranking_loss(
     input: Tensor, other: Tensor, label: Tensor, margin: float = 0.0, reduction: str = "mean"
 ) -> Tensor:
     return reduced((label * (other - input) + margin).relu(), reduction)
 
 
-@reference("nn.functional.hinge_embedding_loss", label=_SIGNS, no_grad="label", held_as_float32="margin")
+@reference(
+    "nn.functional.hinge_embedding_loss", label=_SIGNS, no_grad="label", held_as_float32="margin", together=_ONE_SHAPE
+)
 def hinge_embedding_loss(input: Tensor, label: Tensor, margin: float = 1.0, reduction: str = "mean") -> Tensor:
     return reduced(torch.where(label == 1, input, (margin - input).relu()), reduction)
 
 
-@reference("nn.functional.cosine_embedding_loss", label=_SIGNS, no_grad="label", held_as_float32="margin")
+@reference(
+    "nn.functional.cosine_embedding_loss",
+    label=_SIGNS,
+    no_grad="label",
+    held_as_float32="margin",
+    together=requiring(
+        input1=typed("N M|M", *WIDE), input2=typed("N M|M", *WIDE), label=typed("N|1", *WIDE, *INTEGERS)
+    ),
+)
 def cosine_embedding_loss(
     input1: Tensor, input2: Tensor, label: Tensor, margin: float = 0, reduction: str = "mean"
 ) -> Tensor:
-    """The margin is inside the hinge, as everywhere; the docstring's bracket is misplaced."""
-    _require_alike(input1, input2)
-    _require_wide(input1)
-    refuse_if(label.ndim != 1 or input1.ndim > 2, "label must be a vector, and the inputs vectors or matrices")
-    # Paddle's source guards the division with this constant.
+    refuse_if(input1.ndim != input2.ndim, "the inputs must have one shape")
+    # Convention: Paddle's source guards the division with this constant, as Torch does with 1e-12.
     squares = (input1.square().sum(-1) + 1e-11) * (input2.square().sum(-1) + 1e-11)
     cosine = (input1 * input2).sum(-1) / squares.sqrt()
+    # Convention: the margin is inside the hinge, as in Torch; the docstring's bracket closes before it.
     return reduced(torch.where(label == 1, 1 - cosine, (cosine - margin).relu()), reduction)
 
 
-@reference("nn.functional.triplet_margin_loss", held_as_float32=("margin", "p"))
+@reference("nn.functional.triplet_margin_loss", held_as_float32=("margin", "p"), together=_TRIPLET)
 def triplet_margin_loss(
     input: Tensor,
     positive: Tensor,
@@ -236,7 +284,6 @@ def triplet_margin_loss(
     reduction: str = "mean",
 ) -> Tensor:
     refuse_if(margin < 0, "the margin must not be negative")
-    _require_alike(input, positive, negative)
     apart = pairwise_distance(input, negative, p, epsilon)
     if swap:
         apart = apart.minimum(pairwise_distance(positive, negative, p, epsilon))
@@ -249,6 +296,7 @@ def triplet_margin_loss(
     positive=anything,
     negative=anything,
     held_as_float32="margin",
+    together=_TRIPLET,
 )
 def triplet_margin_with_distance_loss(
     input: Tensor,
@@ -271,9 +319,11 @@ def triplet_margin_with_distance_loss(
     no_grad="labels",
     held_as_float32="l2_reg",
     size=lambda a: 4 * a.labels.shape[0] ** 2,
+    together=requiring(anchor=floats("N D"), positive=floats("N D"), labels=typed("N", *WIDE, "int64")),
 )
 def npair_loss(anchor: Tensor, positive: Tensor, labels: Tensor, l2_reg: float = 0.002) -> Tensor:
     refuse_if(not (anchor.numel() and positive.numel()), "the embeddings must not be empty")
-    alike = (labels.reshape(-1, 1) == labels.reshape(1, -1)).to(anchor.dtype)
-    entropy = F.cross_entropy(anchor @ positive.T, alike / alike.sum(1, keepdim=True))
+    akin = (labels.reshape(-1, 1) == labels.reshape(1, -1)).to(anchor.dtype)
+    entropy = F.cross_entropy(anchor @ positive.T, akin / akin.sum(1, keepdim=True))
+    # Convention: the quarter is that of the source; the docstring gives no formula.
     return entropy + (anchor.square().sum(1).mean() + positive.square().sum(1).mean()) * l2_reg / 4

@@ -22,7 +22,13 @@ from apitest.catalog.kit import (
     torch,
     usually,
 )
-from apitest.catalog.nn.windows import channels_last, from_channels_first, padded, to_channels_first
+from apitest.catalog.nn.rules import (
+    floats,
+    parameters,
+    promoted,
+    requiring,
+)
+from apitest.catalog.nn.windows import channels_last, from_channels_first, images, padded, to_channels_first
 from apitest.catalog.norms import vector_norm
 
 
@@ -58,6 +64,7 @@ _BATCH_NORM: dict[str, Any] = {
     # The parameters may be folded into one scale and shift, which gives other results where they are not finite.
     **dict.fromkeys(("running_mean", "weight", "bias"), anything),
     "running_var": positive,
+    "together": requiring(x=floats(images), **dict.fromkeys((*_STATISTICS, "weight", "bias"), parameters("C"))),
     "writes": _STATISTICS,
     "no_grad": _STATISTICS,
     "terms": _batch_terms,
@@ -81,13 +88,12 @@ def batch_norm(
     refuse_if(not 2 <= x.ndim <= 5, "x must have 2 to 5 dimensions")
     wide = _wide(to_channels_first(x, data_format))
     shape = _per_channel(wide)
-    refuse_if(running_mean.numel() != wide.shape[1], "there must be a mean for each channel")
     if not x.numel():
         standard = wide
     elif not training if use_global_stats is None else use_global_stats:
         standard = (wide - running_mean.reshape(shape)) * (_wide(running_var).reshape(shape) + epsilon).rsqrt()
     else:
-        # Unlike Torch, Paddle tracks the biased variance, and `momentum` weighs the old value.
+        # Convention: the formulas of nn.BatchNorm1D track the biased variance, and `momentum` weighs the old value.
         axes = [0, *range(2, x.ndim)]
         variance, mean = wide.var(axes, correction=0), wide.mean(axes)
         for running, batch in (running_mean, mean), (running_var, variance):
@@ -116,6 +122,11 @@ def batch_norm_op(
     return out, *[UNSPECIFIED] * 5
 
 
+def _flat(a: Args) -> str:
+    """nn.LayerNorm documents its weight and bias as vectors."""
+    return str(math.prod(_trailing(a.x, a.normalized_shape)))
+
+
 def _trailing(x: Tensor, normalized_shape: int | list[int]) -> list[int]:
     shape = [normalized_shape] if isinstance(normalized_shape, int) else list(normalized_shape)
     refuse_if(not shape or list(x.shape[-len(shape) :]) != shape, "x must end in normalized_shape")
@@ -128,6 +139,7 @@ def _trailing(x: Tensor, normalized_shape: int | list[int]) -> list[int]:
     terms=lambda a: math.prod(_trailing(a.x, a.normalized_shape)),
     held_as_float32="epsilon",
     unshared="c_op",
+    together=requiring(x=floats(), weight=parameters(_flat), bias=parameters(_flat)),
 )
 def layer_norm(
     x: Tensor,
@@ -145,6 +157,7 @@ def layer_norm(
     terms=lambda a: math.prod(_trailing(a.input, a.normalized_shape)),
     held_as_float32="eps",
     unshared="c_op",
+    together=requiring(input=floats(), weight=parameters("*")),
 )
 def rms_norm(
     input: Tensor, normalized_shape: int | list[int], weight: Tensor | None = None, eps: float = 1e-5
@@ -161,6 +174,7 @@ def rms_norm(
     no_grad=_STATISTICS,
     held_as_float32="eps",
     unshared="c_op",
+    together=requiring(x=floats("N C *"), weight=parameters("C"), bias=parameters("C")),
 )
 def instance_norm(
     x: Tensor,
@@ -195,6 +209,7 @@ def _gains(draw: Draw, spec: TensorSpec) -> Tensor:
     terms=lambda a: math.prod(a.x.shape[1:]) / a.num_groups,
     held_as_float32=("epsilon", "bias"),
     unshared="c_op",
+    together=requiring(x=floats(images), epsilon=floats("C"), weight=floats("C"), bias=floats("C")),
 )
 def group_norm(
     x: Tensor,
@@ -212,26 +227,38 @@ def group_norm(
 
 
 @reference(
-    "nn.functional.local_response_norm", terms=lambda a: a.size, held_as_float32=("alpha", "beta", "k"), scratch=16
+    "nn.functional.local_response_norm",
+    terms=lambda a: a.size,
+    held_as_float32=("alpha", "beta", "k"),
+    scratch=16,
+    together=requiring(x=floats("N _ _ *")),
 )
 def local_response_norm(
     x: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0, data_format: str = "NCHW"
 ) -> Tensor:
-    """`alpha` weighs the mean of the squares, as in Torch. The docstring's formula leaves out the 1/size."""
-    refuse_if(x.ndim < 3 or 0 in x.shape[1:], "x must have 3 dimensions or more, of which only the first may be empty")
+    refuse_if(min(size, alpha, beta, k) <= 0, "size, alpha, beta and k must be positive")
+    if not x.numel():
+        return x.clone()
     axis = -1 if channels_last(data_format) else 1
     squares = padded(x.square().movedim(axis, -1), [(size // 2, (size - 1) // 2)])
+    # Convention: `alpha` weighs the mean of the squares, as in Torch; the docstring's formula has their sum.
     return x / (k + alpha * squares.unfold(-1, size, 1).mean(-1).movedim(-1, axis)) ** beta
 
 
 @reference(
-    "nn.functional.normalize", terms=lambda a: a.x.shape[a.axis] if a.x.ndim else 1, held_as_float32=("p", "epsilon")
+    "nn.functional.normalize",
+    terms=lambda a: a.x.shape[a.axis] if a.x.ndim else 1,
+    held_as_float32=("p", "epsilon"),
+    together=requiring(x=floats()),
 )
 def normalize(x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12) -> Tensor:
-    return x / torch.linalg.vector_norm(x, p, axis, keepdim=True).clamp(min=epsilon)
+    refuse_if(epsilon < 0, "epsilon must not be negative")
+    return x / vector_norm(x, p, axis, True).clamp(min=epsilon)
 
 
-@reference("nn.functional.cosine_similarity", size=broadcast("x1", "x2"))
+@reference(
+    "nn.functional.cosine_similarity", size=broadcast("x1", "x2"), together=requiring(x1=promoted(), x2=promoted())
+)
 def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) -> Tensor:
     """`eps` bounds the product of the norms, where Torch bounds each."""
     x1, x2 = torch.broadcast_tensors(x1, x2)
@@ -241,7 +268,12 @@ def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) 
 
 
 @reference(
-    "nn.functional.pairwise_distance", size=broadcast("x", "y"), held_as_float32="p", aliases={"x1": "x", "x2": "y"}
+    "nn.functional.pairwise_distance",
+    size=broadcast("x", "y"),
+    held_as_float32="p",
+    aliases={"x1": "x", "x2": "y"},
+    together=requiring(x=promoted(), y=promoted()),
 )
 def pairwise_distance(x: Tensor, y: Tensor, p: float = 2.0, epsilon: float = 1e-6, keepdim: bool = False) -> Tensor:
+    # Convention: epsilon is added to the difference, as in Torch; the docstring does not say where.
     return vector_norm(x - y + epsilon, p, -1, keepdim)

@@ -11,11 +11,16 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     TensorSpec,
-    Unjudged,
     positive,
     reference,
     refuse_if,
     torch,
+)
+from apitest.catalog.nn.rules import (
+    SIZES,
+    floats,
+    integers,
+    requiring,
 )
 from apitest.catalog.nn.windows import (
     Sides,
@@ -44,20 +49,22 @@ class _Pool:
         data_format: str | None,
     ) -> None:
         require_rank(x, rank)
+        # Convention: VALID means whole windows only, as Paddle's _update_padding_nd says when it refuses this.
         refuse_if(ceil_mode and str(padding).upper() == "VALID", "VALID padding excludes ceil_mode")
         self.windows = Windows.over(x, kernel_size, stride, padding, data_format)
         self.x, self.rank, self.counts = to_channels_first(x, data_format), rank, self.windows.counts(ceil_mode)
         self.shape = (*self.x.shape[:2], *self.counts)
         # What the windows reach past each end, which `ceil_mode` can make more than the padding.
         self.reach: Sides = []
+        # Whether some window holds nothing but padding.
+        self.hollow = False
         for count, (size, span, step, (before, _)) in zip(self.counts, self.windows.axes(), strict=True):
             last = (count - 1) * step - before
-            if math.prod(self.shape) and (before >= span or last >= size or not size):
-                raise Unjudged("a window holds nothing but padding, so it has no defined value")
+            self.hollow |= bool(math.prod(self.shape)) and (before >= span or last >= size or not size)
             self.reach.append((before, max(last + span - size, 0)))
 
     def sums(self, values: Tensor, divisor: int = 1) -> Tensor:
-        if not values.numel():
+        if not (values.numel() and all(self.counts)):
             return values.new_zeros(self.shape)
         values, spans, strides = padded(values, self.reach), self.windows.spans, self.windows.strides
         if self.rank == 1:
@@ -66,18 +73,20 @@ class _Pool:
 
     def means(self, exclusive: bool) -> Tensor:
         """What `ceil_mode` adds beyond the padding is never counted."""
-        if not (self.x.numel() and any(map(any, self.reach))):
+        if not (math.prod(self.shape) and any(map(any, self.reach))):
             return self.sums(self.x, math.prod(self.windows.spans))
         counted = self.x.new_ones(())
         for count, (size, span, step, (before, after)) in zip(self.counts, self.windows.axes(), strict=True):
             low, high = (0, size) if exclusive else (-before, size + after)
             starts = torch.arange(count) * step - before
-            counted = counted[..., None] * ((starts + span).clamp(max=high) - starts.clamp(min=low))
+            counted = counted[..., None] * ((starts + span).clamp(max=high) - starts.clamp(min=low)).clamp(min=0)
+        refuse_if(not counted.all(), "a window holds nothing that counts, so it has no mean")
         return self.sums(self.x) / counted
 
     def maxima(self, values: Tensor) -> tuple[Tensor, Tensor]:
         """With their flat places in the padded planes."""
-        if not values.numel():
+        refuse_if(self.hollow, "a window holds nothing but padding, so it has no maximum")
+        if not math.prod(self.shape):
             return values.new_zeros(self.shape), values.new_zeros(self.shape, dtype=torch.int64)
         pool = (F.max_pool1d, F.max_pool2d, F.max_pool3d)[self.rank - 1]
         return pool(
@@ -99,7 +108,7 @@ def _window_size(a: Args) -> int:
 
 
 def _average(pool: _Pool, exclusive: bool, divisor_override: float | None, data_format: str) -> Tensor:
-    refuse_if(divisor_override == 0, "the divisor must not be 0")
+    refuse_if(divisor_override is not None and divisor_override <= 0, "the divisor must be positive")
     out = pool.means(exclusive) if divisor_override is None else pool.sums(pool.x) / divisor_override
     return from_channels_first(out, data_format)
 
@@ -143,9 +152,7 @@ def _different_places(draw: Draw, spec: TensorSpec) -> Tensor:
     """No place comes twice in a plane, since which of two writes stays is not defined."""
     area = max(math.prod(_unpooled_sizes(_unpooling(draw.specs), draw.args.output_size)), 1)
     count = math.prod(extent(spec))
-    refuse_if(spec.shape != draw.specs.x.shape, "there must be an index for each value")
-    if count > area:
-        raise Unjudged("there are more values than places for them")
+    refuse_if(count > area, "there are more values than places that a pooling could have taken them from")
     return (draw.permutation(area)[:count] + draw.integers((planes(spec), 1), 0, area)) % area
 
 
@@ -182,6 +189,7 @@ def _enter(rank: int, layout: str) -> None:
         output_size=_default_output_size,
         exact=True,
         size=lambda a: planes(a.x) * math.prod(_unpooling(a).sources()),
+        together=requiring(x=floats("N C *S", "int64"), indices=integers("N C *S"), output_size=SIZES),
     )
     def max_unpool(
         x: Tensor,
@@ -193,8 +201,9 @@ def _enter(rank: int, layout: str) -> None:
         output_size: list[int] | None = None,
     ) -> Tensor:
         require_rank(x, rank)
-        refuse_if(data_format != layout or x.shape != indices.shape, f"x and indices must be alike, and {layout}")
+        refuse_if(data_format != layout, f"the data format must be {layout}")
         sizes = _unpooled_sizes(Windows.over(x, kernel_size, stride, padding, None), output_size)
+        refuse_if(min(sizes) < 0, "the padding is larger than the output")
         flat = x.new_zeros(*x.shape[:2], math.prod(sizes))
         return flat.scatter(2, indices.flatten(2).long(), x.flatten(2)).unflatten(2, sizes)
 

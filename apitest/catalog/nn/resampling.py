@@ -22,6 +22,15 @@ from apitest.catalog.kit import (
     torch,
 )
 from apitest.catalog.nn.adaptive_pooling import adaptive_average
+from apitest.catalog.nn.rules import (
+    FLOATS,
+    INTEGERS,
+    SIZES,
+    WIDE,
+    floats,
+    requiring,
+    typed,
+)
 from apitest.catalog.nn.windows import extent, from_channels_first, per_axis, planes, require_rank, to_channels_first
 
 _RANKS = {"linear": (1,), "bilinear": (2,), "bicubic": (2,), "trilinear": (3,), "nearest": (2, 3), "area": (1, 2, 3)}
@@ -72,6 +81,11 @@ def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> 
     terms=_resizing_terms,
     exact=lambda a: a.mode.lower() == "nearest",
     size=_resized_elements,
+    together=requiring(
+        x=floats("N _ _ *", "uint8", *INTEGERS),
+        size=typed("|_", *INTEGERS, *WIDE),
+        scale_factor=typed("|_", *INTEGERS, *FLOATS),
+    ),
 )
 def interpolate(
     x: Tensor,
@@ -88,11 +102,13 @@ def interpolate(
         recompute_scale_factor, antialias, align_mode, data_format = bool(align_mode), bool(data_format), 0, None
     mode, given = mode.lower(), extent(x, data_format)
     refuse_if(len(given) not in _RANKS.get(mode, ()), "the mode is not for inputs of this rank")
+    refuse_if(align_mode not in (0, 1), "align_mode must be 0 or 1")
+    # Convention: only the interpolating modes align corners, as in Torch; the docstring keeps an older formula.
     refuse_if(align_corners and mode == "nearest", "nearest does not align corners")
     sizes = _resized(given, size, scale_factor)
     if mode == "area":
         return adaptive_average(x, sizes, data_format)
-    refuse_if(size is not None and scale_factor is not None, "only one of size and scale_factor may be given")
+    refuse_if(min(sizes) < 0, "a size must not be negative")
     x = to_channels_first(x, data_format)
     if not x.numel():
         refuse_if(0 in given, "there is nothing to interpolate")
@@ -115,8 +131,6 @@ def interpolate(
 def _coordinates(draw: Draw, spec: TensorSpec) -> Tensor:
     """Some lie outside the image. None is near a pixel's centre or edge, where the result or its gradient jumps."""
     sizes = draw.tensor(draw.specs.x.shape[:1:-1])
-    if spec.shape[-1:] != sizes.shape:
-        return draw.anything(spec)
     halves = (2 * (sizes - int(draw.args.align_corners))).clamp(min=1)
     return ((draw.uniform(spec, -0.2, 1.2) * halves).floor() + draw.uniform(spec, 0.05, 0.95)) * 2 / halves - 1
 
@@ -126,6 +140,9 @@ def _coordinates(draw: Draw, spec: TensorSpec) -> Tensor:
     grid=_coordinates,
     terms=lambda a: 2 ** (a.x.ndim - 2) + max(a.x.shape[2:]),
     size=lambda a: numel(a.grid) * a.x.shape[1],
+    together=requiring(
+        x=floats("N C _ _|N C _ _ _"), grid=floats(lambda a: "N _ _ 2" if len(a.x.shape) == 4 else "N _ _ _ 3")
+    ),
 )
 def grid_sample(
     x: Tensor, grid: Tensor, mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool = True
@@ -148,11 +165,13 @@ def _grid_shape(draw: Draw, spec: TensorSpec) -> Tensor:
     out_shape=_grid_shape,
     terms=4,
     size=lambda a: a.theta.shape[0] * math.prod(a.out_shape[2:]) * 4,
+    together=requiring(theta=floats("N 2 3|N 3 4"), out_shape=SIZES),
 )
 def affine_grid(theta: Tensor, out_shape: list[int], align_corners: bool = True) -> Tensor:
     rank = len(out_shape) - 2
     refuse_if(rank not in (2, 3) or theta.shape[1:] != (rank, rank + 1), "theta does not fit out_shape")
     refuse_if(len(theta) != out_shape[0], "theta and out_shape must have one batch size")
+    refuse_if(min(out_shape) < 0, "a size must not be negative")
     lines = []
     for size in out_shape[2:]:
         end = 1 if align_corners else 1 - 1 / max(size, 1)
@@ -181,6 +200,7 @@ def _padded_elements(x: Any, pad: list[int]) -> float:
     size=lambda a: _padded_elements(a.x, a.pad),
     held_as_float32="value",
     unshared="c_op",
+    together=requiring(pad=SIZES),
 )
 def pad(
     x: Tensor,
@@ -222,6 +242,7 @@ def _sources(x: Tensor, size: int, before: int, after: int, mode: str) -> Tensor
     padding=_paddings,
     exact=True,
     size=lambda a: _padded_elements(a.x, per_axis(a.padding, 4)),
+    together=requiring(padding=SIZES),
 )
 def zeropad2d(x: Tensor, padding: int | list[int], data_format: str = "NCHW") -> Tensor:
     require_rank(x, 2)

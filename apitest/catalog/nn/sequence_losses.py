@@ -7,6 +7,12 @@ from collections.abc import Callable
 
 from apitest.catalog.kit import Domain, Draw, F, Tensor, TensorSpec, Trial, normal, numel, reference, refuse_if, torch
 from apitest.catalog.nn.losses import reduced
+from apitest.catalog.nn.rules import (
+    floats,
+    integers,
+    requiring,
+    typed,
+)
 
 
 def _symbols(of: str) -> Domain:
@@ -74,6 +80,12 @@ def _rnnt_gradient(trial: Trial) -> None:
     label_lengths=_ctc_label_lengths,
     terms=lambda a: a.log_probs.shape[0] * a.log_probs.shape[2] + a.log_probs.shape[1],
     size=lambda a: 4 * a.log_probs.shape[0] * numel(a.labels),
+    together=requiring(
+        log_probs=floats("T N C"),
+        labels=typed("N U", "int32"),
+        input_lengths=typed("N", "int64"),
+        label_lengths=typed("N", "int64"),
+    ),
 )
 def ctc_loss(
     log_probs: Tensor,
@@ -86,6 +98,10 @@ def ctc_loss(
     zero_infinity: bool = False,
 ) -> Tensor:
     """Despite its name, `log_probs` is documented to hold unscaled scores."""
+    refuse_if(not 0 <= blank < log_probs.shape[2], "blank must be a class")
+    refuse_if(not len(log_probs) or (log_probs.shape[2] < 2 and labels.numel()), "there must be a step, and a symbol")
+    if not len(labels):
+        return reduced(log_probs.sum((0, 2)), reduction)
     logs = log_probs.log_softmax(-1)
     loss = F.ctc_loss(logs, labels.long(), input_lengths, label_lengths, blank, "none", zero_infinity)
     if norm_by_times:
@@ -102,6 +118,12 @@ def ctc_loss(
     label_lengths=lambda draw, spec: _lengths(draw, spec, 1, draw.specs.label.shape[1]),
     terms=lambda a: numel(a.input) // a.input.shape[3],
     held_as_float32="fastemit_lambda",
+    together=requiring(
+        input=floats("N T U C"),
+        label=typed("N _", "int32"),
+        input_lengths=integers("N"),
+        label_lengths=integers("N"),
+    ),
 )
 def rnnt_loss(
     input: Tensor,
@@ -112,8 +134,10 @@ def rnnt_loss(
     fastemit_lambda: float = 0.001,
     reduction: str = "mean",
 ) -> Tensor:
-    refuse_if(input.ndim != 4 or not input.numel(), "input must be 4-D, and not empty")
+    refuse_if(not input.numel(), "input must not be empty")
+    refuse_if(not 0 <= blank < input.shape[3] or input.shape[3] < 2, "blank must be one of two classes or more")
     batch, steps, places, _ = input.shape
+    # Convention: that axis also has a place before the first symbol, as in the docstring's example.
     refuse_if(label.shape != (batch, places - 1), "label must be one shorter than the third axis of input")
     emitted = input[:, :, :-1].gather(3, label.long()[:, None, :, None].expand(-1, steps, -1, 1))[..., 0]
     # FastEmit weighs the gradient of each emission, and leaves the loss as it is.

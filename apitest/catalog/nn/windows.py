@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from apitest.catalog.kit import F, Tensor, refuse_if
+from apitest.catalog.kit import Args, F, Tensor, refuse_if
 
 Sides = list[tuple[int, int]]
 
@@ -30,6 +30,11 @@ def extent(x: Any, data_format: str | None = None) -> tuple[int, ...]:
 def planes(x: Any, data_format: str | None = None) -> int:
     """The batch times the channels."""
     return x.shape[0] * x.shape[-1 if channels_last(data_format) else 1]
+
+
+def images(args: Args) -> str:
+    """The shape of x for a rule, with C for its channels."""
+    return "N * C" if channels_last(args.data_format) else "N C *"
 
 
 def require_rank(x: Tensor, rank: int) -> None:

@@ -17,6 +17,12 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
+from apitest.catalog.nn.rules import (
+    floats,
+    promoted,
+    requiring,
+    typed,
+)
 from apitest.catalog.vision.boxes import check_boxes, corners, crowded, overlaps
 
 
@@ -36,6 +42,7 @@ def _cells(height: int, width: int, like: Tensor) -> Tensor:
     computes_in="float32",  # all that it computes with are attributes, which are float32
     terms=1,
     size=lambda a: 16 * math.prod(a.input.shape[2:]) * len(_listed(a.min_sizes)) * (len(_listed(a.aspect_ratios)) + 1),
+    together=requiring(input=floats("_ _ _ _"), image=promoted("_ _ _ _")),
 )
 def prior_box(
     input: Tensor,
@@ -50,9 +57,14 @@ def prior_box(
     offset: float = 0.5,
     min_max_aspect_ratios_order: bool = False,
 ) -> tuple[Tensor, Tensor]:
-    refuse_if(input.ndim != 4 or image.ndim != 4, "input and image must have four dimensions")
     smallest, largest = _listed(min_sizes), _listed(max_sizes)
     refuse_if(len(largest) not in (0, len(smallest)), "there must be as many max_sizes as min_sizes")
+    refuse_if(min(*smallest, *_listed(aspect_ratios), *variance) <= 0, "sizes, ratios and variances must be positive")
+    refuse_if(
+        any(small >= large for small, large in zip(smallest, largest, strict=False)),
+        "a max_size must be over its min_size",
+    )
+    refuse_if(min(steps) < 0, "a step must not be negative")
     ratios = [1.0]
     for ratio in _listed(aspect_ratios):
         if all(abs(ratio - known) >= 1e-6 for known in ratios):
@@ -72,7 +84,7 @@ def prior_box(
 
 
 def _coded_boxes(draw: Draw, spec: TensorSpec) -> Tensor:
-    return crowded(1 if draw.args.box_normalized else 30)(draw, spec) if spec.shape[-1:] == (4,) else draw.uniform(spec)
+    return crowded(1 if draw.args.box_normalized else 30)(draw, spec)
 
 
 def _targets(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -86,6 +98,7 @@ def _targets(draw: Draw, spec: TensorSpec) -> Tensor:
     target_box=_targets,
     no_grad=True,
     size=lambda a: 2 * numel(a.target_box) * (a.prior_box.shape[0] if a.code_type == "encode_center_size" else 1),
+    together=requiring(prior_box=floats("M 4"), prior_box_var=floats("M 4"), target_box=floats("_ 4|_ _ 4")),
 )
 def box_coder(
     prior_box: Tensor,
@@ -95,22 +108,22 @@ def box_coder(
     box_normalized: bool = True,
     axis: int = 0,
 ) -> Tensor:
-    check_boxes(prior_box)
     if not isinstance(prior_box_var, torch.Tensor):
         # A list is an attribute, which Paddle holds as float32.
         shared = prior_box.new_tensor(prior_box_var or [1.0] * 4, dtype=torch.float32)
         prior_box_var = shared.to(prior_box.dtype).expand_as(prior_box)
-    refuse_if(prior_box_var.shape != prior_box.shape, "prior_box_var must have the shape of prior_box")
     offset = int(not box_normalized)
     size = prior_box[:, 2:] - prior_box[:, :2] + offset
     centre = prior_box[:, :2] + size / 2
     if code_type == "encode_center_size":
         check_boxes(target_box)
         low, high = target_box[:, None].chunk(2, -1)
+        # Convention: as in Paddle's kernel, the extra pixel moves a prior's centre but not a target's.
         moves = [((low + high) / 2 - centre) / size, ((high - low + offset) / size).abs().log()]
         return torch.cat(moves, -1) / prior_box_var
     refuse_if(code_type != "decode_center_size" or axis not in (0, 1), "code_type or axis is unknown")
     refuse_if(target_box.shape[2:] != (4,) or target_box.shape[1 - axis] != len(size), "target_box does not fit")
+    # Convention: decoding undoes the encoding, as in SSD; the docstring's formulas for it are garbled.
     shift, stretch = (target_box * prior_box_var.unsqueeze(axis)).chunk(2, -1)
     boxes = corners(shift * size.unsqueeze(axis) + centre.unsqueeze(axis), stretch.exp() * size.unsqueeze(axis))
     boxes[..., 2:] -= offset
@@ -119,8 +132,13 @@ def box_coder(
 
 def _predictions(x: Tensor, anchors: int, classes: int) -> Tensor:
     """As [N, anchor, H, W, 5 + classes]."""
-    refuse_if(x.ndim != 4 or x.shape[1] != anchors * (5 + classes), "the channels do not fit anchors and class_num")
+    refuse_if(classes < 1 or x.shape[1] != anchors * (5 + classes), "the channels do not fit anchors and class_num")
     return x.unflatten(1, (anchors, 5 + classes)).permute(0, 1, 3, 4, 2)
+
+
+def _anchor_sizes(x: Tensor, anchors: list[int], downsample: int) -> Tensor:
+    refuse_if(len(anchors) % 2 or min(*anchors, downsample) < 1, "anchors are pairs, positive like downsample_ratio")
+    return x.new_tensor(anchors).view(-1, 2)
 
 
 def _decoded(predictions: Tensor, anchors: Tensor, downsample: int, scale: float) -> Tensor:
@@ -138,6 +156,7 @@ def _decoded(predictions: Tensor, anchors: Tensor, downsample: int, scale: float
     held_as_float32=("scale_x_y", "iou_aware_factor", "conf_thresh"),
     terms=1,
     no_grad=True,
+    together=requiring(x=floats("N C H W"), img_size=typed("N 2", "int32")),
 )
 def yolo_box(
     x: Tensor,
@@ -151,8 +170,7 @@ def yolo_box(
     iou_aware: bool = False,
     iou_aware_factor: float = 0.5,
 ) -> tuple[Tensor, Tensor]:
-    refuse_if(img_size.shape != (len(x), 2), "img_size must be [N, 2]")
-    sizes = x.new_tensor(anchors).view(-1, 2)
+    sizes = _anchor_sizes(x, anchors, downsample_ratio)
     predictions = _predictions(x[:, len(sizes) :] if iou_aware else x, len(sizes), class_num)
     confidence = predictions[..., 4:5].sigmoid()
     if iou_aware:
@@ -164,10 +182,16 @@ def yolo_box(
     return (boxes * kept).flatten(1, 3), (predictions[..., 5:].sigmoid() * confidence * kept).flatten(1, 3)
 
 
+def _masked_anchors(draw: Draw) -> dict[str, Tensor]:
+    count = len(draw.specs.anchors) // 2
+    refuse_if(any(not 0 <= at < count for at in draw.specs.anchor_mask), "anchor_mask must hold indices of anchors")
+    return {}
+
+
 def _truths(draw: Draw, spec: TensorSpec) -> Tensor:
     """About the size of some anchor, and each in a cell of its own: two boxes cannot both own one prediction."""
     args, shape = draw.args, draw.specs.x.shape
-    if len(shape) != 4 or spec.shape[2:] != (4,) or 0 in shape[2:]:
+    if 0 in shape[2:]:
         return draw.uniform(spec)
     (batch, count), (height, width) = spec.shape[:2], shape[2:]
     order = torch.arange(count, device=draw.device)
@@ -194,6 +218,13 @@ def _entropy(logits: Tensor, target: Tensor) -> Tensor:
     no_grad=("gt_box", "gt_score"),
     held_as_float32=("scale_x_y", "ignore_thresh"),
     size=lambda a: 6 * numel(a.x) // (5 + a.class_num) * a.gt_box.shape[1],
+    together=requiring(
+        _masked_anchors,
+        x=floats("N C H H"),
+        gt_box=floats("N B 4"),
+        gt_label=typed("N B", "int32"),
+        gt_score=floats("N B"),
+    ),
 )
 def yolo_loss(
     x: Tensor,
@@ -211,11 +242,7 @@ def yolo_loss(
 ) -> Tensor:
     predictions = _predictions(x, len(anchor_mask), class_num)
     grid = x.shape[2]
-    refuse_if(x.shape[3] != grid, "the height and width of x must be equal")
-    refuse_if(gt_label.ndim != 2 or gt_box.shape != (len(x), gt_label.shape[1], 4), "gt_box must be [N, B, 4]")
-    refuse_if(len(gt_label) != len(x), "gt_label must be [N, B]")
-    refuse_if(gt_score is not None and gt_score.shape != gt_label.shape, "gt_score must be [N, B]")
-    sizes, used = x.new_tensor(anchors).view(-1, 2), torch.tensor(anchor_mask, device=x.device)
+    sizes, used = _anchor_sizes(x, anchors, downsample_ratio), torch.tensor(anchor_mask, device=x.device)
     boxes = _decoded(predictions.detach(), sizes[used], downsample_ratio, scale_x_y).flatten(1, 3)
     ignored = (overlaps(boxes, corners(*gt_box.chunk(2, -1))) > ignore_thresh).any(2).view(predictions.shape[:4])
 
@@ -230,7 +257,7 @@ def yolo_loss(
     place = _entropy(owner[:, :2], centre * grid - cell) + (owner[:, 2:4] - (size / sizes[used[anchor]]).log()).abs()
     classes = F.one_hot(gt_label[image, box].long(), class_num).to(x.dtype)
     if use_label_smooth:
-        # At most 1/40. The docstring leaves that out, but its 1/class_num would erase two classes.
+        # Convention: at most 1/40, as in GluonCV's YOLOv3; the docstring's 1/class_num would erase two classes.
         classes = classes + (1 - 2 * classes) / max(class_num, 40)
     matched = place.sum(1) * (2 - size.prod(1)) + F.softplus(-owner[:, 4]) + _entropy(owner[:, 5:], classes).sum(1)
     ignored[owners] = True

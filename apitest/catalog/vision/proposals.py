@@ -21,6 +21,12 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
+from apitest.catalog.nn.rules import (
+    floats,
+    integers,
+    promoted,
+    requiring,
+)
 from apitest.catalog.vision.boxes import check_boxes, corners, crowded, overlaps, shares_of
 
 _BLOCK = 256
@@ -92,13 +98,11 @@ def nms(
     categories: list[int] | None = None,
     top_k: int | None = None,
 ) -> Tensor:
-    check_boxes(boxes)
-    refuse_if(top_k is not None and top_k > len(boxes), "top_k must not exceed the number of boxes")
+    refuse_if(top_k is not None and not 0 <= top_k <= len(boxes), "top_k must be from 0 to the number of boxes")
+    refuse_if(not 0 <= iou_threshold <= 1, "an overlap lies between 0 and 1")
     if scores is None:
         return _survivors(boxes, iou_threshold, len(boxes))[:top_k]
-    refuse_if(scores.shape != boxes.shape[:1], "there must be one score for each box")
     refuse_if(category_idxs is not None and not categories, "category_idxs needs categories")
-    refuse_if(category_idxs is not None and category_idxs.shape != scores.shape, "each box must have one category")
     order = scores.argsort(descending=True)
     groups = [order] if category_idxs is None else [order[category_idxs[order] == each] for each in categories or ()]
     kept = torch.cat([group[_survivors(boxes[group], iou_threshold, len(group))] for group in groups])
@@ -107,6 +111,7 @@ def nms(
 
 reference(
     "vision.ops.nms",
+    together=requiring(boxes=floats("N 4"), scores=promoted("N"), category_idxs=integers("N")),
     boxes=_decisive("boxes", crowded(100), nms),
     scores=_scores,
     category_idxs=_categories,
@@ -116,7 +121,6 @@ reference(
 
 def _anchors(draw: Draw, spec: TensorSpec) -> Tensor:
     """Centred within the smallest image. Some are under a pixel, for `min_size` to decide on."""
-    refuse_if(spec.shape[-1:] != (4,), "an anchor has four coordinates")
     halves, each = (*spec.shape[:-1], 2), (*spec.shape[:-1], 1)
     sizes = 3 + 80 * draw.uniform(halves).sqrt() * draw.uniform(each)
     return corners(draw.uniform(halves, 4, 96), sizes.where(draw.chance(each, 0.9), draw.uniform(halves, 0.3, 0.9)))
@@ -135,15 +139,11 @@ def generate_proposals(
     eta: float = 1.0,
     pixel_offset: bool = False,
     return_rois_num: bool = False,
-) -> tuple[Tensor, Tensor, Tensor]:
-    refuse_if(not return_rois_num, "return_rois_num must be True")
-    refuse_if(scores.ndim != 4, "scores must be [N, A, H, W]")
-    refuse_if(any(each.itemsize < 4 for each in (scores, bbox_deltas, anchors, variances)), "all must be float32")
+) -> tuple[Tensor, Tensor, Tensor | None]:
     batch, kinds, height, width = scores.shape
     total, offset = kinds * height * width, int(pixel_offset)
     refuse_if(bbox_deltas.shape != (batch, 4 * kinds, height, width), "bbox_deltas does not fit scores")
     refuse_if(anchors.numel() != 4 * total or variances.numel() != 4 * total, "the anchors do not fit scores")
-    refuse_if(img_size.ndim != 2 or len(img_size) != batch or img_size.shape[1] < 2, "img_size must be [N, 2]")
     anchors, variances = anchors.reshape(total, 4), variances.reshape(total, 4)
     rois, chances = [anchors[:0]], [scores.new_zeros(0)]
     for score, delta, image in zip(scores, bbox_deltas, img_size.to(scores.dtype), strict=True):
@@ -160,11 +160,18 @@ def generate_proposals(
         kept = _survivors(boxes, nms_thresh, post_nms_top_n if post_nms_top_n > 0 else total, offset, eta)
         rois.append(boxes[kept])
         chances.append(best[kept])
-    return torch.cat(rois), torch.cat(chances)[:, None], _lengths(rois[1:], scores)
+    return torch.cat(rois), torch.cat(chances)[:, None], _lengths(rois[1:], scores) if return_rois_num else None
 
 
 reference(
     "vision.ops.generate_proposals",
+    together=requiring(
+        scores=floats("N A H W"),
+        bbox_deltas=floats("N _ H W"),
+        img_size=floats("N 2|N 3"),
+        anchors=floats("*S 4"),
+        variances=floats("*S 4"),
+    ),
     scores=_scores,
     bbox_deltas=_decisive("bbox_deltas", between(-0.25, 0.25), generate_proposals),
     img_size=between(100, 130),
@@ -193,7 +200,6 @@ def matrix_nms(
     return_index: bool = False,
     return_rois_num: bool = True,
 ) -> tuple[Tensor, Tensor | None, Tensor | None]:
-    refuse_if(scores.ndim != 3 or bboxes.shape != (len(scores), scores.shape[2], 4), "bboxes does not fit scores")
     count = scores.shape[2]
     labels = torch.arange(scores.shape[1], device=scores.device)[:, None]
     found, places = [scores.new_zeros(0, 6)], [labels[:0]]
@@ -203,6 +209,7 @@ def matrix_nms(
         if wanted.any():
             iou = overlaps(boxes[order], boxes[order], int(not normalized)).triu_(1)
             own = iou.amax(1).unsqueeze(2)
+            # Convention: sigma multiplies, as in the code of SOLOv2; the docstring gives no formula.
             decay = ((own**2 - iou**2) * gaussian_sigma).exp() if use_gaussian else (1 - iou) / (1 - own)
             best = best * decay.amin(1)
         label, index, best = labels.expand_as(order)[wanted], order[wanted], best[wanted]
@@ -213,11 +220,13 @@ def matrix_nms(
         found.append(torch.cat([label[ranked, None], best[ranked, None], boxes[index[ranked]]], 1))
         places.append(index[ranked, None] + image * count)
     counts = _lengths(found[1:], scores) if return_rois_num else None
+    # Convention: always three results with the index last, as the source annotates; the docstring puts it second.
     return torch.cat(found), counts, torch.cat(places).int() if return_index else None
 
 
 reference(
     "vision.ops.matrix_nms",
+    together=requiring(bboxes=floats("N M 4"), scores=floats("N C M")),
     bboxes=lambda draw, spec: crowded(1 if draw.args.normalized else 30)(draw, spec),
     scores=_decisive("scores", _scores, matrix_nms),
     held_as_float32="gaussian_sigma",
@@ -231,8 +240,6 @@ def _candidates(count: int, top_k: int) -> int:
 
 
 def _of_every_level(draw: Draw, spec: TensorSpec) -> Tensor:
-    if spec.shape[1:] != (4,):
-        return draw.uniform(spec)
     args, column = draw.args, (spec.shape[0], 1)
     level = draw.integers(column, args.min_level - 1, args.max_level + 2) + draw.uniform(column, 0.001, 0.999)
     side, stretch = args.refer_scale * 2 ** (level - args.refer_level), draw.uniform(column, 0.6, 1.6)
@@ -247,6 +254,7 @@ def _of_every_level(draw: Draw, spec: TensorSpec) -> Tensor:
     exact=True,
     no_grad=True,
     scratch=24,
+    together=requiring(fpn_rois=floats("_ 4"), rois_num=integers("_")),
 )
 def distribute_fpn_proposals(
     fpn_rois: Tensor,
@@ -258,12 +266,14 @@ def distribute_fpn_proposals(
     rois_num: Tensor | None = None,
 ) -> tuple[list[Tensor], Tensor, list[Tensor] | None]:
     check_boxes(fpn_rois, rois_num)
-    refuse_if(rois_num is None, "rois_num is needed in dynamic mode")
+    # Convention: a pyramid has two levels or more, counted from 1, as Paddle's source asserts.
     refuse_if(not 0 < min_level < max_level, "the levels must be positive and rise")
-    assert rois_num is not None
+    images = fpn_rois.new_tensor([len(fpn_rois)], dtype=torch.int64) if rois_num is None else rois_num.long()
     scale = (fpn_rois[:, 2:] - fpn_rois[:, :2] + int(pixel_offset)).prod(1).sqrt()
+    # Convention: the logarithm has the base 2, as in the FPN paper; the docstring names none.
     level = ((scale / refer_scale).log2() + refer_level).floor().clamp(min_level, max_level).long() - min_level
-    grid = (max_level - min_level + 1, len(rois_num))
-    cell = level * grid[1] + torch.repeat_interleave(rois_num.long())
+    grid = (max_level - min_level + 1, len(images))
+    cell = level * grid[1] + torch.repeat_interleave(images)
     counts, order = cell.bincount(minlength=math.prod(grid)).view(grid), cell.argsort(stable=True)
-    return list(fpn_rois[order].split(counts.sum(1).tolist())), order.argsort().int()[:, None], list(counts.int())
+    levels = list(fpn_rois[order].split(counts.sum(1).tolist()))
+    return levels, order.argsort().int()[:, None], None if rois_num is None else list(counts.int())

@@ -21,13 +21,16 @@ from apitest.catalog.kit import (
     torch,
 )
 from apitest.catalog.kit.draw import CHUNK
+from apitest.catalog.nn.rules import (
+    floats,
+    requiring,
+    typed,
+)
 from apitest.catalog.vision.boxes import check_boxes, corners, pair, shares_of
 
 
 def _regions(draw: Draw, spec: TensorSpec) -> Tensor:
     """Up to most of the map; some reach over its edge. The first may be under a pixel, a kernel's special case."""
-    if spec.shape[1:] != (4,) or len(draw.specs.x.shape) != 4:
-        return draw.uniform(spec)
     extent = draw.tensor(draw.specs.x.shape[:1:-1])
     halves = (spec.shape[0], 2)
     size = draw.uniform(halves, 0.1, 0.9).square() * extent + 2.1
@@ -43,6 +46,7 @@ def _pooled_size(args: Args) -> int:
 
 
 _POOLING: dict[str, Any] = {
+    "together": requiring(x=floats("N C H W"), boxes=floats("R 4"), boxes_num=typed("N", "int32")),
     "boxes": _regions,
     "boxes_num": shares_of("boxes"),
     "no_grad": "boxes",
@@ -51,9 +55,8 @@ _POOLING: dict[str, Any] = {
 }
 
 
-def _check_pooling(x: Tensor, boxes: Tensor, counts: Tensor, bins: tuple[int, int], scale: float) -> None:
+def _check_pooling(boxes: Tensor, counts: Tensor, bins: tuple[int, int], scale: float) -> None:
     check_boxes(boxes, counts)
-    refuse_if(x.ndim != 4 or counts.shape != x.shape[:1], "x must be [N, C, H, W], with one count for each image")
     refuse_if(min(bins) <= 0 or scale <= 0, "output_size and spatial_scale must be positive")
 
 
@@ -107,7 +110,7 @@ def roi_align(
     aligned: bool = True,
 ) -> Tensor:
     bins = pair(output_size)
-    _check_pooling(x, boxes, boxes_num, bins, spatial_scale)
+    _check_pooling(boxes, boxes_num, bins, spatial_scale)
     places = boxes.to(torch.promote_types(x.dtype, torch.float32)) * spatial_scale - (0.5 if aligned else 0)
     lengths = places[:, 2:] - places[:, :2]
     if not aligned:
@@ -139,7 +142,8 @@ def roi_pool(
     x: Tensor, boxes: Tensor, boxes_num: Tensor, output_size: int | tuple[int, int], spatial_scale: float = 1.0
 ) -> Tensor:
     bins = pair(output_size)
-    _check_pooling(x, boxes, boxes_num, bins, spatial_scale)
+    _check_pooling(boxes, boxes_num, bins, spatial_scale)
+    # Convention: corners are rounded to whole pixels that both belong to the region, as in Fast R-CNN.
     x1, y1, x2, y2 = (boxes * spatial_scale + 0.5).floor().unbind(1)
     rows = _covered(_edges((y2 - y1 + 1).clamp(min=1), bins[0]), x.shape[2], y1[:, None])
     columns = _covered(_edges((x2 - x1 + 1).clamp(min=1), bins[1]), x.shape[3], x1[:, None])
@@ -156,7 +160,7 @@ def psroi_pool(
     x: Tensor, boxes: Tensor, boxes_num: Tensor, output_size: int | tuple[int, int], spatial_scale: float = 1.0
 ) -> Tensor:
     bins = pair(output_size)
-    _check_pooling(x, boxes, boxes_num, bins, spatial_scale)
+    _check_pooling(boxes, boxes_num, bins, spatial_scale)
     refuse_if(x.shape[1] % math.prod(bins) != 0, "the channels must be a multiple of the bins")
     whole = (boxes + 0.5).floor()
     start = whole[:, :2] * spatial_scale
@@ -183,6 +187,13 @@ def _offsets(draw: Draw, spec: TensorSpec) -> Tensor:
     mask=probabilities,
     terms=lambda args: 4 * math.prod(args.weight.shape[1:]),
     size=lambda args: numel(args.offset) * (4 * args.x.shape[1] // args.deformable_groups + 16),
+    together=requiring(
+        x=floats("N C H W"),
+        offset=floats("N _ _ _"),
+        weight=floats("M _ _ _"),
+        bias=floats("M"),
+        mask=floats("N _ _ _"),
+    ),
 )
 def deform_conv2d(
     x: Tensor,
@@ -198,7 +209,11 @@ def deform_conv2d(
 ) -> Tensor:
     batch, channels, height, width = x.shape
     refuse_if(groups < 1 or deformable_groups < 1, "the numbers of groups must be positive")
-    refuse_if(weight.ndim != 4 or weight.shape[1] * groups != channels, "weight does not fit the channels of x")
+    refuse_if(weight.shape[1] * groups != channels, "weight does not fit the channels of x")
+    refuse_if(channels % deformable_groups or len(weight) % groups, "the groups must divide the channels")
+    refuse_if(
+        min(*weight.shape[2:], *pair(stride), *pair(dilation)) < 1, "sizes, strides and dilations must be positive"
+    )
     axes = zip(x.shape[2:], weight.shape[2:], pair(stride), pair(padding), pair(dilation), strict=True)
     down, across = (
         torch.arange(taps, device=x.device)[:, None] * gap
@@ -223,8 +238,8 @@ def deform_conv2d(
     high, wide = (rows - top).to(x.dtype), (columns - left).to(x.dtype)
     sampled = pixel(0, 0).lerp(pixel(0, 1), wide).lerp(pixel(1, 0).lerp(pixel(1, 1), wide), high)
     if mask is not None:
-        sampled = sampled * mask.to(x.dtype).reshape(rows.shape)
-    kernels = weight.to(x.dtype).flatten(1).unflatten(0, (groups, len(weight) // groups))
+        sampled = sampled * mask.reshape(rows.shape)
+    kernels = weight.flatten(1).unflatten(0, (groups, len(weight) // groups))
     out = kernels @ sampled.reshape(batch, groups, kernels.shape[2], math.prod(plane))
     out = out.reshape(batch, len(weight), *plane)
-    return out if bias is None else out + bias.to(x.dtype).view(-1, 1, 1)
+    return out if bias is None else out + bias.view(-1, 1, 1)

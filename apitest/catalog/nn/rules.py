@@ -1,0 +1,111 @@
+"""The shapes and dtypes that an operator's tensors must have, stated once and checked before any value is drawn.
+
+A shape is written as in the documentation, such as "N C H W". A name is one size wherever it stands, a number is
+itself, and `_` is any size. `*` is any run of sizes, and `*S` the same run wherever it stands. `|` parts alternatives.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from apitest.cases.model import tensors_in
+from apitest.catalog.kit import Args, Draw, Refused, refuse_if
+
+Shape = str | Callable[[Args], str]
+Together = Callable[[Draw], dict[str, Any]]
+
+HALF = ("float16", "bfloat16")
+WIDE = ("float32", "float64")
+FLOATS = (*HALF, *WIDE)
+COMPLEX = ("complex64", "complex128")
+INTEGERS = ("int32", "int64")
+
+
+@dataclass(frozen=True)
+class Rule:
+    shape: Shape
+    # None allows any.
+    dtypes: tuple[str, ...] | None
+    # One kernel reads all the tensors that are marked so, and they must have one dtype.
+    shared: bool = False
+    # It may be float32 where the shared dtype is half.
+    widened: bool = False
+
+
+def floats(shape: Shape = "*", *others: str) -> Rule:
+    """Real floats, or one of the `others`, in the shared dtype."""
+    return Rule(shape, (*FLOATS, *others), shared=True)
+
+
+def alike(shape: Shape = "*") -> Rule:
+    """In the shared dtype, whichever that is."""
+    return Rule(shape, None, shared=True)
+
+
+def parameters(shape: Shape) -> Rule:
+    return Rule(shape, FLOATS, shared=True, widened=True)
+
+
+def typed(shape: Shape, *dtypes: str) -> Rule:
+    """In one of these dtypes, whatever the other tensors have."""
+    return Rule(shape, dtypes or None)
+
+
+def promoted(shape: Shape = "*") -> Rule:
+    return typed(shape, *FLOATS)
+
+
+def integers(shape: Shape = "*") -> Rule:
+    return typed(shape, *INTEGERS)
+
+
+# A tensor that stands for one size, or for a list of them.
+SIZES = integers("|_")
+
+
+def requiring(then: Together | None = None, **rules: Rule) -> Together:
+    """An entry's `together`, so that no domain meets a call that is ruled out. `then` is the one that it would have."""
+
+    def check(draw: Draw) -> dict[str, Any]:
+        sizes: dict[str, Any] = {}
+        common = None
+        for name, rule in rules.items():
+            for spec in tensors_in([getattr(draw.specs, name, None)]):
+                dtype = "bfloat16" if spec.dtype == "uint16" else spec.dtype
+                if rule.dtypes and dtype not in rule.dtypes:
+                    raise Refused(f"{name} must be {' or '.join(rule.dtypes)}")
+                if rule.shared and not (rule.widened and common in HALF and dtype == "float32"):
+                    common = common or dtype
+                    refuse_if(dtype != common, f"{name} must be {common}, like the tensors before it")
+                sizes = _fitted(name, spec.shape, rule.shape(draw.specs) if callable(rule.shape) else rule.shape, sizes)
+        return then(draw) if then else {}
+
+    return check
+
+
+def _fitted(name: str, shape: tuple[int, ...], pattern: str, sizes: dict[str, Any]) -> dict[str, Any]:
+    """The known sizes, with those that this shape adds."""
+    forms = [form.split() for form in pattern.split("|")]
+    for words in forms:
+        if (found := _matched(shape, words, sizes)) is not None:
+            return found
+    wanted = " or ".join(f"[{', '.join(words)}]" for words in forms)
+    known = ", ".join(f"{word} is {size}" for word, size in sizes.items() if any(word in words for words in forms))
+    raise Refused(f"{name} must have the shape {wanted}" + (f", where {known}" if known else ""))
+
+
+def _matched(shape: tuple[int, ...], words: list[str], sizes: dict[str, Any]) -> dict[str, Any] | None:
+    parts: list[Any] = list(shape)
+    for at, word in enumerate(words):
+        if word[0] == "*" and len(shape) >= len(words) - 1:
+            end = at + len(shape) - len(words) + 1
+            parts[at:end] = [parts[at:end]]
+    if len(parts) != len(words):
+        return None
+    found = dict(sizes)
+    for word, size in zip(words, parts, strict=True):
+        if word not in ("_", "*") and size != (int(word) if word.isdigit() else found.setdefault(word, size)):
+            return None
+    return found
