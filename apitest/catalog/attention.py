@@ -20,12 +20,12 @@ from apitest.catalog.kit import (
     refuse_if,
     sparse,
     torch,
+    waive,
 )
 from apitest.catalog.nn.rules import (
-    FLOATS,
     floats,
+    parameters,
     requiring,
-    typed,
 )
 
 # Wider queries and keys would put all the weight on one key.
@@ -92,7 +92,6 @@ _HEADS_LAST: dict[str, Any] = {
         query=floats("*N _ _ D"),
         key=floats("*N K H D"),
         value=floats("*N K H _"),
-        attn_mask=typed("*", "bool", *FLOATS),
     ),
     "terms": lambda args: args.key.shape[-1] + args.key.shape[-3],
     "size": _scores_size,
@@ -102,8 +101,6 @@ _HEADS_LAST: dict[str, Any] = {
 @reference(
     "nn.functional.scaled_dot_product_attention",
     attn_mask=biases,
-    no_grad="attn_mask",
-    held_as_float32="scale",
     **_HEADS_LAST,
 )
 def scaled_dot_product_attention(
@@ -123,11 +120,16 @@ def scaled_dot_product_attention(
     _without_dropout(dropout_p, training)
     query, key, value = _heads_first(query, key, value)
     mask = _past(query, key) if is_causal else attn_mask
+    if mask is not None:
+        refuse_if(mask.dtype not in (torch.bool, query.dtype), "attn_mask must be bool, or have the dtype of query")
+        scores = (*query.shape[:-1], key.shape[-2])
+        fits = all(size in (1, whole) for size, whole in zip(mask.shape[::-1], scores[::-1], strict=False))
+        refuse_if(mask.ndim > 4 or not fits, "attn_mask must broadcast to the scores")
     bias, seen = (None, mask) if mask is not None and mask.dtype == torch.bool else (mask, None)
     return attended(query, key, value, bias, seen, scale).transpose(-3, -2)
 
 
-@reference("nn.functional.flash_attention.flash_attention", held_as_float32="softmax_scale", **_HEADS_LAST)
+@reference("nn.functional.flash_attention.flash_attention", **_HEADS_LAST)
 def flash_attention(
     query: Tensor,
     key: Tensor,
@@ -149,6 +151,7 @@ def flash_attention(
     qkv=_MODERATE,
     terms=lambda args: args.qkv.shape[1] + args.qkv.shape[-1],
     size=lambda args: 4 * math.prod(args.qkv.shape[:-1]) * args.qkv.shape[1],
+    together=requiring(qkv=floats("N L _ H D")),
 )
 def flash_attn_qkvpacked(
     qkv: Tensor,
@@ -159,7 +162,7 @@ def flash_attn_qkvpacked(
     rng_name: str = "",
     training: bool = True,
 ) -> tuple[Tensor, Any]:
-    refuse_if(qkv.ndim != 5 or qkv.shape[2] < 3, "qkv must be [batch, length, groups + 2, heads, features]")
+    refuse_if(qkv.shape[2] < 3, "qkv must be [batch, length, groups + 2, heads, features]")
     if qkv.shape[2] > 3:
         raise Unjudged("the order of grouped query heads is not documented")
     query, key, value = qkv.unbind(2)
@@ -238,7 +241,7 @@ def _key_lengths(draw: Draw, spec: TensorSpec) -> Tensor:
     seq_lens=constant(lambda args: args.query.shape[2]),
     kv_seq_lens=_key_lengths,
     mask=biases,
-    no_grad=True,
+    no_grad=waive(because="it is for inference, and has no backward kernel"),
     **_HEADS_FIRST,
 )
 def variable_length_attention(
@@ -290,10 +293,13 @@ _SPARSE: dict[str, Any] = _HEADS_FIRST | {
     "attn_mask": _one_pattern,
 }
 _MASKS = ("key_padding_mask", "attn_mask")
+_ONLY_HIDES = "a mask only says which keys are hidden"
 
 
 @reference(
-    "nn.functional.sparse_attention", no_grad=_MASKS, **_SPARSE | {"together": requiring(_compressed_rows, **_BY_HEAD)}
+    "nn.functional.sparse_attention",
+    no_grad=waive(*_MASKS, because=_ONLY_HIDES),
+    **_SPARSE | {"together": requiring(_compressed_rows, **_BY_HEAD)},
 )
 def sparse_attention(
     query: Tensor,
@@ -313,7 +319,7 @@ def sparse_attention(
 @reference(
     "sparse.nn.functional.attention",
     sparse_mask=sparse(_one_pattern, "csr", density=1),
-    no_grad=("sparse_mask", *_MASKS),
+    no_grad=waive("sparse_mask", *_MASKS, because=_ONLY_HIDES),
     **_SPARSE,
 )
 def csr_attention(
@@ -328,15 +334,25 @@ def csr_attention(
     return _sparsely(query, key, value, seen, key_padding_mask, attn_mask)
 
 
-@reference("incubate.softmax_mask_fuse", x=anything, mask=biases, no_grad="mask", terms=lambda args: args.x.shape[-1])
+@reference(
+    "incubate.softmax_mask_fuse",
+    x=anything,
+    mask=biases,
+    no_grad=waive("mask", because="the backward kernel has a gradient only for x"),
+    terms=lambda args: args.x.shape[-1],
+    together=requiring(x=floats("N H L K"), mask=parameters("N 1 L K")),
+)
 def softmax_mask_fuse(x: Tensor, mask: Tensor) -> Tensor:
-    refuse_if(x.ndim != 4 or mask.shape != (len(x), 1, *x.shape[2:]), "mask must have x's shape, with one head")
     return (x + mask).softmax(-1).to(x.dtype)
 
 
-@reference("incubate.softmax_mask_fuse_upper_triangle", x=anything, terms=lambda args: args.x.shape[-1])
+@reference(
+    "incubate.softmax_mask_fuse_upper_triangle",
+    x=anything,
+    terms=lambda args: args.x.shape[-1],
+    together=requiring(x=floats("N H L L")),
+)
 def softmax_mask_fuse_upper_triangle(x: Tensor) -> Tensor:
-    refuse_if(x.ndim != 4 or x.shape[2] != x.shape[3], "x must be [batch, heads, length, length]")
     return softmax_of(x, _past(x, x))
 
 
@@ -344,7 +360,6 @@ def softmax_mask_fuse_upper_triangle(x: Tensor) -> Tensor:
     "incubate.nn.functional.blha_get_max_len",
     seq_lens_encoder=between(0, 4096),
     seq_lens_decoder=between(0, 4096),
-    no_grad=True,
 )
 def blha_get_max_len(seq_lens_encoder: Tensor, seq_lens_decoder: Tensor, batch_size: Tensor) -> tuple[Tensor, ...]:
     refuse_if(not len(batch_size) == len(seq_lens_encoder) == len(seq_lens_decoder), "the batch sizes differ")

@@ -22,6 +22,7 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.nn.rules import (
     floats,
@@ -30,6 +31,7 @@ from apitest.catalog.nn.rules import (
 )
 
 _HOME = "incubate.nn.functional."
+_INFERENCE = waive(because="it is for generating text, and has no backward kernel")
 
 
 def _from_the_nucleus(trial: Trial) -> None:
@@ -54,7 +56,7 @@ def _from_the_nucleus(trial: Trial) -> None:
     topp_seed=below(1 << 30),
     judge=_from_the_nucleus,
     random=True,
-    no_grad=True,
+    no_grad=_INFERENCE,
     together=requiring(
         x=floats("N _"), ps=floats("N|N 1"), threshold=floats("N|N 1"), topp_seed=typed("N|N 1", "int64")
     ),
@@ -107,7 +109,7 @@ _UNDOCUMENTED = "no formula is documented, nor the layout of the cache"
     together=_first_step,
     qkv=between(-2, 2),
     domains={f"cache_{part}_{way}_scales": positive for part in "kv" for way in ("quant", "dequant")},
-    no_grad=True,
+    no_grad=_INFERENCE,
 )
 def block_multihead_attention(
     qkv: Tensor,
@@ -157,7 +159,7 @@ def block_multihead_attention(
     cum_offsets=constant(0),
     sequence_lengths=below(lambda a: a.cache_kv.shape[3]),
     beam_cache_offset=constant(0),
-    no_grad=True,
+    no_grad=_INFERENCE,
 )
 def masked_multihead_attention(
     x: Tensor,

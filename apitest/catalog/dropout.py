@@ -14,6 +14,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    float_attributes,
     happens,
     nonzero,
     one_of,
@@ -105,7 +106,6 @@ def _zeroing(axes_of: Axes) -> dict[str, Any]:
         # With these, 1 / (1 - p) is exact in the dtype of p, which may be narrower than that of x.
         "p": one_of(0.5, 0.75, 0.875),
         "judge": _masked(axes_of, apply, lambda args, out: out != 0),
-        "held_as_float32": "p",
         "terms": _terms,
         "exact": _is_identity,
         "random": True,
@@ -118,7 +118,7 @@ def _given_axes(axis: int | list[int] | None) -> list[int] | None:
 
 @reference(
     "nn.functional.dropout",
-    unshared=("in_place", "c_op"),
+    held_as_float32=float_attributes("p"),
     writes="x",
     writes_if=lambda args: args.inplace,
     **_zeroing(lambda args: _given_axes(args.axis)),

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from apitest.catalog.kit import Args, Draw, Tensor, Unjudged, below, reference, refuse_if, torch
+from apitest.catalog.kit import (
+    Args,
+    Draw,
+    Tensor,
+    Unjudged,
+    below,
+    reference,
+    refuse_if,
+    torch,
+    waive,
+)
 from apitest.catalog.nn.rules import (
     floats,
     promoted,
@@ -40,7 +50,7 @@ def _positions(args: Args) -> int:
         position_ids=typed(lambda a: "B A" if a.time_major else "A B", "int64"),
     ),
     position_ids=below(_positions),
-    no_grad=("sin", "cos"),
+    no_grad=waive("sin", "cos", because="the backward kernel takes the tables of angles as constant"),
     # An angle that is computed is rounded at the size of its position.
     terms=lambda args: args.q.shape[not args.time_major] ** 2 if args.sin is None and args.q.itemsize > 2 else 2,
 )

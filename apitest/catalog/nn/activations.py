@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from apitest.catalog.kit import (
     ENOUGH,
+    OTHER_C_OP,
     Args,
     Domain,
     Draw,
@@ -14,6 +15,7 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     anything,
+    float_attributes,
     follows,
     happens,
     reference,
@@ -61,7 +63,7 @@ same("nn.functional.tanh", twin="tanh", elementwise=True)
 same("nn.functional.relu", x=_OFF_ZERO, elementwise=True, exact=True)
 same("nn.functional.relu6", x=_off(lambda a: (0, 6)), elementwise=True, exact=True)
 same("nn.functional.softsign", "nn.functional.tanhshrink", elementwise=True)
-same("nn.functional.mish", x=_far_out, elementwise=True, unshared="c_op")
+same("nn.functional.mish", x=_far_out, elementwise=True)
 
 
 @reference("nn.functional.hardswish", x=_off(lambda a: (-3, 3)), elementwise=True, together=_REAL)
@@ -91,36 +93,41 @@ def gelu(x: Tensor, approximate: bool | str = False) -> Tensor:
     return F.gelu(x, approximate=approximate if isinstance(approximate, str) else "tanh" if approximate else "none")
 
 
-@reference("nn.functional.elu", x=_OFF_ZERO, elementwise=True, held_as_float32="alpha")
+@reference("nn.functional.elu", x=_OFF_ZERO, elementwise=True, held_as_float32=float_attributes("alpha"))
 def elu(x: Tensor, alpha: float = 1.0) -> Tensor:
     return F.elu(x, alpha)
 
 
-@reference("nn.functional.elu_", x=_OFF_ZERO, elementwise=True, held_as_float32="alpha")
+@reference("nn.functional.elu_", x=_OFF_ZERO, elementwise=True, held_as_float32=float_attributes("alpha"))
 def elu_(x: Tensor, alpha: float = 1.0) -> Tensor:
     # Convention: the gradient is read off the output, which a negative alpha makes ambiguous; Torch refuses it too.
     refuse_if(alpha < 0, "in place, alpha must not be negative")
     return F.elu(x, alpha)
 
 
-@reference("nn.functional.celu", elementwise=True, held_as_float32="alpha")
+@reference("nn.functional.celu", elementwise=True, held_as_float32=float_attributes("alpha"))
 def celu(x: Tensor, alpha: float = 1.0) -> Tensor:
     refuse_if(alpha == 0, "alpha must not be 0")
     return torch.where(x > 0, x, alpha * torch.expm1(x.clamp(max=0) / alpha))
 
 
-@reference("nn.functional.selu", x=_OFF_ZERO, elementwise=True, held_as_float32=("scale", "alpha"))
+@reference("nn.functional.selu", x=_OFF_ZERO, elementwise=True, held_as_float32=float_attributes("scale"))
 def selu(x: Tensor, scale: float = 1.0507009873554805, alpha: float = 1.6732632423543772) -> Tensor:
     refuse_if(scale <= 1 or alpha < 0, "scale must be over 1, and alpha not negative")
     return scale * F.elu(x, alpha)
 
 
-@reference("nn.functional.leaky_relu", x=_OFF_ZERO, elementwise=True, held_as_float32="negative_slope")
+@reference("nn.functional.leaky_relu", x=_OFF_ZERO, elementwise=True)
 def leaky_relu(x: Tensor, negative_slope: float = 0.01) -> Tensor:
     return F.leaky_relu(x, negative_slope)
 
 
-@reference("nn.functional.hardtanh", x=_off(lambda a: (a.min, a.max)), elementwise=True, held_as_float32=("min", "max"))
+@reference(
+    "nn.functional.hardtanh",
+    x=_off(lambda a: (a.min, a.max)),
+    elementwise=True,
+    held_as_float32=float_attributes("min", "max"),
+)
 def hardtanh(x: Tensor, min: float = -1.0, max: float = 1.0) -> Tensor:
     refuse_if(min > max, "min must not be over max")
     return torch.where(x > max, max, torch.where(x < min, min, x))
@@ -130,7 +137,7 @@ def hardtanh(x: Tensor, min: float = -1.0, max: float = 1.0) -> Tensor:
     "nn.functional.hardsigmoid",
     x=_off(lambda a: (-a.offset / a.slope, (1 - a.offset) / a.slope) if a.slope else ()),
     elementwise=True,
-    held_as_float32=("slope", "offset"),
+    held_as_float32=float_attributes("slope", "offset"),
 )
 def hardsigmoid(x: Tensor, slope: float = 0.1666667, offset: float = 0.5) -> Tensor:
     # Convention: the line is cut at 0 and 1, as in the cited paper; the docstring's -3 and 3 fit only the defaults.
@@ -142,29 +149,35 @@ def hardshrink(x: Tensor, threshold: float = 0.5) -> Tensor:
     return F.hardshrink(x, threshold)
 
 
-@reference("nn.functional.softshrink", x=_OFF_THRESHOLD, elementwise=True, held_as_float32="threshold")
+@reference(
+    "nn.functional.softshrink", x=_OFF_THRESHOLD, elementwise=True, held_as_float32=float_attributes("threshold")
+)
 def softshrink(x: Tensor, threshold: float = 0.5) -> Tensor:
     refuse_if(threshold < 0, "the threshold must not be negative")
     return F.softshrink(x, threshold)
 
 
-@reference("nn.functional.thresholded_relu", x=_OFF_THRESHOLD, elementwise=True, held_as_float32="value")
+@reference(
+    "nn.functional.thresholded_relu", x=_OFF_THRESHOLD, elementwise=True, held_as_float32=float_attributes("value")
+)
 def thresholded_relu(x: Tensor, threshold: float = 1.0, value: float = 0.0) -> Tensor:
     return torch.where(x <= threshold, value, x)
 
 
-@reference("nn.functional.softplus", x=_far_out, elementwise=True, held_as_float32=("beta", "threshold"))
+@reference("nn.functional.softplus", x=_far_out, elementwise=True)
 def softplus(x: Tensor, beta: float = 1, threshold: float = 20) -> Tensor:
     if x.is_complex():
         return torch.where(x.real * beta > threshold, x, (x * beta).exp().log1p() / beta)
     return F.softplus(x, beta, threshold)
 
 
-@reference("nn.functional.prelu", terms=1, unshared="c_op", together=requiring(x=floats(), weight=floats("|_")))
+@reference("nn.functional.prelu", terms=1, together=requiring(x=floats(), weight=floats("|_")))
 def prelu(x: Tensor, weight: Tensor, data_format: str = "NCHW") -> Tensor:
-    if weight.numel() == 1 or data_format[1] == "C":
+    if weight.numel() == 1:
         return F.prelu(x, weight)
-    return F.prelu(x.movedim(-1, 1), weight).movedim(1, -1)
+    axis = 1 if data_format[1] == "C" else -1
+    refuse_if(x.ndim < 2 or len(weight) != x.shape[axis], "there must be one weight, or one for each channel")
+    return F.prelu(x.movedim(axis, 1), weight).movedim(1, axis)
 
 
 def _random_slopes(trial: Trial) -> None:
@@ -196,8 +209,8 @@ def _random_slopes(trial: Trial) -> None:
     judge=_random_slopes,
     random=True,
     terms=1,
-    held_as_float32=("lower", "upper"),
-    unshared="c_op",
+    unshared=OTHER_C_OP,
+    held_as_float32=float_attributes("lower", "upper"),
 )
 def rrelu(x: Tensor, lower: float = 1 / 8, upper: float = 1 / 3, training: bool = True) -> Tensor:
     refuse_if(not 0 <= lower <= upper <= 1, "the slopes must satisfy 0 <= lower <= upper <= 1")
@@ -222,7 +235,6 @@ def softmax(x: Tensor, axis: int = -1, dtype: torch.dtype | None = None) -> Tens
     terms=lambda a: max(a.input.shape, default=1),
     takes_extremes=True,
     aliases={"x": "input", "axis": "dim"},
-    unshared=("c_op", "in_place"),
 )
 def torch_style_softmax(input: Tensor, dim: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
     return torch.softmax(input, (0 if input.ndim in (0, 1, 3) else 1) if dim is None else dim, dtype)
@@ -271,7 +283,7 @@ def _gumbel_noise(trial: Trial) -> None:
     judge=_gumbel_sample,
     random=True,
     terms=_along_axis,
-    held_as_float32="temperature",
+    held_as_float32=float_attributes("temperature"),
 )
 def gumbel_softmax(x: Tensor, temperature: float = 1.0, hard: bool = False, axis: int = -1) -> Tensor:
     refuse_if(temperature <= 0, "the temperature must be positive")
@@ -280,14 +292,18 @@ def gumbel_softmax(x: Tensor, temperature: float = 1.0, hard: bool = False, axis
 
 @reference("nn.functional.glu", terms=1, together=_REAL)
 def glu(x: Tensor, axis: int = -1) -> Tensor:
+    refuse_if(not -x.ndim <= axis < x.ndim or x.shape[axis] % 2, "the axis must be in range, and of an even size")
     return F.glu(x, axis)
 
 
-@reference("nn.functional.swiglu", terms=1, together=requiring(x=floats("*S"), y=floats("*S")))
+@reference("nn.functional.swiglu", terms=1)
 def swiglu(x: Tensor, y: Tensor | None = None) -> Tensor:
     if y is None:
         refuse_if(not x.ndim or x.shape[-1] % 2, "x must end in an even size")
         x, y = x.unflatten(-1, (2, x.size(-1) // 2)).unbind(-2)
+    refuse_if(
+        x.shape != y.shape or x.dtype != y.dtype or not x.is_floating_point(), "x and y must be floats, and alike"
+    )
     return F.silu(x) * y
 
 

@@ -5,7 +5,18 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from apitest.catalog.kit import Args, F, Tensor, Trial, Unjudged, numel, reference, refuse_if, torch
+from apitest.catalog.kit import (
+    OTHER_C_OP,
+    Args,
+    F,
+    Tensor,
+    Trial,
+    Unjudged,
+    numel,
+    reference,
+    refuse_if,
+    torch,
+)
 from apitest.catalog.nn.rules import (
     SIZES,
     floats,
@@ -67,7 +78,7 @@ def _enter_adaptive(rank: int, layout: str) -> None:
 def _overlapping_starts(size: int, count: int, kernel: int, u: float, slack: float = 0) -> list[int]:
     """They are documented only by the paper, whose sequence this is. `slack` moves what lies on a whole number."""
     alpha = (size - kernel) / max(count - 1, 1)
-    return [int((at + u) * alpha + slack) - int(u * alpha - slack) for at in range(count - 1)] + [size - kernel]
+    return [min(int((at + u) * alpha + slack) - int(u * alpha - slack), size - kernel) for at in range(count)]
 
 
 def _fractional_bounds(size: int, count: int, kernel: int | None, u: float) -> _Bounds:
@@ -135,9 +146,8 @@ def _enter_fractional(rank: int) -> None:
         f"nn.functional.fractional_max_pool{rank}d",
         judge=_fractional_windows,
         exact=True,
-        held_as_float32="random_u",
         overruns=True,
-        unshared="c_op",
+        unshared=OTHER_C_OP,
         together=_POOLED,
     )
     def fractional_max_pool(

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     Args,
     Domain,
     Draw,
@@ -18,6 +19,7 @@ from apitest.catalog.kit import (
     below,
     between,
     distributions,
+    float_attributes,
     indices,
     normal,
     numel,
@@ -26,8 +28,9 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
 )
-from apitest.catalog.nn.losses import WEIGHTS, reduced
+from apitest.catalog.nn.losses import ONLY_SCORES, WEIGHTS, reduced
 from apitest.catalog.nn.rules import (
     FLOATS,
     INTEGERS,
@@ -114,10 +117,9 @@ def _class_terms(scores: Tensor, axis: int, reduction: str | None) -> int:
     input=_scores,
     label=_labels("input"),
     weight=WEIGHTS,
-    no_grad=("label", "weight"),
+    no_grad=waive("label", when=lambda a: a.weight is None, because=ONLY_SCORES),
     terms=lambda a: _class_terms(a.input, a.axis, a.reduction),
-    held_as_float32="label_smoothing",
-    unshared="c_op",
+    held_as_float32=float_attributes("label_smoothing"),
     together=_rows("input"),
 )
 def cross_entropy(
@@ -160,7 +162,7 @@ def cross_entropy(
 @reference(
     "nn.functional.softmax_with_cross_entropy",
     label=_labels("logits"),
-    no_grad="label",
+    no_grad=waive("label", because=ONLY_SCORES),
     terms=lambda a: a.logits.shape[a.axis],
     takes_extremes=True,
     together=_rows("logits"),
@@ -192,10 +194,10 @@ def _nll_labels(draw: Draw, spec: TensorSpec) -> Tensor:
     "nn.functional.nll_loss",
     label=_nll_labels,
     weight=WEIGHTS,
-    no_grad="weight",
+    no_grad=waive("weight", because=ONLY_SCORES),
     terms=lambda a: 1 if a.reduction == "none" else numel(a.label),
     overruns=lambda a: a.reduction != "none",
-    unshared="c_op",
+    unshared=OTHER_C_OP,
     together=requiring(input=floats("N C *S"), label=typed("N *S", "int64"), weight=floats("C")),
 )
 def nll_loss(
@@ -214,8 +216,7 @@ def nll_loss(
     label=indices(into="logits", along=-1),
     # A rounding of a cosine is `scale` times as large in the exponent.
     terms=lambda a: _class_terms(a.logits, -1, a.reduction) + a.scale,
-    held_as_float32=("margin1", "margin2", "margin3", "scale"),
-    unshared="c_op",
+    held_as_float32=float_attributes("margin1", "margin2", "margin3", "scale"),
     together=requiring(logits=floats("N C"), label=integers("N|N 1")),
 )
 def margin_cross_entropy(
@@ -241,7 +242,6 @@ def margin_cross_entropy(
     "nn.functional.dice_loss",
     input=probabilities,
     label=indices(into="input", along=-1),
-    held_as_float32="epsilon",
     together=requiring(input=typed("N *S C", *WIDE), label=integers("N *S 1")),
 )
 def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5) -> Tensor:
@@ -255,8 +255,6 @@ def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5) -> Tensor:
     input=anything,
     label=indices(into="input", along=1),
     weight=WEIGHTS,
-    no_grad="weight",
-    held_as_float32="margin",
     together=requiring(input=floats("N C"), label=integers("N"), weight=promoted("C")),
 )
 def multi_margin_loss(
@@ -305,7 +303,6 @@ def _path_length(a: Args) -> int:
     path_code=one_of(0, 1),
     terms=lambda a: a.input.shape[-1] * _path_length(a),
     size=lambda a: numel(a.input) * _path_length(a),
-    unshared="c_op",
     together=requiring(
         input=floats("N D"),
         label=typed("N 1|N", "int64"),
@@ -328,6 +325,7 @@ def hsigmoid_loss(
     refuse_if(num_classes < 2, "there must be two classes or more")
     if path_table is None or path_code is None:
         refuse_if(len(weight) < num_classes - 1, "weight must have a row for each inner node")
+        refuse_if(((label < 0) | (label >= num_classes)).any(), "a label must be a class")
         # The complete tree as a heap: the parent of node n is n // 2, and class c is the leaf c + num_classes.
         above = (label.reshape(-1, 1) + num_classes) >> torch.arange(
             (num_classes - 1).bit_length(), device=input.device

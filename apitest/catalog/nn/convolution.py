@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, numel, reference, refuse_if
@@ -64,14 +64,12 @@ def _output_size(draw: Draw, spec: TensorSpec) -> Tensor:
 
 def _convolution(*apis: str) -> Callable[[Any], Any]:
     rules = requiring(x=floats(), weight=floats("M _ *"), bias=floats("M|1"))
-    return reference(*apis, together=rules, terms=_filter_size, size=_size, unshared="c_op")
+    return reference(*apis, together=rules, terms=_filter_size, size=_size)
 
 
 def _transposed(*apis: str) -> Callable[[Any], Any]:
     rules = requiring(x=floats(), weight=floats("_ _ *"), output_size=SIZES, bias=floats("_"))
-    return reference(
-        *apis, together=rules, output_size=_output_size, terms=_transposed_terms, size=_transposed_size, unshared="c_op"
-    )
+    return reference(*apis, together=rules, output_size=_output_size, terms=_transposed_terms, size=_transposed_size)
 
 
 def _biased(out: Tensor, bias: Tensor | None, data_format: str) -> Tensor:
@@ -265,6 +263,12 @@ def _pairs(*values: int | list[int]) -> list[tuple[int, ...]]:
     return pairs
 
 
+def _patch_count(*axes: Sequence[int]) -> int:
+    counts = [(size - gap * (taps - 1) - 1) // step + 1 for size, taps, gap, step in zip(*axes, strict=True)]
+    refuse_if(min(counts) < 1, "a patch is larger than the padded image")
+    return math.prod(counts)
+
+
 def _patch_size(a: Args) -> int:
     return math.prod(per_axis(a.kernel_sizes, 2))
 
@@ -284,7 +288,9 @@ def unfold(
     require_rank(x, 2)
     kernel, gaps, steps = _pairs(kernel_sizes, dilations, strides)
     # Torch takes an empty batch, but no empty channels.
-    patches = F.unfold(padded(x.flatten(0, 1)[:, None], _patch_sides(paddings)), kernel, gaps, 0, steps)
+    planes = padded(x.flatten(0, 1)[:, None], _patch_sides(paddings))
+    _patch_count(planes.shape[2:], kernel, gaps, steps)
+    patches = F.unfold(planes, kernel, gaps, 0, steps)
     return patches.unflatten(0, x.shape[:2]).flatten(1, 2)
 
 
@@ -306,11 +312,7 @@ def fold(
     sides = _patch_sides(paddings)
     sizes = [size + sum(pair) for size, pair in zip(per_axis(output_sizes, 2), sides, strict=True)]
     kernel, gaps, steps = _pairs(kernel_sizes, dilations, strides)
-    counts = [
-        (size - gap * (taps - 1) - 1) // step + 1
-        for size, taps, gap, step in zip(sizes, kernel, gaps, steps, strict=True)
-    ]
-    refuse_if(min(counts) < 1 or x.shape[2] != math.prod(counts), "x must have a column for each patch")
+    refuse_if(x.shape[2] != _patch_count(sizes, kernel, gaps, steps), "x must have a column for each patch")
     refuse_if(x.shape[1] % math.prod(kernel), "the rows of x must be a multiple of a patch")
     planes = (len(x), x.shape[1] // math.prod(kernel))
     patches = x.reshape(math.prod(planes), math.prod(kernel), x.shape[2])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     Draw,
     F,
     Tensor,
@@ -13,12 +14,14 @@ from apitest.catalog.kit import (
     below,
     between,
     distributions,
+    float_attributes,
     happens,
     indices,
     numel,
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.nn.rules import (
     FLOATS,
@@ -68,11 +71,10 @@ def _ids(draw: Draw, spec: TensorSpec) -> Tensor:
     x=_ids,
     writes="weight",
     writes_if=lambda a: a.max_norm,
-    held_as_float32=("max_norm", "norm_type"),
     exact=lambda a: not a.max_norm,
     size=lambda a: numel(a.x) * a.weight.shape[1],
     overruns=lambda a: not numel(a.weight),
-    unshared="c_op",
+    unshared=OTHER_C_OP,
     together=requiring(x=integers(), weight=alike("_ _")),
 )
 def embedding(
@@ -107,7 +109,6 @@ def embedding(
     x=below(lambda a: 12 if a.num_classes == -1 else a.num_classes),
     num_classes=between(2, 12),
     exact=True,
-    no_grad=True,
     size=lambda a: numel(a.x) * a.num_classes,
     together=requiring(x=integers(), num_classes=integers("|1")),
 )
@@ -122,9 +123,9 @@ def one_hot(x: Tensor, num_classes: int = -1) -> Tensor:
     "nn.functional.label_smooth",
     label=distributions(),
     prior_dist=distributions(),
-    no_grad="prior_dist",
+    no_grad=waive("prior_dist", because="the prior is documented as a fixed distribution"),
     terms=1,
-    held_as_float32="epsilon",
+    held_as_float32=float_attributes("epsilon"),
     together=requiring(label=floats("* C"), prior_dist=floats("1 C|C")),
 )
 def label_smooth(label: Tensor, prior_dist: Tensor | None = None, epsilon: float = 0.1) -> Tensor:
@@ -138,7 +139,6 @@ def label_smooth(label: Tensor, prior_dist: Tensor | None = None, epsilon: float
     x=below(lambda a: (a.maxlen if a.maxlen and a.maxlen > 0 else 12) + 1),
     maxlen=between(2, 12),
     exact=True,
-    no_grad=True,
     size=lambda a: numel(a.x) * a.maxlen,
     together=requiring(x=typed("*", *INTEGERS, *FLOATS), maxlen=integers("|1")),
 )
@@ -179,7 +179,6 @@ def _positives_and_random_negatives(trial: Trial) -> None:
     label=below("num_classes"),
     judge=_positives_and_random_negatives,
     random=True,
-    unshared="c_op",
     scratch=16,
     together=requiring(label=integers("N")),
 )
@@ -204,6 +203,7 @@ def _image(x: Tensor, factor: int, data_format: str) -> Tensor:
 def pixel_shuffle(x: Tensor, upscale_factor: int, data_format: str = "NCHW") -> Tensor:
     """Torch's own shuffles mistake the shape of an empty input."""
     x, factor = _image(x, upscale_factor, data_format), upscale_factor
+    refuse_if(x.shape[1] % factor**2, "the square of the factor must divide the channels")
     blocks = x.unflatten(1, (x.shape[1] // factor**2, factor, factor)).permute(0, 1, 4, 2, 5, 3)
     return from_channels_first(blocks.flatten(4, 5).flatten(2, 3), data_format)
 
@@ -211,6 +211,7 @@ def pixel_shuffle(x: Tensor, upscale_factor: int, data_format: str = "NCHW") -> 
 @reference("nn.functional.pixel_unshuffle", exact=True)
 def pixel_unshuffle(x: Tensor, downscale_factor: int, data_format: str = "NCHW") -> Tensor:
     x, factor = _image(x, downscale_factor, data_format), downscale_factor
+    refuse_if(x.shape[2] % factor or x.shape[3] % factor, "the factor must divide the height and the width")
     blocks = x.unflatten(3, (x.shape[3] // factor, factor)).unflatten(2, (x.shape[2] // factor, factor))
     return from_channels_first(blocks.permute(0, 1, 3, 5, 2, 4).flatten(1, 3), data_format)
 
@@ -218,18 +219,20 @@ def pixel_unshuffle(x: Tensor, downscale_factor: int, data_format: str = "NCHW")
 @reference("nn.functional.channel_shuffle", exact=True)
 def channel_shuffle(x: Tensor, groups: int, data_format: str = "NCHW") -> Tensor:
     x = _image(x, groups, data_format)
+    refuse_if(x.shape[1] % groups, "groups must divide the channels")
     return from_channels_first(
         x.unflatten(1, (groups, x.shape[1] // groups)).transpose(1, 2).flatten(1, 2), data_format
     )
 
 
-@reference("nn.functional.temporal_shift", exact=True, unshared="c_op")
+@reference("nn.functional.temporal_shift", exact=True, unshared=OTHER_C_OP)
 def temporal_shift(
     x: Tensor, seg_num: int, shift_ratio: float = 0.25, name: str | None = None, data_format: str = "NCHW"
 ) -> Tensor:
     # Convention: the docstring has only a placeholder here, so the range is that of TemporalShiftInferMeta.
     refuse_if(not 0 < shift_ratio < 0.5, "shift_ratio must lie between 0 and 0.5")
     x = _image(x, seg_num, data_format)
+    refuse_if(len(x) % seg_num, "seg_num must divide the first axis")
     first, second = int(x.shape[1] * shift_ratio), int(x.shape[1] * 2 * shift_ratio)
     clips = F.pad(x.unflatten(0, (len(x) // seg_num, seg_num)), (0,) * 6 + (1, 1))
     parts = clips[:, :-2, :first], clips[:, 2:, first:second], clips[:, 1:-1, second:]

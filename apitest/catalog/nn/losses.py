@@ -17,6 +17,7 @@ from apitest.catalog.kit import (
     below,
     between,
     broadcast,
+    float_attributes,
     floating,
     normal,
     one_of,
@@ -26,6 +27,7 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.nn.normalization import pairwise_distance
 from apitest.catalog.nn.rules import (
@@ -38,6 +40,7 @@ from apitest.catalog.nn.rules import (
     typed,
 )
 
+ONLY_SCORES = "the backward kernel has a gradient only for the prediction, and no other is documented"
 WEIGHTS = between(0.25, 2)
 _SIGNS = one_of(-1, 1)
 _BITS = one_of(0, 1)
@@ -81,7 +84,7 @@ def l1_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
     return reduced(torch.sub(*promote(input, label)).abs(), reduction)
 
 
-@reference("nn.functional.smooth_l1_loss", held_as_float32="delta", together=_ONE_SHAPE)
+@reference("nn.functional.smooth_l1_loss", together=_ONE_SHAPE, held_as_float32=float_attributes("delta"))
 def smooth_l1_loss(
     input: Tensor, label: Tensor, reduction: str = "mean", delta: float = 1.0, is_huber: bool = True
 ) -> Tensor:
@@ -94,8 +97,7 @@ def smooth_l1_loss(
     "nn.functional.log_loss",
     input=probabilities,
     label=_chances,
-    no_grad="label",
-    held_as_float32="epsilon",
+    no_grad=waive("label", because=ONLY_SCORES),
     together=requiring(input=floats("N 1"), label=floats("N 1")),
 )
 def log_loss(input: Tensor, label: Tensor, epsilon: float = 1e-4) -> Tensor:
@@ -107,7 +109,7 @@ def log_loss(input: Tensor, label: Tensor, epsilon: float = 1e-4) -> Tensor:
     input=probabilities,
     label=_chances,
     weight=WEIGHTS,
-    no_grad="label",
+    no_grad=waive("label", because=ONLY_SCORES),
     together=requiring(input=floats("*S"), label=floats("*S"), weight=promoted()),
 )
 def binary_cross_entropy(input: Tensor, label: Tensor, weight: Tensor | None = None, reduction: str = "mean") -> Tensor:
@@ -125,7 +127,7 @@ def _logistic(logit: Tensor, label: Tensor, positives: Tensor | None = None, neg
     label=_chances,
     weight=WEIGHTS,
     pos_weight=WEIGHTS,
-    no_grad=("label", "pos_weight"),
+    no_grad=waive("label", "pos_weight", because=ONLY_SCORES),
     aliases={"input": "logit"},
     together=requiring(logit=floats("*S"), label=floats("*S"), weight=promoted(), pos_weight=floats()),
 )
@@ -144,8 +146,6 @@ def binary_cross_entropy_with_logits(
     logit=anything,
     label=_BITS,
     normalizer=between(1, 20),
-    no_grad="label",
-    held_as_float32=("alpha", "gamma"),
     together=requiring(logit=floats("*S"), label=floats("*S"), normalizer=promoted("|1")),
 )
 def sigmoid_focal_loss(
@@ -157,6 +157,7 @@ def sigmoid_focal_loss(
     reduction: str = "sum",
 ) -> Tensor:
     refuse_if(not 0 <= alpha <= 1, "alpha must lie between 0 and 1")
+    # Convention: labels are drawn as 0 or 1, as the docstring's note says; between them Paddle follows the cited paper.
     loss = _logistic(logit, label, alpha * (-logit).sigmoid() ** gamma, (1 - alpha) * logit.sigmoid() ** gamma)
     return reduced(loss if normalizer is None else loss / normalizer, reduction)
 
@@ -187,9 +188,17 @@ def _kl_label(draw: Draw, spec: TensorSpec) -> Tensor:
     return probabilities(draw, spec).log_() if draw.args.log_target else _chances(draw, spec)
 
 
-@reference("nn.functional.kl_div", input=anything, label=_kl_label, no_grad="label", together=_ONE_SHAPE)
+@reference(
+    "nn.functional.kl_div",
+    input=anything,
+    label=_kl_label,
+    no_grad=waive("label", because=ONLY_SCORES),
+    together=_ONE_SHAPE,
+)
 def kl_div(input: Tensor, label: Tensor, reduction: str = "mean", log_target: bool = False) -> Tensor:
     refuse_if(input.dtype != label.dtype and min(input.itemsize, label.itemsize) < 4, "only float32 and float64 mix")
+    # Convention: a label under 0 costs nothing, as in the docstring's example; its formula has no value there.
+    label = label if log_target else label.clamp(min=0)
     loss = F.kl_div(*promote(input, label), reduction="none", log_target=log_target)
     if reduction == "batchmean":
         # Convention: one number, as in Torch and in the docstring's example; its text says the shape [N].
@@ -205,8 +214,6 @@ def _rates(draw: Draw, spec: TensorSpec) -> Tensor:
     "nn.functional.poisson_nll_loss",
     input=_rates,
     label=below(8),
-    no_grad="label",
-    held_as_float32="epsilon",
     together=_ONE_SHAPE,
 )
 def poisson_nll_loss(
@@ -224,7 +231,6 @@ def poisson_nll_loss(
 @reference(
     "nn.functional.gaussian_nll_loss",
     variance=positive,
-    held_as_float32="epsilon",
     together=requiring(input=typed("*S D|", *WIDE), label=typed("*", *WIDE), variance=typed("*S D|*S 1|*S", *WIDE)),
 )
 def gaussian_nll_loss(
@@ -245,9 +251,7 @@ def margin_ranking_loss(
     return reduced((label * (other - input) + margin).relu(), reduction)
 
 
-@reference(
-    "nn.functional.hinge_embedding_loss", label=_SIGNS, no_grad="label", held_as_float32="margin", together=_ONE_SHAPE
-)
+@reference("nn.functional.hinge_embedding_loss", label=_SIGNS, together=_ONE_SHAPE)
 def hinge_embedding_loss(input: Tensor, label: Tensor, margin: float = 1.0, reduction: str = "mean") -> Tensor:
     return reduced(torch.where(label == 1, input, (margin - input).relu()), reduction)
 
@@ -255,8 +259,6 @@ def hinge_embedding_loss(input: Tensor, label: Tensor, margin: float = 1.0, redu
 @reference(
     "nn.functional.cosine_embedding_loss",
     label=_SIGNS,
-    no_grad="label",
-    held_as_float32="margin",
     together=requiring(
         input1=typed("N M|M", *WIDE), input2=typed("N M|M", *WIDE), label=typed("N|1", *WIDE, *INTEGERS)
     ),
@@ -272,7 +274,7 @@ def cosine_embedding_loss(
     return reduced(torch.where(label == 1, 1 - cosine, (cosine - margin).relu()), reduction)
 
 
-@reference("nn.functional.triplet_margin_loss", held_as_float32=("margin", "p"), together=_TRIPLET)
+@reference("nn.functional.triplet_margin_loss", together=_TRIPLET)
 def triplet_margin_loss(
     input: Tensor,
     positive: Tensor,
@@ -295,7 +297,6 @@ def triplet_margin_loss(
     input=anything,
     positive=anything,
     negative=anything,
-    held_as_float32="margin",
     together=_TRIPLET,
 )
 def triplet_margin_with_distance_loss(
@@ -316,8 +317,6 @@ def triplet_margin_with_distance_loss(
     anchor=normal(0.5),
     positive=normal(0.5),
     labels=below(lambda a: math.isqrt(len(a.anchor)) + 1),
-    no_grad="labels",
-    held_as_float32="l2_reg",
     size=lambda a: 4 * a.labels.shape[0] ** 2,
     together=requiring(anchor=floats("N D"), positive=floats("N D"), labels=typed("N", *WIDE, "int64")),
 )

@@ -14,6 +14,7 @@ from apitest.catalog.kit import (
     TensorSpec,
     anything,
     broadcast,
+    float_attributes,
     normal,
     numel,
     positive,
@@ -21,6 +22,7 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
     usually,
+    waive,
 )
 from apitest.catalog.nn.rules import (
     floats,
@@ -66,9 +68,9 @@ _BATCH_NORM: dict[str, Any] = {
     "running_var": positive,
     "together": requiring(x=floats(images), **dict.fromkeys((*_STATISTICS, "weight", "bias"), parameters("C"))),
     "writes": _STATISTICS,
-    "no_grad": _STATISTICS,
+    "no_grad": waive(*_STATISTICS, because="the running statistics are buffers, which Paddle updates unrecorded"),
     "terms": _batch_terms,
-    "held_as_float32": ("momentum", "epsilon"),
+    "held_as_float32": float_attributes("momentum", "epsilon"),
 }
 
 
@@ -137,8 +139,7 @@ def _trailing(x: Tensor, normalized_shape: int | list[int]) -> list[int]:
     "nn.functional.layer_norm",
     "layer_norm",
     terms=lambda a: math.prod(_trailing(a.x, a.normalized_shape)),
-    held_as_float32="epsilon",
-    unshared="c_op",
+    held_as_float32=float_attributes("epsilon"),
     together=requiring(x=floats(), weight=parameters(_flat), bias=parameters(_flat)),
 )
 def layer_norm(
@@ -155,8 +156,7 @@ def layer_norm(
 @reference(
     "nn.functional.rms_norm",
     terms=lambda a: math.prod(_trailing(a.input, a.normalized_shape)),
-    held_as_float32="eps",
-    unshared="c_op",
+    held_as_float32=float_attributes("eps"),
     together=requiring(input=floats(), weight=parameters("*")),
 )
 def rms_norm(
@@ -171,9 +171,7 @@ def rms_norm(
 @reference(
     "nn.functional.instance_norm",
     terms=lambda a: math.prod(a.x.shape[2:]),
-    no_grad=_STATISTICS,
-    held_as_float32="eps",
-    unshared="c_op",
+    held_as_float32=float_attributes("eps"),
     together=requiring(x=floats("N C *"), weight=parameters("C"), bias=parameters("C")),
 )
 def instance_norm(
@@ -207,8 +205,6 @@ def _gains(draw: Draw, spec: TensorSpec) -> Tensor:
     weight=usually(_gains),
     bias=normal(),
     terms=lambda a: math.prod(a.x.shape[1:]) / a.num_groups,
-    held_as_float32=("epsilon", "bias"),
-    unshared="c_op",
     together=requiring(x=floats(images), epsilon=floats("C"), weight=floats("C"), bias=floats("C")),
 )
 def group_norm(
@@ -229,7 +225,7 @@ def group_norm(
 @reference(
     "nn.functional.local_response_norm",
     terms=lambda a: a.size,
-    held_as_float32=("alpha", "beta", "k"),
+    held_as_float32=float_attributes("beta"),
     scratch=16,
     together=requiring(x=floats("N _ _ *")),
 )
@@ -248,7 +244,6 @@ def local_response_norm(
 @reference(
     "nn.functional.normalize",
     terms=lambda a: a.x.shape[a.axis] if a.x.ndim else 1,
-    held_as_float32=("p", "epsilon"),
     together=requiring(x=floats()),
 )
 def normalize(x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12) -> Tensor:
@@ -270,7 +265,6 @@ def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) 
 @reference(
     "nn.functional.pairwise_distance",
     size=broadcast("x", "y"),
-    held_as_float32="p",
     aliases={"x1": "x", "x2": "y"},
     together=requiring(x=promoted(), y=promoted()),
 )

@@ -229,8 +229,6 @@ def _enter(rank: int, layout: str) -> None:
             f"nn.functional.lp_pool{rank}d",
             x=_powered,
             terms=_window_size,
-            held_as_float32="norm_type",
-            unshared="c_op",
         )
         def lp_pool(
             x: Tensor,

@@ -28,6 +28,7 @@ from apitest.catalog.nn.rules import (
     SIZES,
     WIDE,
     floats,
+    integers,
     requiring,
     typed,
 )
@@ -83,7 +84,7 @@ def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> 
     size=_resized_elements,
     together=requiring(
         x=floats("N _ _ *", "uint8", *INTEGERS),
-        size=typed("|_", *INTEGERS, *WIDE),
+        size=typed(lambda a: "_" if isinstance(a.size, TensorSpec) else "|1", *INTEGERS, *WIDE),
         scale_factor=typed("|_", *INTEGERS, *FLOATS),
     ),
 )
@@ -165,7 +166,10 @@ def _grid_shape(draw: Draw, spec: TensorSpec) -> Tensor:
     out_shape=_grid_shape,
     terms=4,
     size=lambda a: a.theta.shape[0] * math.prod(a.out_shape[2:]) * 4,
-    together=requiring(theta=floats("N 2 3|N 3 4"), out_shape=SIZES),
+    together=requiring(
+        theta=floats("N 2 3|N 3 4"),
+        out_shape=integers(lambda a: "4|5" if isinstance(a.out_shape, TensorSpec) else "|1"),
+    ),
 )
 def affine_grid(theta: Tensor, out_shape: list[int], align_corners: bool = True) -> Tensor:
     rank = len(out_shape) - 2
@@ -198,8 +202,6 @@ def _padded_elements(x: Any, pad: list[int]) -> float:
     pad=_paddings,
     exact=True,
     size=lambda a: _padded_elements(a.x, a.pad),
-    held_as_float32="value",
-    unshared="c_op",
     together=requiring(pad=SIZES),
 )
 def pad(
@@ -210,9 +212,11 @@ def pad(
     data_format: str | None = None,
     pad_from_left_axis: bool = True,
 ) -> Tensor:
+    refuse_if(min(pad, default=0) < 0, "a padding is a size, so it must not be negative")
     if not pad:
         return x.clone()
     if mode == "constant" and len(pad) != 2 * (x.ndim - 2):
+        refuse_if(len(pad) % 2 or len(pad) > 2 * x.ndim, "pad must have two values for each of some axes")
         if len(pad) == 2 * x.ndim and pad_from_left_axis:
             pad = [side for at in range(len(pad), 0, -2) for side in pad[at - 2 : at]]
         return F.pad(x, pad, value=value)

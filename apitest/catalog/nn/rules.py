@@ -45,6 +45,7 @@ def alike(shape: Shape = "*") -> Rule:
 
 
 def parameters(shape: Shape) -> Rule:
+    """In the shared dtype, or in float32 beside half precision."""
     return Rule(shape, FLOATS, shared=True, widened=True)
 
 

@@ -5,7 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from apitest.catalog.kit import Domain, Draw, F, Tensor, TensorSpec, Trial, normal, numel, reference, refuse_if, torch
+from apitest.catalog.kit import (
+    Domain,
+    Draw,
+    F,
+    Tensor,
+    TensorSpec,
+    Trial,
+    float_attributes,
+    normal,
+    numel,
+    reference,
+    refuse_if,
+    torch,
+)
 from apitest.catalog.nn.losses import reduced
 from apitest.catalog.nn.rules import (
     floats,
@@ -117,7 +130,7 @@ def ctc_loss(
     input_lengths=lambda draw, spec: _lengths(draw, spec, 1, draw.specs.input.shape[1]),
     label_lengths=lambda draw, spec: _lengths(draw, spec, 1, draw.specs.label.shape[1]),
     terms=lambda a: numel(a.input) // a.input.shape[3],
-    held_as_float32="fastemit_lambda",
+    held_as_float32=float_attributes("fastemit_lambda"),
     together=requiring(
         input=floats("N T U C"),
         label=typed("N _", "int32"),
@@ -136,6 +149,7 @@ def rnnt_loss(
 ) -> Tensor:
     refuse_if(not input.numel(), "input must not be empty")
     refuse_if(not 0 <= blank < input.shape[3] or input.shape[3] < 2, "blank must be one of two classes or more")
+    refuse_if(fastemit_lambda < 0, "fastemit_lambda weighs a penalty, so it must not be negative")
     batch, steps, places, _ = input.shape
     # Convention: that axis also has a place before the first symbol, as in the docstring's example.
     refuse_if(label.shape != (batch, places - 1), "label must be one shorter than the third axis of input")

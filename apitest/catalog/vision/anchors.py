@@ -11,11 +11,13 @@ from apitest.catalog.kit import (
     TensorSpec,
     below,
     between,
+    float_attributes,
     numel,
     probabilities,
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.nn.rules import (
     floats,
@@ -23,7 +25,7 @@ from apitest.catalog.nn.rules import (
     requiring,
     typed,
 )
-from apitest.catalog.vision.boxes import check_boxes, corners, crowded, overlaps
+from apitest.catalog.vision.boxes import FORWARD_ONLY, check_boxes, corners, crowded, overlaps
 
 
 def _listed(value: float | list[float] | None) -> list[float]:
@@ -38,7 +40,6 @@ def _cells(height: int, width: int, like: Tensor) -> Tensor:
 
 @reference(
     "vision.ops.prior_box",
-    no_grad=True,
     computes_in="float32",  # all that it computes with are attributes, which are float32
     terms=1,
     size=lambda a: 16 * math.prod(a.input.shape[2:]) * len(_listed(a.min_sizes)) * (len(_listed(a.aspect_ratios)) + 1),
@@ -65,6 +66,9 @@ def prior_box(
         "a max_size must be over its min_size",
     )
     refuse_if(min(steps) < 0, "a step must not be negative")
+    refuse_if(
+        0 in image.shape[2:] and 0 not in input.shape[2:], "the boxes are shares of the image, which must have a size"
+    )
     ratios = [1.0]
     for ratio in _listed(aspect_ratios):
         if all(abs(ratio - known) >= 1e-6 for known in ratios):
@@ -96,7 +100,7 @@ def _targets(draw: Draw, spec: TensorSpec) -> Tensor:
     prior_box=_coded_boxes,
     prior_box_var=between(0.1, 1),
     target_box=_targets,
-    no_grad=True,
+    no_grad=FORWARD_ONLY,
     size=lambda a: 2 * numel(a.target_box) * (a.prior_box.shape[0] if a.code_type == "encode_center_size" else 1),
     together=requiring(prior_box=floats("M 4"), prior_box_var=floats("M 4"), target_box=floats("_ 4|_ _ 4")),
 )
@@ -153,9 +157,9 @@ def _decoded(predictions: Tensor, anchors: Tensor, downsample: int, scale: float
     "vision.ops.yolo_box",
     x=between(-5, 2.5),
     img_size=between(32, 640),
-    held_as_float32=("scale_x_y", "iou_aware_factor", "conf_thresh"),
+    held_as_float32=float_attributes("scale_x_y", "iou_aware_factor"),
     terms=1,
-    no_grad=True,
+    no_grad=FORWARD_ONLY,
     together=requiring(x=floats("N C H W"), img_size=typed("N 2", "int32")),
 )
 def yolo_box(
@@ -174,6 +178,7 @@ def yolo_box(
     predictions = _predictions(x[:, len(sizes) :] if iou_aware else x, len(sizes), class_num)
     confidence = predictions[..., 4:5].sigmoid()
     if iou_aware:
+        refuse_if(not 0 <= iou_aware_factor <= 1, "iou_aware_factor is a share, from 0 to 1")
         confidence = confidence ** (1 - iou_aware_factor) * x[:, : len(sizes), ..., None].sigmoid() ** iou_aware_factor
     extent = img_size.flip(1).to(x.dtype)[:, None, None, None]
     low, high = (half * extent for half in _decoded(predictions, sizes, downsample_ratio, scale_x_y).chunk(2, -1))
@@ -183,8 +188,8 @@ def yolo_box(
 
 
 def _masked_anchors(draw: Draw) -> dict[str, Tensor]:
-    count = len(draw.specs.anchors) // 2
-    refuse_if(any(not 0 <= at < count for at in draw.specs.anchor_mask), "anchor_mask must hold indices of anchors")
+    mask, known = draw.specs.anchor_mask, range(len(draw.specs.anchors) // 2)
+    refuse_if(len({*mask} & {*known}) < len(mask), "anchor_mask must hold different indices of anchors")
     return {}
 
 
@@ -215,8 +220,7 @@ def _entropy(logits: Tensor, target: Tensor) -> Tensor:
     gt_box=_truths,
     gt_label=below("class_num"),
     gt_score=probabilities,
-    no_grad=("gt_box", "gt_score"),
-    held_as_float32=("scale_x_y", "ignore_thresh"),
+    no_grad=waive("gt_box", "gt_score", because="the backward kernel takes the ground truth as constant"),
     size=lambda a: 6 * numel(a.x) // (5 + a.class_num) * a.gt_box.shape[1],
     together=requiring(
         _masked_anchors,

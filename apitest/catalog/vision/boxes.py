@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from apitest.catalog.kit import Domain, Draw, Tensor, TensorSpec, refuse_if, torch
+from apitest.catalog.kit import Domain, Draw, Tensor, TensorSpec, refuse_if, torch, waive
+
+FORWARD_ONLY = waive(because="it decodes or chooses boxes outside the trained part, and has no backward kernel")
 
 
 def pair(value: int | Sequence[int]) -> tuple[int, int]:

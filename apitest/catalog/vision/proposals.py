@@ -16,6 +16,7 @@ from apitest.catalog.kit import (
     Unjudged,
     between,
     dtype_named,
+    float_attributes,
     numel,
     reference,
     refuse_if,
@@ -27,7 +28,7 @@ from apitest.catalog.nn.rules import (
     promoted,
     requiring,
 )
-from apitest.catalog.vision.boxes import check_boxes, corners, crowded, overlaps, shares_of
+from apitest.catalog.vision.boxes import FORWARD_ONLY, check_boxes, corners, crowded, overlaps, shares_of
 
 _BLOCK = 256
 _DRAWS = 8
@@ -103,6 +104,7 @@ def nms(
     if scores is None:
         return _survivors(boxes, iou_threshold, len(boxes))[:top_k]
     refuse_if(category_idxs is not None and not categories, "category_idxs needs categories")
+    refuse_if(categories and len({*categories}) < len(categories), "the categories must be unique")
     order = scores.argsort(descending=True)
     groups = [order] if category_idxs is None else [order[category_idxs[order] == each] for each in categories or ()]
     kept = torch.cat([group[_survivors(boxes[group], iou_threshold, len(group))] for group in groups])
@@ -115,7 +117,6 @@ reference(
     boxes=_decisive("boxes", crowded(100), nms),
     scores=_scores,
     category_idxs=_categories,
-    no_grad=True,
 )(nms)
 
 
@@ -140,6 +141,7 @@ def generate_proposals(
     pixel_offset: bool = False,
     return_rois_num: bool = False,
 ) -> tuple[Tensor, Tensor, Tensor | None]:
+    refuse_if(nms_thresh < 0, "an overlap is not negative")
     batch, kinds, height, width = scores.shape
     total, offset = kinds * height * width, int(pixel_offset)
     refuse_if(bbox_deltas.shape != (batch, 4 * kinds, height, width), "bbox_deltas does not fit scores")
@@ -178,7 +180,7 @@ reference(
     anchors=_anchors,
     variances=between(0.2, 1.2),
     overruns=lambda a: not all(map(numel, (a.scores, a.bbox_deltas, a.img_size, a.anchors, a.variances))),
-    no_grad=True,
+    no_grad=FORWARD_ONLY,
 )(generate_proposals)
 
 
@@ -229,8 +231,8 @@ reference(
     together=requiring(bboxes=floats("N M 4"), scores=floats("N C M")),
     bboxes=lambda draw, spec: crowded(1 if draw.args.normalized else 30)(draw, spec),
     scores=_decisive("scores", _scores, matrix_nms),
-    held_as_float32="gaussian_sigma",
-    no_grad=True,
+    held_as_float32=float_attributes("gaussian_sigma"),
+    no_grad=FORWARD_ONLY,
     size=lambda args: 8 * args.scores.shape[1] * _candidates(args.scores.shape[2], args.nms_top_k) ** 2,
 )(matrix_nms)
 
@@ -252,7 +254,7 @@ def _of_every_level(draw: Draw, spec: TensorSpec) -> Tensor:
     fpn_rois=_of_every_level,
     rois_num=shares_of("fpn_rois"),
     exact=True,
-    no_grad=True,
+    no_grad=FORWARD_ONLY,
     scratch=24,
     together=requiring(fpn_rois=floats("_ 4"), rois_num=integers("_")),
 )
@@ -268,8 +270,9 @@ def distribute_fpn_proposals(
     check_boxes(fpn_rois, rois_num)
     # Convention: a pyramid has two levels or more, counted from 1, as Paddle's source asserts.
     refuse_if(not 0 < min_level < max_level, "the levels must be positive and rise")
+    refuse_if(refer_scale < 1, "refer_scale must be positive")
     images = fpn_rois.new_tensor([len(fpn_rois)], dtype=torch.int64) if rois_num is None else rois_num.long()
-    scale = (fpn_rois[:, 2:] - fpn_rois[:, :2] + int(pixel_offset)).prod(1).sqrt()
+    scale = (fpn_rois[:, 2:] - fpn_rois[:, :2] + int(pixel_offset)).clamp(min=0).prod(1).sqrt()
     # Convention: the logarithm has the base 2, as in the FPN paper; the docstring names none.
     level = ((scale / refer_scale).log2() + refer_level).floor().clamp(min_level, max_level).long() - min_level
     grid = (max_level - min_level + 1, len(images))

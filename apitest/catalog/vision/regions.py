@@ -14,11 +14,13 @@ from apitest.catalog.kit import (
     TensorSpec,
     anything,
     distinct,
+    float_attributes,
     numel,
     probabilities,
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.kit.draw import CHUNK
 from apitest.catalog.nn.rules import (
@@ -49,8 +51,6 @@ _POOLING: dict[str, Any] = {
     "together": requiring(x=floats("N C H W"), boxes=floats("R 4"), boxes_num=typed("N", "int32")),
     "boxes": _regions,
     "boxes_num": shares_of("boxes"),
-    "no_grad": "boxes",
-    "held_as_float32": "spatial_scale",
     "size": _pooled_size,
 }
 
@@ -99,7 +99,14 @@ def _bilinear_weights(start: Tensor, length: Tensor, bins: int, ratio: int, size
 
 
 # A sample's place is rounded at the size of the map, which moves its weights by that many ulps.
-@reference("vision.ops.roi_align", x=anything, terms=lambda args: math.prod(args.x.shape[2:]), **_POOLING)
+@reference(
+    "vision.ops.roi_align",
+    x=anything,
+    terms=lambda args: math.prod(args.x.shape[2:]),
+    **_POOLING,
+    no_grad=waive("boxes", because="the backward kernel has a gradient only for the feature map"),
+    held_as_float32=float_attributes("spatial_scale"),
+)
 def roi_align(
     x: Tensor,
     boxes: Tensor,
@@ -155,7 +162,13 @@ def _own_channels(image: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
     return torch.einsum("rcpqw,rqw->rcpq", torch.einsum("rph,cpqhw->rcpqw", rows, maps), columns)
 
 
-@reference("vision.ops.psroi_pool", x=anything, terms=lambda args: math.prod(args.x.shape[2:]), **_POOLING)
+@reference(
+    "vision.ops.psroi_pool",
+    x=anything,
+    terms=lambda args: math.prod(args.x.shape[2:]),
+    **_POOLING,
+    held_as_float32=float_attributes("spatial_scale"),
+)
 def psroi_pool(
     x: Tensor, boxes: Tensor, boxes_num: Tensor, output_size: int | tuple[int, int], spatial_scale: float = 1.0
 ) -> Tensor:
