@@ -5,12 +5,9 @@ Line: paddle.vision.ops.box_coder(Tensor([7, 4],"float32"), Tensor([7, 4],"float
 Source: other operators raise on tensors of different dtypes.
 """
 
+import numpy as np
 import paddle
 
 variances, targets = paddle.ones([7, 4], "float64"), paddle.ones([5, 7, 4], "float64")
-try:
+with np.testing.assert_raises((ValueError, IndexError, RuntimeError, TypeError)):
     paddle.vision.ops.box_coder(paddle.ones([7, 4], "float32"), variances, targets, "decode_center_size")
-except Exception as error:
-    print("refused:", error)
-else:
-    raise AssertionError("the call was not refused")

@@ -5,13 +5,10 @@ Line: paddle.nn.functional.ctc_loss(Tensor([4, 4, 6],"float32"), Tensor([4, 2],"
 Source: the lengths are documented to have the shape [batch_size].
 """
 
+import numpy as np
 import paddle
 import paddle.nn.functional as F
 
 scores, labels = paddle.ones([4, 4, 6]), paddle.ones([4, 2], "int32")
-try:
+with np.testing.assert_raises((ValueError, IndexError, RuntimeError, TypeError)):
     F.ctc_loss(scores, labels, paddle.zeros([0], "int64"), paddle.full([4], 2, "int64"))
-except Exception as error:
-    print("refused:", error)
-else:
-    raise AssertionError("the call was not refused")

@@ -5,12 +5,9 @@ Line: paddle.vision.ops.deform_conv2d(Tensor([4, 3, 5, 5],"float32"), Tensor([4,
 Source: offset and mask are documented to have the batch size of x.
 """
 
+import numpy as np
 import paddle
 
 x, offset, weight = paddle.ones([4, 3, 5, 5]), paddle.zeros([4, 18, 3, 3]), paddle.ones([5, 3, 3, 3])
-try:
+with np.testing.assert_raises((ValueError, IndexError, RuntimeError, TypeError)):
     paddle.vision.ops.deform_conv2d(x, offset, weight, mask=paddle.ones([0, 9, 3, 3]))
-except Exception as error:
-    print("refused:", error)
-else:
-    raise AssertionError("the call was not refused")

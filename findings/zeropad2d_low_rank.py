@@ -6,13 +6,10 @@ Line: paddle.nn.functional.zeropad2d(Tensor([],"float32"), list[1,0,2,3])
 Source: the input is documented to have 4 dimensions.
 """
 
+import numpy as np
 import paddle
 import paddle.nn.functional as F
 
 x = paddle.ones([])
-try:
+with np.testing.assert_raises((ValueError, IndexError, RuntimeError, TypeError)):
     F.zeropad2d(x, [1, 0, 2, 3])
-except Exception as error:
-    print("refused:", error)
-else:
-    raise AssertionError("the call was not refused")

@@ -199,7 +199,7 @@ def _random_slopes(trial: Trial) -> None:
         sure = trial.output_gradient().abs() > torch.finfo(out.dtype).tiny * 2**4
         slopes = torch.where(~telling & sure & (out.abs() < torch.finfo(out.dtype).tiny), told, slopes)
     trial.against(lambda a: torch.where(sloped, a.x * slopes, a.x).to(a.x.dtype))
-    if args.upper > args.lower:
+    if args.upper - args.lower > 2**-14:  # a narrower range holds too few float32 values to look continuous
         drawn = -trial.rerun(x=out.new_full((ENOUGH,), -1))[0]
         follows(trial, drawn, uniform_cdf(args.lower, args.upper), "the uniform distribution of slopes")
 

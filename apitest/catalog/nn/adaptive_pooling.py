@@ -6,7 +6,6 @@ import math
 from typing import Any
 
 from apitest.catalog.kit import (
-    OTHER_C_OP,
     Args,
     F,
     Tensor,
@@ -147,7 +146,6 @@ def _enter_fractional(rank: int) -> None:
         judge=_fractional_windows,
         exact=True,
         overruns=True,
-        unshared=OTHER_C_OP,
         together=_POOLED,
     )
     def fractional_max_pool(

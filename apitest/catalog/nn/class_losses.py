@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Any
 
 from apitest.catalog.kit import (
-    OTHER_C_OP,
     Args,
     Domain,
     Draw,
@@ -197,7 +196,6 @@ def _nll_labels(draw: Draw, spec: TensorSpec) -> Tensor:
     no_grad=waive("weight", because=ONLY_SCORES),
     terms=lambda a: 1 if a.reduction == "none" else numel(a.label),
     overruns=lambda a: a.reduction != "none",
-    unshared=OTHER_C_OP,
     together=requiring(input=floats("N C *S"), label=typed("N *S", "int64"), weight=floats("C")),
 )
 def nll_loss(
