@@ -17,7 +17,7 @@ from apitest.catalog.kit import (
     torch,
 )
 from apitest.catalog.nn.rules import (
-    SIZES,
+    extents,
     floats,
     requiring,
 )
@@ -28,7 +28,7 @@ _Bounds = tuple[list[int], list[int]]
 _TRIED = 200
 
 
-_POOLED = requiring(x=floats(), output_size=SIZES)
+_POOLED = requiring(x=floats(), output_size=extents("output_size"))
 
 
 def _sizes(x: Any, output_size: Any, data_format: str | None = None) -> list[int]:

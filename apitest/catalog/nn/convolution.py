@@ -8,7 +8,7 @@ from typing import Any
 
 from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, numel, reference, refuse_if
 from apitest.catalog.nn.rules import (
-    SIZES,
+    extents,
     floats,
     requiring,
 )
@@ -68,7 +68,7 @@ def _convolution(*apis: str) -> Callable[[Any], Any]:
 
 
 def _transposed(*apis: str) -> Callable[[Any], Any]:
-    rules = requiring(x=floats(), weight=floats("_ _ *"), output_size=SIZES, bias=floats("_"))
+    rules = requiring(x=floats(), weight=floats("_ _ *"), output_size=extents("output_size"), bias=floats("_"))
     return reference(*apis, together=rules, output_size=_output_size, terms=_transposed_terms, size=_transposed_size)
 
 

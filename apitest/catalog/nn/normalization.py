@@ -45,11 +45,16 @@ def _affine(standard: Tensor, weight: Tensor | None, bias: Tensor | None, shape:
     return standard if bias is None else standard + bias.reshape(shape)
 
 
+def _check_epsilon(epsilon: float) -> None:
+    refuse_if(epsilon < 0, "epsilon is added to keep a divisor from 0, so it must not be negative")
+
+
 def _per_channel(x: Tensor) -> tuple[int, ...]:
     return (x.shape[1], *[1] * (x.ndim - 2))
 
 
 def _in_groups(x: Tensor, groups: int, weight: Tensor | None, bias: Tensor | None, epsilon: float) -> Tensor:
+    _check_epsilon(epsilon)
     standard = _wide(x)
     if x.numel():
         rows = standard.reshape(len(x) * groups, -1)
@@ -88,6 +93,7 @@ def batch_norm(
     use_global_stats: bool | None = None,
 ) -> Tensor:
     refuse_if(not 2 <= x.ndim <= 5, "x must have 2 to 5 dimensions")
+    _check_epsilon(epsilon)
     wide = _wide(to_channels_first(x, data_format))
     shape = _per_channel(wide)
     if not x.numel():
@@ -149,6 +155,7 @@ def layer_norm(
     bias: Tensor | None = None,
     epsilon: float = 1e-5,
 ) -> Tensor:
+    _check_epsilon(epsilon)
     shape = _trailing(x, normalized_shape)
     return _affine(F.layer_norm(_wide(x), shape, eps=epsilon), weight, bias, shape).to(x.dtype)
 
@@ -162,6 +169,7 @@ def layer_norm(
 def rms_norm(
     input: Tensor, normalized_shape: int | list[int], weight: Tensor | None = None, eps: float = 1e-5
 ) -> tuple[Tensor, Tensor]:
+    _check_epsilon(eps)
     shape, wide = _trailing(input, normalized_shape), _wide(input)
     axes = list(range(-len(shape), 0))
     inverse = (wide.square().mean(axes, keepdim=True) + eps).rsqrt()
@@ -247,7 +255,7 @@ def local_response_norm(
     together=requiring(x=floats()),
 )
 def normalize(x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12) -> Tensor:
-    refuse_if(epsilon < 0, "epsilon must not be negative")
+    _check_epsilon(epsilon)
     return x / vector_norm(x, p, axis, True).clamp(min=epsilon)
 
 
@@ -256,6 +264,7 @@ def normalize(x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12) ->
 )
 def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) -> Tensor:
     """`eps` bounds the product of the norms, where Torch bounds each."""
+    _check_epsilon(eps)
     x1, x2 = torch.broadcast_tensors(x1, x2)
     refuse_if(not eps and x1.ndim > 0 and not x1.size(axis), "without eps, empty vectors have no angle")
     norms = torch.linalg.vector_norm(x1, dim=axis) * torch.linalg.vector_norm(x2, dim=axis)

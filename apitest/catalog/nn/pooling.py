@@ -17,7 +17,7 @@ from apitest.catalog.kit import (
     torch,
 )
 from apitest.catalog.nn.rules import (
-    SIZES,
+    extents,
     floats,
     integers,
     requiring,
@@ -189,7 +189,7 @@ def _enter(rank: int, layout: str) -> None:
         output_size=_default_output_size,
         exact=True,
         size=lambda a: planes(a.x) * math.prod(_unpooling(a).sources()),
-        together=requiring(x=floats("N C *S", "int64"), indices=integers("N C *S"), output_size=SIZES),
+        together=requiring(x=floats("N C *S", "int64"), indices=integers("N C *S"), output_size=extents("output_size")),
     )
     def max_unpool(
         x: Tensor,

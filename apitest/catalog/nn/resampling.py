@@ -25,10 +25,9 @@ from apitest.catalog.nn.adaptive_pooling import adaptive_average
 from apitest.catalog.nn.rules import (
     FLOATS,
     INTEGERS,
-    SIZES,
     WIDE,
+    extents,
     floats,
-    integers,
     requiring,
     typed,
 )
@@ -84,7 +83,7 @@ def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> 
     size=_resized_elements,
     together=requiring(
         x=floats("N _ _ *", "uint8", *INTEGERS),
-        size=typed(lambda a: "_" if isinstance(a.size, TensorSpec) else "|1", *INTEGERS, *WIDE),
+        size=extents("size", *WIDE),
         scale_factor=typed("|_", *INTEGERS, *FLOATS),
     ),
 )
@@ -168,7 +167,7 @@ def _grid_shape(draw: Draw, spec: TensorSpec) -> Tensor:
     size=lambda a: a.theta.shape[0] * math.prod(a.out_shape[2:]) * 4,
     together=requiring(
         theta=floats("N 2 3|N 3 4"),
-        out_shape=integers(lambda a: "4|5" if isinstance(a.out_shape, TensorSpec) else "|1"),
+        out_shape=extents("out_shape"),
     ),
 )
 def affine_grid(theta: Tensor, out_shape: list[int], align_corners: bool = True) -> Tensor:
@@ -202,7 +201,7 @@ def _padded_elements(x: Any, pad: list[int]) -> float:
     pad=_paddings,
     exact=True,
     size=lambda a: _padded_elements(a.x, a.pad),
-    together=requiring(pad=SIZES),
+    together=requiring(pad=extents("pad")),
 )
 def pad(
     x: Tensor,
@@ -246,7 +245,7 @@ def _sources(x: Tensor, size: int, before: int, after: int, mode: str) -> Tensor
     padding=_paddings,
     exact=True,
     size=lambda a: _padded_elements(a.x, per_axis(a.padding, 4)),
-    together=requiring(padding=SIZES),
+    together=requiring(padding=extents("padding")),
 )
 def zeropad2d(x: Tensor, padding: int | list[int], data_format: str = "NCHW") -> Tensor:
     require_rank(x, 2)

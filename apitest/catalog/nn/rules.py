@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from apitest.cases.model import tensors_in
-from apitest.catalog.kit import Args, Draw, Refused, refuse_if
+from apitest.catalog.kit import Args, Draw, Refused, TensorSpec, refuse_if
 
 Shape = str | Callable[[Args], str]
 Together = Callable[[Draw], dict[str, Any]]
@@ -62,8 +62,9 @@ def integers(shape: Shape = "*") -> Rule:
     return typed(shape, *INTEGERS)
 
 
-# A tensor that stands for one size, or for a list of them.
-SIZES = integers("|_")
+def extents(name: str, *others: str) -> Rule:
+    """For a parameter that is a list of sizes: one tensor stands for the list, or each for one size in it."""
+    return typed(lambda specs: "_" if isinstance(getattr(specs, name), TensorSpec) else "|1", *INTEGERS, *others)
 
 
 def requiring(then: Together | None = None, **rules: Rule) -> Together:
