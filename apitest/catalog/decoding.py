@@ -22,9 +22,16 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
+)
+from apitest.catalog.nn.rules import (
+    floats,
+    requiring,
+    typed,
 )
 
 _HOME = "incubate.nn.functional."
+_INFERENCE = waive(because="it is for generating text, and has no backward kernel")
 
 
 def _from_the_nucleus(trial: Trial) -> None:
@@ -49,7 +56,10 @@ def _from_the_nucleus(trial: Trial) -> None:
     topp_seed=below(1 << 30),
     judge=_from_the_nucleus,
     random=True,
-    no_grad=True,
+    no_grad=_INFERENCE,
+    together=requiring(
+        x=floats("N _"), ps=floats("N|N 1"), threshold=floats("N|N 1"), topp_seed=typed("N|N 1", "int64")
+    ),
 )
 def top_p_sampling(
     x: Tensor,
@@ -61,7 +71,7 @@ def top_p_sampling(
     mode: str = "truncated",
     return_top: bool = False,
 ) -> tuple[Any, ...]:
-    refuse_if(x.ndim != 2 or ps.numel() != len(x), "there must be one p for each row of a matrix")
+    refuse_if(not x.shape[1], "there must be a token")
     scores, order = x.sort(1, descending=True)
     totals = scores.cumsum(1, dtype=torch.float64)
     chosen = (totals < torch.rand_like(totals[:, :1]) * ps.reshape(-1, 1)).sum(1, keepdim=True)
@@ -99,7 +109,7 @@ _UNDOCUMENTED = "no formula is documented, nor the layout of the cache"
     together=_first_step,
     qkv=between(-2, 2),
     domains={f"cache_{part}_{way}_scales": positive for part in "kv" for way in ("quant", "dequant")},
-    no_grad=True,
+    no_grad=_INFERENCE,
 )
 def block_multihead_attention(
     qkv: Tensor,
@@ -149,7 +159,7 @@ def block_multihead_attention(
     cum_offsets=constant(0),
     sequence_lengths=below(lambda a: a.cache_kv.shape[3]),
     beam_cache_offset=constant(0),
-    no_grad=True,
+    no_grad=_INFERENCE,
 )
 def masked_multihead_attention(
     x: Tensor,

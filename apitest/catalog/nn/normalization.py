@@ -14,6 +14,7 @@ from apitest.catalog.kit import (
     TensorSpec,
     anything,
     broadcast,
+    float_attributes,
     normal,
     numel,
     positive,
@@ -21,8 +22,15 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
     usually,
+    waive,
 )
-from apitest.catalog.nn.windows import channels_last, from_channels_first, padded, to_channels_first
+from apitest.catalog.nn.rules import (
+    floats,
+    parameters,
+    promoted,
+    requiring,
+)
+from apitest.catalog.nn.windows import channels_last, from_channels_first, images, padded, to_channels_first
 from apitest.catalog.norms import vector_norm
 
 
@@ -37,11 +45,16 @@ def _affine(standard: Tensor, weight: Tensor | None, bias: Tensor | None, shape:
     return standard if bias is None else standard + bias.reshape(shape)
 
 
+def _check_epsilon(epsilon: float) -> None:
+    refuse_if(epsilon < 0, "epsilon is added to keep a divisor from 0, so it must not be negative")
+
+
 def _per_channel(x: Tensor) -> tuple[int, ...]:
     return (x.shape[1], *[1] * (x.ndim - 2))
 
 
 def _in_groups(x: Tensor, groups: int, weight: Tensor | None, bias: Tensor | None, epsilon: float) -> Tensor:
+    _check_epsilon(epsilon)
     standard = _wide(x)
     if x.numel():
         rows = standard.reshape(len(x) * groups, -1)
@@ -58,10 +71,11 @@ _BATCH_NORM: dict[str, Any] = {
     # The parameters may be folded into one scale and shift, which gives other results where they are not finite.
     **dict.fromkeys(("running_mean", "weight", "bias"), anything),
     "running_var": positive,
+    "together": requiring(x=floats(images), **dict.fromkeys((*_STATISTICS, "weight", "bias"), parameters("C"))),
     "writes": _STATISTICS,
-    "no_grad": _STATISTICS,
+    "no_grad": waive(*_STATISTICS, because="the running statistics are buffers, which Paddle updates unrecorded"),
     "terms": _batch_terms,
-    "held_as_float32": ("momentum", "epsilon"),
+    "held_as_float32": float_attributes("momentum", "epsilon"),
 }
 
 
@@ -79,15 +93,15 @@ def batch_norm(
     use_global_stats: bool | None = None,
 ) -> Tensor:
     refuse_if(not 2 <= x.ndim <= 5, "x must have 2 to 5 dimensions")
+    _check_epsilon(epsilon)
     wide = _wide(to_channels_first(x, data_format))
     shape = _per_channel(wide)
-    refuse_if(running_mean.numel() != wide.shape[1], "there must be a mean for each channel")
     if not x.numel():
         standard = wide
     elif not training if use_global_stats is None else use_global_stats:
         standard = (wide - running_mean.reshape(shape)) * (_wide(running_var).reshape(shape) + epsilon).rsqrt()
     else:
-        # Unlike Torch, Paddle tracks the biased variance, and `momentum` weighs the old value.
+        # Convention: the formulas of nn.BatchNorm1D track the biased variance, and `momentum` weighs the old value.
         axes = [0, *range(2, x.ndim)]
         variance, mean = wide.var(axes, correction=0), wide.mean(axes)
         for running, batch in (running_mean, mean), (running_var, variance):
@@ -116,6 +130,11 @@ def batch_norm_op(
     return out, *[UNSPECIFIED] * 5
 
 
+def _flat(a: Args) -> str:
+    """nn.LayerNorm documents its weight and bias as vectors."""
+    return str(math.prod(_trailing(a.x, a.normalized_shape)))
+
+
 def _trailing(x: Tensor, normalized_shape: int | list[int]) -> list[int]:
     shape = [normalized_shape] if isinstance(normalized_shape, int) else list(normalized_shape)
     refuse_if(not shape or list(x.shape[-len(shape) :]) != shape, "x must end in normalized_shape")
@@ -126,8 +145,8 @@ def _trailing(x: Tensor, normalized_shape: int | list[int]) -> list[int]:
     "nn.functional.layer_norm",
     "layer_norm",
     terms=lambda a: math.prod(_trailing(a.x, a.normalized_shape)),
-    held_as_float32="epsilon",
-    unshared="c_op",
+    held_as_float32=float_attributes("epsilon"),
+    together=requiring(x=floats(), weight=parameters(_flat), bias=parameters(_flat)),
 )
 def layer_norm(
     x: Tensor,
@@ -136,6 +155,7 @@ def layer_norm(
     bias: Tensor | None = None,
     epsilon: float = 1e-5,
 ) -> Tensor:
+    _check_epsilon(epsilon)
     shape = _trailing(x, normalized_shape)
     return _affine(F.layer_norm(_wide(x), shape, eps=epsilon), weight, bias, shape).to(x.dtype)
 
@@ -143,12 +163,13 @@ def layer_norm(
 @reference(
     "nn.functional.rms_norm",
     terms=lambda a: math.prod(_trailing(a.input, a.normalized_shape)),
-    held_as_float32="eps",
-    unshared="c_op",
+    held_as_float32=float_attributes("eps"),
+    together=requiring(input=floats(), weight=parameters("*")),
 )
 def rms_norm(
     input: Tensor, normalized_shape: int | list[int], weight: Tensor | None = None, eps: float = 1e-5
 ) -> tuple[Tensor, Tensor]:
+    _check_epsilon(eps)
     shape, wide = _trailing(input, normalized_shape), _wide(input)
     axes = list(range(-len(shape), 0))
     inverse = (wide.square().mean(axes, keepdim=True) + eps).rsqrt()
@@ -158,9 +179,8 @@ def rms_norm(
 @reference(
     "nn.functional.instance_norm",
     terms=lambda a: math.prod(a.x.shape[2:]),
-    no_grad=_STATISTICS,
-    held_as_float32="eps",
-    unshared="c_op",
+    held_as_float32=float_attributes("eps"),
+    together=requiring(x=floats("N C *"), weight=parameters("C"), bias=parameters("C")),
 )
 def instance_norm(
     x: Tensor,
@@ -193,8 +213,7 @@ def _gains(draw: Draw, spec: TensorSpec) -> Tensor:
     weight=usually(_gains),
     bias=normal(),
     terms=lambda a: math.prod(a.x.shape[1:]) / a.num_groups,
-    held_as_float32=("epsilon", "bias"),
-    unshared="c_op",
+    together=requiring(x=floats(images), epsilon=floats("C"), weight=floats("C"), bias=floats("C")),
 )
 def group_norm(
     x: Tensor,
@@ -212,28 +231,40 @@ def group_norm(
 
 
 @reference(
-    "nn.functional.local_response_norm", terms=lambda a: a.size, held_as_float32=("alpha", "beta", "k"), scratch=16
+    "nn.functional.local_response_norm",
+    terms=lambda a: a.size,
+    held_as_float32=float_attributes("beta"),
+    scratch=16,
+    together=requiring(x=floats("N _ _ *")),
 )
 def local_response_norm(
     x: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0, data_format: str = "NCHW"
 ) -> Tensor:
-    """`alpha` weighs the mean of the squares, as in Torch. The docstring's formula leaves out the 1/size."""
-    refuse_if(x.ndim < 3 or 0 in x.shape[1:], "x must have 3 dimensions or more, of which only the first may be empty")
+    refuse_if(min(size, alpha, beta, k) <= 0, "size, alpha, beta and k must be positive")
+    if not x.numel():
+        return x.clone()
     axis = -1 if channels_last(data_format) else 1
     squares = padded(x.square().movedim(axis, -1), [(size // 2, (size - 1) // 2)])
+    # Convention: `alpha` weighs the mean of the squares, as in Torch; the docstring's formula has their sum.
     return x / (k + alpha * squares.unfold(-1, size, 1).mean(-1).movedim(-1, axis)) ** beta
 
 
 @reference(
-    "nn.functional.normalize", terms=lambda a: a.x.shape[a.axis] if a.x.ndim else 1, held_as_float32=("p", "epsilon")
+    "nn.functional.normalize",
+    terms=lambda a: a.x.shape[a.axis] if a.x.ndim else 1,
+    together=requiring(x=floats()),
 )
 def normalize(x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12) -> Tensor:
-    return x / torch.linalg.vector_norm(x, p, axis, keepdim=True).clamp(min=epsilon)
+    _check_epsilon(epsilon)
+    return x / vector_norm(x, p, axis, True).clamp(min=epsilon)
 
 
-@reference("nn.functional.cosine_similarity", size=broadcast("x1", "x2"))
+@reference(
+    "nn.functional.cosine_similarity", size=broadcast("x1", "x2"), together=requiring(x1=promoted(), x2=promoted())
+)
 def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) -> Tensor:
     """`eps` bounds the product of the norms, where Torch bounds each."""
+    _check_epsilon(eps)
     x1, x2 = torch.broadcast_tensors(x1, x2)
     refuse_if(not eps and x1.ndim > 0 and not x1.size(axis), "without eps, empty vectors have no angle")
     norms = torch.linalg.vector_norm(x1, dim=axis) * torch.linalg.vector_norm(x2, dim=axis)
@@ -241,7 +272,11 @@ def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) 
 
 
 @reference(
-    "nn.functional.pairwise_distance", size=broadcast("x", "y"), held_as_float32="p", aliases={"x1": "x", "x2": "y"}
+    "nn.functional.pairwise_distance",
+    size=broadcast("x", "y"),
+    aliases={"x1": "x", "x2": "y"},
+    together=requiring(x=promoted(), y=promoted()),
 )
 def pairwise_distance(x: Tensor, y: Tensor, p: float = 2.0, epsilon: float = 1e-6, keepdim: bool = False) -> Tensor:
+    # Convention: epsilon is added to the difference, as in Torch; the docstring does not say where.
     return vector_norm(x - y + epsilon, p, -1, keepdim)
