@@ -12,9 +12,18 @@ from apitest.catalog.kit import Args, Tensor, Trial, numel, refuse_if, torch
 def reduced(x: Tensor, axis: int | Sequence[int] | None) -> list[int]:
     """The axes that are reduced, counted from 0. None and an empty list mean all."""
     given = [axis] if isinstance(axis, int) else list(axis or ())
+    # Convention: a 0-D tensor takes the axes 0 and -1, as in Torch; the docstrings' range holds none.
     rank = max(x.ndim, 1)
     refuse_if(any(not -rank <= each < rank for each in given), "an axis is out of range")
-    return sorted({each % rank for each in given}) if given and x.ndim else list(range(x.ndim))
+    axes = sorted({each % rank for each in given})
+    refuse_if(len(axes) < len(given), "an axis comes twice")
+    return axes if given and x.ndim else list(range(x.ndim))
+
+
+def require_axis(x: Tensor, *axes: int) -> None:
+    """Different axes that x really has."""
+    refuse_if(axes and not x.ndim, "a 0-D tensor has no axis")
+    reduced(x, axes)
 
 
 def rows(x: Tensor, axis: int | Sequence[int] | None) -> Tensor:

@@ -25,10 +25,10 @@ from apitest.catalog.kit import (
     promote,
     reference,
     refuse_if,
-    same,
     torch,
     usually,
 )
+from apitest.catalog.operands import Holds, common_shape, paired, promote_tensors, require_alike, require_kind
 
 BINARY: dict[str, Any] = {"elementwise": True, "size": broadcast("x", "y")}
 
@@ -58,40 +58,43 @@ def tied(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("add", **BINARY)
 def add(x: Tensor, y: Tensor, *, alpha: float = 1) -> Tensor:
-    x, y = promote(x, y)
+    x, y = paired(x, y)
     return x + (y if alpha == 1 else y * alpha)
 
 
 @reference("subtract", "sub", **BINARY)
 def subtract(x: Tensor, y: Tensor, *, alpha: float = 1) -> Tensor:
-    x, y = promote(x, y)
+    x, y = paired(x, y)
     return x - (y if alpha == 1 else y * alpha)
 
 
 @reference("multiply", "mul", **BINARY)
 def multiply(x: Tensor, y: Tensor) -> Tensor:
-    return torch.mul(*promote(x, y))
+    return torch.mul(*paired(x, y))
 
 
 @reference("divide", "div", "true_divide", y=nonzero, **BINARY)
 def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
-    if rounding_mode is None and isinstance(x, Tensor) and isinstance(y, Tensor) and not inexact(x.dtype):
-        if x.dtype == y.dtype == torch.bool:
-            raise Unjudged("the dtype of a quotient of booleans is not documented")
-        x, y = floating(x), floating(y)
-    return torch.div(*promote(x, y), rounding_mode=rounding_mode)
+    refuse_if(rounding_mode not in (None, "trunc", "floor"), "unknown rounding_mode")
+    if isinstance(x, Tensor) and isinstance(y, Tensor) and x.dtype == y.dtype == torch.bool:
+        raise Unjudged("the dtype of a quotient of booleans is not documented")
+    x, y = paired(x, y)
+    if rounding_mode:
+        require_kind(Holds.ORDERED, x)
+    return torch.div(x, y, rounding_mode=rounding_mode)
 
 
 @reference("floor_divide", y=nonzero, no_grad=True, **BINARY)
 def floor_divide(x: Tensor, y: Tensor) -> Tensor:
-    return torch.floor_divide(*promote(x, y))
+    x, y = paired(x, y)
+    require_kind(Holds.REAL, x)
+    return torch.floor_divide(x, y)
 
 
 @reference("remainder", "mod", "floor_mod", y=nonzero, **BINARY)
 def remainder(x: Tensor, y: Tensor) -> Tensor:
-    x, y = promote(x, y)
-    if x.is_complex():
-        raise Unjudged("the remainder of complex numbers is not documented")
+    x, y = paired(x, y)
+    require_kind(Holds.REAL, x)
     out = torch.remainder(x, y)
     if x.dtype == torch.float64 and out.isnan().any():
         # Torch gives NaN where the quotient overflows, so multiples of y are taken off first.
@@ -119,26 +122,21 @@ def _exponent(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("pow", "_C_ops.elementwise_pow", x=_base("y"), y=_exponent, held_as_float32="y", **BINARY)
 def power(x: Tensor, y: Tensor | float) -> Tensor:
+    require_kind(Holds.NUMBER, x)
     if isinstance(y, Tensor):
-        return torch.pow(*promote(x, y))
+        return torch.pow(*paired(x, y))
     # Unlike the operator, the function keeps the dtype of x.
     return torch.pow(x, y).to(x.dtype)
 
 
-@reference("pow_", x=_base("y"), y=_exponent, held_as_float32="y", elementwise=True)
-def power_in_place(x: Tensor, y: Tensor | float) -> Tensor:
-    refuse_if(isinstance(y, Tensor), "y must be a number")
-    return power(x, y)
-
-
 @reference("Tensor.__pow__", x=_base("y"), y=_exponent, held_as_float32="y", **BINARY)
 def power_operator(x: Tensor, y: Tensor | float) -> Tensor:
-    return torch.pow(*promote(x, y))
+    return torch.pow(*paired(x, y))
 
 
 @reference("Tensor.__rpow__", x=_exponent, y=_base("x"), held_as_float32="y", **BINARY)
 def reflected_power(x: Tensor, y: Tensor | float) -> Tensor:
-    return torch.pow(*promote(y, x))
+    return torch.pow(*paired(y, x))
 
 
 _operator("add", add)
@@ -150,11 +148,14 @@ _operator("floordiv", floor_divide, y=nonzero, no_grad=True)
 _operator("mod", remainder, y=nonzero)
 
 
-def _promoting(name: str, floats: bool = False, **options: Any) -> None:
+def _of_kind(kinds: Holds, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    require_kind(kinds, x, y)
+    return paired(*promote_tensors(x, y))
+
+
+def _promoting(name: str, kinds: Holds = Holds.REAL, **options: Any) -> None:
     def function(x: Tensor, y: Tensor) -> Tensor:
-        x, y = promote(x, y)
-        refuse_if(x.is_complex(), "x and y must be real")
-        return getattr(torch, name)(*((floating(x), floating(y)) if floats else (x, y)))
+        return getattr(torch, name)(*_of_kind(kinds, x, y))
 
     reference(name, **BINARY, **options)(function)
 
@@ -164,22 +165,34 @@ for _name in ("maximum", "minimum", "fmax", "fmin"):
     _promoting(_name, exact=True)
 # The least integer has no magnitude in its dtype, so it is never planted.
 for _name in ("gcd", "lcm"):
-    _promoting(_name, x=anything, y=anything)
-for _name in ("hypot", "logaddexp"):
-    _promoting(_name, floats=True)
-_promoting("nextafter", y=usually(tied), exact=True, no_grad=True)
+    _promoting(_name, Holds.INTEGER, x=anything, y=anything)
+_promoting("nextafter", Holds.FLOAT, y=usually(tied), exact=True, no_grad=True)
+
+
+@reference("hypot", **BINARY)
+def hypot(x: Tensor, y: Tensor) -> Tensor:
+    require_kind(Holds.REAL, x, y)
+    return torch.hypot(*map(floating, paired(x, y)))
+
+
+@reference("logaddexp", **BINARY)
+def logaddexp(x: Tensor, y: Tensor) -> Tensor:
+    return torch.logaddexp(*map(floating, _of_kind(Holds.REAL, x, y)))
 
 
 @reference("atan2", **BINARY)
 def atan2(x: Tensor, y: Tensor) -> Tensor:
-    x, y = promote(x, y)
+    x, y = _of_kind(Holds.REAL, x, y)
     return torch.atan2(x, y) if inexact(x.dtype) else torch.atan2(x.double(), y.double())
 
 
 @reference("copysign", exact=True, **BINARY)
 def copysign(x: Tensor, y: Tensor | float) -> Tensor:
+    require_kind(Holds.ORDERED, x, y)
+    if isinstance(y, Tensor) or x.is_floating_point():
+        x, y = paired(x, y)
     if x.is_floating_point():
-        return torch.copysign(*promote(x, y))
+        return torch.copysign(x, y)
     negative, size = torch.as_tensor(y).signbit(), x if x.dtype == torch.bool else x.abs()
     return torch.where(negative, size if x.dtype == torch.bool else -size, size)
 
@@ -190,12 +203,15 @@ def _sometimes_zero(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("heaviside", x=usually(_sometimes_zero), exact=True, **BINARY)
 def heaviside(x: Tensor, y: Tensor) -> Tensor:
-    x, y = promote(x, y)
+    require_alike(Holds.REAL, x, y)
+    x, y = paired(x, y)
     return torch.where(x == 0, y, (x > 0).to(x.dtype))
 
 
 @reference("ldexp", y=between(-10, 10), **BINARY)
 def ldexp(x: Tensor, y: Tensor) -> Tensor:
+    require_kind(Holds.ORDERED, x, y)
+    common_shape(x.shape, y.shape)
     dtype = torch.float64 if torch.float64 in (x.dtype, y.dtype) else torch.get_default_dtype()
     return x.to(dtype) * torch.exp2(y.to(dtype))
 
@@ -207,21 +223,22 @@ def _gamma_shapes(draw: Draw, spec: TensorSpec) -> Tensor:
     return values if values.is_complex() else values.clamp_(max=20)
 
 
-# Neither framework has the derivative by the first operand.
-for _name in ("gammainc", "gammaincc"):
-    same(
-        _name,
-        twin=f"special.{_name}",
-        takes=("x", "y"),
-        x=_gamma_shapes,
-        y=positive,
-        no_grad="x",
-        size=BINARY["size"],
-    )
+def _incomplete_gamma(name: str) -> None:
+    # Neither framework has the derivative by the first operand.
+    @reference(name, x=_gamma_shapes, y=positive, no_grad="x", size=BINARY["size"])
+    def function(x: Tensor, y: Tensor) -> Tensor:
+        require_alike(Holds.FLOAT, x, y)
+        return getattr(torch.special, name)(*paired(x, y))
+
+
+_incomplete_gamma("gammainc")
+_incomplete_gamma("gammaincc")
 
 
 @reference("lerp", weight=between(-0.5, 1.5), elementwise=True, size=broadcast("x", "y", "weight"), no_grad="weight")
 def lerp(x: Tensor, y: Tensor, weight: Tensor | float) -> Tensor:
+    require_alike(Holds.FLOAT, x, y, weight)
+    common_shape(x.shape, y.shape, getattr(weight, "shape", ()))
     return x + weight * (y - x)
 
 
@@ -236,7 +253,9 @@ def lerp(x: Tensor, y: Tensor, weight: Tensor | float) -> Tensor:
     exact=True,
 )
 def clip(x: Tensor, min: float | None = None, max: float | None = None) -> Tensor:
+    require_kind(Holds.REAL, x)
     refuse_if(min is not None and max is not None and min > max, "min is above max")
+    # Convention: a float bound makes only integers float32, as in Torch; the docstring says so of any x.
     if isinstance(min, float) or isinstance(max, float):
         x = floating(x)
     if min is not None:
@@ -248,6 +267,7 @@ def clip(x: Tensor, min: float | None = None, max: float | None = None) -> Tenso
 def scale(
     x: Tensor, scale: float = 1.0, bias: float = 0.0, bias_after_scale: bool = True, act: str | None = None
 ) -> Tensor:
+    require_kind(Holds.NUMBER, x)
     if not inexact(x.dtype) and not (float(scale).is_integer() and float(bias).is_integer()):
         raise Unjudged("how integers are scaled by a fraction is not documented")
     if not inexact(x.dtype):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog.kit import Tensor, positive, reference, refuse_if, torch
+from apitest.catalog.operands import Holds, require_kind
 
 
 def _cosines(*weights: float) -> Callable[[Tensor], Tensor]:
@@ -72,6 +73,7 @@ def get_window(
     refuse_if(window in ("gaussian", "exponential", "kaiser"), "this window needs parameters")
     name, *parameters = (window,) if isinstance(window, str) else window
     refuse_if(name not in _WINDOWS, "unknown window")
+    refuse_if(win_length < 0, "win_length must not be negative")
     if win_length <= 1:
         return torch.ones(win_length, dtype=dtype or torch.float64)
     places = torch.arange(win_length + fftbins, dtype=torch.float64)
@@ -100,17 +102,20 @@ def _hertz(mel: Tensor, htk: bool) -> Tensor:
 def mel_frequencies(
     n_mels: int = 64, f_min: float = 0.0, f_max: float = 11025.0, htk: bool = False, dtype: torch.dtype | None = None
 ) -> Tensor:
+    refuse_if(n_mels < 1, "n_mels must be positive")
     low, high = _mels(torch.tensor([f_min, f_max], dtype=torch.float64), htk).tolist()
     return _hertz(torch.linspace(low, high, n_mels, dtype=dtype), htk)
 
 
 @reference("audio.functional.fft_frequencies", size=lambda a: a.n_fft // 2)
 def fft_frequencies(sr: int, n_fft: int, dtype: torch.dtype | None = None) -> Tensor:
+    refuse_if(n_fft < 0, "n_fft must not be negative")
     return torch.linspace(0, sr / 2, 1 + n_fft // 2, dtype=dtype)
 
 
 @reference("audio.functional.create_dct", size=lambda a: a.n_mfcc * a.n_mels, terms=lambda a: a.n_mfcc**2)
 def create_dct(n_mfcc: int, n_mels: int, norm: str | None = "ortho", dtype: torch.dtype | None = None) -> Tensor:
+    refuse_if(n_mfcc < 0 or n_mels < 1, "a count is out of range")
     refuse_if(norm not in (None, "ortho"), "norm must be ortho or None")
     orders = torch.arange(n_mfcc, dtype=dtype or torch.get_default_dtype())
     basis = (math.pi / n_mels * (torch.arange(n_mels, dtype=orders.dtype)[:, None] + 0.5) * orders).cos()
@@ -119,6 +124,8 @@ def create_dct(n_mfcc: int, n_mels: int, norm: str | None = "ortho", dtype: torc
 
 @reference("audio.functional.power_to_db", spect=positive, terms=4)
 def power_to_db(spect: Tensor, ref_value: float = 1.0, amin: float = 1e-10, top_db: float | None = 80.0) -> Tensor:
+    # Convention: top_db defaults to 80, as in the signature and in librosa; the docstring says None.
+    require_kind(Holds.FLOAT, spect)
     refuse_if(amin <= 0 or ref_value <= 0 or (top_db or 0) < 0, "a limit is out of range")
     decibels = 10 * (spect.clamp(min=amin).log10() - math.log10(max(ref_value, amin)))
-    return decibels if top_db is None else decibels.maximum(decibels.max() - top_db)
+    return decibels if top_db is None or not spect.numel() else decibels.maximum(decibels.max() - top_db)

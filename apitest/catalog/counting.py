@@ -22,6 +22,7 @@ from apitest.catalog.kit import (
     torch,
     uniform_cdf,
 )
+from apitest.catalog.operands import Holds, common_shape, require_broadcast_to, require_kind, require_rank
 from apitest.catalog.sampling import sampled
 
 
@@ -56,6 +57,7 @@ def _integers(trial: Trial, args: Args, values: Tensor) -> None:
 def randint(
     low: int = 0, high: int | None = None, shape: tuple[int, ...] = (1,), dtype: torch.dtype | None = None
 ) -> Tensor:
+    refuse_if(any(size < 0 for size in shape), "a size is negative")
     return torch.randint(*_limits(low, high), shape, dtype=dtype or torch.int64)
 
 
@@ -92,6 +94,7 @@ def _shuffled(trial: Trial) -> None:
 
 @reference("randperm", judge=_shuffled, random=True, size=lambda args: args.n, stated=True)
 def randperm(n: int, dtype: torch.dtype | None = None) -> Tensor:
+    refuse_if(n < 0, "n must not be negative")
     return torch.randperm(n, dtype=dtype or torch.int64)
 
 
@@ -104,13 +107,23 @@ def _coin(trial: Trial, args: Args, values: Tensor) -> None:
         happens(trial, values[likely] == 1, chance[likely], "a likely one")
 
 
+def _require_chance(p: Any, x: Tensor) -> None:
+    require_kind(Holds.FLOAT, x, p)
+    if isinstance(p, Tensor):
+        require_broadcast_to(x.shape, p.shape)
+    else:
+        refuse_if(p is not None and not 0 <= p <= 1, "a probability must lie in [0, 1]")
+
+
 @reference("bernoulli", x=probabilities, p=probabilities, no_grad=True, **sampled(_coin, "x"))
 def bernoulli(x: Tensor, p: float | None = None) -> Tensor:
+    _require_chance(p, x)
     return torch.bernoulli(x if p is None else torch.full_like(x, p))
 
 
 @reference("bernoulli_", "Tensor.bernoulli_", p=probabilities, no_grad=True, **sampled(_coin, "x", "p"))
 def bernoulli_(x: Tensor, p: Any = 0.5) -> Tensor:
+    _require_chance(p, x)
     return torch.empty_like(x).bernoulli_(p)
 
 
@@ -124,6 +137,7 @@ def _poisson(trial: Trial, args: Args, values: Tensor) -> None:
 
 @reference("poisson", x=positive, **sampled(_poisson, "x"))
 def poisson(x: Tensor) -> Tensor:
+    require_kind(Holds.FLOAT, x)
     return torch.poisson(x.detach())
 
 
@@ -152,6 +166,9 @@ def _binomial(trial: Trial, args: Args, values: Tensor) -> None:
     **sampled(_binomial, "count", "prob"),
 )
 def binomial(count: Tensor, prob: Tensor) -> Tensor:
+    require_kind(Holds.REAL, count)
+    require_kind(Holds.FLOAT, prob)
+    common_shape(count.shape, prob.shape)
     return torch.binomial(*torch.broadcast_tensors(count.float(), prob.float())).long()
 
 
@@ -167,6 +184,8 @@ def _geometric(trial: Trial, args: Args, values: Tensor) -> None:
 
 @reference("geometric_", "Tensor.geometric_", probs=probabilities, no_grad=True, **sampled(_geometric, "x", "probs"))
 def geometric_(x: Tensor, probs: Any) -> Tensor:
+    _require_chance(probs, x)
+    refuse_if(not isinstance(probs, Tensor) and not probs, "probs must be positive")
     return (torch.empty_like(x).exponential_() / -torch.log1p(-torch.as_tensor(probs))).ceil().to(x.dtype)
 
 
@@ -212,4 +231,8 @@ def _categories(trial: Trial) -> None:
     size=lambda args: args.x.numel // args.x.shape[-1] * args.num_samples * 2 + 6 * args.x.numel,
 )
 def multinomial(x: Tensor, num_samples: int = 1, replacement: bool = False) -> Tensor:
+    require_kind(Holds.FLOAT, x)
+    require_rank((1, 2), x)
+    refuse_if(num_samples < 1 or not x.shape[-1], "there must be a sample, and a category to draw it from")
+    refuse_if(num_samples > x.shape[-1] and not replacement, "there are too few categories")
     return torch.multinomial(x, num_samples, replacement)

@@ -27,7 +27,8 @@ from apitest.catalog.kit import (
     well_conditioned,
 )
 from apitest.catalog.kit.dtypes import widest
-from apitest.catalog.linalg import elimination, hermitian, matrices, swaps
+from apitest.catalog.linalg import elimination, hermitian, matrices, require_operand, swaps
+from apitest.catalog.operands import Holds, require_alike, require_broadcast_to, require_kind, require_matrices
 
 # A random projection is now and then ill-conditioned, and multiplies a rounding by up to about 1,000.
 _PROJECTED = 1000**2
@@ -80,13 +81,20 @@ def _require_product(trial: Trial, product: Tensor, x: Tensor) -> None:
     trial.close(leading, x[square], what, terms, scale)
 
 
-@reference("linalg.cholesky", x=each_matrix(positive_definite), terms=elimination())
+@each_matrix
+def _positive_definite(draw: Draw, spec: TensorSpec) -> Tensor:
+    return draw.anything(spec) if len(spec.shape) < 2 else positive_definite(draw, spec)
+
+
+@reference("linalg.cholesky", x=_positive_definite, terms=elimination())
 def cholesky(x: Tensor, upper: bool = False) -> Tensor:
+    require_operand(x, square=True)
     return torch.linalg.cholesky(x, upper=upper)
 
 
 @reference("linalg.svdvals", x=matrices, terms=_by_gap, gradient_terms=elimination())
 def svdvals(x: Tensor) -> Tensor:
+    require_operand(x)
     return torch.linalg.svdvals(x)
 
 
@@ -115,6 +123,7 @@ def _any_singular_vectors(trial: Trial) -> None:
 
 @reference("linalg.svd", x=matrices, judge=_any_singular_vectors, terms=_by_gap, size=_with_full_factors)
 def svd(x: Tensor, full_matrices: bool = False) -> tuple[Tensor, ...]:
+    require_operand(x)
     return torch.linalg.svd(x, full_matrices)
 
 
@@ -160,6 +169,7 @@ def _any_signs_of_rows(trial: Trial) -> None:
     unshared="c_op",
 )
 def qr(x: Tensor, mode: str = "reduced") -> Any:
+    require_operand(x)
     q, r = torch.linalg.qr(x, mode)
     return r if mode == "r" else (q, r)
 
@@ -182,19 +192,21 @@ def _any_large_pivots(trial: Trial) -> None:
 
 @reference("linalg.lu", x=_leading_columns, judge=_any_large_pivots, terms=_by_gap, unshared="c_op")
 def lu(x: Tensor, pivot: bool = True, get_infos: bool = False) -> tuple[Tensor, ...]:
+    require_operand(x)
     return tuple(torch.linalg.lu_factor_ex(x, pivot=pivot))[: 3 if get_infos else 2]
 
 
 @reference(
     "linalg.lu_unpack",
-    y=lambda draw, spec: swaps(draw, spec, draw.specs.x.shape[-2]),
+    y=lambda draw, spec: swaps(draw, spec, (1, 1, *draw.specs.x.shape)[-2]),
     exact=True,
     size=lambda a: 2 * numel(a.x) + numel(a.x) // a.x.shape[-1] * a.x.shape[-2],
 )
 def lu_unpack(x: Tensor, y: Tensor, unpack_ludata: bool = True, unpack_pivots: bool = True) -> tuple[Tensor, ...]:
-    if x.ndim > 1 and x.numel() and y.numel():  # on a GPU, Torch would follow other pivots out of its buffer
-        refuse_if(y.shape != (*x.shape[:-2], min(x.shape[-2:])), "there must be a pivot for each step")
-    order, lower, upper = torch.lu_unpack(x, y.int())
+    require_operand(x)
+    refuse_if(y.dtype != torch.int32, "the pivots must be int32")
+    refuse_if(y.shape != (*x.shape[:-2], min(x.shape[-2:])), "there must be a pivot for each step")
+    order, lower, upper = torch.lu_unpack(x, y)
     return order.detach() if unpack_pivots else UNSPECIFIED, *((lower, upper) if unpack_ludata else (UNSPECIFIED,) * 2)
 
 
@@ -221,11 +233,13 @@ def _any_hermitian_vectors(trial: Trial) -> None:
 
 @reference("linalg.eigh", x=_one_triangle, judge=_any_hermitian_vectors, terms=_by_gap)
 def eigh(x: Tensor, UPLO: str = "L") -> tuple[Tensor, Tensor]:
+    require_operand(x, square=True)
     return torch.linalg.eigh(x, UPLO)
 
 
 @reference("linalg.eigvalsh", x=_one_triangle, terms=_by_gap, unshared="c_op")
 def eigvalsh(x: Tensor, UPLO: str = "L") -> Tensor:
+    require_operand(x, square=True)
     return torch.linalg.eigvalsh(x, UPLO)
 
 
@@ -266,16 +280,19 @@ def _any_order_of_eigenvalues(trial: Trial) -> None:
 
 @reference("linalg.eig", x=_diagonalizable, judge=_any_order_of_eigenvalues, terms=_by_gap)
 def eig(x: Tensor) -> tuple[Tensor, Tensor]:
+    require_operand(x, square=True)
     return torch.linalg.eig(x)
 
 
 # Paddle documents that it has no gradient.
 @reference("linalg.eigvals", x=_diagonalizable, judge=_any_order_of_eigenvalues, terms=_by_gap, no_grad=True)
 def eigvals(x: Tensor) -> Tensor:
+    require_operand(x, square=True)
     return torch.linalg.eigvals(x)
 
 
 def _rank(x: Tensor | TensorSpec, q: int | None) -> int:
+    # Convention: the default is cut to the shorter side, as the docstring of `pca_lowrank` says.
     return min(6, *x.shape[-2:]) if q is None else q
 
 
@@ -290,6 +307,7 @@ def _of_rank_q(draw: Draw, spec: TensorSpec) -> Tensor:
     left = torch.linalg.qr(left - left.mean(-2, keepdim=True) if centred else left).Q
     right = well_conditioned(draw, TensorSpec((*batch, rank, columns), spec.dtype))
     mean = draw.normal((*batch, 1, columns), std=rows**-0.5) if centred else getattr(args, "M", None)
+    require_broadcast_to(spec.shape, getattr(mean, "shape", ()))
     return left.to(right.dtype) @ right + (0 if mean is None else mean)
 
 
@@ -340,9 +358,13 @@ def _any_leading_vectors(trial: Trial) -> None:
     terms=_PROJECTED,
 )
 def svd_lowrank(x: Tensor, q: int | None = None, niter: int = 2, M: Tensor | None = None) -> tuple[Tensor, ...]:
+    require_alike(Holds.FLOAT, x, M)
+    require_matrices(x)
     return _truncated(x if M is None else x - M, q, niter)
 
 
 @reference("linalg.pca_lowrank", x=_of_rank_q, judge=_any_leading_vectors, terms=_PROJECTED)
 def pca_lowrank(x: Tensor, q: int | None = None, center: bool = True, niter: int = 2) -> tuple[Tensor, ...]:
+    require_kind(Holds.FLOAT, x)
+    require_matrices(x)
     return _truncated(x - x.mean(-2, keepdim=True) if center else x, q, niter)

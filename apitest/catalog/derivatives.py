@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from apitest.catalog.kit import Tensor, numel, reference, refuse_if, torch
+from apitest.catalog.operands import Holds, require_kind
 
 
 def _for_each(tensors: Tensor | Sequence[Tensor], function: Callable[[Tensor], Any]) -> Any:
@@ -30,6 +31,7 @@ def _require_one_batch(y: Tensor, x: Tensor, batch_axis: int | None) -> None:
 
 
 def _zeros(y: Tensor, x: Tensor, batch_axis: int | None) -> Tensor:
+    require_kind(Holds.INEXACT, y, x)
     refuse_if(batch_axis not in (None, 0), "batch_axis must be None or 0")
     batched = int(batch_axis == 0)
     refuse_if(any(each.ndim - batched not in (0, 1) for each in (x, y)), "ys and xs must hold numbers or vectors")
@@ -44,6 +46,7 @@ def jacobian(ys: Tensor | Sequence[Tensor], xs: Tensor | Sequence[Tensor], batch
 
 @reference("autograd.hessian", exact=True, evaluate=_evaluated, size=lambda a: numel(a.xs) * a.xs.shape[-1])
 def hessian(ys: Tensor, xs: Tensor | Sequence[Tensor], batch_axis: int | None = None) -> Any:
+    require_kind(Holds.INEXACT, ys)
     refuse_if(ys.shape[batch_axis == 0 :].numel() != 1, "ys must be one number for each sample")
     _for_each(xs, lambda x: _require_one_batch(ys, x, batch_axis))
     return jacobian(xs, xs, batch_axis)

@@ -22,12 +22,14 @@ from apitest.catalog.kit import (
     torch,
 )
 from apitest.catalog.kit.draw import CHUNK
+from apitest.catalog.operands import Holds, require_alike, require_kind, require_rank
 
 # How many different values bincount is given.
 _BINS = 12
 
 
 def _range(values: Tensor, low: float, high: float) -> tuple[float, float]:
+    require_kind(Holds.REAL, values)
     refuse_if(high < low, "max is less than min")
     if low == high == 0 and values.numel():
         low, high = float(values.min()), float(values.max())
@@ -75,6 +77,8 @@ def histogram(
     refuse_if(bins < 1, "bins must be at least 1")
     refuse_if(weight is not None and weight.shape != input.shape, "weight must have the shape of input")
     low, high = _range(input, min, max)
+    require_kind(Holds.REAL, weight)
+    # Convention: a range of one point grows by 1 each way, as in torch.histc.
     if low == high:
         low, high = low - 1, high + 1
 
@@ -95,6 +99,8 @@ def histogram(
 @reference("histogram_bin_edges", input=anything, no_grad=True, terms=1, size=lambda a: a.bins)
 def histogram_bin_edges(input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0) -> Tensor:
     low, high = _range(input, min, max)
+    refuse_if(bins < 1, "bins must be at least 1")
+    # Convention: a range of one point grows by 0.5 each way, as in NumPy, though `histogram` takes 1.
     margin = 0.5 if low == high else 0
     return torch.linspace(low - margin, high + margin, bins + 1)
 
@@ -161,20 +167,29 @@ def histogramdd(
     refuse_if(weights is not None and weights.shape != x.shape[:-1], "there must be one weight for each point")
     refuse_if(ranges is not None and len(ranges) != 2 * x.shape[-1], "ranges must hold two ends for each dimension")
     refuse_if(not x.numel() and not ranges, "without points there is no range")
-    columns = x.flatten(0, -2).T
+    require_alike(Holds.FLOAT, x, weights)
+    each_axis = [bins] * x.shape[-1] if isinstance(bins, int) else bins
+    refuse_if(not 0 < len(each_axis) == x.shape[-1], "there must be bins for each dimension")
     edges = []
-    for i, (column, given) in enumerate(
-        zip(columns, [bins] * len(columns) if isinstance(bins, int) else bins, strict=True)
-    ):
+    for i, (column, given) in enumerate(zip(x.flatten(0, -2).T, each_axis, strict=True)):
         if isinstance(given, int):
             low, high = ranges[2 * i : 2 * i + 2] if ranges else _range(column, 0, 0)
-            given = torch.linspace(low, high, given + 1, dtype=x.dtype)
+            refuse_if(given < 1 or low > high, "there must be a bin, in a range that ascends")
+            # Convention: a range of one point grows by 0.5 each way, as in NumPy.
+            margin = 0.5 if low == high else 0
+            given = torch.linspace(low - margin, high + margin, given + 1, dtype=x.dtype)
+        refuse_if(given.ndim != 1 or len(given) < 2, "the edges must be a vector, with a bin between them")
+        require_alike(Holds.FLOAT, x, given)
         edges.append(given)
     return _counted(x, edges, density, weights), edges
 
 
 @reference("bincount", x=below(_BINS), no_grad=True, size=lambda a: a.minlength, terms=lambda a: numel(a.x) / _BINS)
 def bincount(x: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
+    require_kind(Holds.INTEGER, x)
+    require_kind(Holds.REAL, weights)
+    require_rank((1,), x)
+    refuse_if(minlength < 0, "minlength must not be negative")
     refuse_if(weights is not None and weights.shape != x.shape, "weights must have the shape of x")
     counts = torch.bincount(x, weights, minlength)
     return counts if weights is None else counts.to(torch.float32 if weights.dtype == torch.float32 else torch.float64)

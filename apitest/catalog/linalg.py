@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Callable
 from typing import Any
@@ -26,9 +27,12 @@ from apitest.catalog.kit import (
     torch,
     well_conditioned,
 )
+from apitest.catalog.operands import Holds, common_shape, require_alike, require_kind, require_matrices, require_square
 
 # The inputs' condition number is up to 5. It multiplies each rounding, so it enters `terms` squared.
 CONDITION = 5
+_LONG_BATCH = 16
+MATRIX_NORMS = ("fro", "nuc", 1, -1, 2, -2, math.inf, -math.inf)
 
 
 def elimination(name: str = "x") -> Callable[[Args], float]:
@@ -71,6 +75,20 @@ def _factor_among_noise(draw: Draw, spec: TensorSpec) -> Tensor:
     return torch.where(factor == 0, draw.anything(spec), factor)
 
 
+def require_operand(x: Tensor, square: bool = False) -> None:
+    require_kind(Holds.INEXACT, x)
+    (require_square if square else require_matrices)(x)
+
+
+def _require_system(a: Tensor, b: Tensor) -> None:
+    """For `a @ solution = b`."""
+    require_alike(Holds.INEXACT, a, b)
+    require_square(a)
+    require_matrices(b)
+    refuse_if(a.shape[-2] != b.shape[-2], "the two sides must have the same rows")
+    common_shape(a.shape[:-2], b.shape[:-2])
+
+
 def _solution_size(args: Args) -> int:
     batches = (TensorSpec(each.shape[:-2], "bool") for each in (args.x, args.y))
     return broadcast_numel(*batches) * sum(math.prod(each.shape[-2:]) for each in (args.x, args.y))
@@ -78,13 +96,14 @@ def _solution_size(args: Args) -> int:
 
 @reference("inverse", "linalg.inv", x=matrices, terms=elimination())
 def inverse(x: Tensor) -> Tensor:
-    refuse_if(x.ndim < 2 or x.shape[-1] != x.shape[-2], "x must hold square matrices")
+    require_operand(x, square=True)
     return torch.linalg.inv(x)
 
 
 @reference("linalg.pinv", x=matrices, terms=elimination(), rcond=between(0.25, 0.6))
 def pinv(x: Tensor, rcond: float = 1e-15, hermitian: bool = False) -> Tensor:
-    refuse_if(hermitian and x.shape[-1] != x.shape[-2], "a Hermitian matrix is square")
+    require_operand(x, square=hermitian)
+    refuse_if(x.is_complex() and not hermitian, "complex matrices must be Hermitian")
     x = (x + x.mH) / 2 if hermitian else x
     if rcond < 1 / CONDITION:
         return torch.linalg.pinv(x, rtol=rcond)
@@ -105,18 +124,51 @@ def _unit_determinant(draw: Draw, spec: TensorSpec) -> Tensor:
     return (draw.normal(spec, std=0.2 / size**0.5) + pivots.diag_embed())[..., draw.permutation(size), :]
 
 
-@reference("linalg.det", x=_unit_determinant, terms=elimination())
+def _seldom_singular(draw: Draw, spec: TensorSpec) -> Tensor:
+    """A singular matrix takes another path through the backward pass, so a long batch ends in one."""
+    values = _unit_determinant(draw, spec)
+    if spec.numel and math.prod(spec.shape[:-2]) >= _LONG_BATCH:
+        values[(-1,) * (values.ndim - 1)] = 0
+    return values
+
+
+def _around_singular(x: Tensor) -> Tensor:
+    """The determinants of singular matrices, computed from regular ones.
+
+    With e spanning the null space, det(x + t e) is a polynomial in t, so its mean round a circle is det(x).
+    """
+    u, s, vh = torch.linalg.svd(x.detach())
+    null = s <= s[..., :1] * s.shape[-1] * torch.finfo(s.dtype).eps
+    null[..., -1] = True
+    e = (u * (null * s[..., :1].where(s[..., :1] > 0, 1)).unsqueeze(-2)) @ vh
+    points = int(null.sum(-1).max()) + 1
+    mean = torch.stack([torch.linalg.det(x + cmath.rect(1, math.tau * k / points) * e) for k in range(points)]).mean(0)
+    return mean if x.is_complex() else mean.real
+
+
+@reference("linalg.det", x=_seldom_singular, terms=elimination())
 def det(x: Tensor) -> Tensor:
-    return torch.linalg.det(x)
+    require_operand(x, square=True)
+    values = torch.linalg.det(x)
+    singular = values == 0
+    if not (x.requires_grad and singular.any()):
+        return values
+    # Torch gives a singular matrix a gradient of zero, where it is the matrix of cofactors.
+    smooth = _around_singular(x[singular])
+    values = values.detach().masked_scatter(~singular, torch.linalg.det(x[~singular]))
+    return values.masked_scatter(singular, smooth - smooth.detach())
 
 
 @reference("linalg.slogdet", x=matrices, terms=elimination())
 def slogdet(x: Tensor) -> Tensor:
+    require_operand(x, square=True)
     return torch.stack(torch.linalg.slogdet(x))
 
 
 @reference("linalg.cond", x=matrices, terms=elimination(), gradient_terms=elimination())
 def cond(x: Tensor, p: float | str | None = None) -> Tensor:
+    require_operand(x)
+    refuse_if(p is not None and p not in MATRIX_NORMS, "no matrix norm has this order")
     if p in (None, 2, -2):
         return torch.linalg.cond(x, p)
     # Torch's own has no gradient for these norms.
@@ -135,12 +187,16 @@ def _tame_powers(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("linalg.matrix_power", x=_tame_powers, terms=lambda a: elimination()(a) * max(abs(a.n), 1))
 def matrix_power(x: Tensor, n: int) -> Tensor:
+    require_operand(x, square=True)
     return torch.linalg.matrix_power(x, n)
 
 
 @reference("linalg.matrix_exp", x=matrices, terms=elimination())
 def matrix_exp(x: Tensor) -> Tensor:
-    return torch.linalg.matrix_exp(x) if x.ndim else x.exp()
+    # Convention: a 0-D tensor is taken for a matrix of one element, as scipy.linalg.expm takes it.
+    matrix = x if x.ndim else x.reshape(1, 1)
+    require_operand(matrix, square=True)
+    return torch.linalg.matrix_exp(matrix).reshape(x.shape)
 
 
 @each_matrix
@@ -171,25 +227,34 @@ def matrix_rank(
     atol: Tensor | float | None = None,
     rtol: Tensor | float | None = None,
 ) -> Tensor:
+    require_operand(x, square=hermitian)
+    require_kind(Holds.FLOAT, tol, atol, rtol)
     refuse_if(tol is not None and (atol is not None or rtol is not None), "tol excludes atol and rtol")
     limits: list[Any] = [
         None if each is None else torch.as_tensor(each, dtype=x.real.dtype)
         for each in (atol if tol is None else tol, rtol)
     ]
-    if all(each is not None for each in limits):  # Torch does not hold them to each other if x is empty
-        limits = list(torch.broadcast_tensors(*limits))
-    return torch.linalg.matrix_rank(x, atol=limits[0], rtol=limits[1], hermitian=hermitian)
+    batch = common_shape(x.shape[:-2], *(each.shape for each in limits if each is not None))
+    return torch.linalg.matrix_rank(x.expand(*batch, -1, -1), atol=limits[0], rtol=limits[1], hermitian=hermitian)
 
 
 @reference("linalg.solve", x=matrices, y=anything, terms=elimination(), size=_solution_size)
 def solve(x: Tensor, y: Tensor, left: bool = True) -> Tensor:
-    return torch.linalg.solve(x, y, left=left)
+    require_square(x)
+    if y.ndim == 1:
+        refuse_if(not left, "with left=False, y must be a matrix")
+        return solve(x, y.unsqueeze(-1)).squeeze(-1)
+    require_matrices(y)
+    _require_system(x, y if left else y.mT)
+    # Torch would take a matrix that is shaped like x.shape[:-1] for a batch of vectors.
+    return torch.linalg.solve(x, y[(None,) * (x.ndim - y.ndim)], left=left)
 
 
 @reference("linalg.triangular_solve", x=_factor_among_noise, y=anything, terms=elimination(), size=_solution_size)
 def triangular_solve(
     x: Tensor, y: Tensor, upper: bool = True, transpose: bool = False, unitriangular: bool = False
 ) -> Tensor:
+    _require_system(x, y)
     return torch.linalg.solve_triangular(
         x.mT if transpose else x, y, upper=upper != transpose, unitriangular=unitriangular
     )
@@ -197,16 +262,19 @@ def triangular_solve(
 
 @reference("linalg.cholesky_solve", x=anything, y=_factor, terms=elimination("y"), size=_solution_size)
 def cholesky_solve(x: Tensor, y: Tensor, upper: bool = False) -> Tensor:
+    _require_system(y, x)
     return torch.cholesky_solve(x, _triangle(y, upper), upper)
 
 
 @reference("linalg.cholesky_inverse", x=_factor, terms=elimination())
 def cholesky_inverse(x: Tensor, upper: bool = False) -> Tensor:
+    require_operand(x, square=True)
     refuse_if(x.ndim != 2, "x must be one matrix")
     return torch.linalg.inv(x.mH @ x if upper else x @ x.mH)
 
 
 def _factored(draw: Draw) -> dict[str, Tensor]:
+    refuse_if(len(draw.specs.lu.shape) < 2, "lu must hold matrices")
     factors, pivots = torch.linalg.lu_factor(matrices(draw, draw.specs.lu))
     return {
         "lu": factors,
@@ -224,10 +292,13 @@ def swaps(draw: Draw, spec: TensorSpec, rows: int) -> Tensor:
 
 @reference("linalg.lu_solve", b=anything, together=_factored, terms=elimination("lu"))
 def lu_solve(b: Tensor, lu: Tensor, pivots: Tensor, trans: str = "N") -> Tensor:
-    batch = torch.broadcast_tensors(lu[..., 0, 0], pivots[..., 0])[0].shape
+    _require_system(lu, b)
+    refuse_if(pivots.dtype != torch.int32 or pivots.shape[-1:] != lu.shape[-1:], "each row needs a pivot, in int32")
+    refuse_if(trans not in ("N", "T", "C"), "trans must be N, T or C")
+    batch = common_shape(b.shape[:-2], lu.shape[:-2], pivots.shape[:-1])
     lu, pivots = lu.expand(*batch, -1, -1), pivots.expand(*batch, -1)
     return torch.linalg.lu_solve(
-        lu.conj() if trans == "T" else lu, pivots.int(), b[(None,) * (lu.ndim - b.ndim)], adjoint=trans != "N"
+        lu.conj() if trans == "T" else lu, pivots, b[(None,) * (lu.ndim - b.ndim)], adjoint=trans != "N"
     )
 
 
@@ -246,7 +317,10 @@ def _residuals(x: Tensor, y: Tensor, solution: Tensor) -> Tensor:
     "linalg.lstsq", judge=_residuals_if_any, x=matrices, y=anything, no_grad=True, terms=elimination(), unshared="c_op"
 )
 def lstsq(x: Tensor, y: Tensor, rcond: float | None = None, driver: str | None = None) -> tuple[Tensor, ...]:
-    refuse_if(y.ndim < 2 or x.shape[-2] != y.shape[-2], "x and y must be matrices with the same rows")
+    require_alike(Holds.FLOAT, x, y)
+    require_matrices(x, y)
+    refuse_if(x.shape[:-1] != y.shape[:-1], "x and y must have the same batch and rows")
+    refuse_if(driver not in (None, "gels", "gelsy", "gelsd", "gelss"), "unknown driver")
     driver = driver or ("gels" if x.is_cuda else "gelsy")
     values = torch.linalg.svdvals(x)
     limit = 0 if driver == "gels" or rcond is None else rcond
@@ -256,7 +330,8 @@ def lstsq(x: Tensor, y: Tensor, rcond: float | None = None, driver: str | None =
         raise Unjudged("gelsy estimates the rank in its own way, and rcond cuts into this matrix")
     solution = torch.linalg.pinv(x, rtol=limit) @ y
     residuals = x.new_empty(0)
-    if x.shape[-2] > x.shape[-1] and full:  # LAPACK's gelsy does not yield them, so they may be left out
+    # Convention: gelsy may leave out the residuals, as in SciPy and Torch; the docstring promises them.
+    if x.shape[-2] > x.shape[-1] and full:
         residuals = UNSPECIFIED if driver == "gelsy" else _residuals(x, y, solution)
     return (
         solution,
@@ -279,13 +354,26 @@ def _reflectors(draw: Draw) -> dict[str, Tensor]:
     }
 
 
+def _require_reflectors(x: Tensor, tau: Tensor) -> None:
+    require_alike(Holds.INEXACT, x, tau)
+    require_matrices(x)
+    fits = tau.ndim and tau.shape[:-1] == x.shape[:-2] and tau.shape[-1] <= x.shape[-1]
+    refuse_if(not fits, "tau must have the batch of x, and at most a scale for each column")
+
+
 @reference("linalg.householder_product", together=_reflectors, terms=lambda a: numel(a.x))
 def householder_product(x: Tensor, tau: Tensor) -> Tensor:
+    _require_reflectors(x, tau)
+    refuse_if(x.shape[-2] < x.shape[-1], "the product has only as many columns as x has rows")
     return torch.linalg.householder_product(x, tau)
 
 
 @reference("linalg.ormqr", together=_reflectors, y=anything, terms=lambda a: numel(a.x))
 def ormqr(x: Tensor, tau: Tensor, y: Tensor, left: bool = True, transpose: bool = False) -> Tensor:
+    _require_reflectors(x, tau)
+    require_alike(Holds.INEXACT, x, y)
+    require_matrices(y)
+    refuse_if(y.shape[:-2] != x.shape[:-2] or y.shape[-2 if left else -1] != x.shape[-2], "y does not fit the product")
     refuse_if(tau.shape[-1] != min(x.shape[-2:]), "tau must have one scale for each reflector")
     q = torch.linalg.householder_product(F.pad(x, (0, x.shape[-2] - x.shape[-1])), tau)
     q = q.mH if transpose else q

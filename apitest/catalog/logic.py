@@ -20,7 +20,9 @@ from apitest.catalog.kit import (
     usually,
 )
 from apitest.catalog.kit.draw import CHUNK
+from apitest.catalog.operands import Holds, common_shape, paired, promote_tensors, require_alike, require_kind
 
+_BITS = Holds.BOOL | Holds.INTEGER
 _TRUTH: dict[str, Any] = {"exact": True, "no_grad": True}
 
 
@@ -36,8 +38,9 @@ def _near_the_number(draw: Draw, spec: TensorSpec) -> Tensor:
 
 def _comparison(twin: str, *names: str) -> None:
     def function(x: Tensor, y: Tensor) -> Tensor:
-        x, y = promote(x, y)
-        if x.is_complex() and twin not in ("eq", "ne"):  # ordered as in NumPy: by real part, then imaginary
+        x, y = paired(x, y)
+        # Convention: complex numbers are ordered as in NumPy, by the real part and then the imaginary one.
+        if x.is_complex() and twin not in ("eq", "ne"):
             return torch.where(x.real == y.real, function(x.imag, y.imag), function(x.real, y.real))
         return getattr(torch, twin)(x, y)
 
@@ -60,7 +63,7 @@ def _partly_false(draw: Draw, spec: TensorSpec) -> Tensor:
 
 def _logical(name: str) -> None:
     reference(name, x=usually(_partly_false), y=usually(_partly_false), **_TRUTH, **BINARY)(
-        lambda x, y: getattr(torch, name)(*promote(x, y))
+        lambda x, y: getattr(torch, name)(*paired(*promote_tensors(x, y)))
     )
 
 
@@ -108,7 +111,8 @@ def _tolerance(draw: Draw, x: Tensor) -> Tensor:
 
 @reference("isclose", y=_like_x(False, _tolerance), no_grad=True, **BINARY)
 def isclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
-    refuse_if(x.dtype != y.dtype, "x and y must have one dtype")
+    require_alike(Holds.ANY, x, y)
+    common_shape(x.shape, y.shape)
     refuse_if(x.shape != y.shape and bool(x.numel() and y.numel()), "x and y are not documented to broadcast")
     if x.numel() > CHUNK and x.shape == y.shape:  # float64 of the whole would not fit beside a huge tensor
         pairs = zip(x.reshape(-1).split(CHUNK), y.reshape(-1).split(CHUNK), strict=True)
@@ -126,6 +130,7 @@ def allclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal
 
 @reference("equal_all", y=_like_x(True, lambda draw, x: 0.0), **_TRUTH)
 def equal_all(x: Tensor, y: Tensor) -> Tensor:
+    x, y = promote(x, y)
     return torch.tensor(torch.equal(x, y))
 
 
@@ -138,9 +143,8 @@ def _all_bits(draw: Draw, spec: TensorSpec) -> Tensor:
 
 def _bitwise(name: str) -> None:
     def function(x: Tensor, y: Tensor) -> Tensor:
-        x, y = promote(x, y)
-        refuse_if(inexact(x.dtype), "only integers and booleans have bits")
-        return getattr(torch, f"bitwise_{name}")(x, y)
+        require_alike(_BITS, x, y)
+        return getattr(torch, f"bitwise_{name}")(*paired(x, y))
 
     options: dict[str, Any] = {"x": usually(_all_bits), "y": usually(_all_bits), "exact": True}
 
@@ -161,7 +165,7 @@ for _name in ("and", "or", "xor"):
 
 @reference("bitwise_not", "bitwise_invert", "Tensor.__invert__", x=usually(_all_bits), elementwise=True, exact=True)
 def bitwise_not(x: Tensor) -> Tensor:
-    refuse_if(inexact(x.dtype), "only integers and booleans have bits")
+    require_kind(_BITS, x)
     return ~x
 
 
@@ -172,8 +176,9 @@ def _shifts(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 def _shift_operands(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
-    x, y = promote(x, y)
-    refuse_if(inexact(x.dtype) or x.dtype == torch.bool, "only integers can be shifted")
+    require_alike(Holds.INTEGER, x, y)
+    x, y = paired(x, y)
+    require_kind(Holds.INTEGER, x)
     return x, y
 
 

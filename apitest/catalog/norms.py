@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from apitest.catalog.along import cast, gradient_by, reduced, require_elements, share_or_whole
+from apitest.catalog.along import cast, gradient_by, reduced, require_axis, require_elements, share_or_whole
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -18,10 +18,20 @@ from apitest.catalog.kit import (
     broadcast_numel,
     numel,
     reference,
+    refuse_if,
     torch,
     usually,
 )
-from apitest.catalog.linalg import CONDITION
+from apitest.catalog.linalg import CONDITION, MATRIX_NORMS
+from apitest.catalog.operands import (
+    Holds,
+    common_shape,
+    paired,
+    require_alike,
+    require_kind,
+    require_matrices,
+    require_rank,
+)
 
 # Paddle's functions pass an epsilon of 1e-12 that guards the division in the gradient. Float64 can see it, so its
 # gradients are held to about 1e-9 of their size; rounding through float32 is 30 times that.
@@ -43,6 +53,8 @@ def vector_norm(
     if isinstance(p, str):
         raise Refused("p must be a number")
     x = cast(x, dtype)
+    require_kind(Holds.INEXACT, x)
+    # Convention: no axis means all of them, as in the docstring's example and in `norm`; its text says the last.
     if p < 0 or p == math.inf:
         require_elements(x, axis)
     if p == 0:  # Torch's own leaves no gradient at all
@@ -55,6 +67,9 @@ def matrix_norm(
 ) -> Tensor:
     if isinstance(axis, int) or len(axis) != 2:
         raise Refused("a matrix norm takes two axes")
+    require_kind(Holds.INEXACT, x)
+    require_axis(x, *axis)
+    refuse_if(p not in MATRIX_NORMS, "no matrix norm has this order")
     if p in (1, -1, math.inf, -math.inf):  # the extreme of the sums of the columns, or of the rows
         require_elements(x, axis[p in (1, -1)])
     if p in (2, -2):  # the extreme of the singular values
@@ -73,6 +88,7 @@ def norm(
     x = cast(x, dtype)
     if p == "nuc" or _two_axes(axis):
         return matrix_norm(x, "fro" if p is None else p, reduced(x, None) if axis is None else axis, keepdim)
+    # Convention: "fro" of vectors is their 2-norm, as in torch.norm; the docstring's table does not support it.
     return vector_norm(x, 2 if p is None or p == "fro" else p, axis, keepdim)
 
 
@@ -89,18 +105,28 @@ def squared_l2_norm(x: Tensor) -> Tensor:
 
 
 def dist(x: Tensor, y: Tensor, p: float = 2) -> Tensor:
-    return vector_norm(x - y, p)
+    require_alike(Holds.FLOAT, x, y)
+    return vector_norm(torch.sub(*paired(x, y)), p)
 
 
 def cdist(x: Tensor, y: Tensor, p: float = 2.0, compute_mode: str = "use_mm_for_euclid_dist_if_necessary") -> Tensor:
+    require_alike(Holds.FLOAT, x, y)
+    require_matrices(x, y)
+    common_shape(x.shape[:-2], y.shape[:-2])
+    refuse_if(x.shape[-1] != y.shape[-1], "the vectors must have one length")
+    refuse_if(p < 0, "p must not be negative")
+    if not (x.numel() and y.numel()):  # Torch's own can kill the process
+        return (x.unsqueeze(-2) - y.unsqueeze(-3)).sum(-1)
     if p == 0:  # Torch's own does not count a NaN as a difference
         return vector_norm(x.unsqueeze(-2) - y.unsqueeze(-3), 0, -1)
     return torch.cdist(x, y, p, compute_mode)
 
 
 def pdist(x: Tensor, p: float = 2.0) -> Tensor:
-    if p == 0 and x.ndim == 2:
-        return cdist(x, x, 0)[tuple(torch.triu_indices(len(x), len(x), 1))]
+    require_kind(Holds.FLOAT, x)
+    require_rank((2,), x)
+    if p <= 0 or not x.numel() or len(x) < 2:
+        return cdist(x, x, p)[tuple(torch.triu_indices(len(x), len(x), 1))]
     return torch.pdist(x, p)
 
 
@@ -162,6 +188,9 @@ def _around_the_limit(draw: Draw, spec: TensorSpec) -> Tensor:
     terms=lambda a: numel(a.x) / max(a.x.shape[a.axis], 1),
 )
 def renorm(x: Tensor, p: float, axis: int, max_norm: float) -> Tensor:
+    require_kind(Holds.FLOAT, x)
+    require_axis(x, axis)
+    refuse_if(p <= 0 or max_norm < 0, "p must be positive, and no norm is negative")
     # Torch's own adds 1e-7 to the norm.
     slices = x.movedim(axis, 0).unsqueeze(-1)
     norms = torch.linalg.vector_norm(slices, p, list(range(1, slices.ndim)), keepdim=True)

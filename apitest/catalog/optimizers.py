@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from apitest.catalog.kit import Tensor, Unjudged, above, between, constant, positive, reference, refuse_if, torch
+from apitest.catalog.operands import Holds, require_alike, require_kind
 
 Outputs = tuple["Tensor | None", ...]
 
@@ -20,9 +21,15 @@ def _step(*state: str, attributes: tuple[str, ...] = ()) -> dict[str, Any]:
     }
 
 
-def _weights(param: Tensor, master_param: Tensor | None, multi_precision: bool) -> Tensor:
+def _weights(
+    param: Tensor, master_param: Tensor | None, multi_precision: bool, grad: Tensor, *state: Tensor | None
+) -> Tensor:
     """What is updated: the master copy where there is one, and in float32 at least."""
     weights = master_param if multi_precision and master_param is not None else param
+    require_kind(Holds.FLOAT, param, weights, grad, *state)
+    require_alike(Holds.FLOAT, *state)
+    shapes = {each.shape for each in (param, weights, grad, *state) if each is not None}
+    refuse_if(len(shapes) > 1, "the gradient and the state must have the shape of the parameter")
     return weights.to(torch.promote_types(weights.dtype, torch.float32))
 
 
@@ -36,7 +43,7 @@ def _store(weights: Tensor, param: Tensor, master_param: Tensor | None, multi_pr
 def sgd_(
     param: Tensor, learning_rate: float, grad: Tensor, master_param: Tensor | None, multi_precision: bool
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad)
     _store(weights - learning_rate * grad.to(weights.dtype), param, master_param, multi_precision)
     return param, master_param
 
@@ -55,7 +62,7 @@ def momentum_(
     multi_precision: bool = False,
     rescale_grad: float = 1.0,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, velocity)
     grad = grad.to(weights.dtype) * rescale_grad
     if regularization_method == "l2_decay":
         grad = grad + regularization_coeff * weights
@@ -108,8 +115,10 @@ def adamw_(
     """As in the papers that Paddle cites: Kingma and Ba, with the decay of Loshchilov and Hutter."""
     if lr_ratio != 1 and param.is_cpu:
         raise Unjudged("Paddle's AdamW refuses lr_ratio on the CPU")
+    weights = _weights(param, master_param, multi_precision, grad, moment1, moment2, moment2_max if amsgrad else None)
+    refuse_if(beta1_pow.numel() != 1 or beta2_pow.numel() != 1, "the power of a beta is one number")
     if not skip_update:
-        weights, rate = _weights(param, master_param, multi_precision), learning_rate * lr_ratio
+        rate = learning_rate * lr_ratio
         grad = grad.to(weights.dtype)
         first, second = beta1 * moment1 + (1 - beta1) * grad, beta2 * moment2 + (1 - beta2) * grad * grad
         moment1.copy_(first)
@@ -160,7 +169,7 @@ def adagrad_(
     epsilon: float,
     multi_precision: bool,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, moment)
     grad = grad.to(weights.dtype)
     moment += grad * grad
     _store(weights - learning_rate * grad / (moment.sqrt() + epsilon), param, master_param, multi_precision)
@@ -184,7 +193,7 @@ def adadelta_(
     epsilon: float,
     multi_precision: bool,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, avg_squared_grad, avg_squared_update)
     grad = grad.to(weights.dtype)
     avg_squared_grad.lerp_(grad * grad, 1 - rho)
     update = grad * ((avg_squared_update + epsilon) / (avg_squared_grad + epsilon)).sqrt()
@@ -212,7 +221,7 @@ def adamax_(
     epsilon: float,
     multi_precision: bool,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, moment, inf_norm)
     grad = grad.to(weights.dtype)
     moment.lerp_(grad, 1 - beta1)
     inf_norm.copy_(torch.maximum(beta2 * inf_norm + epsilon, grad.abs()))
@@ -241,7 +250,7 @@ def rmsprop_(
     centered: bool,
     multi_precision: bool,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, mean_square, moment)
     grad = grad.to(weights.dtype)
     spread = mean_square.lerp_(grad * grad, 1 - decay)
     if centered:
@@ -280,7 +289,7 @@ def lamb_(
 ) -> Outputs:
     """As in the paper of You and others. Without decay, the step is scaled by layer only if `always_adapt`."""
     if not skip_update:
-        weights = _weights(param, master_param, multi_precision)
+        weights = _weights(param, master_param, multi_precision, grad, moment1, moment2)
         grad = grad.to(weights.dtype)
         first = moment1.lerp_(grad, 1 - beta1) / (1 - beta1_pow.item())
         second = moment2.lerp_(grad * grad, 1 - beta2) / (1 - beta2_pow.item())
@@ -304,9 +313,10 @@ def asgd_(
     master_param: Tensor | None,
     multi_precision: bool,
 ) -> Outputs:
+    weights = _weights(param, master_param, multi_precision, grad, d, y)
     d.copy_(d - y + grad)
     y.copy_(grad)
-    _store(_weights(param, master_param, multi_precision) - learning_rate * d / n, param, master_param, multi_precision)
+    _store(weights - learning_rate * d / n, param, master_param, multi_precision)
     return param, d, y, master_param
 
 
@@ -326,10 +336,10 @@ def rprop_(
     etas: list[float],
     multi_precision: bool,
 ) -> Outputs:
+    weights = _weights(param, master_param, multi_precision, grad, prev, learning_rate)
     turn = grad.sign() * prev.sign()
     grown = torch.where(turn > 0, learning_rate * etas[1], learning_rate * etas[0]).clamp(*learning_rate_range)
     learning_rate.copy_(grown.where(turn != 0, learning_rate))
     prev.copy_(grad.where(turn >= 0, 0))
-    weights = _weights(param, master_param, multi_precision)
     _store(weights - prev.sign() * learning_rate, param, master_param, multi_precision)
     return param, prev, learning_rate, master_param

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from apitest.catalog.along import reduced, require_axis
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -21,6 +22,7 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
+from apitest.catalog.operands import Holds, common_shape, paired, require_alike, require_broadcast_to, require_rank
 
 
 def _last(x: Any) -> int:
@@ -39,9 +41,10 @@ def _product_size(x: Any, y: Any, transpose_x: bool = False, transpose_y: bool =
 
 
 def _times(x: Tensor, y: Tensor) -> Tensor:
-    x, y = promote(x, y)
-    batches = zip(x.shape[-3::-1], y.shape[-3::-1], strict=False)
-    refuse_if(any(a != b and 1 not in (a, b) for a, b in batches), "the batches do not broadcast")
+    require_alike(Holds.NUMBER, x, y)
+    refuse_if(not (x.ndim and y.ndim), "a 0-D tensor is neither a vector nor a matrix")
+    refuse_if(x.shape[-1] != y.shape[-min(y.ndim, 2)], "the inner lengths must be equal")
+    common_shape(x.shape[:-2], y.shape[:-2])
     if x.is_cuda and not inexact(x.dtype):  # CUDA has no product of integer matrices
         return (x.cpu() @ y.cpu()).to(x.device)
     return x @ y
@@ -80,17 +83,22 @@ def matmul_grad(
 
 @reference("mm", terms=lambda a: _last(a.input), size=lambda a: _product_size(a.input, a.mat2))
 def mm(input: Tensor, mat2: Tensor) -> Tensor:
+    # Convention: two vectors give a 0-D result, as in `matmul`; the docstring's table says [1].
     return _times(input, mat2)
 
 
 @reference("bmm", terms=lambda a: _last(a.x), size=lambda a: _product_size(a.x, a.y))
 def bmm(x: Tensor, y: Tensor) -> Tensor:
-    return torch.bmm(x, y)
+    require_rank((3,), x, y)
+    refuse_if(len(x) != len(y), "x and y must have one batch size")
+    return _times(x, y)
 
 
 @reference("mv")
 def mv(x: Tensor, vec: Tensor) -> Tensor:
-    return torch.mv(x, vec)
+    require_rank((2,), x)
+    require_rank((1,), vec)
+    return _times(x, vec)
 
 
 _ACCUMULATED: dict[str, Any] = {
@@ -101,18 +109,29 @@ _ACCUMULATED: dict[str, Any] = {
 }
 
 
+def _require_addend(input: Tensor, x: Tensor, y: Tensor, rank: int) -> None:
+    require_alike(Holds.INEXACT, input, x, y)
+    require_rank((rank,), x, y)
+    refuse_if(x.shape[:-2] != y.shape[:-2] or x.shape[-1] != y.shape[-2], "x and y cannot be multiplied")
+    refuse_if(input.ndim < rank - 1, "input must be shaped like the product, or like one of its slices")
+    require_broadcast_to((*x.shape[:-1], y.shape[-1]), input.shape)
+
+
 @reference("addmm", **_ACCUMULATED)
 def addmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
+    _require_addend(input, x, y, 2)
     return torch.addmm(input, x, y, beta=beta, alpha=alpha)
 
 
 @reference("baddbmm", **_ACCUMULATED)
 def baddbmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
+    _require_addend(input, x, y, 3)
     return torch.baddbmm(input, x, y, beta=beta, alpha=alpha)
 
 
 @reference("dot", aliases={"tensor": "y"})
 def dot(x: Tensor, y: Tensor) -> Tensor:
+    require_alike(Holds.NUMBER, x, y)
     refuse_if(x.shape != y.shape or x.ndim not in (1, 2), "x and y must be vectors, or batches of them, of one shape")
     return (x * y).sum(-1, dtype=x.dtype)
 
@@ -128,7 +147,11 @@ def _summed_along(args: Args) -> int:
     terms=_summed_along,
 )
 def vecdot(x: Tensor, y: Tensor, axis: int = -1) -> Tensor:
-    return (x.conj() * y).sum(axis)
+    require_alike(Holds.NUMBER, x, y)
+    x, y = paired(x, y)
+    # Convention: x is conjugated, as the array API standard says; the docstring does not mention it.
+    product = x.conj() * y
+    return product.sum(reduced(product, axis))
 
 
 @reference(
@@ -137,8 +160,10 @@ def vecdot(x: Tensor, y: Tensor, axis: int = -1) -> Tensor:
     size=lambda a: numel(a.x) * numel(a.y) / (_last(a.x) * _last(a.y)),
 )
 def inner(x: Tensor, y: Tensor) -> Tensor:
-    if x.numel() == 1 or y.numel() == 1:  # Paddle takes any tensor of one element for a scalar
-        return x * y
+    if not (x.ndim and y.ndim):
+        return torch.mul(*paired(x, y))
+    require_alike(Holds.NUMBER, x, y)
+    refuse_if(x.shape[-1] != y.shape[-1], "the last axes must have one length")
     return torch.inner(x, y)
 
 
@@ -148,11 +173,12 @@ def _all_pairs(args: Args) -> int:
 
 @reference("outer", "ger", size=_all_pairs, aliases={"vec2": "y"})
 def outer(x: Tensor, y: Tensor) -> Tensor:
-    return torch.outer(x.flatten(), y.flatten())
+    return torch.outer(*promote(x.flatten(), y.flatten()))
 
 
 @reference("kron", size=_all_pairs)
 def kron(x: Tensor, y: Tensor) -> Tensor:
+    require_alike(Holds.NUMBER, x, y)
     return torch.kron(x.contiguous(), y.contiguous())
 
 
@@ -162,7 +188,9 @@ def cross(x: Tensor, y: Tensor, axis: int | None = 9) -> Tensor:
     if axis is None or axis == 9:
         refuse_if(3 not in x.shape, "no axis has length 3")
         axis = x.shape.index(3)
-    return torch.linalg.cross(x, y, dim=axis)
+    require_axis(x, axis)
+    refuse_if(x.shape[axis] != 3, "the axis must have length 3")
+    return torch.linalg.cross(*promote(x, y), dim=axis)
 
 
 @reference(
@@ -172,6 +200,12 @@ def cross(x: Tensor, y: Tensor, axis: int | None = 9) -> Tensor:
     size=lambda a: max(_sides(x, False)[0] for x in a.x) * max(map(_last, a.x)),
 )
 def multi_dot(x: list[Tensor]) -> Tensor:
+    refuse_if(len(x) < 2, "a product needs two operands")
+    require_alike(Holds.FLOAT, *x)
+    require_rank((1, 2), x[0], x[-1])
+    require_rank((2,), *x[1:-1])
+    refuse_if(any(a.shape[-1] != len(b) for a, b in itertools.pairwise(x)), "the inner lengths must be equal")
+    # Convention: vectors at both ends give a 0-D result, as in NumPy and Torch; the docstring says a vector.
     return torch.linalg.multi_dot(x)
 
 
@@ -221,7 +255,12 @@ def _paired_axes(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("tensordot", axes=_paired_axes, terms=_tensordot_terms, size=_tensordot_size)
 def tensordot(x: Tensor, y: Tensor, axes: Any = 2) -> Tensor:
-    return torch.tensordot(x, y, _contracted(x, y, axes))
+    require_alike(Holds.FLOAT, x, y)
+    left, right = _contracted(x, y, axes)
+    require_axis(x, *left)
+    require_axis(y, *right)
+    common_shape([x.shape[axis] for axis in left], [y.shape[axis] for axis in right])
+    return torch.tensordot(x, y, (left, right))
 
 
 def _labels(equation: str, operands: Sequence[Any]) -> tuple[dict[str, int], set[str]]:
@@ -241,11 +280,32 @@ def _einsum_extent(args: Args, kept: bool) -> int:
     return math.prod(size for label, size in sizes.items() if (label in output) == kept)
 
 
+def _require_equation(equation: str, operands: Sequence[Tensor]) -> None:
+    inputs, arrow, output = equation.replace(" ", "").partition("->")
+    terms, kept = inputs.split(","), output.replace("...", "")
+    refuse_if(len(terms) != len(operands), "there must be a term for each operand")
+    refuse_if(len(set(kept)) < len(kept) or set(kept) - set(inputs), "an output label comes twice, or in no input")
+    sizes: dict[str, list[tuple[int, ...]]] = {}
+    for term, operand in zip(terms, operands, strict=True):
+        head, dots, tail = term.partition("...")
+        spare = operand.ndim - len(head) - len(tail)
+        refuse_if(spare < 0 or (spare and not dots), "there must be a label for each axis")
+        refuse_if(spare and arrow and "..." not in output, "the output must keep the axes that are broadcast")
+        sizes.setdefault("...", []).append(operand.shape[len(head) : len(head) + spare])
+        own: dict[str, int] = {}
+        for label, size in zip(
+            head + tail, operand.shape[: len(head)] + operand.shape[len(head) + spare :], strict=True
+        ):
+            refuse_if(own.setdefault(label, size) != size, "a diagonal needs axes of one length")
+            sizes.setdefault(label, []).append((size,))
+    for shapes in sizes.values():
+        common_shape(*shapes)
+
+
 @reference("einsum", terms=lambda a: _einsum_extent(a, False) + len(a.operands), size=lambda a: _einsum_extent(a, True))
 def einsum(equation: str, *operands: Tensor) -> Tensor:
-    refuse_if(len({each.dtype for each in operands}) > 1, "the operands must have one dtype")
-    output = equation.partition("->")[2].replace(".", "").replace(" ", "")
-    refuse_if(len(set(output)) < len(output), "an output label comes twice")
+    require_alike(Holds.NUMBER, *operands)
+    _require_equation(equation, operands)
     if not all(each.numel() for each in operands):  # the search for the best order divides by the work
         with torch.backends.opt_einsum.flags(enabled=False):
             return torch.einsum(equation, *operands).to(operands[0].dtype)

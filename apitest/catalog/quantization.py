@@ -17,7 +17,9 @@ from apitest.catalog.kit import (
     torch,
 )
 from apitest.catalog.kit.draw import CHUNK
+from apitest.catalog.operands import Holds, require_kind
 
+_ARCHITECTURES = (70, 75, 80, 86, 89, 90, 100)
 _BLOCK = 128
 _LARGEST_E4M3 = 448
 
@@ -46,11 +48,15 @@ def _quantized_well(trial: Trial) -> None:
 def weight_quantize(
     x: Tensor, algo: str = "weight_only_int8", arch: int | None = None, group_size: int = -1
 ) -> tuple[Tensor, Tensor]:
+    require_kind(Holds.FLOAT, x)
     refuse_if(arch is None and x.device.type == "cpu", "without a GPU, arch must be given")
+    refuse_if(arch is not None and arch not in _ARCHITECTURES, "arch names no GPU")
     refuse_if(x.ndim != 2 or group_size not in (-1, 64, 128), "x must be a matrix, in groups of 64 or 128")
     refuse_if(not len(x), "an empty column has no scale")
     if algo not in ("weight_only_int8", "weight_only_int4", "llm.int8"):
         raise Unjudged(f"the format {algo} is not documented")
+    refuse_if(group_size > 0 and len(x) % group_size, "the rows must fill whole groups")
+    refuse_if(algo == "weight_only_int4" and x.shape[1] % 2, "levels of four bits are packed in pairs")
     groups = x.to(torch.get_default_dtype()).unflatten(0, (-1, group_size if group_size > 0 else len(x)))
     scale = groups.abs().amax(1) / (7 if algo == "weight_only_int4" else 127)
     levels = (groups / scale[:, None]).round().flatten(0, 1).T.int()
@@ -58,7 +64,7 @@ def weight_quantize(
         levels = levels[::2] + 8 + 16 * (levels[1::2] + 8)
     elif algo == "weight_only_int8":
         levels = levels + 128
-    # The docstring says float32, but the weight-only operators that read the scale take it in the activations' dtype.
+    # Convention: a weight-only scale has the dtype of x, in which `weight_only_linear` takes it; the docs say float32.
     scale = scale if algo == "llm.int8" else scale.to(x.dtype)
     return levels.to(torch.int8), scale if group_size > 0 else scale[0]
 

@@ -6,13 +6,14 @@ import functools
 import math
 from collections.abc import Callable
 
-from apitest.catalog.along import cast, reduced, reduced_shape, require_elements, rows, share_or_whole
+from apitest.catalog.along import cast, reduced, reduced_shape, require_axis, require_elements, rows, share_or_whole
 from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
     Trial,
     dtype_named,
+    each_element,
     floating,
     inexact,
     reference,
@@ -20,6 +21,7 @@ from apitest.catalog.kit import (
     torch,
     usually,
 )
+from apitest.catalog.operands import Holds, require_broadcast_to, require_kind
 
 
 def near_one(draw: Draw, spec: TensorSpec, factors: int) -> Tensor:
@@ -61,6 +63,12 @@ def _some_zeros(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.anything(spec).masked_fill_(draw.chance(spec, 0.3), 0)
 
 
+@each_element
+def _often_tied(draw: Draw, spec: TensorSpec) -> Tensor:
+    values = draw.anything(spec)
+    return torch.where(draw.chance(spec, 0.3), values.roll(1), values)
+
+
 def some_nans(draw: Draw, spec: TensorSpec) -> Tensor:
     values = draw.anything(spec)
     if not values.is_floating_point() or spec.numel < 3:
@@ -88,6 +96,8 @@ def sum_(
 def nansum(
     x: Tensor, axis: int | list[int] | None = None, dtype: torch.dtype | None = None, keepdim: bool = False
 ) -> Tensor:
+    require_kind(Holds.REAL, x)
+    # Convention: int32 is summed in int64, as the docstring of `sum` says; that of `nansum` keeps the dtype.
     return sum_(x.masked_fill(x.isnan(), 0), axis, dtype, keepdim)
 
 
@@ -98,11 +108,13 @@ def mean(
     x = cast(x, dtype)
     if inexact(x.dtype):
         return x.mean(reduced(x, axis), keepdim)
+    # Convention: the docstring keeps the dtype of integers; the fraction is cut off, as `cast` does.
     return x.double().mean(reduced(x, axis), keepdim).to(x.dtype)
 
 
 @reference("nanmean", x=usually(some_nans))
 def nanmean(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
+    require_kind(Holds.FLOAT, x)
     axes, gaps = reduced(x, axis), x.isnan()
     wide = x.to(torch.promote_types(x.dtype, torch.float32))
     return (wide.masked_fill(gaps, 0).sum(axes, keepdim) / (~gaps).sum(axes, keepdim)).to(x.dtype)
@@ -117,21 +129,22 @@ def prod(
     return rows(x, axis).prod(-1, dtype=x.dtype).reshape(reduced_shape(x, axis, keepdim))
 
 
-@reference("amax", exact=True)
+@reference("amax", x=usually(_often_tied), exact=True)
 def amax(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
+    require_kind(Holds.ORDERED, x)
     require_elements(x, axis)
     return x.amax(reduced(x, axis), keepdim)
 
 
-@reference("amin", exact=True)
+@reference("amin", x=usually(_often_tied), exact=True)
 def amin(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
+    require_kind(Holds.ORDERED, x)
     require_elements(x, axis)
     return x.amin(reduced(x, axis), keepdim)
 
 
 def _enter_extreme(name: str, function: Callable[..., Tensor]) -> None:
-    """Paddle documents that tied extremes each get the whole gradient; a share each is as good a convention."""
-
+    # Convention: tied extremes may each get a share of the gradient, as in Torch; the docstring gives each all of it.
     def judge(trial: Trial) -> None:
         trial.compare()
         share_or_whole(trial, trial.args.x, lambda args: function(**vars(args)))
@@ -163,6 +176,8 @@ def count_nonzero(x: Tensor, axis: int | list[int] | None = None, keepdim: bool 
     "logsumexp", takes_extremes=True, gradient_terms=lambda a: math.prod(a.x.shape[i] for i in reduced(a.x, a.axis))
 )
 def logsumexp(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False) -> Tensor:
+    require_kind(Holds.REAL, x)
+    refuse_if(x.ndim > 4, "x must have at most four dimensions")
     return rows(floating(x), axis).logsumexp(-1).reshape(reduced_shape(x, axis, keepdim))
 
 
@@ -176,9 +191,11 @@ def add_n(inputs: Tensor | list[Tensor]) -> Tensor:
 
 @reference("reduce_as", no_grad="target")
 def reduce_as(x: Tensor, target: Tensor) -> Tensor:
+    require_broadcast_to(x.shape, target.shape)
     return x.sum_to_size(target.shape).to(torch.int64 if x.dtype in (torch.bool, torch.int32) else x.dtype)
 
 
 @reference("trace", terms=lambda a: min(a.x.shape[a.axis1], a.x.shape[a.axis2]))
 def trace(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+    require_axis(x, axis1, axis2)
     return x.diagonal(offset, axis1, axis2).sum(-1, dtype=x.dtype)

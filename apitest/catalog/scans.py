@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from apitest.catalog.along import cast, length
+from apitest.catalog.along import cast, length, reduced, require_axis
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -16,10 +16,12 @@ from apitest.catalog.kit import (
     torch,
     usually,
 )
+from apitest.catalog.operands import Holds, require_alike, require_index_dtype, require_kind
 from apitest.catalog.reductions import near_one
 
 
 def _along(x: Tensor, axis: int | None) -> tuple[Tensor, int]:
+    reduced(x, axis)
     return (x.flatten(), 0) if axis is None else (x, axis)
 
 
@@ -50,11 +52,13 @@ def _factors(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("cumprod", x=usually(_factors), terms=lambda a: _factor_count(a.x, a.dim), unshared="c_op", scratch=52)
 def cumprod(x: Tensor, dim: int | None = None, *, dtype: torch.dtype | None = None) -> Tensor:
+    refuse_if(not x.ndim and dim, "a 0-D tensor has no axis to count from the end")
     return torch.cumprod(*_along(x, dim), dtype=dtype or x.dtype)
 
 
 @reference("logcumsumexp", takes_extremes=True, terms=length, unshared="c_op", scratch=12)
 def logcumsumexp(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
+    require_kind(Holds.REAL, x)
     return torch.logcumsumexp(*_along(floating(cast(x, dtype)), axis))
 
 
@@ -73,12 +77,14 @@ def _any_tie_so_far(trial: Trial) -> None:
 
 @reference("cummax", judge=_any_tie_so_far, exact=True, terms=length, scratch=20)
 def cummax(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
+    require_index_dtype(dtype)
     values, index = torch.cummax(*_along(x, axis))
     return values, cast(index, dtype)
 
 
 @reference("cummin", judge=_any_tie_so_far, exact=True, terms=length, scratch=20)
 def cummin(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
+    require_index_dtype(dtype)
     values, index = torch.cummin(*_along(x, axis))
     return values, cast(index, dtype)
 
@@ -86,6 +92,12 @@ def cummin(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None)
 @reference("diff", terms=lambda a: a.n)
 def diff(x: Tensor, n: int = 1, axis: int = -1, prepend: Tensor | None = None, append: Tensor | None = None) -> Tensor:
     refuse_if(n < 1, "n must be at least 1")
+    require_axis(x, axis)
+    require_alike(Holds.ANY, x, prepend, append)
+    for end in prepend, append:
+        if end is not None:
+            fits = end.ndim == x.ndim and end.movedim(axis, 0).shape[1:] == x.movedim(axis, 0).shape[1:]
+            refuse_if(not fits, "prepend and append must have the shape of x, but for the axis")
     return torch.diff(x, n, axis, prepend, append)
 
 
@@ -95,6 +107,10 @@ def _spacing(args: Args) -> int:
 
 def _areas(y: Tensor, x: Tensor | None, dx: Tensor | float | None, axis: int) -> Tensor:
     refuse_if(x is not None and dx is not None, "x and dx cannot both be given")
+    require_alike(Holds.FLOAT, y, x)
+    require_axis(y, axis)
+    refuse_if(x is not None and x.shape not in (y.shape, (y.shape[axis],)), "x must have the shape of y or of its axis")
+    refuse_if(isinstance(dx, Tensor) and dx.ndim, "dx must be a number")
     y = y.movedim(axis, -1)
     if x is not None:
         dx = x.diff() if x.ndim == 1 else x.movedim(axis, -1).diff()

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from apitest.catalog.along import cast, pool_ties, reduced_shape, require_elements, require_indices, rows
+import math
+
+from apitest.catalog.along import cast, pool_ties, reduced, reduced_shape, require_indices, rows
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -13,16 +15,25 @@ from apitest.catalog.kit import (
     distinct,
     dtype_named,
     each_element,
+    promote,
     reference,
     refuse_if,
     torch,
     usually,
 )
 from apitest.catalog.kit.domains import all_different
+from apitest.catalog.operands import Holds, require_index_dtype, require_kind
 
 
 def _last(axis: int | None) -> int:
     return -1 if axis is None else axis
+
+
+def _require_ordered(x: Tensor, axis: int | None, least: int = 0) -> None:
+    """Values that can be compared, and at least so many along the axis."""
+    require_kind(Holds.ORDERED, x)
+    count = math.prod(x.shape[each] for each in reduced(x, axis))
+    refuse_if(count < least, "the axis has too few elements")
 
 
 def _picked_from(spec: TensorSpec, draw: Draw, pool: Tensor) -> Tensor:
@@ -64,6 +75,7 @@ def _sorted_values(trial: Trial) -> None:
 
 @reference("sort", x=usually(_tied_if_stable), judge=_sorted_values, exact=True, scratch=40)
 def sort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
+    _require_ordered(x, axis)
     return x.sort(dim=axis, descending=descending, stable=True).values
 
 
@@ -96,6 +108,7 @@ def _require_same(trial: Trial, found: Tensor, right: Tensor, fault: str) -> Non
     scratch=28,
 )
 def argsort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
+    _require_ordered(x, axis)
     return x.argsort(dim=axis, descending=descending, stable=True)
 
 
@@ -121,6 +134,7 @@ def topk(
     x: Tensor, k: int, axis: int | None = None, largest: bool = True, sorted: bool = True
 ) -> tuple[Tensor, Tensor]:
     refuse_if(k < 1, "k must be at least 1")
+    _require_ordered(x, _last(axis), k)
     return torch.topk(x, k, _last(axis), largest)
 
 
@@ -143,6 +157,8 @@ def _any_kth(trial: Trial) -> None:
 
 @reference("kthvalue", k=between(1, _some_of_axis), judge=_any_kth, exact=True)
 def kthvalue(x: Tensor, k: int, axis: int | None = None, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+    refuse_if(k < 1, "k must be at least 1")
+    _require_ordered(x, _last(axis), k)
     return torch.kthvalue(x, k, _last(axis), keepdim)
 
 
@@ -157,6 +173,7 @@ def _any_commonest(trial: Trial) -> None:
 
 @reference("mode", x=_few_values, judge=_any_commonest, exact=True)
 def mode(x: Tensor, axis: int = -1, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+    _require_ordered(x, axis, 1)
     return torch.mode(x, axis, keepdim)
 
 
@@ -171,13 +188,15 @@ def _any_extreme(trial: Trial) -> None:
 
 @reference("argmax", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
 def argmax(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
-    require_elements(x, axis)
+    _require_ordered(x, axis, 1)
+    require_index_dtype(dtype)
     return cast(x.argmax(axis), dtype).reshape(reduced_shape(x, axis, keepdim))
 
 
 @reference("argmin", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
 def argmin(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
-    require_elements(x, axis)
+    _require_ordered(x, axis, 1)
+    require_index_dtype(dtype)
     return cast(x.argmin(axis), dtype).reshape(reduced_shape(x, axis, keepdim))
 
 
@@ -217,6 +236,11 @@ def searchsorted(
     sorter: Tensor | None = None,
 ) -> Tensor:
     refuse_if(side == "left" and right, "side and right contradict each other")
+    require_kind(Holds.REAL, sorted_sequence, values)
+    refuse_if(not sorted_sequence.ndim, "sorted_sequence must have a dimension")
+    if sorted_sequence.ndim > 1:
+        refuse_if(sorted_sequence.shape[:-1] != values.shape[:-1], "each sequence must have its row of values")
+    refuse_if(sorter is not None and sorter.shape != sorted_sequence.shape, "sorter must be shaped like the sequence")
     places = torch.searchsorted(
         sorted_sequence.contiguous(),
         values.contiguous(),
@@ -243,6 +267,7 @@ def bucketize(x: Tensor, sorted_sequence: Tensor, out_int32: bool = False, right
 
 
 def _asked_for(values: Tensor, dtype: torch.dtype | None, *extras: tuple[bool, Tensor]) -> Tensor | tuple[Tensor, ...]:
+    require_index_dtype(dtype)
     wanted = [cast(extra.flatten(), dtype) for asked, extra in extras if asked]
     return (values, *wanted) if wanted else values
 
@@ -268,6 +293,7 @@ def unique(
     dtype: torch.dtype | None = None,
     sorted: bool = True,
 ) -> Tensor | tuple[Tensor, ...]:
+    _require_ordered(x, axis)
     refuse_if(axis is not None and not x.numel() and x.shape[axis] > 0, "the slices have nothing to compare")
     values, inverse, counts = torch.unique(x, True, True, True, axis)
     first = inverse.flatten().argsort(stable=True)[counts.cumsum(0) - counts]
@@ -282,6 +308,7 @@ def unique_consecutive(
     axis: int | None = None,
     dtype: torch.dtype | None = None,
 ) -> Tensor | tuple[Tensor, ...]:
+    _require_ordered(x, axis)
     values, inverse, counts = torch.unique_consecutive(x, True, True, axis)
     return _asked_for(values, dtype, (return_inverse, inverse), (return_counts, counts))
 
@@ -302,5 +329,5 @@ def _overlapping(draw: Draw) -> dict[str, Tensor]:
     "isin", together=_overlapping, exact=True, no_grad=True, aliases={"elements": "x", "test_elements": "test_x"}
 )
 def isin(x: Tensor, test_x: Tensor, assume_unique: bool = False, invert: bool = False) -> Tensor:
-    refuse_if(assume_unique and x.dtype != test_x.dtype, "the two are joined, so they must have one dtype")
-    return torch.isin(x, test_x, invert=invert)
+    require_kind(Holds.REAL, x, test_x)
+    return torch.isin(*promote(x, test_x), invert=invert)

@@ -7,6 +7,7 @@ from typing import Any
 
 from apitest.catalog.along import pool_ties, reduced, reduced_shape, require_elements, require_indices, rows
 from apitest.catalog.kit import Tensor, Trial, anything, between, floating, numel, reference, refuse_if, torch, usually
+from apitest.catalog.operands import Holds, require_kind, require_rank
 from apitest.catalog.reductions import some_nans
 
 
@@ -19,17 +20,19 @@ def var(
     *,
     correction: float = 1,
 ) -> Tensor:
-    refuse_if(unbiased is not None and correction != 1, "unbiased and correction cannot both be given")
+    require_kind(Holds.FLOAT, x)
     return x.var(reduced(x, axis), correction=correction if unbiased is None else int(unbiased), keepdim=keepdim)
 
 
 @reference("std", unshared="c_op")
 def std(x: Tensor, axis: int | list[int] | None = None, unbiased: bool = True, keepdim: bool = False) -> Tensor:
+    require_kind(Holds.FLOAT, x)
     return x.std(reduced(x, axis), correction=int(unbiased), keepdim=keepdim)
 
 
 def _ordered(x: Tensor, axis: int | list[int] | None, skip_nan: bool) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """The sorted rows, their order, the place of each row's last number, and the rows whose result is NaN."""
+    require_kind(Holds.REAL, x)
     lines = rows(x, axis)
     if not lines.shape[-1] and lines.is_floating_point():  # a row of no numbers
         lines = torch.cat([lines, lines.new_full((*lines.shape[:-1], 1), torch.nan)], -1)
@@ -89,6 +92,7 @@ def median(
     mode = mode or ("avg" if input is None and dim is None else "min")
     x, axis = x if input is None else input, axis if dim is None else dim
     refuse_if(not isinstance(axis, int | None), "axis must be a number")
+    require_kind(Holds.REAL, x)
     if mode == "avg" and x.dtype != torch.float64:
         x = x.to(torch.get_default_dtype())
     return _middle(x, axis, keepdim, mode, skip_nan=False)
@@ -102,12 +106,17 @@ def _quantile(
     x: Tensor, q: float | list[float], axis: int | list[int] | None, keepdim: bool, interpolation: str, skip_nan: bool
 ) -> Tensor:
     # Torch's own refuses long rows and several axes.
-    shares = x.new_tensor(q, dtype=torch.float64).flatten()
+    given = x.new_tensor(q, dtype=torch.float64)
+    refuse_if(given.ndim > 1, "q must be a number or a list of them")
+    shares = given.flatten()
     refuse_if(not len(shares) or bool(((shares < 0) | (shares > 1)).any()), "q must lie in [0, 1]")
+    refuse_if(not x.ndim and axis is not None, "a 0-D tensor has no axis")
+    require_kind(Holds.REAL, x)
     require_elements(x, axis)
     ordered, _, last, void = _ordered(floating(x), axis, skip_nan)
     # A share has the precision of x, so 0.1 of 10 is a whole place in float32 too.
     places = shares.to(ordered.dtype) * last if ordered.dtype.itemsize >= 4 else shares * last
+    # Convention: half way between two places, "nearest" takes the higher, as C's round does; no docstring says which.
     rounded = {"lower": places.floor(), "higher": places.ceil(), "nearest": (places + 0.5).floor()}
     refuse_if(interpolation not in (*rounded, "linear", "midpoint"), "unknown interpolation")
     low, high = (
@@ -116,7 +125,7 @@ def _quantile(
     )
     weight = places.frac().to(ordered.dtype) if interpolation == "linear" else 0.5
     values = (low if interpolation in rounded else torch.lerp(low, high, weight)).masked_fill(void, torch.nan)
-    return values.movedim(-1, 0).reshape([len(shares)] * (len(shares) > 1) + reduced_shape(x, axis, keepdim))
+    return values.movedim(-1, 0).reshape([*given.shape, *reduced_shape(x, axis, keepdim)])
 
 
 def quantile(
@@ -151,8 +160,9 @@ reference("nanquantile", x=some_nans, q=between(0, 1), judge=_any_of_equal_eleme
 
 
 def _variables(x: Tensor, rowvar: bool) -> Tensor:
-    refuse_if(x.ndim not in (1, 2), "x must have one or two dimensions")
-    return x if rowvar or x.ndim == 1 or len(x) == 1 else x.T
+    require_kind(Holds.FLOAT, x)
+    require_rank((1, 2), x)
+    return x if rowvar or x.ndim == 1 else x.T
 
 
 def _observations(args: Any) -> int:
@@ -175,9 +185,20 @@ def _pairs(args: Any) -> int:
 def cov(
     x: Tensor, rowvar: bool = True, ddof: bool = True, fweights: Tensor | None = None, aweights: Tensor | None = None
 ) -> Tensor:
-    fweights = None if fweights is None else fweights.long()
-    aweights = None if aweights is None else aweights.to(x.real.dtype)
-    return torch.cov(_variables(x, rowvar), correction=int(ddof), fweights=fweights, aweights=aweights)
+    variables = torch.atleast_2d(_variables(x, rowvar))
+    for given in fweights, aweights:
+        refuse_if(
+            given is not None and given.shape != variables.shape[1:], "there must be a weight for each observation"
+        )
+    require_kind(Holds.REAL, fweights, aweights)
+    weights = variables.new_ones(variables.shape[1]) if fweights is None else fweights.to(x.dtype)
+    importance = 1 if aweights is None else aweights.to(x.dtype)
+    weights = weights * importance
+    total = weights.sum()
+    centred = variables - (variables * weights).sum(1, keepdim=True) / total
+    freedom = (total - (weights * importance).sum() / total if ddof else total).clamp(min=0)
+    # Convention: one variable gives a 0-D result, as in NumPy and Torch.
+    return ((centred * weights) @ centred.T / freedom).squeeze()
 
 
 # One variable has a correlation of 1 with itself, so its gradient is only rounding.

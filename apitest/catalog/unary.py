@@ -23,6 +23,7 @@ from apitest.catalog.kit import (
     torch,
     usually,
 )
+from apitest.catalog.operands import Holds, require_kind
 
 _EXACT: dict[str, Any] = {"elementwise": True, "exact": True}
 
@@ -73,16 +74,18 @@ same("positive", "Tensor.__pos__", twin="positive", **_EXACT)
 same("isnan", "isinf", "isfinite", "isneginf", "isposinf", x=_not_always_finite, no_grad=True, **_EXACT)
 same("isreal", x=_sometimes_real, no_grad=True, **_EXACT)
 same("signbit", x=_with_halves, no_grad=True, **_EXACT)
+# Convention: integers keep their dtype, as in Torch and the array API standard; the docstrings say float32.
 same("floor", "ceil", "trunc", x=_with_halves, **_EXACT)
 
 
 def _real(x: Tensor) -> Tensor:
-    refuse_if(x.is_complex() or x.dtype.itemsize < 2, "x must hold floats, or integers of 32 or 64 bits")
+    require_kind(Holds.REAL, x)
+    refuse_if(x.dtype in (torch.uint8, torch.int8, torch.int16), "integers must have 32 or 64 bits")
     return x
 
 
 def _floats(x: Tensor) -> Tensor:
-    refuse_if(not x.is_floating_point(), "x must hold floats")
+    require_kind(Holds.FLOAT, x)
     return x
 
 
@@ -109,7 +112,7 @@ def round_(x: Tensor, decimals: int = 0) -> Tensor:
 
 @reference("frac", x=_with_halves, **_EXACT)
 def frac(x: Tensor) -> Tensor:
-    return x - x.trunc()
+    return _real(x) - x.trunc()
 
 
 def _with_slope(value: Tensor, x: Tensor, slope: Tensor) -> Tensor:
@@ -123,7 +126,7 @@ def _any_exponent_unless_finite(trial: Trial) -> None:
 
 @reference("frexp", x=nonzero, judge=_any_exponent_unless_finite, elementwise=True)
 def frexp(x: Tensor) -> tuple[Tensor, Tensor]:
-    mantissa, exponent = torch.frexp(x.detach())
+    mantissa, exponent = torch.frexp(_floats(x).detach())
     exponent = exponent.to(x.dtype)
     # Torch's own gradient is wrong for a negative exponent.
     return _with_slope(mantissa, x, torch.exp2(-exponent)), exponent
@@ -137,6 +140,7 @@ def nan_to_num(x: Tensor, nan: float = 0.0, posinf: float | None = None, neginf:
 
 @reference("logit", x=between(0.01, 0.99), held_as_float32="eps", elementwise=True)
 def logit(x: Tensor, eps: float | None = None) -> Tensor:
+    refuse_if(eps is not None and eps > 0.5, "nothing lies between eps and 1 - eps")
     return torch.logit(x, eps or None)
 
 
@@ -171,6 +175,7 @@ def polygamma(x: Tensor, n: int) -> Tensor:
     refuse_if(n < 0, "n must not be negative")
     # Torch's own first derivative of digamma has only ten digits.
     x = floating(x)
+    # Convention: n counts the derivatives of digamma, as in SciPy and the docstring's example, not of log-gamma.
     if n:
         return (-1) ** (n + 1) * float(math.factorial(n)) * torch.special.zeta(n + 1, x)
     return _with_slope(x.detach().digamma(), x, torch.special.zeta(2, x.detach()))
@@ -183,4 +188,5 @@ def digamma(x: Tensor) -> Tensor:
 
 @reference("multigammaln", x=lambda draw, spec: above((draw.args.p - 1) / 2)(draw, spec), terms=lambda a: a.p)
 def multigammaln(x: Tensor, p: int) -> Tensor:
+    refuse_if(p < 1, "p must be at least 1")
     return torch.special.multigammaln(_floats(x), p)
