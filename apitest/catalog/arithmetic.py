@@ -17,6 +17,7 @@ from apitest.catalog.kit import (
     broadcast,
     dtype_named,
     each_element,
+    float_attributes,
     floating,
     inexact,
     nonzero,
@@ -27,6 +28,7 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
     usually,
+    waive,
 )
 from apitest.catalog.operands import Holds, common_shape, paired, promote_tensors, require_alike, require_kind
 
@@ -36,8 +38,8 @@ BINARY: dict[str, Any] = {"elementwise": True, "size": broadcast("x", "y")}
 def _operator(name: str, function: Callable[[Any, Any], Tensor], **options: Any) -> None:
     """Enters `x.__name__(y)`, and `x.__rname__(y)`, in which the operands and their domains change places."""
     swapped = {{"x": "y", "y": "x"}.get(key, key): value for key, value in options.items()}
-    reference(f"Tensor.__{name}__", held_as_float32="y", **BINARY, **options)(lambda x, y: function(x, y))
-    reference(f"Tensor.__r{name}__", held_as_float32="y", **BINARY, **swapped)(lambda x, y: function(y, x))
+    reference(f"Tensor.__{name}__", **BINARY, **options)(lambda x, y: function(x, y))
+    reference(f"Tensor.__r{name}__", **BINARY, **swapped)(lambda x, y: function(y, x))
 
 
 def tied(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -84,11 +86,12 @@ def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
     return torch.div(x, y, rounding_mode=rounding_mode)
 
 
-@reference("floor_divide", y=nonzero, no_grad=True, **BINARY)
+@reference("floor_divide", y=nonzero, **BINARY)
 def floor_divide(x: Tensor, y: Tensor) -> Tensor:
     x, y = paired(x, y)
     require_kind(Holds.REAL, x)
-    return torch.floor_divide(x, y)
+    # It is flat between its steps. Torch has no gradient for it, and a missing one counts as zero.
+    return torch.floor_divide(x.detach(), y.detach())
 
 
 @reference("remainder", "mod", "floor_mod", y=nonzero, **BINARY)
@@ -120,7 +123,7 @@ def _exponent(draw: Draw, spec: TensorSpec) -> Tensor:
     return between(-3 if inexact(dtype_named(spec.dtype)) else 0, 3)(draw, spec)
 
 
-@reference("pow", "_C_ops.elementwise_pow", x=_base("y"), y=_exponent, held_as_float32="y", **BINARY)
+@reference("pow", "_C_ops.elementwise_pow", x=_base("y"), y=_exponent, held_as_float32=float_attributes("y"), **BINARY)
 def power(x: Tensor, y: Tensor | float) -> Tensor:
     require_kind(Holds.NUMBER, x)
     if isinstance(y, Tensor):
@@ -129,12 +132,12 @@ def power(x: Tensor, y: Tensor | float) -> Tensor:
     return torch.pow(x, y).to(x.dtype)
 
 
-@reference("Tensor.__pow__", x=_base("y"), y=_exponent, held_as_float32="y", **BINARY)
+@reference("Tensor.__pow__", x=_base("y"), y=_exponent, held_as_float32=float_attributes("y"), **BINARY)
 def power_operator(x: Tensor, y: Tensor | float) -> Tensor:
     return torch.pow(*paired(x, y))
 
 
-@reference("Tensor.__rpow__", x=_exponent, y=_base("x"), held_as_float32="y", **BINARY)
+@reference("Tensor.__rpow__", x=_exponent, y=_base("x"), **BINARY)
 def reflected_power(x: Tensor, y: Tensor | float) -> Tensor:
     return torch.pow(*paired(y, x))
 
@@ -144,7 +147,7 @@ _operator("sub", subtract)
 _operator("mul", multiply)
 _operator("truediv", divide, y=nonzero)
 _operator("div", divide, y=nonzero)
-_operator("floordiv", floor_divide, y=nonzero, no_grad=True)
+_operator("floordiv", floor_divide, y=nonzero)
 _operator("mod", remainder, y=nonzero)
 
 
@@ -166,7 +169,13 @@ for _name in ("maximum", "minimum", "fmax", "fmin"):
 # The least integer has no magnitude in its dtype, so it is never planted.
 for _name in ("gcd", "lcm"):
     _promoting(_name, Holds.INTEGER, x=anything, y=anything)
-_promoting("nextafter", Holds.FLOAT, y=usually(tied), exact=True, no_grad=True)
+_promoting(
+    "nextafter",
+    Holds.FLOAT,
+    y=usually(tied),
+    exact=True,
+    no_grad=waive(because="a step from float to float has no backward kernel"),
+)
 
 
 @reference("hypot", **BINARY)
@@ -224,8 +233,13 @@ def _gamma_shapes(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 def _incomplete_gamma(name: str) -> None:
-    # Neither framework has the derivative by the first operand.
-    @reference(name, x=_gamma_shapes, y=positive, no_grad="x", size=BINARY["size"])
+    @reference(
+        name,
+        x=_gamma_shapes,
+        y=positive,
+        no_grad=waive("x", because="neither framework has the derivative by the first operand"),
+        size=BINARY["size"],
+    )
     def function(x: Tensor, y: Tensor) -> Tensor:
         require_alike(Holds.FLOAT, x, y)
         return getattr(torch.special, name)(*paired(x, y))
@@ -235,7 +249,13 @@ _incomplete_gamma("gammainc")
 _incomplete_gamma("gammaincc")
 
 
-@reference("lerp", weight=between(-0.5, 1.5), elementwise=True, size=broadcast("x", "y", "weight"), no_grad="weight")
+@reference(
+    "lerp",
+    weight=between(-0.5, 1.5),
+    elementwise=True,
+    size=broadcast("x", "y", "weight"),
+    no_grad=waive("weight", because="the backward kernel serves only x and y"),
+)
 def lerp(x: Tensor, y: Tensor, weight: Tensor | float) -> Tensor:
     require_alike(Holds.FLOAT, x, y, weight)
     common_shape(x.shape, y.shape, getattr(weight, "shape", ()))
@@ -247,8 +267,6 @@ def lerp(x: Tensor, y: Tensor, weight: Tensor | float) -> Tensor:
     "clamp",
     min=between(-3, -1),
     max=between(1, 3),
-    held_as_float32=("min", "max"),
-    no_grad=("min", "max"),
     elementwise=True,
     exact=True,
 )
@@ -263,7 +281,7 @@ def clip(x: Tensor, min: float | None = None, max: float | None = None) -> Tenso
     return x if max is None else torch.where(x > max, promote(x, max)[1], x)
 
 
-@reference("scale", held_as_float32=("scale", "bias"), elementwise=True, domains={"scale": between(-3, 3)})
+@reference("scale", elementwise=True, domains={"scale": between(-3, 3)})
 def scale(
     x: Tensor, scale: float = 1.0, bias: float = 0.0, bias_after_scale: bool = True, act: str | None = None
 ) -> Tensor:
@@ -276,7 +294,7 @@ def scale(
     return getattr(F, act)(out) if act in ("relu", "tanh", "sigmoid") else out if act is None else out.softmax(-1)
 
 
-@reference("increment", writes="x", held_as_float32="value", no_grad=True, elementwise=True)
+@reference("increment", writes="x", held_as_float32=float_attributes("value"), elementwise=True)
 def increment(x: Tensor, value: float = 1.0) -> Tensor:
     refuse_if(numel(x) != 1, "x must have one element")
     return x.add_(value if inexact(x.dtype) else int(value))

@@ -115,7 +115,7 @@ def fft_frequencies(sr: int, n_fft: int, dtype: torch.dtype | None = None) -> Te
 
 @reference("audio.functional.create_dct", size=lambda a: a.n_mfcc * a.n_mels, terms=lambda a: a.n_mfcc**2)
 def create_dct(n_mfcc: int, n_mels: int, norm: str | None = "ortho", dtype: torch.dtype | None = None) -> Tensor:
-    refuse_if(n_mfcc < 0 or n_mels < 1, "a count is out of range")
+    refuse_if(n_mfcc < 1 or n_mels < 1, "a count is out of range")
     refuse_if(norm not in (None, "ortho"), "norm must be ortho or None")
     orders = torch.arange(n_mfcc, dtype=dtype or torch.get_default_dtype())
     basis = (math.pi / n_mels * (torch.arange(n_mels, dtype=orders.dtype)[:, None] + 0.5) * orders).cos()

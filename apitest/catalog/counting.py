@@ -61,12 +61,13 @@ def randint(
     return torch.randint(*_limits(low, high), shape, dtype=dtype or torch.int64)
 
 
-@reference("randint_like", no_grad=True, **sampled(_integers, "x"))
+@reference("randint_like", **sampled(_integers, "x"))
 def randint_like(x: Tensor, low: int = 0, high: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
     return randint(low, high, x.shape).to(dtype or x.dtype)
 
 
 def _up_to(x: Tensor, to: int | None) -> int:
+    require_kind(Holds.REAL, x)
     if to is not None:
         return to
     return int(2 / torch.finfo(x.dtype).eps) + 1 if x.is_floating_point() else torch.iinfo(x.dtype).max
@@ -75,7 +76,6 @@ def _up_to(x: Tensor, to: int | None) -> int:
 @reference(
     "Tensor.random_",
     aliases={"from": "from_"},
-    no_grad=True,
     **sampled(lambda trial, args, values: _evenly(trial, args.drawn, values, args.from_, _up_to(args.x, args.to)), "x"),
 )
 def random_(x: Tensor, from_: int = 0, to: int | None = None, *, generator: None = None) -> Tensor:
@@ -115,13 +115,13 @@ def _require_chance(p: Any, x: Tensor) -> None:
         refuse_if(p is not None and not 0 <= p <= 1, "a probability must lie in [0, 1]")
 
 
-@reference("bernoulli", x=probabilities, p=probabilities, no_grad=True, **sampled(_coin, "x"))
+@reference("bernoulli", x=probabilities, p=probabilities, **sampled(_coin, "x"))
 def bernoulli(x: Tensor, p: float | None = None) -> Tensor:
     _require_chance(p, x)
     return torch.bernoulli(x if p is None else torch.full_like(x, p))
 
 
-@reference("bernoulli_", "Tensor.bernoulli_", p=probabilities, no_grad=True, **sampled(_coin, "x", "p"))
+@reference("bernoulli_", "Tensor.bernoulli_", p=probabilities, **sampled(_coin, "x", "p"))
 def bernoulli_(x: Tensor, p: Any = 0.5) -> Tensor:
     _require_chance(p, x)
     return torch.empty_like(x).bernoulli_(p)
@@ -162,7 +162,6 @@ def _binomial(trial: Trial, args: Args, values: Tensor) -> None:
     "binomial",
     count=lambda draw, spec: draw.integers(spec, 0, _MOST_TRIALS + 1),
     prob=probabilities,
-    no_grad=True,
     **sampled(_binomial, "count", "prob"),
 )
 def binomial(count: Tensor, prob: Tensor) -> Tensor:
@@ -182,7 +181,7 @@ def _geometric(trial: Trial, args: Args, values: Tensor) -> None:
     )
 
 
-@reference("geometric_", "Tensor.geometric_", probs=probabilities, no_grad=True, **sampled(_geometric, "x", "probs"))
+@reference("geometric_", "Tensor.geometric_", probs=probabilities, **sampled(_geometric, "x", "probs"))
 def geometric_(x: Tensor, probs: Any) -> Tensor:
     _require_chance(probs, x)
     refuse_if(not isinstance(probs, Tensor) and not probs, "probs must be positive")
@@ -227,7 +226,6 @@ def _categories(trial: Trial) -> None:
     num_samples=between(1, 2),
     judge=_categories,
     random=True,
-    no_grad=True,
     size=lambda args: args.x.numel // args.x.shape[-1] * args.num_samples * 2 + 6 * args.x.numel,
 )
 def multinomial(x: Tensor, num_samples: int = 1, replacement: bool = False) -> Tensor:

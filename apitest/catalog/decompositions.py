@@ -11,6 +11,7 @@ from typing import Any
 
 from apitest.catalog.along import gradient_by
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     UNSPECIFIED,
     Args,
     Draw,
@@ -24,6 +25,7 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
     well_conditioned,
 )
 from apitest.catalog.kit.dtypes import widest
@@ -161,12 +163,14 @@ def _any_signs_of_rows(trial: Trial) -> None:
 
 @reference(
     "linalg.qr",
-    no_grad=_has_no_gradient,
+    no_grad=waive(
+        when=_has_no_gradient, because="Q is missing or not determined, and the backward kernel refuses that"
+    ),
     x=_leading_columns,
     judge=_any_signs_of_rows,
     terms=elimination(),
     size=_with_full_factors,
-    unshared="c_op",
+    unshared=OTHER_C_OP,
 )
 def qr(x: Tensor, mode: str = "reduced") -> Any:
     require_operand(x)
@@ -190,7 +194,7 @@ def _any_large_pivots(trial: Trial) -> None:
         raise Unjudged("the pivots are right but not Torch's, so the gradients cannot be compared")
 
 
-@reference("linalg.lu", x=_leading_columns, judge=_any_large_pivots, terms=_by_gap, unshared="c_op")
+@reference("linalg.lu", x=_leading_columns, judge=_any_large_pivots, terms=_by_gap, unshared=OTHER_C_OP)
 def lu(x: Tensor, pivot: bool = True, get_infos: bool = False) -> tuple[Tensor, ...]:
     require_operand(x)
     return tuple(torch.linalg.lu_factor_ex(x, pivot=pivot))[: 3 if get_infos else 2]
@@ -237,7 +241,7 @@ def eigh(x: Tensor, UPLO: str = "L") -> tuple[Tensor, Tensor]:
     return torch.linalg.eigh(x, UPLO)
 
 
-@reference("linalg.eigvalsh", x=_one_triangle, terms=_by_gap, unshared="c_op")
+@reference("linalg.eigvalsh", x=_one_triangle, terms=_by_gap)
 def eigvalsh(x: Tensor, UPLO: str = "L") -> Tensor:
     require_operand(x, square=True)
     return torch.linalg.eigvalsh(x, UPLO)
@@ -284,8 +288,13 @@ def eig(x: Tensor) -> tuple[Tensor, Tensor]:
     return torch.linalg.eig(x)
 
 
-# Paddle documents that it has no gradient.
-@reference("linalg.eigvals", x=_diagonalizable, judge=_any_order_of_eigenvalues, terms=_by_gap, no_grad=True)
+@reference(
+    "linalg.eigvals",
+    x=_diagonalizable,
+    judge=_any_order_of_eigenvalues,
+    terms=_by_gap,
+    no_grad=waive(because="the docstring says that it has no gradient"),
+)
 def eigvals(x: Tensor) -> Tensor:
     require_operand(x, square=True)
     return torch.linalg.eigvals(x)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from apitest.catalog.along import reduced, require_axis
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     Args,
     F,
     Tensor,
@@ -129,8 +130,7 @@ def overlap_add(x: Tensor, hop_length: int, axis: int = -1) -> Tensor:
     refuse_if(axis not in (0, -1) or hop_length < 1 or x.ndim < 2, "axis must be 0 or -1 of frames that advance")
     frames = x.movedim((0, 1), (-1, -2)) if axis == 0 else x
     *batch, length, count = frames.shape
-    refuse_if(not (length and count), "there must be a frame, with something in it")
-    # Convention: a hop beyond the frame leaves zeros, as in tf.signal; the docstring allows no such hop.
+    refuse_if(hop_length > length or not count, "there must be frames, with no gaps between them")
     places = torch.arange(length, device=x.device)[:, None] + hop_length * torch.arange(count, device=x.device)
     total = x.new_zeros(*batch, (count - 1) * hop_length + length)
     return total.index_add(-1, places.flatten(), frames.flatten(-2)).movedim(-1, axis)
@@ -161,7 +161,7 @@ def _window(window: Tensor | None, length: int | None, n_fft: int, x: Tensor) ->
     window=between(0.3, 1),
     terms=_short_time,
     size=lambda a: 4 * numel(a.x) * a.n_fft // _hop(a),
-    unshared="c_op",
+    unshared=OTHER_C_OP,
 )
 def stft(
     x: Tensor,

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     Args,
     Draw,
     Tensor,
@@ -15,24 +16,27 @@ from apitest.catalog.kit import (
     below,
     between,
     dtype_named,
+    float_attributes,
     numel,
     positive,
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.kit.draw import CHUNK
 from apitest.catalog.operands import Holds, require_alike, require_kind, require_rank
 
 # How many different values bincount is given.
 _BINS = 12
+_COUNTS = waive(because="counting has no backward kernel, not even for the weights")
 
 
 def _range(values: Tensor, low: float, high: float) -> tuple[float, float]:
     require_kind(Holds.REAL, values)
     refuse_if(high < low, "max is less than min")
     if low == high == 0 and values.numel():
-        low, high = float(values.min()), float(values.max())
+        low, high = float(values.detach().min()), float(values.detach().max())
     refuse_if(not math.isfinite(high - low), "the range is not finite")
     return low, high
 
@@ -60,9 +64,9 @@ def _off_the_edges(draw: Draw, spec: TensorSpec) -> Tensor:
     "histogram",
     input=_off_the_edges,
     weight=positive,
-    no_grad=True,
-    held_as_float32=("min", "max"),
-    unshared="c_op",
+    no_grad=_COUNTS,
+    held_as_float32=float_attributes("min", "max"),
+    unshared=OTHER_C_OP,
     size=lambda a: a.bins,
     terms=lambda a: numel(a.input),
 )
@@ -96,7 +100,7 @@ def histogram(
     return counts if weight is None and not density else counts.to(torch.get_default_dtype())
 
 
-@reference("histogram_bin_edges", input=anything, no_grad=True, terms=1, size=lambda a: a.bins)
+@reference("histogram_bin_edges", input=anything, terms=1, size=lambda a: a.bins)
 def histogram_bin_edges(input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0) -> Tensor:
     low, high = _range(input, min, max)
     refuse_if(bins < 1, "bins must be at least 1")
@@ -150,7 +154,7 @@ def _cells(args: Args) -> int:
     x=_points,
     bins=_edges,
     weights=between(0.5, 3),
-    no_grad=True,
+    no_grad=_COUNTS,
     judge=_by_its_own_edges,
     terms=1,
     size=_cells,
@@ -184,9 +188,9 @@ def histogramdd(
     return _counted(x, edges, density, weights), edges
 
 
-@reference("bincount", x=below(_BINS), no_grad=True, size=lambda a: a.minlength, terms=lambda a: numel(a.x) / _BINS)
+@reference("bincount", x=below(_BINS), no_grad=_COUNTS, size=lambda a: a.minlength, terms=lambda a: numel(a.x) / _BINS)
 def bincount(x: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
-    require_kind(Holds.INTEGER, x)
+    refuse_if(x.dtype not in (torch.int32, torch.int64), "x must hold integers, of the widths that indices have")
     require_kind(Holds.REAL, weights)
     require_rank((1,), x)
     refuse_if(minlength < 0, "minlength must not be negative")

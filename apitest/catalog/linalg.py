@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     UNSPECIFIED,
     Args,
     Draw,
@@ -25,9 +26,18 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
     well_conditioned,
 )
-from apitest.catalog.operands import Holds, common_shape, require_alike, require_kind, require_matrices, require_square
+from apitest.catalog.operands import (
+    Holds,
+    common_shape,
+    require_alike,
+    require_broadcast_to,
+    require_kind,
+    require_matrices,
+    require_square,
+)
 
 # The inputs' condition number is up to 5. It multiplies each rounding, so it enters `terms` squared.
 CONDITION = 5
@@ -217,8 +227,7 @@ def _of_any_rank(draw: Draw, spec: TensorSpec) -> Tensor:
     tol=between(0.1, 2),
     atol=between(0.1, 1.5),
     rtol=between(0.05, 0.7),
-    no_grad=True,
-    unshared="c_op",
+    unshared=OTHER_C_OP,
 )
 def matrix_rank(
     x: Tensor,
@@ -234,8 +243,8 @@ def matrix_rank(
         None if each is None else torch.as_tensor(each, dtype=x.real.dtype)
         for each in (atol if tol is None else tol, rtol)
     ]
-    batch = common_shape(x.shape[:-2], *(each.shape for each in limits if each is not None))
-    return torch.linalg.matrix_rank(x.expand(*batch, -1, -1), atol=limits[0], rtol=limits[1], hermitian=hermitian)
+    require_broadcast_to(x.shape[:-2], common_shape(*(each.shape for each in limits if each is not None)))
+    return torch.linalg.matrix_rank(x, atol=limits[0], rtol=limits[1], hermitian=hermitian)
 
 
 @reference("linalg.solve", x=matrices, y=anything, terms=elimination(), size=_solution_size)
@@ -314,7 +323,12 @@ def _residuals(x: Tensor, y: Tensor, solution: Tensor) -> Tensor:
 
 
 @reference(
-    "linalg.lstsq", judge=_residuals_if_any, x=matrices, y=anything, no_grad=True, terms=elimination(), unshared="c_op"
+    "linalg.lstsq",
+    judge=_residuals_if_any,
+    x=matrices,
+    y=anything,
+    no_grad=waive(because="it has no backward kernel"),
+    terms=elimination(),
 )
 def lstsq(x: Tensor, y: Tensor, rcond: float | None = None, driver: str | None = None) -> tuple[Tensor, ...]:
     require_alike(Holds.FLOAT, x, y)

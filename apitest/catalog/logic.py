@@ -13,7 +13,6 @@ from apitest.catalog.kit import (
     TensorSpec,
     each_element,
     inexact,
-    promote,
     reference,
     refuse_if,
     torch,
@@ -23,7 +22,6 @@ from apitest.catalog.kit.draw import CHUNK
 from apitest.catalog.operands import Holds, common_shape, paired, promote_tensors, require_alike, require_kind
 
 _BITS = Holds.BOOL | Holds.INTEGER
-_TRUTH: dict[str, Any] = {"exact": True, "no_grad": True}
 
 
 @each_element
@@ -45,7 +43,7 @@ def _comparison(twin: str, *names: str) -> None:
         return getattr(torch, twin)(x, y)
 
     domains: dict[str, Any] = {"x": usually(_near_the_number), "y": usually(tied)}
-    reference(twin, f"Tensor.__{twin}__", *names, held_as_float32="y", **domains, **_TRUTH, **BINARY)(function)
+    reference(twin, f"Tensor.__{twin}__", *names, **domains, exact=True, **BINARY)(function)
 
 
 _comparison("eq", "equal")
@@ -62,7 +60,7 @@ def _partly_false(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 def _logical(name: str) -> None:
-    reference(name, x=usually(_partly_false), y=usually(_partly_false), **_TRUTH, **BINARY)(
+    reference(name, x=usually(_partly_false), y=usually(_partly_false), exact=True, **BINARY)(
         lambda x, y: getattr(torch, name)(*paired(*promote_tensors(x, y)))
     )
 
@@ -71,7 +69,7 @@ for _name in ("logical_and", "logical_or", "logical_xor"):
     _logical(_name)
 
 
-@reference("logical_not", x=usually(_partly_false), elementwise=True, **_TRUTH)
+@reference("logical_not", x=usually(_partly_false), elementwise=True, exact=True)
 def logical_not(x: Tensor, name: object = None) -> Tensor:
     """Old traces give `out` in the place where the name now stands, and has no effect."""
     return x.logical_not()
@@ -109,7 +107,7 @@ def _tolerance(draw: Draw, x: Tensor) -> Tensor:
     return draw.args.atol + draw.args.rtol * x.abs().double()
 
 
-@reference("isclose", y=_like_x(False, _tolerance), no_grad=True, **BINARY)
+@reference("isclose", y=_like_x(False, _tolerance), **BINARY)
 def isclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
     require_alike(Holds.ANY, x, y)
     common_shape(x.shape, y.shape)
@@ -123,14 +121,14 @@ def isclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_
     return close | (x == y) | (x.isnan() & y.isnan() & equal_nan)
 
 
-@reference("allclose", y=_like_x(True, _tolerance), no_grad=True)
+@reference("allclose", y=_like_x(True, _tolerance))
 def allclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
     return isclose(x, y, rtol, atol, equal_nan).all()
 
 
-@reference("equal_all", y=_like_x(True, lambda draw, x: 0.0), **_TRUTH)
+@reference("equal_all", y=_like_x(True, lambda draw, x: 0.0), exact=True)
 def equal_all(x: Tensor, y: Tensor) -> Tensor:
-    x, y = promote(x, y)
+    require_alike(Holds.ANY, x, y)
     return torch.tensor(torch.equal(x, y))
 
 

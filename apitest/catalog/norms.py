@@ -8,6 +8,7 @@ from typing import Any
 
 from apitest.catalog.along import cast, gradient_by, reduced, require_axis, require_elements, share_or_whole
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     Args,
     Draw,
     Refused,
@@ -16,6 +17,7 @@ from apitest.catalog.kit import (
     Trial,
     broadcast,
     broadcast_numel,
+    float_attributes,
     numel,
     reference,
     refuse_if,
@@ -92,7 +94,7 @@ def norm(
     return vector_norm(x, 2 if p is None or p == "fro" else p, axis, keepdim)
 
 
-@reference("_C_ops.p_norm", held_as_float32="porder")
+@reference("_C_ops.p_norm", held_as_float32=float_attributes("porder"))
 def p_norm(
     x: Tensor, porder: float = 2, axis: int = -1, epsilon: float = 1e-12, keepdim: bool = False, asvector: bool = False
 ) -> Tensor:
@@ -154,16 +156,17 @@ def _enter(function: Callable[..., Tensor], *names: str, **options: Any) -> None
                 right = gradient_by(trial, lambda a: [function(**vars(a))], name)
                 trial.close(actual, right, f"gradient of {name}", terms=_GUARDED)
 
-    reference(*names, judge=judge, held_as_float32="p", unshared="c_op", **options)(function)
+    reference(*names, judge=judge, **options)(function)
 
 
 _enter(vector_norm, "linalg.vector_norm")
 _enter(matrix_norm, "linalg.matrix_norm", gradient_terms=_of_singular_vectors)
-_enter(norm, "linalg.norm", "norm", gradient_terms=_of_singular_vectors)
+_enter(norm, "linalg.norm", "norm", unshared=OTHER_C_OP, gradient_terms=_of_singular_vectors)
 _enter(dist, "dist", size=broadcast("x", "y"), terms=lambda a: broadcast_numel(a.x, a.y))
 _enter(
     cdist,
     "cdist",
+    held_as_float32=float_attributes("p"),
     terms=lambda a: a.x.shape[-1],
     size=lambda a: max(numel(a.x) * a.y.shape[-2], numel(a.y) * a.x.shape[-2]),
 )
@@ -184,7 +187,7 @@ def _around_the_limit(draw: Draw, spec: TensorSpec) -> Tensor:
 @reference(
     "renorm",
     x=usually(_around_the_limit),
-    held_as_float32=("p", "max_norm"),
+    held_as_float32=float_attributes("p", "max_norm"),
     terms=lambda a: numel(a.x) / max(a.x.shape[a.axis], 1),
 )
 def renorm(x: Tensor, p: float, axis: int, max_norm: float) -> Tensor:

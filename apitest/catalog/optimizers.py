@@ -4,19 +4,60 @@ from __future__ import annotations
 
 from typing import Any
 
-from apitest.catalog.kit import Tensor, Unjudged, above, between, constant, positive, reference, refuse_if, torch
-from apitest.catalog.operands import Holds, require_alike, require_kind
+from apitest.catalog.kit import (
+    Domain,
+    Draw,
+    Tensor,
+    Unjudged,
+    above,
+    between,
+    constant,
+    dtype_named,
+    float_attributes,
+    positive,
+    reference,
+    refuse_if,
+    torch,
+    waive,
+)
+from apitest.catalog.operands import Holds, require_kind
 
 Outputs = tuple["Tensor | None", ...]
+
+
+def _setting(domain: Domain) -> Domain:
+    """A number that comes as a tensor is a float, as wide as the parameter at least."""
+
+    def checked(draw: Draw, spec: TensorSpec) -> Tensor:
+        dtype = dtype_named(spec.dtype)
+        narrow = dtype.itemsize < max(dtype_named(draw.specs.param.dtype).itemsize, 4)
+        refuse_if(narrow or not dtype.is_floating_point, f"{draw.parameter} must have the precision of the step")
+        return domain(draw, spec)
+
+    return checked
+
+
+def _pair(low: float, high: float) -> Domain:
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        refuse_if(spec.shape != (2,), f"{draw.parameter} must hold two numbers")
+        return draw.tensor([low, high])
+
+    return _setting(domain)
+
+
+@_setting
+def _power(draw: Draw, spec: TensorSpec) -> Tensor:
+    refuse_if(spec.numel != 1, "the power of a beta is one number")
+    return draw.uniform(spec, 0.1, 0.8)
 
 
 def _step(*state: str, attributes: tuple[str, ...] = ()) -> dict[str, Any]:
     # A rate this large keeps a fault in the update from hiding in the parameter's rounding.
     return {
-        "learning_rate": between(0.2, 0.9),
+        "learning_rate": _setting(between(0.2, 0.9)),
         "writes": ("param", "master_param", *state),
-        "held_as_float32": attributes,
-        "no_grad": True,
+        "held_as_float32": float_attributes(*attributes) if attributes else (),
+        "no_grad": waive(because="a step of an optimizer is not recorded for the backward pass"),
         "terms": 8,
     }
 
@@ -25,12 +66,15 @@ def _weights(
     param: Tensor, master_param: Tensor | None, multi_precision: bool, grad: Tensor, *state: Tensor | None
 ) -> Tensor:
     """What is updated: the master copy where there is one, and in float32 at least."""
+    refuse_if(multi_precision and master_param is None, "multi_precision needs the master copy")
     weights = master_param if multi_precision and master_param is not None else param
-    require_kind(Holds.FLOAT, param, weights, grad, *state)
-    require_alike(Holds.FLOAT, *state)
+    computed = torch.promote_types(weights.dtype, torch.float32)
+    require_kind(Holds.FLOAT, param)
+    dtypes = {each.dtype for each in (weights, grad, *state) if each is not None}
+    refuse_if(dtypes - {param.dtype, computed}, "the gradient and the state must have the precision of the step")
     shapes = {each.shape for each in (param, weights, grad, *state) if each is not None}
     refuse_if(len(shapes) > 1, "the gradient and the state must have the shape of the parameter")
-    return weights.to(torch.promote_types(weights.dtype, torch.float32))
+    return weights.to(computed)
 
 
 def _store(weights: Tensor, param: Tensor, master_param: Tensor | None, multi_precision: bool) -> None:
@@ -73,14 +117,11 @@ def momentum_(
 
 
 _ADAM: dict[str, Any] = {
-    **_step(
-        *("moment1", "moment2", "moment2_max", "beta1_pow", "beta2_pow"),
-        attributes=("beta1", "beta2", "epsilon"),
-    ),
+    **_step("moment1", "moment2", "moment2_max", "beta1_pow", "beta2_pow"),
     "moment2": positive,
     "moment2_max": positive,
-    "beta1_pow": between(0.1, 0.8),
-    "beta2_pow": between(0.1, 0.8),
+    "beta1_pow": _power,
+    "beta2_pow": _power,
     "beta1": between(0.8, 0.95),
     "beta2": between(0.9, 0.999),
     "epsilon": constant(1e-6),
@@ -88,7 +129,7 @@ _ADAM: dict[str, Any] = {
 }
 
 
-@reference("_C_ops.adamw_", **_ADAM | {"held_as_float32": (*_ADAM["held_as_float32"], "lr_ratio", "coeff")})
+@reference("_C_ops.adamw_", **_ADAM | {"held_as_float32": float_attributes("lr_ratio", "coeff")})
 def adamw_(
     param: Tensor,
     grad: Tensor,
@@ -116,7 +157,6 @@ def adamw_(
     if lr_ratio != 1 and param.is_cpu:
         raise Unjudged("Paddle's AdamW refuses lr_ratio on the CPU")
     weights = _weights(param, master_param, multi_precision, grad, moment1, moment2, moment2_max if amsgrad else None)
-    refuse_if(beta1_pow.numel() != 1 or beta2_pow.numel() != 1, "the power of a beta is one number")
     if not skip_update:
         rate = learning_rate * lr_ratio
         grad = grad.to(weights.dtype)
@@ -205,7 +245,7 @@ def adadelta_(
 @reference(
     "_C_ops.adamax_",
     inf_norm=positive,
-    beta1_pow=between(0.1, 0.8),
+    beta1_pow=_power,
     **_step("moment", "inf_norm", attributes=("beta1", "beta2", "epsilon")),
 )
 def adamax_(
@@ -265,8 +305,8 @@ def rmsprop_(
 @reference(
     "_C_ops.lamb_",
     moment2=positive,
-    beta1_pow=between(0.1, 0.8),
-    beta2_pow=between(0.1, 0.8),
+    beta1_pow=_power,
+    beta2_pow=_power,
     **_step("moment1", "moment2", "beta1_pow", "beta2_pow", attributes=("weight_decay", "beta1", "beta2", "epsilon"))
     | {"terms": lambda a: 8 + a.param.numel()},
 )
@@ -322,9 +362,9 @@ def asgd_(
 
 @reference(
     "_C_ops.rprop_",
-    learning_rate_range=constant([0.3, 0.8]),
-    etas=constant([0.6, 1.3]),
-    **_step("prev", "learning_rate") | {"learning_rate": between(0.3, 0.8)},
+    learning_rate_range=_pair(0.3, 0.8),
+    etas=_pair(0.6, 1.3),
+    **_step("prev", "learning_rate") | {"learning_rate": _setting(between(0.3, 0.8))},
 )
 def rprop_(
     param: Tensor,

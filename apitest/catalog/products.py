@@ -14,6 +14,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     broadcast,
+    float_attributes,
     inexact,
     normal,
     numel,
@@ -22,7 +23,16 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
-from apitest.catalog.operands import Holds, common_shape, paired, require_alike, require_broadcast_to, require_rank
+from apitest.catalog.operands import (
+    Holds,
+    common_shape,
+    paired,
+    promote_tensors,
+    require_alike,
+    require_broadcast_to,
+    require_kind,
+    require_rank,
+)
 
 
 def _last(x: Any) -> int:
@@ -40,8 +50,15 @@ def _product_size(x: Any, y: Any, transpose_x: bool = False, transpose_y: bool =
     return math.prod(map(max, batches)) * _sides(x, transpose_x)[0] * _sides(y, not transpose_y)[0]
 
 
+def _factors(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    """Products do not promote, but a complex factor may meet a real one of its own precision."""
+    require_kind(Holds.NUMBER, x, y)
+    refuse_if(x.dtype.to_real() != y.dtype.to_real(), "the operands must have one dtype")
+    return promote_tensors(x, y)
+
+
 def _times(x: Tensor, y: Tensor) -> Tensor:
-    require_alike(Holds.NUMBER, x, y)
+    x, y = _factors(x, y)
     refuse_if(not (x.ndim and y.ndim), "a 0-D tensor is neither a vector nor a matrix")
     refuse_if(x.shape[-1] != y.shape[-min(y.ndim, 2)], "the inner lengths must be equal")
     common_shape(x.shape[:-2], y.shape[:-2])
@@ -68,17 +85,17 @@ def rmatmul(x: Tensor, y: Tensor) -> Tensor:
 
 @reference(
     "_C_ops.matmul_grad",
-    no_grad=True,
     terms=lambda a: numel(a.out_grad) / max(1, min(a.out_grad.shape[-2:], default=1)),
 )
 def matmul_grad(
     x: Tensor, y: Tensor, out_grad: Tensor, transpose_x: bool = False, transpose_y: bool = False
 ) -> tuple[Tensor, ...]:
     with torch.enable_grad():
-        x, y = x.detach().requires_grad_(), y.detach().requires_grad_()
+        x, y = (each if each.requires_grad else each.detach().requires_grad_() for each in (x, y))
         product = matmul(x, y, transpose_x, transpose_y)
+        require_alike(Holds.INEXACT, product, out_grad)
         refuse_if(product.shape != out_grad.shape, "out_grad must have the product's shape")
-        return torch.autograd.grad((product * out_grad.conj()).real.sum(), (x, y))
+        return torch.autograd.grad((product * out_grad.conj()).real.sum(), (x, y), create_graph=True)
 
 
 @reference("mm", terms=lambda a: _last(a.input), size=lambda a: _product_size(a.input, a.mat2))
@@ -104,7 +121,7 @@ def mv(x: Tensor, vec: Tensor) -> Tensor:
 _ACCUMULATED: dict[str, Any] = {
     "terms": lambda a: _last(a.x) + 1,
     "size": lambda a: _product_size(a.x, a.y),
-    "held_as_float32": ("alpha", "beta"),
+    "held_as_float32": float_attributes("alpha", "beta"),
     "aliases": {"mat1": "x", "batch1": "x", "batch2": "y"},
 }
 
@@ -178,7 +195,7 @@ def outer(x: Tensor, y: Tensor) -> Tensor:
 
 @reference("kron", size=_all_pairs)
 def kron(x: Tensor, y: Tensor) -> Tensor:
-    require_alike(Holds.NUMBER, x, y)
+    x, y = _factors(x, y)
     return torch.kron(x.contiguous(), y.contiguous())
 
 

@@ -15,11 +15,13 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.kit.draw import CHUNK
 from apitest.catalog.operands import Holds, require_kind
 
 _ARCHITECTURES = (70, 75, 80, 86, 89, 90, 100)
+_INFERENCE = waive(because="quantized operators are for inference: no gradient is documented")
 _BLOCK = 128
 _LARGEST_E4M3 = 448
 
@@ -44,7 +46,7 @@ def _quantized_well(trial: Trial) -> None:
     trial.compare(1)
 
 
-@reference("nn.quant.weight_quantize", x=anything, judge=_quantized_well, no_grad=True, terms=1, scratch=32)
+@reference("nn.quant.weight_quantize", x=anything, judge=_quantized_well, no_grad=_INFERENCE, terms=1, scratch=32)
 def weight_quantize(
     x: Tensor, algo: str = "weight_only_int8", arch: int | None = None, group_size: int = -1
 ) -> tuple[Tensor, Tensor]:
@@ -106,7 +108,7 @@ _SCALES = between(0.002, 0.02)
     x=between(-127, 127),
     scale=_SCALES,
     judge=_dequantized_well,
-    no_grad=True,
+    no_grad=_INFERENCE,
     terms=1,
     size=lambda a: 16 * numel(a.x),
 )
@@ -135,7 +137,7 @@ def _multiplied_well(trial: Trial) -> None:
     bias=anything,
     weight_scale=_SCALES,
     judge=_multiplied_well,
-    no_grad=True,
+    no_grad=_INFERENCE,
     terms=lambda a: a.x.shape[-1],
     size=lambda a: (math.prod(a.x.shape[:-1]) + 8 * a.x.shape[-1]) * 2 * a.weight.shape[0] + a.x.shape[-1] ** 2,
 )
@@ -152,7 +154,7 @@ def weight_only_linear(
     return _linear(x, _scaled(_unpacked(weight, weight_dtype == "int4"), weight_scale, group_size), bias)
 
 
-@reference("nn.quant.apply_per_channel_scale", x=anything, scales=between(0.1, 4), no_grad=True, terms=1)
+@reference("nn.quant.apply_per_channel_scale", x=anything, scales=between(0.1, 4), no_grad=_INFERENCE, terms=1)
 def apply_per_channel_scale(x: Tensor, scales: Tensor) -> Tensor:
     refuse_if(x.ndim != 2 or scales.shape != x.shape[1:], "there must be a scale for each column of a matrix")
     return x * scales
@@ -162,7 +164,9 @@ def _spread(scale: Tensor, rows: int, like: Tensor) -> Tensor:
     return scale.repeat_interleave(rows, 0).repeat_interleave(_BLOCK, 1)[: len(like), : like.shape[1]]
 
 
-@reference("incubate.nn.functional.fused_act_dequant", x=anything, x_scale=between(0.01, 4), no_grad=True, terms=1)
+@reference(
+    "incubate.nn.functional.fused_act_dequant", x=anything, x_scale=between(0.01, 4), no_grad=_INFERENCE, terms=1
+)
 def fused_act_dequant(x: Tensor, x_scale: Tensor) -> Tensor:
     if not x_scale.is_floating_point():
         raise Unjudged("the order of packed scales is not documented")
@@ -170,7 +174,7 @@ def fused_act_dequant(x: Tensor, x_scale: Tensor) -> Tensor:
     return (x.to(x_scale.dtype) * _spread(x_scale, 1, x)).to(torch.bfloat16)
 
 
-@reference("incubate.nn.functional.fp8_quant_blockwise", x=anything, no_grad=True, terms=1)
+@reference("incubate.nn.functional.fp8_quant_blockwise", x=anything, no_grad=_INFERENCE, terms=1)
 def fp8_quant_blockwise(
     x: Tensor,
     epsilon: float = 0.0,

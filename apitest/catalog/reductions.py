@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from apitest.catalog.along import cast, reduced, reduced_shape, require_axis, require_elements, rows, share_or_whole
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     Draw,
     Tensor,
     TensorSpec,
@@ -120,7 +121,7 @@ def nanmean(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = Fals
     return (wide.masked_fill(gaps, 0).sum(axes, keepdim) / (~gaps).sum(axes, keepdim)).to(x.dtype)
 
 
-@reference("prod", x=usually(_factors), unshared="c_op")
+@reference("prod", x=usually(_factors), unshared=OTHER_C_OP)
 def prod(
     x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False, dtype: torch.dtype | None = None
 ) -> Tensor:
@@ -189,7 +190,7 @@ def add_n(inputs: Tensor | list[Tensor]) -> Tensor:
     return functools.reduce(torch.add, inputs).clone()
 
 
-@reference("reduce_as", no_grad="target")
+@reference("reduce_as")
 def reduce_as(x: Tensor, target: Tensor) -> Tensor:
     require_broadcast_to(x.shape, target.shape)
     return x.sum_to_size(target.shape).to(torch.int64 if x.dtype in (torch.bool, torch.int32) else x.dtype)

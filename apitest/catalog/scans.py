@@ -9,6 +9,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    float_attributes,
     floating,
     numel,
     reference,
@@ -50,13 +51,13 @@ def _factors(draw: Draw, spec: TensorSpec) -> Tensor:
     return near_one(draw, spec, _factor_count(spec, draw.args.dim))
 
 
-@reference("cumprod", x=usually(_factors), terms=lambda a: _factor_count(a.x, a.dim), unshared="c_op", scratch=52)
+@reference("cumprod", x=usually(_factors), terms=lambda a: _factor_count(a.x, a.dim), scratch=52)
 def cumprod(x: Tensor, dim: int | None = None, *, dtype: torch.dtype | None = None) -> Tensor:
     refuse_if(not x.ndim and dim, "a 0-D tensor has no axis to count from the end")
     return torch.cumprod(*_along(x, dim), dtype=dtype or x.dtype)
 
 
-@reference("logcumsumexp", takes_extremes=True, terms=length, unshared="c_op", scratch=12)
+@reference("logcumsumexp", takes_extremes=True, terms=length, scratch=12)
 def logcumsumexp(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
     require_kind(Holds.REAL, x)
     return torch.logcumsumexp(*_along(floating(cast(x, dtype)), axis))
@@ -117,12 +118,12 @@ def _areas(y: Tensor, x: Tensor | None, dx: Tensor | float | None, axis: int) ->
     return (y[..., 1:] + y[..., :-1]) * (1 if dx is None else dx) / 2
 
 
-@reference("trapezoid", no_grad="dx", terms=_spacing, held_as_float32="dx")
+@reference("trapezoid", terms=_spacing, held_as_float32=float_attributes("dx"))
 def trapezoid(y: Tensor, x: Tensor | None = None, dx: Tensor | float | None = None, axis: int = -1) -> Tensor:
     return _areas(y, x, dx, axis).sum(-1)
 
 
-@reference("cumulative_trapezoid", no_grad="dx", terms=_spacing, held_as_float32="dx")
+@reference("cumulative_trapezoid", terms=_spacing, held_as_float32=float_attributes("dx"))
 def cumulative_trapezoid(
     y: Tensor, x: Tensor | None = None, dx: Tensor | float | None = None, axis: int = -1
 ) -> Tensor:

@@ -6,6 +6,7 @@ import math
 
 from apitest.catalog.along import cast, pool_ties, reduced, reduced_shape, require_indices, rows
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     Args,
     Draw,
     Tensor,
@@ -20,9 +21,12 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
     usually,
+    waive,
 )
 from apitest.catalog.kit.domains import all_different
-from apitest.catalog.operands import Holds, require_index_dtype, require_kind
+from apitest.catalog.operands import Holds, require_alike, require_index_dtype, require_kind
+
+_NO_BACKWARD = waive(because="it has no backward kernel")
 
 
 def _last(axis: int | None) -> int:
@@ -103,8 +107,7 @@ def _require_same(trial: Trial, found: Tensor, right: Tensor, fault: str) -> Non
     x=usually(_tied_if_stable),
     judge=_any_sorting_order,
     exact=True,
-    no_grad=True,
-    unshared="c_op",
+    unshared=OTHER_C_OP,
     scratch=28,
 )
 def argsort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
@@ -186,14 +189,14 @@ def _any_extreme(trial: Trial) -> None:
     _require_same(trial, lines.gather(-1, found), lines.gather(-1, right), "an index is not that of the extreme")
 
 
-@reference("argmax", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
+@reference("argmax", judge=_any_extreme, exact=True)
 def argmax(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
     _require_ordered(x, axis, 1)
     require_index_dtype(dtype)
     return cast(x.argmax(axis), dtype).reshape(reduced_shape(x, axis, keepdim))
 
 
-@reference("argmin", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
+@reference("argmin", judge=_any_extreme, exact=True)
 def argmin(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
     _require_ordered(x, axis, 1)
     require_index_dtype(dtype)
@@ -205,6 +208,13 @@ def _ascending(draw: Draw, spec: TensorSpec) -> Tensor:
     if getattr(draw.specs, "sorter", None) is not None:
         return values
     return torch.where(draw.chance(spec, 0.7), values, values.roll(1)).sort().values
+
+
+def _sorter(draw: Draw, spec: TensorSpec) -> Tensor:
+    sequence = draw.args.sorted_sequence
+    require_kind(Holds.REAL, sequence)
+    refuse_if(spec.shape != sequence.shape, "sorter must be shaped like the sequence")
+    return sequence.argsort()
 
 
 def _often_in(name: str) -> usually:
@@ -221,9 +231,8 @@ def _often_in(name: str) -> usually:
     "searchsorted",
     sorted_sequence=_ascending,
     values=_often_in("sorted_sequence"),
-    sorter=lambda draw, spec: draw.args.sorted_sequence.argsort(),
+    sorter=_sorter,
     exact=True,
-    no_grad=True,
     scratch=12,
 )
 def searchsorted(
@@ -240,13 +249,13 @@ def searchsorted(
     refuse_if(not sorted_sequence.ndim, "sorted_sequence must have a dimension")
     if sorted_sequence.ndim > 1:
         refuse_if(sorted_sequence.shape[:-1] != values.shape[:-1], "each sequence must have its row of values")
-    refuse_if(sorter is not None and sorter.shape != sorted_sequence.shape, "sorter must be shaped like the sequence")
+    require_kind(Holds.INTEGER, sorter)
     places = torch.searchsorted(
         sorted_sequence.contiguous(),
         values.contiguous(),
         out_int32=out_int32,
         right=right or side == "right",
-        sorter=sorter,
+        sorter=None if sorter is None else sorter.long(),
     )
     # Paddle documents the length for "nan or inf", whichever side is asked for.
     return places.masked_fill_(values.isnan() | (values == torch.inf), sorted_sequence.shape[-1])
@@ -257,7 +266,6 @@ def searchsorted(
     sorted_sequence=_ascending,
     x=_often_in("sorted_sequence"),
     exact=True,
-    no_grad=True,
     aliases={"boundaries": "sorted_sequence"},
     scratch=12,
 )
@@ -283,7 +291,9 @@ def _any_occurrence(trial: Trial) -> None:
 
 
 # Its domain takes no special values: whether two NaNs are the same value is not documented.
-@reference("unique", x=_repeating, judge=_any_occurrence, exact=True, no_grad=True, unshared="c_op", scratch=44)
+@reference(
+    "unique", x=_repeating, judge=_any_occurrence, exact=True, no_grad=_NO_BACKWARD, unshared=OTHER_C_OP, scratch=44
+)
 def unique(
     x: Tensor,
     return_index: bool = False,
@@ -300,7 +310,7 @@ def unique(
     return _asked_for(values, dtype, (return_index, first), (return_inverse, inverse), (return_counts, counts))
 
 
-@reference("unique_consecutive", x=_repeating, exact=True, no_grad=True, unshared="c_op", scratch=20)
+@reference("unique_consecutive", x=_repeating, exact=True, no_grad=_NO_BACKWARD, unshared=OTHER_C_OP, scratch=20)
 def unique_consecutive(
     x: Tensor,
     return_inverse: bool = False,
@@ -325,9 +335,9 @@ def _overlapping(draw: Draw) -> dict[str, Tensor]:
     return {"x": pool[: x.numel], "test_x": pool[draw.permutation(len(pool))[: test_x.numel]]}
 
 
-@reference(
-    "isin", together=_overlapping, exact=True, no_grad=True, aliases={"elements": "x", "test_elements": "test_x"}
-)
+@reference("isin", together=_overlapping, exact=True, aliases={"elements": "x", "test_elements": "test_x"})
 def isin(x: Tensor, test_x: Tensor, assume_unique: bool = False, invert: bool = False) -> Tensor:
     require_kind(Holds.REAL, x, test_x)
+    if assume_unique:  # the two are then joined, which promotes nothing
+        require_alike(Holds.REAL, x, test_x)
     return torch.isin(*promote(x, test_x), invert=invert)

@@ -6,12 +6,24 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog.along import pool_ties, reduced, reduced_shape, require_elements, require_indices, rows
-from apitest.catalog.kit import Tensor, Trial, anything, between, floating, numel, reference, refuse_if, torch, usually
+from apitest.catalog.kit import (
+    OTHER_C_OP,
+    Tensor,
+    Trial,
+    anything,
+    between,
+    floating,
+    numel,
+    reference,
+    refuse_if,
+    torch,
+    usually,
+)
 from apitest.catalog.operands import Holds, require_kind, require_rank
 from apitest.catalog.reductions import some_nans
 
 
-@reference("var", unshared="c_op")
+@reference("var")
 def var(
     x: Tensor,
     axis: int | list[int] | None = None,
@@ -24,7 +36,7 @@ def var(
     return x.var(reduced(x, axis), correction=correction if unbiased is None else int(unbiased), keepdim=keepdim)
 
 
-@reference("std", unshared="c_op")
+@reference("std")
 def std(x: Tensor, axis: int | list[int] | None = None, unbiased: bool = True, keepdim: bool = False) -> Tensor:
     require_kind(Holds.FLOAT, x)
     return x.std(reduced(x, axis), correction=int(unbiased), keepdim=keepdim)
@@ -148,9 +160,9 @@ def nanquantile(
     return _quantile(x, q, axis, keepdim, interpolation, skip_nan=True)
 
 
-reference("median", judge=_any_of_equal_elements(median), terms=1, unshared="c_op", scratch=32)(median)
+reference("median", judge=_any_of_equal_elements(median), terms=1, unshared=OTHER_C_OP, scratch=32)(median)
 reference(
-    "nanmedian", x=usually(some_nans), judge=_any_of_equal_elements(nanmedian), terms=1, unshared="c_op", scratch=24
+    "nanmedian", x=usually(some_nans), judge=_any_of_equal_elements(nanmedian), terms=1, unshared=OTHER_C_OP, scratch=24
 )(nanmedian)
 # Interpolating towards an infinity has no documented result, so these take no special values.
 reference("quantile", x=anything, q=between(0, 1), judge=_any_of_equal_elements(quantile), scratch=16)(quantile)
@@ -178,7 +190,6 @@ def _pairs(args: Any) -> int:
     x=anything,
     fweights=lambda draw, spec: draw.integers(spec, 1, 6),
     aweights=between(0.5, 3),
-    no_grad=("fweights", "aweights"),
     terms=_observations,
     size=_pairs,
 )
@@ -201,7 +212,6 @@ def cov(
     return ((centred * weights) @ centred.T / freedom).squeeze()
 
 
-# One variable has a correlation of 1 with itself, so its gradient is only rounding.
-@reference("linalg.corrcoef", no_grad=lambda a: len(a.x.shape) == 1, x=anything, terms=_observations, size=_pairs)
+@reference("linalg.corrcoef", x=anything, terms=_observations, size=_pairs)
 def corrcoef(x: Tensor, rowvar: bool = True) -> Tensor:
     return torch.corrcoef(_variables(x, rowvar))

@@ -13,6 +13,7 @@ from apitest.catalog.kit import (
     above,
     between,
     each_element,
+    float_attributes,
     floating,
     inexact,
     nonzero,
@@ -71,9 +72,9 @@ same("reciprocal", x=nonzero, elementwise=True)
 same("abs", "Tensor.__abs__", twin="abs", elementwise=True)
 same("neg", "negative", "Tensor.__neg__", twin="neg", **_EXACT)
 same("positive", "Tensor.__pos__", twin="positive", **_EXACT)
-same("isnan", "isinf", "isfinite", "isneginf", "isposinf", x=_not_always_finite, no_grad=True, **_EXACT)
-same("isreal", x=_sometimes_real, no_grad=True, **_EXACT)
-same("signbit", x=_with_halves, no_grad=True, **_EXACT)
+same("isnan", "isinf", "isfinite", "isneginf", "isposinf", x=_not_always_finite, **_EXACT)
+same("isreal", x=_sometimes_real, **_EXACT)
+same("signbit", x=_with_halves, **_EXACT)
 # Convention: integers keep their dtype, as in Torch and the array API standard; the docstrings say float32.
 same("floor", "ceil", "trunc", x=_with_halves, **_EXACT)
 
@@ -138,7 +139,7 @@ def nan_to_num(x: Tensor, nan: float = 0.0, posinf: float | None = None, neginf:
     return torch.nan_to_num(x, nan, posinf, neginf)
 
 
-@reference("logit", x=between(0.01, 0.99), held_as_float32="eps", elementwise=True)
+@reference("logit", x=between(0.01, 0.99), elementwise=True)
 def logit(x: Tensor, eps: float | None = None) -> Tensor:
     refuse_if(eps is not None and eps > 0.5, "nothing lies between eps and 1 - eps")
     return torch.logit(x, eps or None)
@@ -151,7 +152,7 @@ def _unsaturated(draw: Draw, spec: TensorSpec) -> Tensor:
     return values / steepness if steepness > 1 and inexact(values.dtype) else values
 
 
-@reference("stanh", x=usually(_unsaturated), held_as_float32=("scale_a", "scale_b"), elementwise=True)
+@reference("stanh", x=usually(_unsaturated), held_as_float32=float_attributes("scale_a", "scale_b"), elementwise=True)
 def stanh(x: Tensor, scale_a: float = 0.67, scale_b: float = 1.7159) -> Tensor:
     return scale_b * torch.tanh(scale_a * x)
 
