@@ -18,12 +18,8 @@ def _for_each(tensors: Tensor | Sequence[Tensor], function: Callable[[Tensor], A
 
 
 def _evaluated(result: Any) -> Any:
-    """Paddle returns lazy objects, which compute what is indexed."""
-    return (
-        tuple(map(_evaluated, result))
-        if isinstance(result, list | tuple)
-        else result[(slice(None),) * len(result.shape)]
-    )
+    """Paddle returns lazy objects, which are computed when they are used. A 0-D one cannot be indexed."""
+    return tuple(map(_evaluated, result)) if isinstance(result, list | tuple) else result * 1
 
 
 def _require_one_batch(y: Tensor, x: Tensor, batch_axis: int | None) -> None:

@@ -33,7 +33,6 @@ from apitest.catalog.operands import (
     Holds,
     common_shape,
     require_alike,
-    require_broadcast_to,
     require_kind,
     require_matrices,
     require_square,
@@ -243,20 +242,21 @@ def matrix_rank(
         None if each is None else torch.as_tensor(each, dtype=x.real.dtype)
         for each in (atol if tol is None else tol, rtol)
     ]
-    require_broadcast_to(x.shape[:-2], common_shape(*(each.shape for each in limits if each is not None)))
-    return torch.linalg.matrix_rank(x, atol=limits[0], rtol=limits[1], hermitian=hermitian)
+    batch = common_shape(x.shape[:-2], *(each.shape for each in limits if each is not None))
+    return torch.linalg.matrix_rank(x.expand(*batch, -1, -1), atol=limits[0], rtol=limits[1], hermitian=hermitian)
 
 
 @reference("linalg.solve", x=matrices, y=anything, terms=elimination(), size=_solution_size)
 def solve(x: Tensor, y: Tensor, left: bool = True) -> Tensor:
     require_square(x)
-    if y.ndim == 1:
-        refuse_if(not left, "with left=False, y must be a matrix")
-        return solve(x, y.unsqueeze(-1)).squeeze(-1)
-    require_matrices(y)
-    _require_system(x, y if left else y.mT)
-    # Torch would take a matrix that is shaped like x.shape[:-1] for a batch of vectors.
-    return torch.linalg.solve(x, y[(None,) * (x.ndim - y.ndim)], left=left)
+    # Convention: a y that is shaped like x.shape[:-1] is a batch of vectors, as in Torch; the docstring allows either.
+    if y.ndim == 1 or y.shape == x.shape[:-1]:
+        refuse_if(not left, "with left=False, y must hold matrices")
+        _require_system(x, y.unsqueeze(-1))
+    else:
+        require_matrices(y)
+        _require_system(x, y if left else y.mT)
+    return torch.linalg.solve(x, y, left=left)
 
 
 @reference("linalg.triangular_solve", x=_factor_among_noise, y=anything, terms=elimination(), size=_solution_size)

@@ -8,6 +8,7 @@ from apitest.catalog.kit import (
     Domain,
     Draw,
     Tensor,
+    TensorSpec,
     Unjudged,
     above,
     between,
@@ -235,6 +236,7 @@ def adadelta_(
 ) -> Outputs:
     weights = _weights(param, master_param, multi_precision, grad, avg_squared_grad, avg_squared_update)
     grad = grad.to(weights.dtype)
+    refuse_if(epsilon < 0, "epsilon must not be negative")
     avg_squared_grad.lerp_(grad * grad, 1 - rho)
     update = grad * ((avg_squared_update + epsilon) / (avg_squared_grad + epsilon)).sqrt()
     avg_squared_update.lerp_(update * update, 1 - rho)

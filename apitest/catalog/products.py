@@ -164,7 +164,7 @@ def _summed_along(args: Args) -> int:
     terms=_summed_along,
 )
 def vecdot(x: Tensor, y: Tensor, axis: int = -1) -> Tensor:
-    require_alike(Holds.NUMBER, x, y)
+    require_kind(Holds.NUMBER, x, y)
     x, y = paired(x, y)
     # Convention: x is conjugated, as the array API standard says; the docstring does not mention it.
     product = x.conj() * y

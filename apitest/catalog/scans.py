@@ -16,9 +16,12 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
     usually,
+    waive,
 )
 from apitest.catalog.operands import Holds, require_alike, require_index_dtype, require_kind
 from apitest.catalog.reductions import near_one
+
+_NUMBER = waive("dx", because="dx is documented as a number, so a tensor is only read")
 
 
 def _along(x: Tensor, axis: int | None) -> tuple[Tensor, int]:
@@ -118,12 +121,12 @@ def _areas(y: Tensor, x: Tensor | None, dx: Tensor | float | None, axis: int) ->
     return (y[..., 1:] + y[..., :-1]) * (1 if dx is None else dx) / 2
 
 
-@reference("trapezoid", terms=_spacing, held_as_float32=float_attributes("dx"))
+@reference("trapezoid", terms=_spacing, held_as_float32=float_attributes("dx"), no_grad=_NUMBER)
 def trapezoid(y: Tensor, x: Tensor | None = None, dx: Tensor | float | None = None, axis: int = -1) -> Tensor:
     return _areas(y, x, dx, axis).sum(-1)
 
 
-@reference("cumulative_trapezoid", terms=_spacing, held_as_float32=float_attributes("dx"))
+@reference("cumulative_trapezoid", terms=_spacing, held_as_float32=float_attributes("dx"), no_grad=_NUMBER)
 def cumulative_trapezoid(
     y: Tensor, x: Tensor | None = None, dx: Tensor | float | None = None, axis: int = -1
 ) -> Tensor:

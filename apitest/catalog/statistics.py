@@ -122,7 +122,7 @@ def _quantile(
     refuse_if(given.ndim > 1, "q must be a number or a list of them")
     shares = given.flatten()
     refuse_if(not len(shares) or bool(((shares < 0) | (shares > 1)).any()), "q must lie in [0, 1]")
-    refuse_if(not x.ndim and axis is not None, "a 0-D tensor has no axis")
+    refuse_if(not x.ndim and axis not in (None, [], ()), "a 0-D tensor has no axis")
     require_kind(Holds.REAL, x)
     require_elements(x, axis)
     ordered, _, last, void = _ordered(floating(x), axis, skip_nan)
@@ -212,6 +212,14 @@ def cov(
     return ((centred * weights) @ centred.T / freedom).squeeze()
 
 
-@reference("linalg.corrcoef", x=anything, terms=_observations, size=_pairs)
+def _flat_if_alone(trial: Trial) -> None:
+    """One variable has a correlation of 1 with itself, so its gradient is only what rounding leaves."""
+    trial.compare()
+    x = trial.args.x
+    if trial.expected[0].numel() == 1 and x.numel() > 1 and (gradient := trial.gradient("x")) is not None:
+        trial.close(gradient, torch.zeros_like(gradient), "gradient of x", x.numel(), scale=1 / float(x.std()))
+
+
+@reference("linalg.corrcoef", judge=_flat_if_alone, x=anything, terms=_observations, size=_pairs)
 def corrcoef(x: Tensor, rowvar: bool = True) -> Tensor:
     return torch.corrcoef(_variables(x, rowvar))
