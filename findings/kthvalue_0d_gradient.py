@@ -1,4 +1,4 @@
-"""kthvalue of a 0-D tensor has a gradient of 1, whatever the output's gradient is.
+"""kthvalue and mode of a 0-D tensor have a gradient of 1, whatever the output's gradient is.
 
 Severity: wrong
 Line: paddle.kthvalue(Tensor([],"float32"), 1, )
@@ -10,4 +10,5 @@ import paddle
 
 x = paddle.to_tensor(2.0, stop_gradient=False)
 (paddle.kthvalue(x, 1)[0] * 3).backward()
-np.testing.assert_allclose(x.grad, 3)
+(paddle.mode(x)[0] * 4).backward()
+np.testing.assert_allclose(x.grad, 7)

@@ -111,8 +111,7 @@ def _require_chance(p: Any, x: Tensor) -> None:
     require_kind(Holds.FLOAT, x, p)
     if isinstance(p, Tensor):
         require_broadcast_to(x.shape, p.shape)
-    else:
-        refuse_if(p is not None and not 0 <= p <= 1, "a probability must lie in [0, 1]")
+    refuse_if(p is not None and torch.as_tensor((p < 0) | (p > 1)).any(), "a probability must lie in [0, 1]")
 
 
 @reference("bernoulli", x=probabilities, p=probabilities, **sampled(_coin, "x"))
@@ -150,7 +149,7 @@ def _binomial(trial: Trial, args: Args, values: Tensor) -> None:
 
     def cdf(successes: Tensor) -> Tensor:
         mass, total = (1 - chance) ** count, torch.zeros_like(count)
-        for each in range(_MOST_TRIALS + 1):
+        for each in range(int(count.max()) + 1):
             total += mass * (each <= successes)
             mass = mass * (count - each) * chance / ((each + 1) * (1 - chance))
         return total

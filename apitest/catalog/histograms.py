@@ -190,10 +190,10 @@ def histogramdd(
 
 @reference("bincount", x=below(_BINS), no_grad=_COUNTS, size=lambda a: a.minlength, terms=lambda a: numel(a.x) / _BINS)
 def bincount(x: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
-    refuse_if(x.dtype not in (torch.int32, torch.int64), "x must hold integers, of the widths that indices have")
+    require_kind(Holds.LONG, x)
     require_kind(Holds.REAL, weights)
     require_rank((1,), x)
     refuse_if(minlength < 0, "minlength must not be negative")
     refuse_if(weights is not None and weights.shape != x.shape, "weights must have the shape of x")
-    counts = torch.bincount(x, weights, minlength)
+    counts = torch.bincount(x, weights, int(minlength))
     return counts if weights is None else counts.to(torch.float32 if weights.dtype == torch.float32 else torch.float64)

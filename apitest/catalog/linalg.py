@@ -35,6 +35,7 @@ from apitest.catalog.operands import (
     require_alike,
     require_kind,
     require_matrices,
+    require_rank,
     require_square,
 )
 
@@ -176,7 +177,8 @@ def slogdet(x: Tensor) -> Tensor:
 
 @reference("linalg.cond", x=matrices, terms=elimination(), gradient_terms=elimination())
 def cond(x: Tensor, p: float | str | None = None) -> Tensor:
-    require_operand(x)
+    require_kind(Holds.FLOAT, x)
+    require_matrices(x)
     refuse_if(p is not None and p not in MATRIX_NORMS, "no matrix norm has this order")
     if p in (None, 2, -2):
         return torch.linalg.cond(x, p)
@@ -204,7 +206,8 @@ def matrix_power(x: Tensor, n: int) -> Tensor:
 def matrix_exp(x: Tensor) -> Tensor:
     # Convention: a 0-D tensor is taken for a matrix of one element, as scipy.linalg.expm takes it.
     matrix = x if x.ndim else x.reshape(1, 1)
-    require_operand(matrix, square=True)
+    refuse_if(x.dtype not in (torch.float32, torch.float64), "x must be float32 or float64")
+    require_square(matrix)
     return torch.linalg.matrix_exp(matrix).reshape(x.shape)
 
 
@@ -277,8 +280,9 @@ def cholesky_solve(x: Tensor, y: Tensor, upper: bool = False) -> Tensor:
 
 @reference("linalg.cholesky_inverse", x=_factor, terms=elimination())
 def cholesky_inverse(x: Tensor, upper: bool = False) -> Tensor:
-    require_operand(x, square=True)
-    refuse_if(x.ndim != 2, "x must be one matrix")
+    require_kind(Holds.FLOAT, x)
+    require_rank((2,), x)
+    require_square(x)
     return torch.linalg.inv(x.mH @ x if upper else x @ x.mH)
 
 

@@ -16,9 +16,11 @@ from apitest.catalog.kit import Refused, Tensor, promote, refuse_if, torch
 
 class Holds(Flag):
     BOOL = auto()
-    INTEGER = auto()
+    SHORT = auto()  # integers of 8 or 16 bits
+    LONG = auto()
     FLOAT = auto()
     COMPLEX = auto()
+    INTEGER = SHORT | LONG
     REAL = INTEGER | FLOAT
     INEXACT = FLOAT | COMPLEX
     NUMBER = REAL | COMPLEX
@@ -29,7 +31,9 @@ class Holds(Flag):
 def _kind(dtype: torch.dtype) -> Holds:
     if dtype.is_floating_point:
         return Holds.FLOAT
-    return Holds.COMPLEX if dtype.is_complex else Holds.BOOL if dtype == torch.bool else Holds.INTEGER
+    if dtype.is_complex:
+        return Holds.COMPLEX
+    return Holds.BOOL if dtype == torch.bool else Holds.SHORT if dtype.itemsize < 4 else Holds.LONG
 
 
 def require_kind(kinds: Holds, *operands: object) -> None:

@@ -245,7 +245,7 @@ def searchsorted(
     sorter: Tensor | None = None,
 ) -> Tensor:
     refuse_if(side == "left" and right, "side and right contradict each other")
-    require_kind(Holds.REAL, sorted_sequence, values)
+    require_kind(Holds.LONG | Holds.FLOAT, sorted_sequence, values)
     refuse_if(not sorted_sequence.ndim, "sorted_sequence must have a dimension")
     if sorted_sequence.ndim > 1:
         refuse_if(sorted_sequence.shape[:-1] != values.shape[:-1], "each sequence must have its row of values")
@@ -272,6 +272,11 @@ def searchsorted(
 def bucketize(x: Tensor, sorted_sequence: Tensor, out_int32: bool = False, right: bool = False) -> Tensor:
     refuse_if(sorted_sequence.ndim != 1, "sorted_sequence must have one dimension")
     return searchsorted(sorted_sequence, x, out_int32, right)
+
+
+def _require_slices(x: Tensor, axis: int | None) -> None:
+    _require_ordered(x, axis)
+    refuse_if(axis is not None and not x.numel() and x.shape[axis] > 0, "the slices have nothing to compare")
 
 
 def _asked_for(values: Tensor, dtype: torch.dtype | None, *extras: tuple[bool, Tensor]) -> Tensor | tuple[Tensor, ...]:
@@ -303,8 +308,7 @@ def unique(
     dtype: torch.dtype | None = None,
     sorted: bool = True,
 ) -> Tensor | tuple[Tensor, ...]:
-    _require_ordered(x, axis)
-    refuse_if(axis is not None and not x.numel() and x.shape[axis] > 0, "the slices have nothing to compare")
+    _require_slices(x, axis)
     values, inverse, counts = torch.unique(x, True, True, True, axis)
     first = inverse.flatten().argsort(stable=True)[counts.cumsum(0) - counts]
     return _asked_for(values, dtype, (return_index, first), (return_inverse, inverse), (return_counts, counts))
@@ -318,7 +322,7 @@ def unique_consecutive(
     axis: int | None = None,
     dtype: torch.dtype | None = None,
 ) -> Tensor | tuple[Tensor, ...]:
-    _require_ordered(x, axis)
+    _require_slices(x, axis)
     values, inverse, counts = torch.unique_consecutive(x, True, True, axis)
     return _asked_for(values, dtype, (return_inverse, inverse), (return_counts, counts))
 

@@ -216,7 +216,9 @@ def _flat_if_alone(trial: Trial) -> None:
     """One variable has a correlation of 1 with itself, so its gradient is only what rounding leaves."""
     trial.compare()
     x = trial.args.x
-    if trial.expected[0].numel() == 1 and x.numel() > 1 and (gradient := trial.gradient("x")) is not None:
+    if trial.expected[0].isnan().any():  # without a spread there is no correlation to differentiate
+        trial.gradient("x")
+    elif trial.expected[0].numel() == 1 and (gradient := trial.gradient("x")) is not None:
         trial.close(gradient, torch.zeros_like(gradient), "gradient of x", x.numel(), scale=1 / float(x.std()))
 
 

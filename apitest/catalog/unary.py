@@ -80,8 +80,7 @@ same("floor", "ceil", "trunc", x=_with_halves, **_EXACT)
 
 
 def _real(x: Tensor) -> Tensor:
-    require_kind(Holds.REAL, x)
-    refuse_if(x.dtype in (torch.uint8, torch.int8, torch.int16), "integers must have 32 or 64 bits")
+    require_kind(Holds.LONG | Holds.FLOAT, x)
     return x
 
 

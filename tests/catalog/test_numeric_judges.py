@@ -4,7 +4,9 @@ from unittest import mock
 
 import paddle
 import pytest
+import torch
 
+from apitest.catalog import linalg
 from tests.executor.judging import outcome_of
 
 TIED = 'Tensor([3, 300], "int64")'
@@ -176,3 +178,18 @@ def test_two_rows_of_a_tall_factor_that_are_turned_a_little_spoil_the_product(ro
         outcome = outcome_of('paddle.linalg.qr(Tensor([2000, 5], "float32"))')
     assert outcome.verdict == "mismatch"
     assert outcome.message.startswith("the product of the factors")
+
+
+@pytest.mark.parametrize("dtype", [torch.float64, torch.complex128])
+def test_the_reference_of_det_has_the_right_derivatives_at_singular_matrices(dtype):
+    x = torch.rand(4, 3, 3, dtype=dtype, generator=torch.Generator().manual_seed(0))
+    x[1, :1], x[2, :2], x[3] = 0, 0, 0
+    assert torch.autograd.gradcheck(linalg.det, x.requires_grad_())
+    assert torch.autograd.gradgradcheck(linalg.det, x)
+
+
+def test_amax_must_share_its_gradient_among_ties():
+    def first_of_the_ties(real, x, axis):
+        return paddle.take_along_axis(x, x.argmax(axis, keepdim=True), axis).squeeze(axis)
+
+    assert verdict_with("amax", 'Tensor([40, 3], "float32"), 1', first_of_the_ties) == "mismatch"
