@@ -17,6 +17,7 @@ from apitest.catalog.kit import (
     broadcast,
     dtype_named,
     each_element,
+    float_attributes,
     floating,
     inexact,
     nonzero,
@@ -25,10 +26,11 @@ from apitest.catalog.kit import (
     promote,
     reference,
     refuse_if,
-    same,
     torch,
     usually,
+    waive,
 )
+from apitest.catalog.operands import Holds, common_shape, paired, promote_tensors, require_alike, require_kind
 
 BINARY: dict[str, Any] = {"elementwise": True, "size": broadcast("x", "y")}
 
@@ -36,8 +38,8 @@ BINARY: dict[str, Any] = {"elementwise": True, "size": broadcast("x", "y")}
 def _operator(name: str, function: Callable[[Any, Any], Tensor], **options: Any) -> None:
     """Enters `x.__name__(y)`, and `x.__rname__(y)`, in which the operands and their domains change places."""
     swapped = {{"x": "y", "y": "x"}.get(key, key): value for key, value in options.items()}
-    reference(f"Tensor.__{name}__", held_as_float32="y", **BINARY, **options)(lambda x, y: function(x, y))
-    reference(f"Tensor.__r{name}__", held_as_float32="y", **BINARY, **swapped)(lambda x, y: function(y, x))
+    reference(f"Tensor.__{name}__", **BINARY, **options)(lambda x, y: function(x, y))
+    reference(f"Tensor.__r{name}__", **BINARY, **swapped)(lambda x, y: function(y, x))
 
 
 def tied(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -58,40 +60,44 @@ def tied(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("add", **BINARY)
 def add(x: Tensor, y: Tensor, *, alpha: float = 1) -> Tensor:
-    x, y = promote(x, y)
+    x, y = paired(x, y)
     return x + (y if alpha == 1 else y * alpha)
 
 
 @reference("subtract", "sub", **BINARY)
 def subtract(x: Tensor, y: Tensor, *, alpha: float = 1) -> Tensor:
-    x, y = promote(x, y)
+    x, y = paired(x, y)
     return x - (y if alpha == 1 else y * alpha)
 
 
 @reference("multiply", "mul", **BINARY)
 def multiply(x: Tensor, y: Tensor) -> Tensor:
-    return torch.mul(*promote(x, y))
+    return torch.mul(*paired(x, y))
 
 
 @reference("divide", "div", "true_divide", y=nonzero, **BINARY)
 def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
-    if rounding_mode is None and isinstance(x, Tensor) and isinstance(y, Tensor) and not inexact(x.dtype):
-        if x.dtype == y.dtype == torch.bool:
-            raise Unjudged("the dtype of a quotient of booleans is not documented")
-        x, y = floating(x), floating(y)
-    return torch.div(*promote(x, y), rounding_mode=rounding_mode)
+    refuse_if(rounding_mode not in (None, "trunc", "floor"), "unknown rounding_mode")
+    if isinstance(x, Tensor) and isinstance(y, Tensor) and x.dtype == y.dtype == torch.bool:
+        raise Unjudged("the dtype of a quotient of booleans is not documented")
+    x, y = paired(x, y)
+    if rounding_mode:
+        require_kind(Holds.ORDERED, x)
+    return torch.div(x, y, rounding_mode=rounding_mode)
 
 
-@reference("floor_divide", y=nonzero, no_grad=True, **BINARY)
+@reference("floor_divide", y=nonzero, **BINARY)
 def floor_divide(x: Tensor, y: Tensor) -> Tensor:
-    return torch.floor_divide(*promote(x, y))
+    x, y = paired(x, y)
+    require_kind(Holds.REAL, x)
+    # It is flat between its steps. Torch has no gradient for it, and a missing one counts as zero.
+    return torch.floor_divide(x.detach(), y.detach())
 
 
 @reference("remainder", "mod", "floor_mod", y=nonzero, **BINARY)
 def remainder(x: Tensor, y: Tensor) -> Tensor:
-    x, y = promote(x, y)
-    if x.is_complex():
-        raise Unjudged("the remainder of complex numbers is not documented")
+    x, y = paired(x, y)
+    require_kind(Holds.REAL, x)
     out = torch.remainder(x, y)
     if x.dtype == torch.float64 and out.isnan().any():
         # Torch gives NaN where the quotient overflows, so multiples of y are taken off first.
@@ -117,28 +123,23 @@ def _exponent(draw: Draw, spec: TensorSpec) -> Tensor:
     return between(-3 if inexact(dtype_named(spec.dtype)) else 0, 3)(draw, spec)
 
 
-@reference("pow", "_C_ops.elementwise_pow", x=_base("y"), y=_exponent, held_as_float32="y", **BINARY)
+@reference("pow", "_C_ops.elementwise_pow", x=_base("y"), y=_exponent, held_as_float32=float_attributes("y"), **BINARY)
 def power(x: Tensor, y: Tensor | float) -> Tensor:
+    require_kind(Holds.NUMBER, x)
     if isinstance(y, Tensor):
-        return torch.pow(*promote(x, y))
+        return torch.pow(*paired(x, y))
     # Unlike the operator, the function keeps the dtype of x.
     return torch.pow(x, y).to(x.dtype)
 
 
-@reference("pow_", x=_base("y"), y=_exponent, held_as_float32="y", elementwise=True)
-def power_in_place(x: Tensor, y: Tensor | float) -> Tensor:
-    refuse_if(isinstance(y, Tensor), "y must be a number")
-    return power(x, y)
-
-
-@reference("Tensor.__pow__", x=_base("y"), y=_exponent, held_as_float32="y", **BINARY)
+@reference("Tensor.__pow__", x=_base("y"), y=_exponent, held_as_float32=float_attributes("y"), **BINARY)
 def power_operator(x: Tensor, y: Tensor | float) -> Tensor:
-    return torch.pow(*promote(x, y))
+    return torch.pow(*paired(x, y))
 
 
-@reference("Tensor.__rpow__", x=_exponent, y=_base("x"), held_as_float32="y", **BINARY)
+@reference("Tensor.__rpow__", x=_exponent, y=_base("x"), **BINARY)
 def reflected_power(x: Tensor, y: Tensor | float) -> Tensor:
-    return torch.pow(*promote(y, x))
+    return torch.pow(*paired(y, x))
 
 
 _operator("add", add)
@@ -146,15 +147,18 @@ _operator("sub", subtract)
 _operator("mul", multiply)
 _operator("truediv", divide, y=nonzero)
 _operator("div", divide, y=nonzero)
-_operator("floordiv", floor_divide, y=nonzero, no_grad=True)
+_operator("floordiv", floor_divide, y=nonzero)
 _operator("mod", remainder, y=nonzero)
 
 
-def _promoting(name: str, floats: bool = False, **options: Any) -> None:
+def _of_kind(kinds: Holds, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    require_kind(kinds, x, y)
+    return paired(*promote_tensors(x, y))
+
+
+def _promoting(name: str, kinds: Holds = Holds.REAL, **options: Any) -> None:
     def function(x: Tensor, y: Tensor) -> Tensor:
-        x, y = promote(x, y)
-        refuse_if(x.is_complex(), "x and y must be real")
-        return getattr(torch, name)(*((floating(x), floating(y)) if floats else (x, y)))
+        return getattr(torch, name)(*_of_kind(kinds, x, y))
 
     reference(name, **BINARY, **options)(function)
 
@@ -164,22 +168,40 @@ for _name in ("maximum", "minimum", "fmax", "fmin"):
     _promoting(_name, exact=True)
 # The least integer has no magnitude in its dtype, so it is never planted.
 for _name in ("gcd", "lcm"):
-    _promoting(_name, x=anything, y=anything)
-for _name in ("hypot", "logaddexp"):
-    _promoting(_name, floats=True)
-_promoting("nextafter", y=usually(tied), exact=True, no_grad=True)
+    _promoting(_name, Holds.INTEGER, x=anything, y=anything)
+_promoting(
+    "nextafter",
+    Holds.FLOAT,
+    y=usually(tied),
+    exact=True,
+    no_grad=waive(because="a step from float to float has no backward kernel"),
+)
+
+
+@reference("hypot", **BINARY)
+def hypot(x: Tensor, y: Tensor) -> Tensor:
+    require_kind(Holds.REAL, x, y)
+    return torch.hypot(*map(floating, paired(x, y)))
+
+
+@reference("logaddexp", **BINARY)
+def logaddexp(x: Tensor, y: Tensor) -> Tensor:
+    return torch.logaddexp(*map(floating, _of_kind(Holds.REAL, x, y)))
 
 
 @reference("atan2", **BINARY)
 def atan2(x: Tensor, y: Tensor) -> Tensor:
-    x, y = promote(x, y)
+    x, y = _of_kind(Holds.REAL, x, y)
     return torch.atan2(x, y) if inexact(x.dtype) else torch.atan2(x.double(), y.double())
 
 
 @reference("copysign", exact=True, **BINARY)
 def copysign(x: Tensor, y: Tensor | float) -> Tensor:
+    require_kind(Holds.ORDERED, x, y)
+    if isinstance(y, Tensor) or x.is_floating_point():
+        x, y = paired(x, y)
     if x.is_floating_point():
-        return torch.copysign(*promote(x, y))
+        return torch.copysign(x, y)
     negative, size = torch.as_tensor(y).signbit(), x if x.dtype == torch.bool else x.abs()
     return torch.where(negative, size if x.dtype == torch.bool else -size, size)
 
@@ -190,12 +212,15 @@ def _sometimes_zero(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("heaviside", x=usually(_sometimes_zero), exact=True, **BINARY)
 def heaviside(x: Tensor, y: Tensor) -> Tensor:
-    x, y = promote(x, y)
+    require_alike(Holds.REAL, x, y)
+    x, y = paired(x, y)
     return torch.where(x == 0, y, (x > 0).to(x.dtype))
 
 
 @reference("ldexp", y=between(-10, 10), **BINARY)
 def ldexp(x: Tensor, y: Tensor) -> Tensor:
+    require_kind(Holds.ORDERED, x, y)
+    common_shape(x.shape, y.shape)
     dtype = torch.float64 if torch.float64 in (x.dtype, y.dtype) else torch.get_default_dtype()
     return x.to(dtype) * torch.exp2(y.to(dtype))
 
@@ -207,21 +232,33 @@ def _gamma_shapes(draw: Draw, spec: TensorSpec) -> Tensor:
     return values if values.is_complex() else values.clamp_(max=20)
 
 
-# Neither framework has the derivative by the first operand.
-for _name in ("gammainc", "gammaincc"):
-    same(
-        _name,
-        twin=f"special.{_name}",
-        takes=("x", "y"),
+def _incomplete_gamma(name: str) -> None:
+    @reference(
+        name,
         x=_gamma_shapes,
         y=positive,
-        no_grad="x",
+        no_grad=waive("x", because="neither framework has the derivative by the first operand"),
         size=BINARY["size"],
     )
+    def function(x: Tensor, y: Tensor) -> Tensor:
+        require_alike(Holds.FLOAT, x, y)
+        return getattr(torch.special, name)(*paired(x, y))
 
 
-@reference("lerp", weight=between(-0.5, 1.5), elementwise=True, size=broadcast("x", "y", "weight"), no_grad="weight")
+_incomplete_gamma("gammainc")
+_incomplete_gamma("gammaincc")
+
+
+@reference(
+    "lerp",
+    weight=between(-0.5, 1.5),
+    elementwise=True,
+    size=broadcast("x", "y", "weight"),
+    no_grad=waive("weight", because="the backward kernel serves only x and y"),
+)
 def lerp(x: Tensor, y: Tensor, weight: Tensor | float) -> Tensor:
+    require_alike(Holds.FLOAT, x, y, weight)
+    common_shape(x.shape, y.shape, getattr(weight, "shape", ()))
     return x + weight * (y - x)
 
 
@@ -230,13 +267,13 @@ def lerp(x: Tensor, y: Tensor, weight: Tensor | float) -> Tensor:
     "clamp",
     min=between(-3, -1),
     max=between(1, 3),
-    held_as_float32=("min", "max"),
-    no_grad=("min", "max"),
     elementwise=True,
     exact=True,
 )
 def clip(x: Tensor, min: float | None = None, max: float | None = None) -> Tensor:
+    require_kind(Holds.REAL, x)
     refuse_if(min is not None and max is not None and min > max, "min is above max")
+    # Convention: a float bound makes only integers float32, as in Torch; the docstring says so of any x.
     if isinstance(min, float) or isinstance(max, float):
         x = floating(x)
     if min is not None:
@@ -244,10 +281,11 @@ def clip(x: Tensor, min: float | None = None, max: float | None = None) -> Tenso
     return x if max is None else torch.where(x > max, promote(x, max)[1], x)
 
 
-@reference("scale", held_as_float32=("scale", "bias"), elementwise=True, domains={"scale": between(-3, 3)})
+@reference("scale", elementwise=True, domains={"scale": between(-3, 3)})
 def scale(
     x: Tensor, scale: float = 1.0, bias: float = 0.0, bias_after_scale: bool = True, act: str | None = None
 ) -> Tensor:
+    require_kind(Holds.NUMBER, x)
     if not inexact(x.dtype) and not (float(scale).is_integer() and float(bias).is_integer()):
         raise Unjudged("how integers are scaled by a fraction is not documented")
     if not inexact(x.dtype):
@@ -256,7 +294,7 @@ def scale(
     return getattr(F, act)(out) if act in ("relu", "tanh", "sigmoid") else out if act is None else out.softmax(-1)
 
 
-@reference("increment", writes="x", held_as_float32="value", no_grad=True, elementwise=True)
+@reference("increment", writes="x", held_as_float32=float_attributes("value"), elementwise=True)
 def increment(x: Tensor, value: float = 1.0) -> Tensor:
     refuse_if(numel(x) != 1, "x must have one element")
     return x.add_(value if inexact(x.dtype) else int(value))

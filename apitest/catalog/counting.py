@@ -22,6 +22,7 @@ from apitest.catalog.kit import (
     torch,
     uniform_cdf,
 )
+from apitest.catalog.operands import Holds, common_shape, require_broadcast_to, require_kind, require_rank
 from apitest.catalog.sampling import sampled
 
 
@@ -56,15 +57,17 @@ def _integers(trial: Trial, args: Args, values: Tensor) -> None:
 def randint(
     low: int = 0, high: int | None = None, shape: tuple[int, ...] = (1,), dtype: torch.dtype | None = None
 ) -> Tensor:
+    refuse_if(any(size < 0 for size in shape), "a size is negative")
     return torch.randint(*_limits(low, high), shape, dtype=dtype or torch.int64)
 
 
-@reference("randint_like", no_grad=True, **sampled(_integers, "x"))
+@reference("randint_like", **sampled(_integers, "x"))
 def randint_like(x: Tensor, low: int = 0, high: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
     return randint(low, high, x.shape).to(dtype or x.dtype)
 
 
 def _up_to(x: Tensor, to: int | None) -> int:
+    require_kind(Holds.REAL, x)
     if to is not None:
         return to
     return int(2 / torch.finfo(x.dtype).eps) + 1 if x.is_floating_point() else torch.iinfo(x.dtype).max
@@ -73,7 +76,6 @@ def _up_to(x: Tensor, to: int | None) -> int:
 @reference(
     "Tensor.random_",
     aliases={"from": "from_"},
-    no_grad=True,
     **sampled(lambda trial, args, values: _evenly(trial, args.drawn, values, args.from_, _up_to(args.x, args.to)), "x"),
 )
 def random_(x: Tensor, from_: int = 0, to: int | None = None, *, generator: None = None) -> Tensor:
@@ -92,6 +94,7 @@ def _shuffled(trial: Trial) -> None:
 
 @reference("randperm", judge=_shuffled, random=True, size=lambda args: args.n, stated=True)
 def randperm(n: int, dtype: torch.dtype | None = None) -> Tensor:
+    refuse_if(n < 0, "n must not be negative")
     return torch.randperm(n, dtype=dtype or torch.int64)
 
 
@@ -104,13 +107,22 @@ def _coin(trial: Trial, args: Args, values: Tensor) -> None:
         happens(trial, values[likely] == 1, chance[likely], "a likely one")
 
 
-@reference("bernoulli", x=probabilities, p=probabilities, no_grad=True, **sampled(_coin, "x"))
+def _require_chance(p: Any, x: Tensor) -> None:
+    require_kind(Holds.FLOAT, x, p)
+    if isinstance(p, Tensor):
+        require_broadcast_to(x.shape, p.shape)
+    refuse_if(p is not None and torch.as_tensor((p < 0) | (p > 1)).any(), "a probability must lie in [0, 1]")
+
+
+@reference("bernoulli", x=probabilities, p=probabilities, **sampled(_coin, "x"))
 def bernoulli(x: Tensor, p: float | None = None) -> Tensor:
+    _require_chance(p, x)
     return torch.bernoulli(x if p is None else torch.full_like(x, p))
 
 
-@reference("bernoulli_", "Tensor.bernoulli_", p=probabilities, no_grad=True, **sampled(_coin, "x", "p"))
+@reference("bernoulli_", "Tensor.bernoulli_", p=probabilities, **sampled(_coin, "x", "p"))
 def bernoulli_(x: Tensor, p: Any = 0.5) -> Tensor:
+    _require_chance(p, x)
     return torch.empty_like(x).bernoulli_(p)
 
 
@@ -124,6 +136,7 @@ def _poisson(trial: Trial, args: Args, values: Tensor) -> None:
 
 @reference("poisson", x=positive, **sampled(_poisson, "x"))
 def poisson(x: Tensor) -> Tensor:
+    require_kind(Holds.FLOAT, x)
     return torch.poisson(x.detach())
 
 
@@ -136,7 +149,7 @@ def _binomial(trial: Trial, args: Args, values: Tensor) -> None:
 
     def cdf(successes: Tensor) -> Tensor:
         mass, total = (1 - chance) ** count, torch.zeros_like(count)
-        for each in range(_MOST_TRIALS + 1):
+        for each in range(int(count.max()) + 1):
             total += mass * (each <= successes)
             mass = mass * (count - each) * chance / ((each + 1) * (1 - chance))
         return total
@@ -148,10 +161,12 @@ def _binomial(trial: Trial, args: Args, values: Tensor) -> None:
     "binomial",
     count=lambda draw, spec: draw.integers(spec, 0, _MOST_TRIALS + 1),
     prob=probabilities,
-    no_grad=True,
     **sampled(_binomial, "count", "prob"),
 )
 def binomial(count: Tensor, prob: Tensor) -> Tensor:
+    require_kind(Holds.REAL, count)
+    require_kind(Holds.FLOAT, prob)
+    common_shape(count.shape, prob.shape)
     return torch.binomial(*torch.broadcast_tensors(count.float(), prob.float())).long()
 
 
@@ -165,8 +180,10 @@ def _geometric(trial: Trial, args: Args, values: Tensor) -> None:
     )
 
 
-@reference("geometric_", "Tensor.geometric_", probs=probabilities, no_grad=True, **sampled(_geometric, "x", "probs"))
+@reference("geometric_", "Tensor.geometric_", probs=probabilities, **sampled(_geometric, "x", "probs"))
 def geometric_(x: Tensor, probs: Any) -> Tensor:
+    _require_chance(probs, x)
+    refuse_if(not isinstance(probs, Tensor) and not probs, "probs must be positive")
     return (torch.empty_like(x).exponential_() / -torch.log1p(-torch.as_tensor(probs))).ceil().to(x.dtype)
 
 
@@ -208,8 +225,11 @@ def _categories(trial: Trial) -> None:
     num_samples=between(1, 2),
     judge=_categories,
     random=True,
-    no_grad=True,
     size=lambda args: args.x.numel // args.x.shape[-1] * args.num_samples * 2 + 6 * args.x.numel,
 )
 def multinomial(x: Tensor, num_samples: int = 1, replacement: bool = False) -> Tensor:
+    require_kind(Holds.FLOAT, x)
+    require_rank((1, 2), x)
+    refuse_if(num_samples < 1 or not x.shape[-1], "there must be a sample, and a category to draw it from")
+    refuse_if(num_samples > x.shape[-1] and not replacement, "there are too few categories")
     return torch.multinomial(x, num_samples, replacement)

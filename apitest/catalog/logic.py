@@ -13,15 +13,15 @@ from apitest.catalog.kit import (
     TensorSpec,
     each_element,
     inexact,
-    promote,
     reference,
     refuse_if,
     torch,
     usually,
 )
 from apitest.catalog.kit.draw import CHUNK
+from apitest.catalog.operands import Holds, common_shape, paired, promote_tensors, require_alike, require_kind
 
-_TRUTH: dict[str, Any] = {"exact": True, "no_grad": True}
+_BITS = Holds.BOOL | Holds.INTEGER
 
 
 @each_element
@@ -36,13 +36,14 @@ def _near_the_number(draw: Draw, spec: TensorSpec) -> Tensor:
 
 def _comparison(twin: str, *names: str) -> None:
     def function(x: Tensor, y: Tensor) -> Tensor:
-        x, y = promote(x, y)
-        if x.is_complex() and twin not in ("eq", "ne"):  # ordered as in NumPy: by real part, then imaginary
+        x, y = paired(x, y)
+        # Convention: complex numbers are ordered as in NumPy, by the real part and then the imaginary one.
+        if x.is_complex() and twin not in ("eq", "ne"):
             return torch.where(x.real == y.real, function(x.imag, y.imag), function(x.real, y.real))
         return getattr(torch, twin)(x, y)
 
     domains: dict[str, Any] = {"x": usually(_near_the_number), "y": usually(tied)}
-    reference(twin, f"Tensor.__{twin}__", *names, held_as_float32="y", **domains, **_TRUTH, **BINARY)(function)
+    reference(twin, f"Tensor.__{twin}__", *names, **domains, exact=True, **BINARY)(function)
 
 
 _comparison("eq", "equal")
@@ -59,8 +60,8 @@ def _partly_false(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 def _logical(name: str) -> None:
-    reference(name, x=usually(_partly_false), y=usually(_partly_false), **_TRUTH, **BINARY)(
-        lambda x, y: getattr(torch, name)(*promote(x, y))
+    reference(name, x=usually(_partly_false), y=usually(_partly_false), exact=True, **BINARY)(
+        lambda x, y: getattr(torch, name)(*paired(*promote_tensors(x, y)))
     )
 
 
@@ -68,7 +69,7 @@ for _name in ("logical_and", "logical_or", "logical_xor"):
     _logical(_name)
 
 
-@reference("logical_not", x=usually(_partly_false), elementwise=True, **_TRUTH)
+@reference("logical_not", x=usually(_partly_false), elementwise=True, exact=True)
 def logical_not(x: Tensor, name: object = None) -> Tensor:
     """Old traces give `out` in the place where the name now stands, and has no effect."""
     return x.logical_not()
@@ -106,9 +107,10 @@ def _tolerance(draw: Draw, x: Tensor) -> Tensor:
     return draw.args.atol + draw.args.rtol * x.abs().double()
 
 
-@reference("isclose", y=_like_x(False, _tolerance), no_grad=True, **BINARY)
+@reference("isclose", y=_like_x(False, _tolerance), **BINARY)
 def isclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
-    refuse_if(x.dtype != y.dtype, "x and y must have one dtype")
+    require_alike(Holds.ANY, x, y)
+    common_shape(x.shape, y.shape)
     refuse_if(x.shape != y.shape and bool(x.numel() and y.numel()), "x and y are not documented to broadcast")
     if x.numel() > CHUNK and x.shape == y.shape:  # float64 of the whole would not fit beside a huge tensor
         pairs = zip(x.reshape(-1).split(CHUNK), y.reshape(-1).split(CHUNK), strict=True)
@@ -119,13 +121,14 @@ def isclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_
     return close | (x == y) | (x.isnan() & y.isnan() & equal_nan)
 
 
-@reference("allclose", y=_like_x(True, _tolerance), no_grad=True)
+@reference("allclose", y=_like_x(True, _tolerance))
 def allclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
     return isclose(x, y, rtol, atol, equal_nan).all()
 
 
-@reference("equal_all", y=_like_x(True, lambda draw, x: 0.0), **_TRUTH)
+@reference("equal_all", y=_like_x(True, lambda draw, x: 0.0), exact=True)
 def equal_all(x: Tensor, y: Tensor) -> Tensor:
+    require_alike(Holds.ANY, x, y)
     return torch.tensor(torch.equal(x, y))
 
 
@@ -138,9 +141,8 @@ def _all_bits(draw: Draw, spec: TensorSpec) -> Tensor:
 
 def _bitwise(name: str) -> None:
     def function(x: Tensor, y: Tensor) -> Tensor:
-        x, y = promote(x, y)
-        refuse_if(inexact(x.dtype), "only integers and booleans have bits")
-        return getattr(torch, f"bitwise_{name}")(x, y)
+        require_alike(_BITS, x, y)
+        return getattr(torch, f"bitwise_{name}")(*paired(x, y))
 
     options: dict[str, Any] = {"x": usually(_all_bits), "y": usually(_all_bits), "exact": True}
 
@@ -161,7 +163,7 @@ for _name in ("and", "or", "xor"):
 
 @reference("bitwise_not", "bitwise_invert", "Tensor.__invert__", x=usually(_all_bits), elementwise=True, exact=True)
 def bitwise_not(x: Tensor) -> Tensor:
-    refuse_if(inexact(x.dtype), "only integers and booleans have bits")
+    require_kind(_BITS, x)
     return ~x
 
 
@@ -172,8 +174,9 @@ def _shifts(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 def _shift_operands(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
-    x, y = promote(x, y)
-    refuse_if(inexact(x.dtype) or x.dtype == torch.bool, "only integers can be shifted")
+    require_alike(Holds.INTEGER, x, y)
+    x, y = paired(x, y)
+    require_kind(Holds.INTEGER, x)
     return x, y
 
 

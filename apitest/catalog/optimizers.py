@@ -4,26 +4,78 @@ from __future__ import annotations
 
 from typing import Any
 
-from apitest.catalog.kit import Tensor, Unjudged, above, between, constant, positive, reference, refuse_if, torch
+from apitest.catalog.kit import (
+    Domain,
+    Draw,
+    Tensor,
+    TensorSpec,
+    Unjudged,
+    above,
+    between,
+    constant,
+    dtype_named,
+    float_attributes,
+    positive,
+    reference,
+    refuse_if,
+    torch,
+    waive,
+)
+from apitest.catalog.operands import Holds, require_kind
 
 Outputs = tuple["Tensor | None", ...]
+
+
+def _setting(domain: Domain) -> Domain:
+    """A number that comes as a tensor is a float, as wide as the parameter at least."""
+
+    def checked(draw: Draw, spec: TensorSpec) -> Tensor:
+        dtype = dtype_named(spec.dtype)
+        narrow = dtype.itemsize < max(dtype_named(draw.specs.param.dtype).itemsize, 4)
+        refuse_if(narrow or not dtype.is_floating_point, f"{draw.parameter} must have the precision of the step")
+        return domain(draw, spec)
+
+    return checked
+
+
+def _pair(low: float, high: float) -> Domain:
+    def domain(draw: Draw, spec: TensorSpec) -> Tensor:
+        refuse_if(spec.shape != (2,), f"{draw.parameter} must hold two numbers")
+        return draw.tensor([low, high])
+
+    return _setting(domain)
+
+
+@_setting
+def _power(draw: Draw, spec: TensorSpec) -> Tensor:
+    refuse_if(spec.numel != 1, "the power of a beta is one number")
+    return draw.uniform(spec, 0.1, 0.8)
 
 
 def _step(*state: str, attributes: tuple[str, ...] = ()) -> dict[str, Any]:
     # A rate this large keeps a fault in the update from hiding in the parameter's rounding.
     return {
-        "learning_rate": between(0.2, 0.9),
+        "learning_rate": _setting(between(0.2, 0.9)),
         "writes": ("param", "master_param", *state),
-        "held_as_float32": attributes,
-        "no_grad": True,
+        "held_as_float32": float_attributes(*attributes) if attributes else (),
+        "no_grad": waive(because="a step of an optimizer is not recorded for the backward pass"),
         "terms": 8,
     }
 
 
-def _weights(param: Tensor, master_param: Tensor | None, multi_precision: bool) -> Tensor:
+def _weights(
+    param: Tensor, master_param: Tensor | None, multi_precision: bool, grad: Tensor, *state: Tensor | None
+) -> Tensor:
     """What is updated: the master copy where there is one, and in float32 at least."""
+    refuse_if(multi_precision and master_param is None, "multi_precision needs the master copy")
     weights = master_param if multi_precision and master_param is not None else param
-    return weights.to(torch.promote_types(weights.dtype, torch.float32))
+    computed = torch.promote_types(weights.dtype, torch.float32)
+    require_kind(Holds.FLOAT, param)
+    dtypes = {each.dtype for each in (weights, grad, *state) if each is not None}
+    refuse_if(dtypes - {param.dtype, computed}, "the gradient and the state must have the precision of the step")
+    shapes = {each.shape for each in (param, weights, grad, *state) if each is not None}
+    refuse_if(len(shapes) > 1, "the gradient and the state must have the shape of the parameter")
+    return weights.to(computed)
 
 
 def _store(weights: Tensor, param: Tensor, master_param: Tensor | None, multi_precision: bool) -> None:
@@ -36,7 +88,7 @@ def _store(weights: Tensor, param: Tensor, master_param: Tensor | None, multi_pr
 def sgd_(
     param: Tensor, learning_rate: float, grad: Tensor, master_param: Tensor | None, multi_precision: bool
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad)
     _store(weights - learning_rate * grad.to(weights.dtype), param, master_param, multi_precision)
     return param, master_param
 
@@ -55,7 +107,7 @@ def momentum_(
     multi_precision: bool = False,
     rescale_grad: float = 1.0,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, velocity)
     grad = grad.to(weights.dtype) * rescale_grad
     if regularization_method == "l2_decay":
         grad = grad + regularization_coeff * weights
@@ -66,14 +118,11 @@ def momentum_(
 
 
 _ADAM: dict[str, Any] = {
-    **_step(
-        *("moment1", "moment2", "moment2_max", "beta1_pow", "beta2_pow"),
-        attributes=("beta1", "beta2", "epsilon"),
-    ),
+    **_step("moment1", "moment2", "moment2_max", "beta1_pow", "beta2_pow"),
     "moment2": positive,
     "moment2_max": positive,
-    "beta1_pow": between(0.1, 0.8),
-    "beta2_pow": between(0.1, 0.8),
+    "beta1_pow": _power,
+    "beta2_pow": _power,
     "beta1": between(0.8, 0.95),
     "beta2": between(0.9, 0.999),
     "epsilon": constant(1e-6),
@@ -81,7 +130,7 @@ _ADAM: dict[str, Any] = {
 }
 
 
-@reference("_C_ops.adamw_", **_ADAM | {"held_as_float32": (*_ADAM["held_as_float32"], "lr_ratio", "coeff")})
+@reference("_C_ops.adamw_", **_ADAM | {"held_as_float32": float_attributes("lr_ratio", "coeff")})
 def adamw_(
     param: Tensor,
     grad: Tensor,
@@ -108,8 +157,9 @@ def adamw_(
     """As in the papers that Paddle cites: Kingma and Ba, with the decay of Loshchilov and Hutter."""
     if lr_ratio != 1 and param.is_cpu:
         raise Unjudged("Paddle's AdamW refuses lr_ratio on the CPU")
+    weights = _weights(param, master_param, multi_precision, grad, moment1, moment2, moment2_max if amsgrad else None)
     if not skip_update:
-        weights, rate = _weights(param, master_param, multi_precision), learning_rate * lr_ratio
+        rate = learning_rate * lr_ratio
         grad = grad.to(weights.dtype)
         first, second = beta1 * moment1 + (1 - beta1) * grad, beta2 * moment2 + (1 - beta2) * grad * grad
         moment1.copy_(first)
@@ -160,7 +210,7 @@ def adagrad_(
     epsilon: float,
     multi_precision: bool,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, moment)
     grad = grad.to(weights.dtype)
     moment += grad * grad
     _store(weights - learning_rate * grad / (moment.sqrt() + epsilon), param, master_param, multi_precision)
@@ -184,8 +234,9 @@ def adadelta_(
     epsilon: float,
     multi_precision: bool,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, avg_squared_grad, avg_squared_update)
     grad = grad.to(weights.dtype)
+    refuse_if(epsilon < 0, "epsilon must not be negative")
     avg_squared_grad.lerp_(grad * grad, 1 - rho)
     update = grad * ((avg_squared_update + epsilon) / (avg_squared_grad + epsilon)).sqrt()
     avg_squared_update.lerp_(update * update, 1 - rho)
@@ -196,7 +247,7 @@ def adadelta_(
 @reference(
     "_C_ops.adamax_",
     inf_norm=positive,
-    beta1_pow=between(0.1, 0.8),
+    beta1_pow=_power,
     **_step("moment", "inf_norm", attributes=("beta1", "beta2", "epsilon")),
 )
 def adamax_(
@@ -212,7 +263,7 @@ def adamax_(
     epsilon: float,
     multi_precision: bool,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, moment, inf_norm)
     grad = grad.to(weights.dtype)
     moment.lerp_(grad, 1 - beta1)
     inf_norm.copy_(torch.maximum(beta2 * inf_norm + epsilon, grad.abs()))
@@ -241,7 +292,7 @@ def rmsprop_(
     centered: bool,
     multi_precision: bool,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision)
+    weights = _weights(param, master_param, multi_precision, grad, mean_square, moment)
     grad = grad.to(weights.dtype)
     spread = mean_square.lerp_(grad * grad, 1 - decay)
     if centered:
@@ -256,8 +307,8 @@ def rmsprop_(
 @reference(
     "_C_ops.lamb_",
     moment2=positive,
-    beta1_pow=between(0.1, 0.8),
-    beta2_pow=between(0.1, 0.8),
+    beta1_pow=_power,
+    beta2_pow=_power,
     **_step("moment1", "moment2", "beta1_pow", "beta2_pow", attributes=("weight_decay", "beta1", "beta2", "epsilon"))
     | {"terms": lambda a: 8 + a.param.numel()},
 )
@@ -280,7 +331,7 @@ def lamb_(
 ) -> Outputs:
     """As in the paper of You and others. Without decay, the step is scaled by layer only if `always_adapt`."""
     if not skip_update:
-        weights = _weights(param, master_param, multi_precision)
+        weights = _weights(param, master_param, multi_precision, grad, moment1, moment2)
         grad = grad.to(weights.dtype)
         first = moment1.lerp_(grad, 1 - beta1) / (1 - beta1_pow.item())
         second = moment2.lerp_(grad * grad, 1 - beta2) / (1 - beta2_pow.item())
@@ -304,17 +355,18 @@ def asgd_(
     master_param: Tensor | None,
     multi_precision: bool,
 ) -> Outputs:
+    weights = _weights(param, master_param, multi_precision, grad, d, y)
     d.copy_(d - y + grad)
     y.copy_(grad)
-    _store(_weights(param, master_param, multi_precision) - learning_rate * d / n, param, master_param, multi_precision)
+    _store(weights - learning_rate * d / n, param, master_param, multi_precision)
     return param, d, y, master_param
 
 
 @reference(
     "_C_ops.rprop_",
-    learning_rate_range=constant([0.3, 0.8]),
-    etas=constant([0.6, 1.3]),
-    **_step("prev", "learning_rate") | {"learning_rate": between(0.3, 0.8)},
+    learning_rate_range=_pair(0.3, 0.8),
+    etas=_pair(0.6, 1.3),
+    **_step("prev", "learning_rate") | {"learning_rate": _setting(between(0.3, 0.8))},
 )
 def rprop_(
     param: Tensor,
@@ -326,10 +378,10 @@ def rprop_(
     etas: list[float],
     multi_precision: bool,
 ) -> Outputs:
+    weights = _weights(param, master_param, multi_precision, grad, prev, learning_rate)
     turn = grad.sign() * prev.sign()
     grown = torch.where(turn > 0, learning_rate * etas[1], learning_rate * etas[0]).clamp(*learning_rate_range)
     learning_rate.copy_(grown.where(turn != 0, learning_rate))
     prev.copy_(grad.where(turn >= 0, 0))
-    weights = _weights(param, master_param, multi_precision)
     _store(weights - prev.sign() * learning_rate, param, master_param, multi_precision)
     return param, prev, learning_rate, master_param

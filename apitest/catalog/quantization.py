@@ -15,9 +15,13 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.kit.draw import CHUNK
+from apitest.catalog.operands import Holds, require_kind
 
+_ARCHITECTURES = (70, 75, 80, 86, 89, 90, 100)
+_INFERENCE = waive(because="quantized operators are for inference: no gradient is documented")
 _BLOCK = 128
 _LARGEST_E4M3 = 448
 
@@ -42,15 +46,19 @@ def _quantized_well(trial: Trial) -> None:
     trial.compare(1)
 
 
-@reference("nn.quant.weight_quantize", x=anything, judge=_quantized_well, no_grad=True, terms=1, scratch=32)
+@reference("nn.quant.weight_quantize", x=anything, judge=_quantized_well, no_grad=_INFERENCE, terms=1, scratch=32)
 def weight_quantize(
     x: Tensor, algo: str = "weight_only_int8", arch: int | None = None, group_size: int = -1
 ) -> tuple[Tensor, Tensor]:
+    require_kind(Holds.FLOAT, x)
     refuse_if(arch is None and x.device.type == "cpu", "without a GPU, arch must be given")
+    refuse_if(arch is not None and arch not in _ARCHITECTURES, "arch names no GPU")
     refuse_if(x.ndim != 2 or group_size not in (-1, 64, 128), "x must be a matrix, in groups of 64 or 128")
     refuse_if(not len(x), "an empty column has no scale")
     if algo not in ("weight_only_int8", "weight_only_int4", "llm.int8"):
         raise Unjudged(f"the format {algo} is not documented")
+    refuse_if(group_size > 0 and len(x) % group_size, "the rows must fill whole groups")
+    refuse_if(algo == "weight_only_int4" and x.shape[1] % 2, "levels of four bits are packed in pairs")
     groups = x.to(torch.get_default_dtype()).unflatten(0, (-1, group_size if group_size > 0 else len(x)))
     scale = groups.abs().amax(1) / (7 if algo == "weight_only_int4" else 127)
     levels = (groups / scale[:, None]).round().flatten(0, 1).T.int()
@@ -58,7 +66,7 @@ def weight_quantize(
         levels = levels[::2] + 8 + 16 * (levels[1::2] + 8)
     elif algo == "weight_only_int8":
         levels = levels + 128
-    # The docstring says float32, but the weight-only operators that read the scale take it in the activations' dtype.
+    # Convention: a weight-only scale has the dtype of x, in which `weight_only_linear` takes it; the docs say float32.
     scale = scale if algo == "llm.int8" else scale.to(x.dtype)
     return levels.to(torch.int8), scale if group_size > 0 else scale[0]
 
@@ -100,7 +108,7 @@ _SCALES = between(0.002, 0.02)
     x=between(-127, 127),
     scale=_SCALES,
     judge=_dequantized_well,
-    no_grad=True,
+    no_grad=_INFERENCE,
     terms=1,
     size=lambda a: 16 * numel(a.x),
 )
@@ -129,7 +137,7 @@ def _multiplied_well(trial: Trial) -> None:
     bias=anything,
     weight_scale=_SCALES,
     judge=_multiplied_well,
-    no_grad=True,
+    no_grad=_INFERENCE,
     terms=lambda a: a.x.shape[-1],
     size=lambda a: (math.prod(a.x.shape[:-1]) + 8 * a.x.shape[-1]) * 2 * a.weight.shape[0] + a.x.shape[-1] ** 2,
 )
@@ -146,7 +154,7 @@ def weight_only_linear(
     return _linear(x, _scaled(_unpacked(weight, weight_dtype == "int4"), weight_scale, group_size), bias)
 
 
-@reference("nn.quant.apply_per_channel_scale", x=anything, scales=between(0.1, 4), no_grad=True, terms=1)
+@reference("nn.quant.apply_per_channel_scale", x=anything, scales=between(0.1, 4), no_grad=_INFERENCE, terms=1)
 def apply_per_channel_scale(x: Tensor, scales: Tensor) -> Tensor:
     refuse_if(x.ndim != 2 or scales.shape != x.shape[1:], "there must be a scale for each column of a matrix")
     return x * scales
@@ -156,7 +164,9 @@ def _spread(scale: Tensor, rows: int, like: Tensor) -> Tensor:
     return scale.repeat_interleave(rows, 0).repeat_interleave(_BLOCK, 1)[: len(like), : like.shape[1]]
 
 
-@reference("incubate.nn.functional.fused_act_dequant", x=anything, x_scale=between(0.01, 4), no_grad=True, terms=1)
+@reference(
+    "incubate.nn.functional.fused_act_dequant", x=anything, x_scale=between(0.01, 4), no_grad=_INFERENCE, terms=1
+)
 def fused_act_dequant(x: Tensor, x_scale: Tensor) -> Tensor:
     if not x_scale.is_floating_point():
         raise Unjudged("the order of packed scales is not documented")
@@ -164,7 +174,7 @@ def fused_act_dequant(x: Tensor, x_scale: Tensor) -> Tensor:
     return (x.to(x_scale.dtype) * _spread(x_scale, 1, x)).to(torch.bfloat16)
 
 
-@reference("incubate.nn.functional.fp8_quant_blockwise", x=anything, no_grad=True, terms=1)
+@reference("incubate.nn.functional.fp8_quant_blockwise", x=anything, no_grad=_INFERENCE, terms=1)
 def fp8_quant_blockwise(
     x: Tensor,
     epsilon: float = 0.0,

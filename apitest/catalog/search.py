@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from apitest.catalog.along import cast, pool_ties, reduced_shape, require_elements, require_indices, rows
+import math
+
+from apitest.catalog.along import cast, pool_ties, reduced, reduced_shape, require_indices, rows
 from apitest.catalog.kit import (
+    OTHER_C_OP,
     Args,
     Draw,
     Tensor,
@@ -13,16 +16,28 @@ from apitest.catalog.kit import (
     distinct,
     dtype_named,
     each_element,
+    promote,
     reference,
     refuse_if,
     torch,
     usually,
+    waive,
 )
 from apitest.catalog.kit.domains import all_different
+from apitest.catalog.operands import Holds, require_alike, require_index_dtype, require_kind
+
+_NO_BACKWARD = waive(because="it has no backward kernel")
 
 
 def _last(axis: int | None) -> int:
     return -1 if axis is None else axis
+
+
+def _require_ordered(x: Tensor, axis: int | None, least: int = 0) -> None:
+    """Values that can be compared, and at least so many along the axis."""
+    require_kind(Holds.ORDERED, x)
+    count = math.prod(x.shape[each] for each in reduced(x, axis))
+    refuse_if(count < least, "the axis has too few elements")
 
 
 def _picked_from(spec: TensorSpec, draw: Draw, pool: Tensor) -> Tensor:
@@ -64,6 +79,7 @@ def _sorted_values(trial: Trial) -> None:
 
 @reference("sort", x=usually(_tied_if_stable), judge=_sorted_values, exact=True, scratch=40)
 def sort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
+    _require_ordered(x, axis)
     return x.sort(dim=axis, descending=descending, stable=True).values
 
 
@@ -91,11 +107,11 @@ def _require_same(trial: Trial, found: Tensor, right: Tensor, fault: str) -> Non
     x=usually(_tied_if_stable),
     judge=_any_sorting_order,
     exact=True,
-    no_grad=True,
-    unshared="c_op",
+    unshared=OTHER_C_OP,
     scratch=28,
 )
 def argsort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
+    _require_ordered(x, axis)
     return x.argsort(dim=axis, descending=descending, stable=True)
 
 
@@ -121,6 +137,7 @@ def topk(
     x: Tensor, k: int, axis: int | None = None, largest: bool = True, sorted: bool = True
 ) -> tuple[Tensor, Tensor]:
     refuse_if(k < 1, "k must be at least 1")
+    _require_ordered(x, _last(axis), k)
     return torch.topk(x, k, _last(axis), largest)
 
 
@@ -143,6 +160,8 @@ def _any_kth(trial: Trial) -> None:
 
 @reference("kthvalue", k=between(1, _some_of_axis), judge=_any_kth, exact=True)
 def kthvalue(x: Tensor, k: int, axis: int | None = None, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+    refuse_if(k < 1, "k must be at least 1")
+    _require_ordered(x, _last(axis), k)
     return torch.kthvalue(x, k, _last(axis), keepdim)
 
 
@@ -157,6 +176,7 @@ def _any_commonest(trial: Trial) -> None:
 
 @reference("mode", x=_few_values, judge=_any_commonest, exact=True)
 def mode(x: Tensor, axis: int = -1, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+    _require_ordered(x, axis, 1)
     return torch.mode(x, axis, keepdim)
 
 
@@ -169,15 +189,17 @@ def _any_extreme(trial: Trial) -> None:
     _require_same(trial, lines.gather(-1, found), lines.gather(-1, right), "an index is not that of the extreme")
 
 
-@reference("argmax", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
+@reference("argmax", judge=_any_extreme, exact=True)
 def argmax(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
-    require_elements(x, axis)
+    _require_ordered(x, axis, 1)
+    require_index_dtype(dtype)
     return cast(x.argmax(axis), dtype).reshape(reduced_shape(x, axis, keepdim))
 
 
-@reference("argmin", judge=_any_extreme, exact=True, no_grad=True, unshared="c_op")
+@reference("argmin", judge=_any_extreme, exact=True)
 def argmin(x: Tensor, axis: int | None = None, keepdim: bool = False, dtype: torch.dtype | None = None) -> Tensor:
-    require_elements(x, axis)
+    _require_ordered(x, axis, 1)
+    require_index_dtype(dtype)
     return cast(x.argmin(axis), dtype).reshape(reduced_shape(x, axis, keepdim))
 
 
@@ -186,6 +208,13 @@ def _ascending(draw: Draw, spec: TensorSpec) -> Tensor:
     if getattr(draw.specs, "sorter", None) is not None:
         return values
     return torch.where(draw.chance(spec, 0.7), values, values.roll(1)).sort().values
+
+
+def _sorter(draw: Draw, spec: TensorSpec) -> Tensor:
+    sequence = draw.args.sorted_sequence
+    require_kind(Holds.REAL, sequence)
+    refuse_if(spec.shape != sequence.shape, "sorter must be shaped like the sequence")
+    return sequence.argsort()
 
 
 def _often_in(name: str) -> usually:
@@ -202,9 +231,8 @@ def _often_in(name: str) -> usually:
     "searchsorted",
     sorted_sequence=_ascending,
     values=_often_in("sorted_sequence"),
-    sorter=lambda draw, spec: draw.args.sorted_sequence.argsort(),
+    sorter=_sorter,
     exact=True,
-    no_grad=True,
     scratch=12,
 )
 def searchsorted(
@@ -217,12 +245,17 @@ def searchsorted(
     sorter: Tensor | None = None,
 ) -> Tensor:
     refuse_if(side == "left" and right, "side and right contradict each other")
+    require_kind(Holds.LONG | Holds.FLOAT, sorted_sequence, values)
+    refuse_if(not sorted_sequence.ndim, "sorted_sequence must have a dimension")
+    if sorted_sequence.ndim > 1:
+        refuse_if(sorted_sequence.shape[:-1] != values.shape[:-1], "each sequence must have its row of values")
+    require_kind(Holds.INTEGER, sorter)
     places = torch.searchsorted(
         sorted_sequence.contiguous(),
         values.contiguous(),
         out_int32=out_int32,
         right=right or side == "right",
-        sorter=sorter,
+        sorter=None if sorter is None else sorter.long(),
     )
     # Paddle documents the length for "nan or inf", whichever side is asked for.
     return places.masked_fill_(values.isnan() | (values == torch.inf), sorted_sequence.shape[-1])
@@ -233,7 +266,6 @@ def searchsorted(
     sorted_sequence=_ascending,
     x=_often_in("sorted_sequence"),
     exact=True,
-    no_grad=True,
     aliases={"boundaries": "sorted_sequence"},
     scratch=12,
 )
@@ -242,7 +274,13 @@ def bucketize(x: Tensor, sorted_sequence: Tensor, out_int32: bool = False, right
     return searchsorted(sorted_sequence, x, out_int32, right)
 
 
+def _require_slices(x: Tensor, axis: int | None) -> None:
+    _require_ordered(x, axis)
+    refuse_if(axis is not None and not x.numel() and x.shape[axis] > 0, "the slices have nothing to compare")
+
+
 def _asked_for(values: Tensor, dtype: torch.dtype | None, *extras: tuple[bool, Tensor]) -> Tensor | tuple[Tensor, ...]:
+    require_index_dtype(dtype)
     wanted = [cast(extra.flatten(), dtype) for asked, extra in extras if asked]
     return (values, *wanted) if wanted else values
 
@@ -258,7 +296,9 @@ def _any_occurrence(trial: Trial) -> None:
 
 
 # Its domain takes no special values: whether two NaNs are the same value is not documented.
-@reference("unique", x=_repeating, judge=_any_occurrence, exact=True, no_grad=True, unshared="c_op", scratch=44)
+@reference(
+    "unique", x=_repeating, judge=_any_occurrence, exact=True, no_grad=_NO_BACKWARD, unshared=OTHER_C_OP, scratch=44
+)
 def unique(
     x: Tensor,
     return_index: bool = False,
@@ -268,13 +308,13 @@ def unique(
     dtype: torch.dtype | None = None,
     sorted: bool = True,
 ) -> Tensor | tuple[Tensor, ...]:
-    refuse_if(axis is not None and not x.numel() and x.shape[axis] > 0, "the slices have nothing to compare")
+    _require_slices(x, axis)
     values, inverse, counts = torch.unique(x, True, True, True, axis)
     first = inverse.flatten().argsort(stable=True)[counts.cumsum(0) - counts]
     return _asked_for(values, dtype, (return_index, first), (return_inverse, inverse), (return_counts, counts))
 
 
-@reference("unique_consecutive", x=_repeating, exact=True, no_grad=True, unshared="c_op", scratch=20)
+@reference("unique_consecutive", x=_repeating, exact=True, no_grad=_NO_BACKWARD, unshared=OTHER_C_OP, scratch=20)
 def unique_consecutive(
     x: Tensor,
     return_inverse: bool = False,
@@ -282,6 +322,7 @@ def unique_consecutive(
     axis: int | None = None,
     dtype: torch.dtype | None = None,
 ) -> Tensor | tuple[Tensor, ...]:
+    _require_slices(x, axis)
     values, inverse, counts = torch.unique_consecutive(x, True, True, axis)
     return _asked_for(values, dtype, (return_inverse, inverse), (return_counts, counts))
 
@@ -298,9 +339,9 @@ def _overlapping(draw: Draw) -> dict[str, Tensor]:
     return {"x": pool[: x.numel], "test_x": pool[draw.permutation(len(pool))[: test_x.numel]]}
 
 
-@reference(
-    "isin", together=_overlapping, exact=True, no_grad=True, aliases={"elements": "x", "test_elements": "test_x"}
-)
+@reference("isin", together=_overlapping, exact=True, aliases={"elements": "x", "test_elements": "test_x"})
 def isin(x: Tensor, test_x: Tensor, assume_unique: bool = False, invert: bool = False) -> Tensor:
-    refuse_if(assume_unique and x.dtype != test_x.dtype, "the two are joined, so they must have one dtype")
-    return torch.isin(x, test_x, invert=invert)
+    require_kind(Holds.REAL, x, test_x)
+    if assume_unique:  # the two are then joined, which promotes nothing
+        require_alike(Holds.REAL, x, test_x)
+    return torch.isin(*promote(x, test_x), invert=invert)
