@@ -89,8 +89,9 @@ def item(x: Tensor, *args: int) -> Any:
     if not args:
         return _only_element(x)
     refuse_if(len(args) not in (1, x.ndim), "one flat index, or one for each dimension, is needed")
-    refuse_if(min(args) < 0, "an index must not be negative")
-    return (x.flatten() if len(args) == 1 else x)[args].item()
+    x = x.flatten() if len(args) == 1 else x
+    refuse_if(not all(0 <= at < size for at, size in zip(args, x.shape, strict=True)), "an index is out of range")
+    return x[args].item()
 
 
 # A Python number and its place in a list take up to 32 bytes.

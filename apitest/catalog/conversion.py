@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from apitest.catalog.fitting import common_shape, one_dtype
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -75,18 +76,50 @@ _method("float64", "double")
 _method("complex64", "cfloat")
 _method("complex128", "cdouble")
 
-same("real", "imag", "conj", **_EXACT)
-same("as_real", "view_as_real", twin="view_as_real", exact=True)
-same("complex", takes=("real", "imag"), size=broadcast("real", "imag"), **_EXACT)
+same("real", **_EXACT)
+
+
+@reference("conj", **_EXACT)
+def conj(x: Tensor) -> Tensor:
+    return x.conj().clone()
+
+
+def _complex(x: Tensor) -> Tensor:
+    refuse_if(not x.is_complex(), "x must be complex")
+    return x
+
+
+@reference("imag", **_EXACT)
+def imag(x: Tensor) -> Tensor:
+    return _complex(x).imag
+
+
+@reference("as_real", "view_as_real", exact=True)
+def as_real(x: Tensor) -> Tensor:
+    return torch.view_as_real(_complex(x))
+
+
+def _check_parts(*parts: Tensor) -> None:
+    refuse_if(any(each.dtype not in (torch.float32, torch.float64) for each in parts), "float32 or float64 is needed")
+    one_dtype(*parts)
+    common_shape(*[each.shape for each in parts])
+
+
+@reference("complex", size=broadcast("real", "imag"), **_EXACT)
+def from_parts(real: Tensor, imag: Tensor) -> Tensor:
+    _check_parts(real, imag)
+    return torch.complex(real, imag)
 
 
 @reference("as_complex", "view_as_complex", exact=True)
 def as_complex(x: Tensor) -> Tensor:
     refuse_if(x.shape[-1:] != (2,), "the last dimension must be 2")
-    return torch.complex(x[..., 0], x[..., 1])
+    _check_parts(x)
+    paired = x.stride(-1) == 1 and not any(step % 2 for step in (x.storage_offset(), *x.stride()[:-1]))
+    return torch.view_as_complex(x) if paired else torch.complex(x[..., 0], x[..., 1])
 
 
 @reference("polar", abs=positive, elementwise=True, size=broadcast("abs", "angle"))
 def polar(abs: Tensor, angle: Tensor) -> Tensor:
-    refuse_if(not (abs.is_floating_point() and angle.is_floating_point()), "abs and angle must hold floats")
+    _check_parts(abs, angle)
     return torch.complex(abs * angle.cos(), abs * angle.sin())

@@ -6,7 +6,8 @@ import math
 from fractions import Fraction
 from typing import Any
 
-from apitest.catalog.extents import count, listed
+from apitest.catalog.extents import count, integral, listed, small
+from apitest.catalog.fitting import sizes
 from apitest.catalog.kit import (
     Args,
     Domain,
@@ -23,7 +24,7 @@ from apitest.catalog.kit import (
     torch,
 )
 
-SHAPED: dict[str, Any] = {"size": lambda args: count(args.shape), "stated": True, "no_grad": True}
+SHAPED: dict[str, Any] = {"shape": small, "size": lambda args: count(args.shape), "stated": True, "no_grad": True}
 _LIKE: dict[str, Any] = {"size": lambda args: numel(args.x), "no_grad": True}
 # Fits every dtype.
 _FILL = between(0, 100)
@@ -47,7 +48,7 @@ def scalar(value: Any, dtype: torch.dtype) -> Tensor:
 
 def shape_and_dtype(shape: Any, dtype: Any, more: tuple[Any, ...]) -> tuple[list[int], torch.dtype]:
     """The sizes may come as separate arguments, and the second of them then stands where the dtype would."""
-    return listed(shape, dtype, *more), dtype if isinstance(dtype, torch.dtype) else torch.get_default_dtype()
+    return sizes(listed(shape, dtype, *more)), dtype if isinstance(dtype, torch.dtype) else torch.get_default_dtype()
 
 
 @reference("zeros", exact=True, **SHAPED)
@@ -63,15 +64,16 @@ def ones(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) -
 
 
 # Memory that is never written need not be there, so the size is not `stated`.
-reference("empty", shape_only=True, size=SHAPED["size"])(zeros)
+reference("empty", shape_only=True, shape=small, size=SHAPED["size"])(zeros)
 
 
 @reference("full", fill_value=_FILL, exact=True, unshared="in_place", **SHAPED)
 def full(shape: int | list[int], fill_value: complex, dtype: torch.dtype | None = None) -> Tensor:
     if dtype is None:
+        # Convention: a bool or a complex number keeps its kind, as in Torch's full, though the docstring says float32.
         kinds = {bool: torch.bool, complex: torch.complex128}
         dtype = kinds.get(type(fill_value), torch.get_default_dtype())
-    return torch.empty(listed(shape), dtype=dtype).copy_(scalar(fill_value, dtype))
+    return torch.empty(sizes(listed(shape)), dtype=dtype).copy_(scalar(fill_value, dtype))
 
 
 @reference("_C_ops.full_", value=_FILL, exact=True, **SHAPED)
@@ -102,7 +104,7 @@ def new_full(x: Tensor, shape: list[int], fill_value: complex, *, dtype: torch.d
     return full(shape, fill_value, dtype or x.dtype)
 
 
-@reference("Tensor.new_empty", shape_only=True, size=SHAPED["size"])
+@reference("Tensor.new_empty", shape_only=True, shape=small, size=SHAPED["size"])
 @reference("Tensor.new_zeros", exact=True, **SHAPED)
 def new_zeros(x: Tensor, shape: int | list[int], *more: int, dtype: torch.dtype | None = None) -> Tensor:
     return full(listed(shape, *more), 0, dtype or x.dtype)
@@ -131,7 +133,9 @@ def zero_(x: Tensor) -> Tensor:
     exact=True,
 )
 def eye(num_rows: int, num_columns: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
-    return torch.eye(int(num_rows), int(num_rows if num_columns is None else num_columns), dtype=dtype)
+    shape = [num_rows, num_rows if num_columns is None else num_columns]
+    refuse_if(any(isinstance(each, complex) for each in shape), "a size must be a whole number")
+    return torch.eye(*sizes([int(each) for each in shape]), dtype=dtype)
 
 
 def _end_of_range(sign: int) -> Domain:
@@ -153,8 +157,10 @@ def _steps(args: Args) -> float:
 def _range(start: float, end: float | None, step: float, dtype: torch.dtype, closed: bool) -> Tensor:
     if end is None:
         start, end = 0, start
+    refuse_if(any(isinstance(each, complex) for each in (start, end, step)), "the bounds and the step must be real")
     refuse_if(step == 0, "the step must not be 0")
     refuse_if(not all(map(math.isfinite, (start, end, step))), "the bounds and the step must be finite")
+    refuse_if(closed and (end - start) / step < -1, "the documented length is negative")
     if not inexact(dtype) and (start != int(start) or step != int(step)):
         raise Refused("a range of integers has no fractional start or step")
 
@@ -184,6 +190,7 @@ _RANGE: dict[str, Any] = {
 
 @reference("arange", **_RANGE)
 def arange(start: float = 0, end: float | None = None, step: float = 1, dtype: torch.dtype | None = None) -> Tensor:
+    # Convention: whole numbers give int64, as in the docstring's examples, though its text says float32.
     whole = not any(isinstance(each, float) for each in (start, end, step))
     return _range(start, end, step, dtype or (torch.int64 if whole else torch.get_default_dtype()), closed=False)
 
@@ -195,12 +202,12 @@ def closed_range(
     return _range(start, end, step, dtype or torch.get_default_dtype(), closed=True)
 
 
-_SPACED: dict[str, Any] = {"num": between(2, 40), "size": lambda args: args.num * 3}
+_SPACED: dict[str, Any] = {"num": integral(between(2, 40)), "size": lambda args: args.num * 3}
 
 
-def _spaced(start: float, stop: float, num: int, dtype: torch.dtype | None) -> Tensor:
-    if dtype and not inexact(dtype):  # the ends are elements of the result
-        start, stop = int(start), int(stop)
+def _spaced(start: float, stop: float, num: int) -> Tensor:
+    refuse_if(any(isinstance(each, complex) for each in (start, stop)), "the bounds must be real")
+    refuse_if(num < 0, "num must not be negative")
     return torch.linspace(start, stop, int(num), dtype=torch.float64)
 
 
@@ -208,7 +215,10 @@ def _spaced(start: float, stop: float, num: int, dtype: torch.dtype | None) -> T
     "linspace", start=between(-9, 9), stop=between(-9, 9), aliases={"end": "stop", "steps": "num"}, terms=2, **_SPACED
 )
 def linspace(start: float, stop: float, num: int, dtype: torch.dtype | None = None) -> Tensor:
-    return _spaced(start, stop, num, dtype).to(dtype or torch.get_default_dtype())
+    if dtype and not inexact(dtype):
+        # Convention: the ends are elements of the result, so they are cut to integers first, as in Torch's linspace.
+        start, stop = int(start.real), int(stop.real)
+    return _spaced(start, stop, num).to(dtype or torch.get_default_dtype())
 
 
 def _exponent_terms(args: Args) -> float:
@@ -218,12 +228,17 @@ def _exponent_terms(args: Args) -> float:
 
 @reference("logspace", start=between(-3, 3), stop=between(-3, 3), base=between(2, 4), terms=_exponent_terms, **_SPACED)
 def logspace(start: float, stop: float, num: int, base: float = 10.0, dtype: torch.dtype | None = None) -> Tensor:
-    return (float(base) ** _spaced(start, stop, num, dtype)).to(dtype or torch.get_default_dtype())
+    return (float(base) ** _spaced(start, stop, num)).to(dtype or torch.get_default_dtype())
 
 
-@reference("clone", "Tensor.contiguous", exact=True)
+@reference("clone", exact=True)
 def clone(x: Tensor) -> Tensor:
     return x.clone()
+
+
+@reference("Tensor.contiguous", exact=True)
+def contiguous(x: Tensor) -> Tensor:
+    return x.contiguous()
 
 
 def from_data(data: Any, dtype: torch.dtype | None = None) -> Tensor:
@@ -231,7 +246,9 @@ def from_data(data: Any, dtype: torch.dtype | None = None) -> Tensor:
     if isinstance(data, torch.Tensor):
         return data.to(dtype or data.dtype, copy=True)
     if isinstance(data, list | tuple) and any(isinstance(each, torch.Tensor | list | tuple) for each in data):
-        return torch.stack([from_data(each, dtype) for each in data]).detach()
+        rows = [from_data(each, dtype) for each in data]
+        refuse_if(len({row.shape for row in rows}) > 1, "the elements of a list must have one shape")
+        return torch.stack(rows).detach()
     return torch.tensor(data, dtype=dtype)
 
 
@@ -241,8 +258,9 @@ def _holds_tensor(data: Any) -> bool:
 
 @reference("assign", writes="output", no_grad="output", exact=True, unshared=("in_place", "c_op"))
 def assign(x: Any, output: Tensor | None = None) -> Tensor:
+    # Convention: a number gives shape [1] and floats give float64, as through NumPy in the source of paddle.assign.
     value = from_data([x] if isinstance(x, int | float) else x)
-    if value.is_floating_point() and not _holds_tensor(x):  # Python's floats are float64
+    if value.is_floating_point() and not _holds_tensor(x):
         value = from_data(x, torch.float64).reshape(value.shape)
     if output is None:
         return value
@@ -254,6 +272,7 @@ def assign(x: Any, output: Tensor | None = None) -> Tensor:
 def assign_value_(
     output: Tensor, shape: list[int], dtype: torch.dtype, values: list[float], place: Any = None
 ) -> Tensor:
+    refuse_if(math.prod(sizes(shape)) != len(values), "there must be a value for each element")
     return torch.tensor(values, dtype=dtype).reshape(shape)
 
 
@@ -267,7 +286,7 @@ def as_tensor(data: Any, dtype: torch.dtype | None = None, device: Any = None, *
     return from_data(data, dtype)
 
 
-@reference("Tensor.copy_", aliases={"other": "source", "src": "source"}, exact=True, no_grad=True)
+@reference("Tensor.copy_", aliases={"other": "source", "src": "source"}, exact=True)
 def copy_(x: Tensor, source: Tensor, blocking: bool = True) -> Tensor:
     refuse_if(x.dtype != source.dtype or x.shape != source.shape, "both tensors must have one dtype and shape")
     return source.clone()

@@ -6,28 +6,38 @@ import math
 from typing import Any
 
 from apitest.catalog.creation import scalar
-from apitest.catalog.extents import axis_of
+from apitest.catalog.fitting import alike, different_axes, ranked, sizes
 from apitest.catalog.kit import Args, Tensor, between, numel, reference, refuse_if, torch, usually
 
 
 @reference("tril", exact=True)
 def tril(x: Tensor, diagonal: int = 0) -> Tensor:
-    return x.tril(diagonal)
+    return ranked(x, 2).tril(diagonal)
 
 
 @reference("triu", exact=True)
 def triu(x: Tensor, diagonal: int = 0) -> Tensor:
-    return x.triu(diagonal)
+    return ranked(x, 2).triu(diagonal)
+
+
+def _matrix(row: int, col: int | None) -> tuple[int, int]:
+    row, col = sizes([row, row if col is None else col])
+    return row, col
+
+
+def _index_dtype(dtype: torch.dtype | None) -> torch.dtype:
+    refuse_if(dtype not in (None, torch.int32, torch.int64), "the dtype must be int32 or int64")
+    return dtype or torch.int64
 
 
 @reference("tril_indices", size=lambda args: 2 * args.row * (args.col or args.row))
 def tril_indices(row: int, col: int | None, offset: int = 0, dtype: torch.dtype | None = None) -> Tensor:
-    return torch.tril_indices(row, row if col is None else col, offset, dtype=dtype or torch.int64)
+    return torch.tril_indices(*_matrix(row, col), offset, dtype=_index_dtype(dtype))
 
 
 @reference("triu_indices", size=lambda args: 2 * args.row * (args.col or args.row))
 def triu_indices(row: int, col: int | None = None, offset: int = 0, dtype: torch.dtype | None = None) -> Tensor:
-    return torch.triu_indices(row, row if col is None else col, offset, dtype=dtype or torch.int64)
+    return torch.triu_indices(*_matrix(row, col), offset, dtype=_index_dtype(dtype))
 
 
 def _square(args: Args) -> int:
@@ -42,7 +52,7 @@ def _square(args: Args) -> int:
     exact=True,
 )
 def diag(x: Tensor, offset: int = 0, padding_value: float = 0) -> Tensor:
-    if x.ndim != 1 or not padding_value:
+    if ranked(x, 1, 2).ndim == 2 or not padding_value:
         return torch.diag(x, offset)
     side = len(x) + abs(offset)
     return scalar(padding_value, x.dtype).repeat(side, side).diagonal_scatter(x, offset)
@@ -53,26 +63,26 @@ def diagflat(x: Tensor, offset: int = 0) -> Tensor:
     return torch.diagflat(x, offset)
 
 
-# Paddle defines no gradient for it.
 @reference(
     "diag_embed",
     "nn.functional.diag_embed",
     size=lambda args: math.prod(args.input.shape[:-1]) * (args.input.shape[-1] + abs(args.offset)) ** 2,
-    no_grad=True,
     exact=True,
 )
 def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
-    return torch.diag_embed(input, offset, dim1, dim2)
+    return torch.diag_embed(ranked(input, 1), offset, *different_axes(input, (dim1, dim2), extra=1))
 
 
 @reference("diagonal", "linalg.diagonal", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True)
 def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
-    return x.diagonal(offset, axis1, axis2)
+    return ranked(x, 2).diagonal(offset, *different_axes(x, (axis1, axis2)))
 
 
 @reference("diagonal_scatter", "Tensor.fill_diagonal_tensor", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True)
 def diagonal_scatter(x: Tensor, y: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
-    return x.diagonal_scatter(y, offset, axis_of(x, axis1), axis_of(x, axis2))
+    refuse_if(y.shape != diagonal(x, offset, axis1, axis2).shape, "y must have the shape of the diagonal")
+    refuse_if(y.is_complex() != x.is_complex(), "both tensors must be complex, or neither")
+    return x.diagonal_scatter(y.to(x.dtype), offset, *different_axes(x, (axis1, axis2)))
 
 
 @reference("Tensor.fill_diagonal_", held_as_float32="value", exact=True)
@@ -99,17 +109,19 @@ def _grid(vectors: Any) -> int:
 
 @reference("meshgrid", size=lambda args: _grid(_vectors(args.args)), exact=True)
 def meshgrid(*args: Tensor, indexing: str | None = None) -> tuple[Tensor, ...]:
-    return torch.meshgrid(*_vectors(args), indexing=indexing or "ij")
+    refuse_if(indexing not in (None, "ij", "xy"), "indexing must be ij or xy")
+    return torch.meshgrid(*[ranked(each, 0, 1) for each in alike(_vectors(args))], indexing=indexing or "ij")
 
 
 @reference("cartesian_prod", size=lambda args: 2 * _grid(args.x), exact=True)
 def cartesian_prod(x: list[Tensor]) -> Tensor:
-    return torch.cartesian_prod(*x)
+    return torch.cartesian_prod(*[ranked(each, 1, 1) for each in alike(x)])
 
 
 @reference("combinations", size=lambda args: (args.r + 2) * numel(args.x) ** args.r, exact=True)
 def combinations(x: Tensor, r: int = 2, with_replacement: bool = False) -> Tensor:
-    return torch.combinations(x, r, with_replacement)
+    refuse_if(r < 0, "r must not be negative")
+    return torch.combinations(ranked(x, 1, 1), r, with_replacement)
 
 
 def _blocks(args: Args) -> int:
@@ -119,7 +131,7 @@ def _blocks(args: Args) -> int:
 
 @reference("block_diag", size=_blocks, exact=True)
 def block_diag(inputs: list[Tensor]) -> Tensor:
-    return torch.block_diag(*inputs)
+    return torch.block_diag(*[ranked(each, 0, 2) for each in alike(inputs)])
 
 
 def _powers(args: Args) -> int:

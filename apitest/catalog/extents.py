@@ -7,10 +7,24 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any
 
-from apitest.catalog.kit import Args, Domain, Draw, Tensor, TensorSpec, refuse_if
+from apitest.catalog.kit import Args, Domain, Draw, Tensor, TensorSpec, between, refuse_if
 
 # A list of numbers as the line gives it, with None where a tensor stands.
 Slots = list[int | None]
+
+
+def integral(domain: Domain, most_dims: int = 1) -> Domain:
+    """For a tensor that stands for sizes, axes or bounds: it holds int32 or int64, as one number or a vector."""
+
+    def checked(draw: Draw, spec: TensorSpec) -> Tensor:
+        refuse_if(spec.dtype not in ("int32", "int64"), "a tensor of sizes, axes or bounds must be int32 or int64")
+        refuse_if(len(spec.shape) > most_dims, "a tensor of sizes, axes or bounds has too many dimensions")
+        return domain(draw, spec)
+
+    return checked
+
+
+small = integral(between(1, 4))
 
 
 def chosen(name: str, choose: Callable[[Args, Slots, Random], Sequence[int]]) -> Domain:
@@ -25,7 +39,7 @@ def chosen(name: str, choose: Callable[[Args, Slots, Random], Sequence[int]]) ->
         open_values = [value for value, slot in zip(values, slots, strict=True) if slot is None]
         return draw.tensor(open_values if whole else open_values[draw.position])
 
-    return domain
+    return integral(domain)
 
 
 def factors(total: int, slots: Slots, random: Random) -> list[int]:

@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from apitest.catalog.attention import attended, biases
+from apitest.catalog.fitting import one_dtype, ranked, real_axis, stretched
 from apitest.catalog.kit import (
     ENOUGH,
     UNSPECIFIED,
@@ -35,7 +36,7 @@ reference(_HOME + "swiglu", terms=1)(swiglu)
 
 
 def _plus(x: Tensor, bias: Tensor | None) -> Tensor:
-    return x if bias is None else x + bias.to(x.dtype)
+    return x if bias is None else x + stretched(bias.to(x.dtype), x.shape)
 
 
 def _product(other: str, transposed: str) -> dict[str, Any]:
@@ -51,6 +52,7 @@ def _product(other: str, transposed: str) -> dict[str, Any]:
 def fused_matmul_bias(
     x: Tensor, y: Tensor, bias: Tensor | None = None, transpose_x: bool = False, transpose_y: bool = False
 ) -> Tensor:
+    one_dtype(x, y, bias)
     out = matmul(x, y, transpose_x, transpose_y)
     refuse_if(bias is not None and (y.ndim != 2 or bias.shape != out.shape[-1:]), "y or bias has the wrong shape")
     return _plus(out, bias)
@@ -98,6 +100,7 @@ def fused_linear_param_grad_add(
 
 def _swiglu_gradients(x: Tensor, y: Tensor, gradient: Tensor) -> tuple[Tensor, Tensor]:
     refuse_if(not x.shape == y.shape == gradient.shape, "the gradient must have the output's shape")
+    one_dtype(x, y, gradient)
     return gradient * y * x.sigmoid() * (1 + x * (-x).sigmoid()), gradient * F.silu(x)
 
 
@@ -105,7 +108,7 @@ def _swiglu_gradients(x: Tensor, y: Tensor, gradient: Tensor) -> tuple[Tensor, T
 def swiglu_grad(x: Tensor, y: Tensor | None, dz: Tensor) -> tuple[Tensor, Tensor | None]:
     if y is not None:
         return _swiglu_gradients(x, y, dz)
-    gate, y = x.tensor_split(2, -1)
+    gate, y = ranked(x, 1).tensor_split(2, -1)
     return torch.cat(_swiglu_gradients(gate, y, dz), -1), None
 
 
@@ -154,7 +157,9 @@ def _activated(x: Tensor, name: str) -> Tensor:
 def _normalized(x: Tensor, scale: Tensor | None, bias: Tensor | None, epsilon: float, centred: bool = True) -> Tensor:
     """Over the last axis. The scale and the bias of a half layer may be float32."""
     wide = x.to(torch.promote_types(x.dtype, torch.float32))
-    refuse_if(any(each is not None and each.shape != x.shape[-1:] for each in (scale, bias)), "a weight does not fit")
+    weights = [each for each in (scale, bias) if each is not None]
+    fits = all(each.shape == x.shape[-1:] and each.dtype in (x.dtype, wide.dtype) for each in weights)
+    refuse_if(not fits, "a weight does not fit")
     if centred:
         wide = wide - wide.mean(-1, keepdim=True)
     wide = wide * (wide.square().mean(-1, keepdim=True) + epsilon).rsqrt()
@@ -166,7 +171,8 @@ def _summed(x: Tensor, bias: Tensor | None, residual: Tensor | None, axis: int, 
     if residual is None and bias is not None:
         raise Unjudged("a bias without a residual is not documented")
     refuse_if(residual is not None and residual.numel() != x.numel(), "residual must have x's shape")
-    x = x.flatten(axis)
+    one_dtype(x, bias, residual)
+    x = x.flatten(real_axis(x, axis))
     refuse_if(bias is not None and bias.shape != x.shape[-1:], "bias must have one element for each column")
     return x if residual is None else _plus(x + alpha * residual.reshape(x.shape), bias)
 
@@ -189,8 +195,8 @@ def fused_layer_norm(
     quant_max_bound: float = 0,
     quant_min_bound: float = 0,
 ) -> tuple[Any, ...]:
-    _unquantized(quant_scale)
     total = _summed(x, bias, residual, begin_norm_axis, residual_alpha)
+    _unquantized(quant_scale)
     if norm_weight is None and norm_bias is None:
         return total.reshape(x.shape), UNSPECIFIED, UNSPECIFIED, UNSPECIFIED
     out = _normalized(total, norm_weight, norm_bias, epsilon).reshape(x.shape)
@@ -211,9 +217,9 @@ def fused_rms_norm(
     quant_max_bound: float = 0,
     quant_min_bound: float = 0,
 ) -> tuple[Any, ...]:
-    _unquantized(quant_scale)
     total = _summed(x, bias, residual, begin_norm_axis)
     out = _normalized(total, norm_weight, norm_bias, epsilon, centred=False).reshape(x.shape)
+    _unquantized(quant_scale)
     return out, UNSPECIFIED if residual is None else total.reshape(x.shape)
 
 
@@ -260,9 +266,9 @@ def _visible(draw: Draw, spec: TensorSpec) -> Tensor:
     _HOME + "fused_dropout_add", x=_visible, y=anything, judge=_drops_fairly, random=True, held_as_float32="p", terms=2
 )
 def fused_dropout_add(x: Tensor, y: Tensor, p: float = 0.5, training: bool = True, mode: str = _MODES[0]) -> Tensor:
-    out = _dropped(x, p, training, mode, torch.rand(x.shape, device=x.device) >= p) + y
-    refuse_if(training and p > 0 and out.numel() > x.numel(), "the result must have the shape of x")
-    return out
+    one_dtype(x, y)
+    refuse_if(not x.is_floating_point(), "x and y must hold floats")
+    return _plus(_dropped(x, p, training, mode, torch.rand(x.shape, device=x.device) >= p), y)
 
 
 @reference(_HOME + "fused_bias_dropout_residual_layer_norm", terms=lambda args: args.x.shape[-1])

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from apitest.catalog.extents import integral, length
+from apitest.catalog.fitting import common_shape, index_dtype, one_dtype, ranked
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -35,7 +37,7 @@ _RERUNS = 32
 def _reduced(rows: Tensor, index: Tensor, count: int, how: str) -> Tensor:
     """Row i combines the rows whose index is i, and is 0 if there are none."""
     refuse_if(how not in _REDUCTIONS, "the reduction is unknown")
-    refuse_if(index.shape != rows.shape[:1], "there must be one index for each row")
+    refuse_if(index.shape != ranked(rows, 1).shape[:1], "there must be one index for each row")
     column = (-1, *[1] * (rows.ndim - 1))
     out, index = rows.new_zeros(count, *rows.shape[1:]), index.long()
     if how in ("sum", "mean"):
@@ -50,6 +52,7 @@ def _reduced(rows: Tensor, index: Tensor, count: int, how: str) -> Tensor:
 
 
 def _divided(x: Tensor, y: Tensor) -> Tensor:
+    # Convention: integers keep their dtype, as the docstrings say, and are rounded towards zero, as in C.
     return x.div(y, rounding_mode=None if x.is_floating_point() else "trunc").to(x.dtype)
 
 
@@ -69,6 +72,7 @@ def _enter_segment(how: str) -> None:
         exact=selects,
     )
     def segment(data: Tensor, segment_ids: Tensor) -> Tensor:
+        index_dtype(segment_ids)
         return _reduced(data, segment_ids, int(segment_ids.max()) + 1 if segment_ids.numel() else 0, how)
 
 
@@ -77,20 +81,35 @@ for _how in _REDUCTIONS:
 
 
 def _nodes(args: Args) -> int:
-    return int(args.out_size) if args.out_size is not None and args.out_size > 0 else args.x.shape[0]
+    return int(args.out_size) if args.out_size is not None and args.out_size > 0 else length(args.x, 0)
 
 
-def _received(messages: Tensor, x: Tensor, src: Tensor, dst: Tensor, how: str, out_size: int | None) -> Tensor:
+def _vectors(*tensors: Tensor) -> list[Tensor]:
+    """Ids of one dtype, each given as a vector or a column."""
+    refuse_if(any(not each.ndim or each.shape[1:] not in ((), (1,)) for each in tensors), "ids must be vectors")
+    index_dtype(*tensors)
+    one_dtype(*tensors)
+    return [each.flatten() for each in tensors]
+
+
+def _at_ends(x: Tensor, y: Tensor, src: Tensor, dst: Tensor) -> tuple[Tensor, Tensor]:
+    """The nodes that the edges join, from `x` to `y`."""
     refuse_if(src.shape != dst.shape, "src_index and dst_index must have one shape")
-    return _reduced(messages, dst.flatten(), out_size if out_size and out_size > 0 else len(x), how.lower())
+    src, dst = _vectors(src, dst)
+    refuse_if(len(src) and not (len(ranked(x, 1)) and len(ranked(y, 1))), "there is no node for an edge to join")
+    return src, dst
+
+
+def _received(messages: Tensor, x: Tensor, dst: Tensor, how: str, out_size: int | None) -> Tensor:
+    return _reduced(messages, dst, out_size if out_size and out_size > 0 else len(x), how.lower())
 
 
 def _edges(draw: Draw) -> dict[str, Tensor]:
     """Nodes repeat but edges do not, while there are enough: two equal messages would tie for a maximum."""
-    specs, sources, targets = draw.specs, draw.specs.x.shape[0], _nodes(draw.args)
-    refuse_if(specs.src_index.shape != specs.dst_index.shape, "src_index and dst_index must have one shape")
+    specs, sources, targets = draw.specs, length(draw.specs.x, 0), _nodes(draw.args)
     count = specs.src_index.numel
-    refuse_if(count > 0 and not sources, "there is no node for an edge to start from")
+    if count != specs.dst_index.numel or not sources:  # for both sides to refuse
+        return {"src_index": draw.tensor(0), "dst_index": draw.tensor(0)}
     src, step = below(sources, unique=True)(draw, specs.src_index), torch.arange(count, device=draw.device)
     # Edges come in runs that share a source, and a source's edges go to successive targets.
     src = src[step // 2]
@@ -104,7 +123,7 @@ def _edges(draw: Draw) -> dict[str, Tensor]:
 _SENDING: dict[str, Any] = {
     "x": distinct,
     "together": _edges,
-    "out_size": constant(lambda args: args.x.shape[0] + 2),
+    "out_size": integral(constant(lambda args: length(args.x, 0) + 2)),
     "terms": lambda args: 2 + args.src_index.numel() / max(_nodes(args), 1),
 }
 
@@ -119,13 +138,17 @@ _SENDING: dict[str, Any] = {
 def send_u_recv(
     x: Tensor, src_index: Tensor, dst_index: Tensor, reduce_op: str = "sum", out_size: int | None = None
 ) -> Tensor:
-    return _received(x[src_index.flatten()], x, src_index, dst_index, reduce_op, out_size)
+    src, dst = _at_ends(x, x, src_index, dst_index)
+    return _received(x[src], x, dst, reduce_op, out_size)
 
 
 def _message(x: Tensor, y: Tensor, how: str) -> Tensor:
-    """Rows pair up, and their features broadcast. A row without features has one."""
+    """Rows pair up, and their features broadcast."""
     refuse_if(how not in ("add", "sub", "mul", "div"), "message_op is unknown")
-    refuse_if(len(x) != len(y), "there must be one row for each edge")
+    refuse_if(x.shape[:1] != y.shape[:1], "there must be one row for each edge")
+    one_dtype(x, y)
+    common_shape(x.shape[1:], y.shape[1:])
+    # Convention: a row without features has one, as reshape_lhs_rhs in paddle.geometric makes it.
     rank = max(x.ndim, y.ndim, 2)
     x, y = (each.reshape(len(each), *[1] * (rank - each.ndim), *each.shape[1:]) for each in (x, y))
     return _divided(x, y) if how == "div" else getattr(torch, how)(x, y)
@@ -145,16 +168,18 @@ def send_ue_recv(
     reduce_op: str = "sum",
     out_size: int | None = None,
 ) -> Tensor:
-    return _received(_message(x[src_index.flatten()], y, message_op), x, src_index, dst_index, reduce_op, out_size)
+    src, dst = _at_ends(x, x, src_index, dst_index)
+    return _received(_message(x[src], y, message_op), x, dst, reduce_op, out_size)
 
 
 @reference("geometric.send_uv", y=nonzero, src_index=indices("x"), dst_index=indices("y"), terms=2, size=_messages_size)
 def send_uv(x: Tensor, y: Tensor, src_index: Tensor, dst_index: Tensor, message_op: str = "add") -> Tensor:
-    refuse_if(src_index.numel() > 0 and not (len(x) and len(y)), "there is no node for an edge to join")
-    return _message(x[src_index.flatten()], y[dst_index.flatten()], message_op)
+    src, dst = _at_ends(x, y, src_index, dst_index)
+    return _message(x[src], y[dst], message_op)
 
 
 def _column_starts(draw: Draw, spec: TensorSpec) -> Tensor:
+    refuse_if(not draw.specs.row.shape, "row must be a vector")
     degrees = shares_of("row")(draw, TensorSpec((max(spec.numel - 1, 0),), spec.dtype))
     return torch.cat([degrees.new_zeros(1), degrees.cumsum(0)])[: spec.numel]
 
@@ -217,15 +242,18 @@ def sample_neighbors(
     perm_buffer: Tensor | None = None,
 ) -> tuple[Tensor, ...]:
     refuse_if(return_eids and eids is None, "return_eids needs eids")
-    starts, nodes = colptr.flatten().long(), input_nodes.flatten().long()
+    row, starts, nodes, *ids = _vectors(row, colptr, input_nodes, *[eids] if return_eids and eids is not None else [])
+    refuse_if(ids and ids[0].shape != row.shape, "there must be one id for each edge")
+    refuse_if(len(starts) < 1 + bool(len(nodes)), "colptr must have each node's start, and the end")
+    refuse_if(sample_size < -1, "sample_size is a count, or -1 for all")
+    starts = starts.long()
     degrees = starts.diff()[nodes]
     owner = torch.repeat_interleave(degrees)
     rank = torch.arange(len(owner), device=row.device) - (degrees.cumsum(0) - degrees)[owner]
     counts = degrees if sample_size < 0 else degrees.clamp(max=sample_size)
     shuffled = (owner + torch.rand(len(owner), dtype=torch.float64, device=row.device)).argsort()
     edges = (starts[nodes][owner] + rank)[shuffled][rank < counts[owner]]
-    found = (row.flatten()[edges], counts.int())
-    return (*found, eids.flatten()[edges]) if return_eids and eids is not None else found
+    return row[edges], counts.int(), *[each[edges] for each in ids]
 
 
 @reference("incubate.graph_sample_neighbors", perm_buffer=_in_order, **_SAMPLING)
@@ -253,14 +281,22 @@ def weighted_sample_neighbors(
     eids: Tensor | None = None,
     return_eids: bool = False,
 ) -> tuple[Tensor, ...]:
-    refuse_if(edge_weight.numel() != row.numel(), "there must be one weight for each edge")
+    refuse_if(edge_weight.shape not in ((row.numel(),), (row.numel(), 1)), "there must be one weight for each edge")
+    refuse_if(edge_weight.dtype != torch.float32, "the weights must be float32")
     return sample_neighbors(row, colptr, input_nodes, sample_size, eids, return_eids)
+
+
+def _counts(draw: Draw, spec: TensorSpec) -> Tensor:
+    neighbors = draw.specs.neighbors
+    whole = neighbors[draw.position :][:1] if isinstance(neighbors, list | tuple) else [neighbors]
+    refuse_if(not whole or not whole[0].shape, "each count needs its vector of neighbors")
+    return shares_of("neighbors")(draw, spec)
 
 
 _REINDEXING: dict[str, Any] = {
     "x": _unique_ids,
     "neighbors": between(0, lambda args: 3 * args.x.numel()),
-    "count": shares_of("neighbors"),
+    "count": _counts,
     "value_buffer": constant(-1),
     "index_buffer": constant(-1),
 }
@@ -274,7 +310,10 @@ def reindex_heter_graph(
     value_buffer: Tensor | None = None,
     index_buffer: Tensor | None = None,
 ) -> tuple[Tensor, Tensor, Tensor]:
+    (x, *neighbors), count = _vectors(x, *neighbors), _vectors(*count)
+    refuse_if(any(each.dtype != torch.int32 for each in count), "the counts must be int32")
     refuse_if(any(each.shape != x.shape for each in count), "there must be one count for each node")
+    refuse_if([int(each.sum()) for each in count] != [*map(len, neighbors)], "the counts must add up to the neighbors")
     seen = torch.cat([x, *neighbors])
     nodes, which = seen.unique(return_inverse=True)
     step = torch.arange(len(seen), device=x.device)

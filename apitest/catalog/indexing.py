@@ -7,6 +7,7 @@ from typing import Any
 
 from apitest.catalog.creation import scalar
 from apitest.catalog.extents import axis_of, length
+from apitest.catalog.fitting import alike, common_shape, index_dtype, one_dtype, real_axis, stretched
 from apitest.catalog.kit import (
     Args,
     Domain,
@@ -28,7 +29,7 @@ from apitest.catalog.kit import (
 
 def from_front(index: Tensor, size: int) -> Tensor:
     """Indices as int64, with none counted from the end."""
-    refuse_if(index.dtype not in (torch.int32, torch.int64), "an index must be int32 or int64")
+    index_dtype(index)
     refuse_if(index.numel() > 0 and not size, "an axis without elements cannot be indexed")
     return index.long().remainder(max(size, 1))
 
@@ -45,6 +46,8 @@ def index_and_axis(index: Any, axis: Any) -> tuple[Any, int]:
 
 def _axis(axis: Any) -> int:
     refuse_if(isinstance(axis, torch.Tensor) and axis.numel() != 1, "the axis must be one number")
+    if isinstance(axis, torch.Tensor):
+        index_dtype(axis)
     return 0 if axis is None else int(axis)
 
 
@@ -60,8 +63,9 @@ EITHER_ORDER: dict[str, Any] = {"index": below(lambda args: length(args.x, _axis
 @reference("index_select", size=_selected, exact=True, **EITHER_ORDER)
 def index_select(x: Tensor, index: Tensor, axis: Any = 0) -> Tensor:
     index, axis = index_and_axis(index, axis)
-    refuse_if(index.shape[1:] not in ((), (1,)), "the index must be a vector or a column")
-    return x.index_select(axis, from_front(index, length(x, axis)).flatten())
+    # Convention: a column serves as the documented vector, as Paddle's refusal of other matrices says.
+    refuse_if(not index.ndim or index.shape[1:] not in ((), (1,)), "the index must be a vector or a column")
+    return x.index_select(real_axis(x, axis), from_front(index, length(x, axis)).flatten())
 
 
 @reference(
@@ -76,8 +80,8 @@ def gather(x: Tensor, index: Tensor | int, axis: Tensor | int | None = None, *, 
     if isinstance(index, int) or dim is not None:
         along, given = (index, axis) if dim is None else (dim, index)
         return take_along_axis(x, torch.as_tensor(given), int(along), broadcast=False)
-    axis = axis_of(x, _axis(axis))
-    out = index_select(x, index, axis)
+    axis = real_axis(x, _axis(axis))
+    out = index_select(x, torch.atleast_1d(index), axis)
     return out if index.ndim else out.squeeze(axis)
 
 
@@ -115,6 +119,16 @@ def gather_nd(x: Tensor, index: Tensor) -> Tensor:
     return x.reshape(shape).index_select(0, rows.flatten()).reshape(rows.shape + shape[1:])
 
 
+def beside(x: Tensor, axis: int) -> list[int]:
+    """The sizes of the other axes."""
+    return [size for at, size in enumerate(x.shape) if at != axis]
+
+
+def check_within(arr: Tensor, indices: Tensor, axis: int) -> None:
+    too_long = (mine > its for mine, its in zip(beside(indices, axis), beside(arr, axis), strict=True))
+    refuse_if(any(too_long), "the indices may be longer than the tensor only along the axis")
+
+
 def _taken_along(args: Args) -> int:
     sizes = list(map(max, args.arr.shape, args.indices.shape))
     sizes[args.axis] = args.indices.shape[args.axis]
@@ -125,9 +139,14 @@ def _taken_along(args: Args) -> int:
     "take_along_axis", "take_along_dim", indices=indices("arr", "axis", negative=True), size=_taken_along, exact=True
 )
 def take_along_axis(arr: Tensor, indices: Tensor, axis: int, broadcast: bool = True) -> Tensor:
+    axis = axis_of(arr, axis)
     refuse_if(arr.ndim != indices.ndim, "the indices must have the rank of the tensor")
-    indices = from_front(indices, length(arr, axis_of(arr, axis)))
-    return torch.take_along_dim(arr, indices, axis) if broadcast and arr.ndim else arr.gather(axis, indices)
+    indices = from_front(indices, length(arr, axis))
+    if broadcast and arr.ndim:
+        common_shape(beside(arr, axis), beside(indices, axis))
+        return torch.take_along_dim(arr, indices, axis)
+    check_within(arr, indices, axis)
+    return arr.gather(axis, indices)
 
 
 @reference("index_sample", index=indices("x", 1), exact=True)
@@ -143,33 +162,47 @@ def _flat_index(draw: Draw, spec: TensorSpec) -> Tensor:
 @reference("take", index=_flat_index, exact=True)
 def take(x: Tensor, index: Tensor, mode: str = "raise") -> Tensor:
     refuse_if(mode not in ("raise", "wrap", "clip"), "the mode must be raise, wrap or clip")
+    index_dtype(index)
     index = from_front(index.clamp(0, x.numel() - 1) if mode == "clip" else index, x.numel())
     return x.flatten().index_select(0, index.flatten()).reshape(index.shape)
 
 
 @reference("multiplex", index=below(lambda args: len(args.inputs)), exact=True)
 def multiplex(inputs: list[Tensor], index: Tensor) -> Tensor:
-    refuse_if(len(inputs) < 2 or inputs[0].ndim < 2, "two inputs or more are needed, of two dimensions or more")
+    refuse_if(len(alike(inputs)) < 2 or inputs[0].ndim < 2, "two inputs or more are needed, of two dimensions or more")
+    refuse_if(len({each.shape for each in inputs}) > 1, "the inputs must have one shape")
+    # Convention: an index for each row, as in the docstring's formula and example; its text says one for each input.
     refuse_if(index.shape != (len(inputs[0]), 1), "the index must be a column with an element for each row")
-    return torch.stack(inputs)[index.flatten().long(), torch.arange(len(index))]
+    return torch.stack(inputs)[from_front(index, len(inputs)).flatten(), torch.arange(len(index))]
 
 
 @reference("shard_index", input=below("index_num"))
 def shard_index(input: Tensor, index_num: int, nshards: int, shard_id: int, ignore_value: int = -1) -> Tensor:
     refuse_if(not 0 <= shard_id < nshards, "shard_id must be one of the shards")
-    refuse_if(input.ndim < 2 or input.shape[-1] != 1, "the last of two or more dimensions must be 1")
+    refuse_if(index_num < 1, "index_num must lie above values that are not negative")
+    refuse_if(input.shape[-1:] != (1,), "the last dimension must be 1")
+    index_dtype(input)
     size = (index_num + nshards - 1) // nshards
     return torch.where(input // size == shard_id, input % size, ignore_value)
 
 
+def check_mask(x: Tensor, mask: Tensor) -> None:
+    refuse_if(mask.dtype != torch.bool, "the mask must be boolean")
+    common_shape(x.shape, mask.shape)
+
+
 @reference("masked_select", size=lambda args: broadcast_numel(args.x, args.mask) * 3, exact=True)
 def masked_select(x: Tensor, mask: Tensor) -> Tensor:
+    check_mask(x, mask)
     return x.masked_select(mask)
 
 
 @reference("masked_fill", size=broadcast("x", "mask"), exact=True)
 def masked_fill(x: Tensor, mask: Tensor, value: Any) -> Tensor:
-    return torch.where(mask.bool(), scalar(value, x.dtype), x)
+    one_dtype(x, value)
+    # Convention: a mask of numbers is cast to bool, as the source of paddle.masked_fill does.
+    mask, value = mask.bool(), scalar(value, x.dtype)
+    return torch.where(mask, stretched(value, common_shape(x.shape, mask.shape)), x)
 
 
 half_zero = usually(lambda draw, spec: draw.anything(spec) * draw.chance(spec, 0.5))
@@ -194,6 +227,9 @@ def where(condition: Tensor, x: Any = None, y: Any = None) -> Tensor | tuple[Ten
         return condition.nonzero(as_tuple=True)
     refuse_if(x is None or y is None, "both x and y must be given, or neither")
     refuse_if(condition.dtype != torch.bool, "the condition must be boolean")
-    # A number stands for a tensor of the default dtype of its kind.
-    x, y, condition = torch.broadcast_tensors(torch.as_tensor(x), torch.as_tensor(y), condition)
-    return torch.where(condition, *promote(x, y))
+    shape = common_shape(*[getattr(each, "shape", ()) for each in (condition, x, y)])
+    if isinstance(x, torch.Tensor) and isinstance(y, torch.Tensor):
+        # Convention: a tensor without dimensions promotes like any other, since paddle.where broadcasts first.
+        x, y = promote(x.expand(shape)[None], y.expand(shape)[None])
+        return torch.where(condition, x[0], y[0])
+    return torch.where(condition, *promote(x if isinstance(y, torch.Tensor) else torch.as_tensor(x), y))

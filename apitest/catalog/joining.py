@@ -5,14 +5,10 @@ from __future__ import annotations
 import math
 from random import Random
 
-from apitest.catalog.extents import Slots, axis_of, chosen, length
+from apitest.catalog.extents import Slots, axis_of, chosen, integral, length
+from apitest.catalog.fitting import alike, one_dtype, ranked, real_axis, sizes
+from apitest.catalog.indexing import beside
 from apitest.catalog.kit import Args, Domain, Draw, Tensor, TensorSpec, axes, numel, reference, refuse_if, torch
-
-
-def _alike(tensors: list[Tensor]) -> list[Tensor]:
-    refuse_if(not isinstance(tensors, list | tuple) or not tensors, "a list of tensors is needed")
-    refuse_if(len({each.dtype for each in tensors}) > 1, "the tensors must have one dtype")
-    return tensors
 
 
 def _joined(args: Args) -> int:
@@ -31,25 +27,39 @@ def _joinable_axis(draw: Draw, spec: TensorSpec) -> Tensor:
     return _one_of(draw, spec, len(sizes), differing or list(range(len(sizes))))
 
 
-@reference("concat", "cat", "concatenate", axis=_joinable_axis, exact=True, size=_joined)
+@reference("concat", "cat", "concatenate", axis=integral(_joinable_axis), exact=True, size=_joined)
 def concat(x: list[Tensor], axis: int = 0) -> Tensor:
-    refuse_if(len({each.ndim for each in _alike(x)}) > 1, "the tensors must have one rank")
+    refuse_if(len({each.ndim for each in alike(x)}) > 1, "the tensors must have one rank")
+    axis = real_axis(x[0], axis)
+    refuse_if(any(beside(each, axis) != beside(x[0], axis) for each in x), "the shapes may differ only along the axis")
     return torch.cat(x, axis)
 
 
-@reference("stack", axis=axes("x", extra=1), exact=True, size=_joined)
+@reference("stack", axis=integral(axes("x", extra=1)), exact=True, size=_joined)
 def stack(x: list[Tensor], axis: int = 0) -> Tensor:
-    return torch.stack(_alike(x), axis)
+    refuse_if(len({each.shape for each in alike(x)}) > 1, "the tensors must have one shape")
+    return torch.stack(x, axis_of(x[0], axis, extra=1))
 
 
-def _stacking(name: str) -> None:
-    @reference(name, exact=True, size=_joined)
-    def stacked(x: list[Tensor]) -> Tensor:
-        return getattr(torch, name)(_alike(x))
+# Convention: these four take shapes that differ along the axis, as in their examples; their text asks for one shape.
+@reference("hstack", exact=True, size=_joined)
+def hstack(x: list[Tensor]) -> Tensor:
+    return concat([torch.atleast_1d(each) for each in alike(x)], int(x[0].ndim > 1))
 
 
-for _name in ("hstack", "vstack", "dstack", "column_stack", "row_stack"):
-    _stacking(_name)
+@reference("vstack", "row_stack", exact=True, size=_joined)
+def vstack(x: list[Tensor]) -> Tensor:
+    return concat([torch.atleast_2d(each) for each in alike(x)], 0)
+
+
+@reference("dstack", exact=True, size=_joined)
+def dstack(x: list[Tensor]) -> Tensor:
+    return concat([torch.atleast_3d(each) for each in alike(x)], 2)
+
+
+@reference("column_stack", exact=True, size=_joined)
+def column_stack(x: list[Tensor]) -> Tensor:
+    return concat([each.reshape(each.numel(), 1) if each.ndim < 2 else each for each in alike(x)], 1)
 
 
 def _splittable_axis(parameter: str) -> Domain:
@@ -66,7 +76,7 @@ def _splittable_axis(parameter: str) -> Domain:
 
         return _one_of(draw, spec, len(shape), [at for at, size in enumerate(shape) if fits(size)])
 
-    return domain
+    return integral(domain)
 
 
 def _sections(args: Args, slots: Slots, random: Random) -> list[int]:
@@ -87,15 +97,13 @@ def _parts(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference(
     "split",
-    "Tensor.split_with_sizes",
     axis=_splittable_axis("num_or_sections"),
-    num_or_sections=_parts,
-    aliases={"split_sizes": "num_or_sections"},
+    num_or_sections=integral(_parts),
     unshared="c_op",
     exact=True,
 )
 def split(x: Tensor, num_or_sections: int | list[int], axis: int = 0) -> tuple[Tensor, ...]:
-    size = length(x, axis_of(x, axis))
+    size = length(x, real_axis(x, axis))
     if isinstance(num_or_sections, int):
         refuse_if(num_or_sections < 1 or size % num_or_sections != 0, "the parts must divide the axis evenly")
         return x.tensor_split(num_or_sections, axis)
@@ -103,6 +111,11 @@ def split(x: Tensor, num_or_sections: int | list[int], axis: int = 0) -> tuple[T
     sections = [size - sum(num_or_sections) - 1 if each == -1 else each for each in num_or_sections]
     refuse_if(sum(sections) != size or min(sections, default=0) < 0, "the sections must add up to the size of the axis")
     return x.split_with_sizes(sections, axis)
+
+
+@reference("Tensor.split_with_sizes", axis=_splittable_axis("split_sizes"), exact=True)
+def split_with_sizes(x: Tensor, split_sizes: list[int], axis: int = 0) -> tuple[Tensor, ...]:
+    return split(x, sizes(split_sizes), axis)
 
 
 @reference("chunk", axis=_splittable_axis("chunks"), exact=True)
@@ -116,45 +129,46 @@ def chunk(x: Tensor, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
     exact=True,
 )
 def tensor_split(x: Tensor, num_or_indices: int | list[int], axis: int = 0) -> tuple[Tensor, ...]:
-    return x.tensor_split(num_or_indices, axis)
+    refuse_if(isinstance(num_or_indices, int) and num_or_indices < 1, "there must be a section")
+    return x.tensor_split(num_or_indices, real_axis(x, axis))
 
 
 @reference("hsplit", exact=True)
 def hsplit(x: Tensor, num_or_indices: int | list[int]) -> tuple[Tensor, ...]:
-    return x.tensor_split(num_or_indices, int(x.ndim > 1))
+    return tensor_split(x, num_or_indices, int(x.ndim > 1))
 
 
 @reference("vsplit", exact=True)
 def vsplit(x: Tensor, num_or_indices: int | list[int]) -> tuple[Tensor, ...]:
-    refuse_if(x.ndim < 2, "x must have two dimensions or more")
-    return x.tensor_split(num_or_indices, 0)
+    return tensor_split(ranked(x, 2), num_or_indices, 0)
 
 
 @reference("dsplit", exact=True)
 def dsplit(x: Tensor, num_or_indices: int | list[int]) -> tuple[Tensor, ...]:
-    return x.tensor_split(num_or_indices, 2)
+    return tensor_split(x, num_or_indices, 2)
 
 
 @reference("unbind", exact=True)
 def unbind(input: Tensor, axis: int = 0) -> tuple[Tensor, ...]:
-    return input.unbind(axis)
+    return input.unbind(real_axis(input, axis))
 
 
 @reference("unstack", exact=True)
 def unstack(x: Tensor, axis: int = 0, num: int | None = None) -> tuple[Tensor, ...]:
     refuse_if(num not in (None, length(x, axis)), "num must be the size of the axis")
-    return x.unbind(axis)
+    return unbind(x, axis)
 
 
 # Both work on the parameters' values, outside the graph.
 @reference("nn.utils.parameters_to_vector", no_grad=True, exact=True)
 def parameters_to_vector(parameters: list[Tensor]) -> Tensor:
-    return torch.cat([each.flatten() for each in _alike(parameters)])
+    return torch.cat([each.flatten() for each in alike(parameters)])
 
 
 @reference("nn.utils.vector_to_parameters", writes="parameters", no_grad=True, exact=True)
 def vector_to_parameters(vec: Tensor, parameters: list[Tensor]) -> None:
-    sizes = [each.numel() for each in parameters]
-    refuse_if(vec.ndim != 1 or len(vec) < sum(sizes), "vec must be a vector with a value for every element")
-    for parameter, values in zip(parameters, vec[: sum(sizes)].split_with_sizes(sizes), strict=True):
+    counts = [each.numel() for each in parameters]
+    refuse_if(vec.ndim != 1 or len(vec) < sum(counts), "vec must be a vector with a value for every element")
+    one_dtype(vec, *parameters)
+    for parameter, values in zip(parameters, vec[: sum(counts)].split_with_sizes(counts), strict=True):
         parameter.data = values.reshape(parameter.shape).clone()

@@ -8,15 +8,19 @@ from types import SimpleNamespace
 from typing import Any
 
 from apitest.catalog.creation import SHAPED, shape_and_dtype
-from apitest.catalog.extents import listed
+from apitest.catalog.extents import listed, small
+from apitest.catalog.fitting import sizes, stretched
 from apitest.catalog.kit import (
     ENOUGH,
     Args,
+    Draw,
     Tensor,
+    TensorSpec,
     Trial,
     anything,
     between,
     follows,
+    inexact,
     normal_cdf,
     positive,
     reference,
@@ -111,7 +115,13 @@ def _normal(trial: Trial, args: Args, values: Tensor) -> None:
         _continuous(trial, values, normal_cdf(mean, std), "the normal distribution")
 
 
-def _check_mean(mean: Any, is_complex: bool) -> None:
+def _unless_ignored(draw: Draw, spec: TensorSpec) -> Tensor:
+    ignored = any(isinstance(each, TensorSpec) for each in (draw.specs.mean, draw.specs.std))
+    return (between(1, 4) if ignored else small)(draw, spec)
+
+
+def _check_normal(mean: Any, std: Any, is_complex: bool = False) -> None:
+    refuse_if(not isinstance(std, torch.Tensor) and std < 0, "a standard deviation must not be negative")
     if is_complex and not isinstance(mean, torch.Tensor):
         refuse_if(mean.real != mean.imag, "the two parts of a complex mean must be equal")
 
@@ -132,16 +142,19 @@ def randn_like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
     mean=anything,
     std=positive,
     no_grad=True,
+    shape=_unless_ignored,
     size=SHAPED["size"],
     **sampled(_normal, "mean", "std", narrow=_NARROW_NORMAL),
 )
 def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> Tensor:
     like = next((each for each in (mean, std) if isinstance(each, torch.Tensor)), None)
     refuse_if(like is None and shape is None, "a shape is needed where mean and std are numbers")
+    _check_normal(mean, std, isinstance(mean, complex))
     if like is None:
-        _check_mean(mean, isinstance(mean, complex))
-        like = torch.empty(listed(shape))
+        like = torch.empty(sizes(listed(shape)))
+    refuse_if(not inexact(like.dtype), "mean must hold floats")
     if isinstance(std, torch.Tensor):
+        refuse_if(not std.is_floating_point(), "std must hold floats")
         refuse_if(std.numel() != like.numel(), "mean and std must have the same number of elements")
         std = std.reshape(like.shape).to(like.dtype)
     dtype = torch.complex64 if isinstance(mean, complex) else like.dtype
@@ -150,13 +163,14 @@ def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> T
 
 @reference("normal_", "Tensor.normal_", **sampled(_normal, "x", narrow=_NARROW_NORMAL))
 def normal_(x: Tensor, mean: complex = 0.0, std: float = 1.0) -> Tensor:
-    _check_mean(mean, x.is_complex())
+    _check_normal(mean, std, x.is_complex())
     return torch.randn(x.shape, dtype=x.dtype) * std + mean
 
 
 @reference("_C_ops.gaussian", **sampled(_normal, narrow=_NARROW_NORMAL), **SHAPED)
 def gaussian(shape: list[int], mean: float, std: float, seed: int, dtype: torch.dtype, place: Any = None) -> Tensor:
-    return torch.randn(shape, dtype=dtype) * std + mean
+    _check_normal(mean, std)
+    return torch.randn(sizes(shape), dtype=dtype) * std + mean
 
 
 def _truncated_normal(trial: Trial, args: Args, values: Tensor) -> None:
@@ -170,7 +184,8 @@ def _truncated_normal(trial: Trial, args: Args, values: Tensor) -> None:
 def truncated_gaussian_random(
     shape: list[int], mean: float, std: float, seed: int, a: float, b: float, dtype: torch.dtype, place: Any = None
 ) -> Tensor:
-    return torch.nn.init.trunc_normal_(torch.empty(shape, dtype=dtype), mean, std, a, b)
+    refuse_if(std <= 0 or a >= b, "std and the range must be positive")
+    return torch.nn.init.trunc_normal_(torch.empty(sizes(shape), dtype=dtype), mean, std, a, b)
 
 
 def _log_normal(trial: Trial, args: Args, values: Tensor) -> None:
@@ -178,7 +193,8 @@ def _log_normal(trial: Trial, args: Args, values: Tensor) -> None:
     trial.require(values >= 0, "a value is negative")
     held = (values > 0) & values.isfinite()  # a wide distribution may leave the range of the dtype
     _no_outlier(trial, torch.where(held, values.double().log(), args.mean), args.mean, args.std, values.dtype)
-    _continuous(trial, values, lambda each: cdf(each.clamp(min=0).log()), "the log-normal distribution")
+    if isinstance(args.std, torch.Tensor) or args.std:
+        _continuous(trial, values, lambda each: cdf(each.clamp(min=0).log()), "the log-normal distribution")
 
 
 @reference(
@@ -186,6 +202,7 @@ def _log_normal(trial: Trial, args: Args, values: Tensor) -> None:
     mean=between(-2, 2),
     std=between(0.1, 1.5),
     no_grad=True,
+    shape=_unless_ignored,
     size=SHAPED["size"],
     **sampled(_log_normal, "mean", "std", narrow=_NARROW_NORMAL),
 )
@@ -208,7 +225,7 @@ def _uniform(trial: Trial, args: Args, values: Tensor) -> None:
 
 def _between(shape: Any, dtype: torch.dtype | None, low: float, high: float) -> Tensor:
     refuse_if(low > high, "min must not exceed max")
-    return torch.empty(shape, dtype=dtype).uniform_(low, high)
+    return torch.empty(sizes(shape), dtype=dtype).uniform_(low, high)
 
 
 _BOUNDED: dict[str, Any] = {"min": between(-3, -1), "max": between(1, 3), "aliases": {"from": "min", "to": "max"}}
@@ -251,6 +268,7 @@ def _exponential(trial: Trial, args: Args, values: Tensor) -> None:
 
 @reference("Tensor.exponential_", **sampled(_exponential, "x"))
 def exponential_(x: Tensor, lam: float = 1.0) -> Tensor:
+    refuse_if(lam <= 0, "the rate must be positive")
     return torch.empty(x.shape, dtype=x.dtype).exponential_(lam)
 
 
@@ -269,6 +287,8 @@ def _cauchy(trial: Trial, args: Args, values: Tensor) -> None:
     **sampled(_cauchy, "x", "loc", "scale", narrow={"loc": _CENTRE, "scale": _WIDTH}),
 )
 def cauchy_(x: Tensor, loc: Any = 0, scale: Any = 1) -> Tensor:
+    refuse_if(not isinstance(scale, torch.Tensor) and scale <= 0, "the scale must be positive")
+    loc, scale = (stretched(each, x.shape) if isinstance(each, torch.Tensor) else each for each in (loc, scale))
     return (torch.empty(x.shape, dtype=x.dtype).cauchy_() * scale + loc).to(x.dtype)
 
 

@@ -8,8 +8,18 @@ from types import SimpleNamespace
 from typing import Any
 
 from apitest.catalog.creation import scalar
-from apitest.catalog.extents import axis_of, length
-from apitest.catalog.indexing import EITHER_ORDER, coordinates, flat_rows, from_front, index_and_axis
+from apitest.catalog.extents import axis_of, length, small
+from apitest.catalog.fitting import index_dtype, one_dtype, real_axis, sizes, stretched
+from apitest.catalog.indexing import (
+    EITHER_ORDER,
+    beside,
+    check_mask,
+    check_within,
+    coordinates,
+    flat_rows,
+    from_front,
+    index_and_axis,
+)
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -27,7 +37,7 @@ from apitest.catalog.kit import (
     torch,
     usually,
 )
-from apitest.catalog.subscripts import getitem, subscript_tensors
+from apitest.catalog.subscripts import assigned, checked_items, getitem, selected_shape, subscript_tensors
 
 _REDUCTIONS = {"add": "sum", "sum": "sum", "mul": "prod", "multiply": "prod", "prod": "prod"}
 _REDUCTIONS |= {name: name for name in ("mean", "amin", "amax")}
@@ -86,16 +96,15 @@ def _fitted(arr: Tensor, indices: Tensor, values: Any, axis: int, broadcast: boo
     """The indices and the values of `put_along_axis`, in one shape."""
     refuse_if(arr.ndim != indices.ndim, "the indices must have the rank of the tensor")
     axis = axis_of(arr, axis)
+    one_dtype(arr, values)
     indices, values = from_front(indices, length(arr, axis)), scalar(values, arr.dtype)
     if broadcast:
-        indices = indices.expand([-1 if at == axis else size for at, size in enumerate(arr.shape)])
-    # Torch does not look at the shape of empty indices.
-    too_long = (size > arr.shape[at] for at, size in enumerate(indices.shape) if at != axis)
-    refuse_if(any(too_long), "the indices may be longer than the tensor only along the axis")
+        indices = stretched(indices, [(indices if at == axis else arr).shape[at] for at in range(arr.ndim)])
+    check_within(arr, indices, axis)
     if values.ndim and not broadcast:
         refuse_if(values.ndim != indices.ndim, "the values must have the rank of the indices")
         values = values[tuple(map(slice, indices.shape))]
-    return indices, values.expand(indices.shape)
+    return indices, stretched(values, indices.shape)
 
 
 def _along(arr: Tensor, indices: Tensor, values: Any, axis: int, broadcast: bool) -> tuple[Tensor, Tensor]:
@@ -169,6 +178,7 @@ def put_along_axis(
     size=lambda args: 4 * numel(args.arr),
 )
 def put_unbroadcast(arr: Tensor, indices: Tensor, values: Tensor, axis: int, reduce: str, include_self: bool) -> Tensor:
+    refuse_if(axis < 0, "the operator takes its axis counted from the front, as paddle.put_along_axis hands it over")
     return put_along_axis(arr, indices, values, axis, reduce, include_self, broadcast=False)
 
 
@@ -185,7 +195,7 @@ def scatter_reduce(x: Tensor, axis: int, index: Tensor, src: Tensor, reduce: str
 def _rows(x: Tensor, index: Tensor, updates: Tensor) -> tuple[Tensor, Tensor]:
     refuse_if(not x.ndim or index.shape[1:] not in ((), (1,)), "the index must be a number, a vector or a column")
     updates = updates if index.ndim else updates[None]
-    refuse_if(updates.dtype != x.dtype, "the updates must have the dtype of x")
+    one_dtype(x, updates)
     fits = updates.ndim == x.ndim and updates.shape[1:] == x.shape[1:] and len(updates) >= index.numel()
     refuse_if(not fits, "there must be a row of updates for each index")
     return from_front(index, len(x)).flatten(), updates[: index.numel()]
@@ -249,35 +259,43 @@ def scatter(
 
 @reference("scatter_nd_add", index=coordinates(lambda args: args.x.shape))
 def scatter_nd_add(x: Tensor, index: Tensor, updates: Tensor) -> Tensor:
+    one_dtype(x, updates)
     rows, shape = flat_rows(x.shape, index)
     refuse_if(updates.shape != rows.shape + shape[1:], "there must be a slice of updates for each index")
     return x.reshape(shape).index_add(0, rows.flatten(), updates.reshape(rows.numel(), *shape[1:])).reshape(x.shape)
 
 
-@reference("scatter_nd", index=coordinates(lambda args: args.shape), size=lambda args: 2 * math.prod(args.shape))
+@reference(
+    "scatter_nd", index=coordinates(lambda args: args.shape), shape=small, size=lambda args: 2 * math.prod(args.shape)
+)
 def scatter_nd(index: Tensor, updates: Tensor, shape: list[int]) -> Tensor:
-    return scatter_nd_add(updates.new_zeros(shape), index, updates)
+    return scatter_nd_add(updates.new_zeros(sizes(shape)), index, updates)
 
 
 @reference("index_add", aliases={"source": "value"}, **EITHER_ORDER)
 def index_add(x: Tensor, index: Tensor, axis: Any, value: Tensor, alpha: float = 1) -> Tensor:
     index, axis = index_and_axis(index, axis)
-    refuse_if(index.shape != (length(value, axis),), "the index must be a vector, with a slice of value for each")
+    axis = real_axis(x, axis)
+    one_dtype(x, value)
+    fits = value.ndim == x.ndim and beside(value, axis) == beside(x, axis) and index.shape == (value.shape[axis],)
+    refuse_if(not fits, "the index must be a vector, with a slice of value for each")
     return x.index_add(axis, from_front(index, length(x, axis)), value if alpha == 1 else value * alpha)
 
 
 @reference("index_fill", index=indices("x", "axis"), exact=True)
 def index_fill(x: Tensor, index: Tensor, axis: int, value: Any) -> Tensor:
     refuse_if(index.ndim != 1, "the index must be a vector")
+    refuse_if(getattr(value, "ndim", 0), "the value must be a number")
+    axis = real_axis(x, axis)
     named = torch.zeros(length(x, axis), dtype=torch.bool).index_fill_(0, from_front(index, length(x, axis)), True)
-    return torch.where(named.view([-1] + [1] * (x.ndim - axis_of(x, axis) - 1)), scalar(value, x.dtype), x)
+    return torch.where(named.view([-1] + [1] * (x.ndim - axis - 1)), scalar(value, x.dtype), x)
 
 
 def _put(args: Args) -> tuple[Tensor, Tensor] | None:
     if args.accumulate:
         return None
     places = getitem(_flat_places(args.x), tuple(args.indices))
-    return places, args.value.expand(places.shape)
+    return places, assigned(args.value, places.shape)
 
 
 @reference(
@@ -290,12 +308,10 @@ def _put(args: Args) -> tuple[Tensor, Tensor] | None:
     size=lambda args: 4 * numel(args.x),
 )
 def index_put(x: Tensor, indices: tuple[Tensor, ...], value: Tensor, accumulate: bool = False) -> Tensor:
-    refuse_if(not x.numel() and value.numel() > 1, "the values have no place to go")
-    for index, size in zip(indices, x.shape, strict=False):
-        refuse_if(index.numel() > 0 and not size, "an axis without elements cannot be indexed")
-    return x.index_put(
-        tuple(index if index.dtype == torch.bool else index.long() for index in indices), value, accumulate
-    )
+    one_dtype(x, value)
+    index_dtype(*[index for index in indices if index.dtype != torch.bool])
+    indices = checked_items(x, tuple(indices))
+    return x.index_put(indices, assigned(value, selected_shape(x, indices)), accumulate)
 
 
 def _mask_within_values(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -311,4 +327,6 @@ def _mask_within_values(draw: Draw, spec: TensorSpec) -> Tensor:
     exact=True,
 )
 def masked_scatter(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
+    check_mask(x, mask)
+    one_dtype(x, value)
     return x.masked_scatter(mask, value)

@@ -7,7 +7,8 @@ from itertools import zip_longest
 from random import Random
 from typing import Any
 
-from apitest.catalog.extents import Slots, axis_of, chosen, factors, length, listed
+from apitest.catalog.extents import Slots, axis_of, chosen, factors, integral, length, listed
+from apitest.catalog.fitting import alike, common_shape, different_axes, inferred, ranked, real_axis, sizes, stretched
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -33,14 +34,12 @@ def _same_count(args: Args, slots: Slots, random: Random) -> list[int]:
 @reference("reshape", shape=chosen("shape", _same_count), exact=True)
 def reshape(x: Tensor, shape: int | list[int], *more: int) -> Tensor:
     shape = listed(shape, *more)
-    # A 0 copies the size of that dimension, except that it is a size of its own for an empty tensor.
-    if 0 in shape and x.numel():
-        refuse_if(0 in shape[x.ndim :], "a 0 stands where x has no dimension to copy")
-        shape = [size or x.shape[at] for at, size in enumerate(shape)]
-    known = math.prod(shape)
-    refuse_if(known == 0 and -1 in shape, "the -1 could be any size")
-    refuse_if(-1 not in shape and known != x.numel(), "the shape has another number of elements")
-    return x.reshape(shape)
+    copied = [size or length(x, at) for at, size in enumerate(shape)]
+    if not x.numel() and (0 in shape[x.ndim :] or not {0, -1} & {*copied}):
+        # Convention: where copying cannot give an empty shape, a 0 is a size of its own, as in NumPy's reshape.
+        return x.reshape(inferred(shape, 0))
+    refuse_if(0 in shape[x.ndim :], "a 0 stands where x has no dimension to copy")
+    return x.reshape(inferred(copied, x.numel()))
 
 
 def _bits_have_no_gradient(trial: Trial) -> None:
@@ -54,8 +53,13 @@ def _bits_have_no_gradient(trial: Trial) -> None:
 )
 def view(x: Tensor, shape_or_dtype: torch.dtype | list[int], *more: int) -> Tensor:
     if isinstance(shape_or_dtype, torch.dtype):
+        if shape_or_dtype.itemsize != x.itemsize:
+            steps = [step * x.itemsize for step in (ranked(x, 1).shape[-1], *x.stride()[:-1])]
+            fits = x.stride(-1) == 1 and not any(step % shape_or_dtype.itemsize for step in steps)
+            refuse_if(not fits, "the last dimension does not hold whole elements of the dtype")
         return x.view(shape_or_dtype)
-    return reshape(x, shape_or_dtype, *more)
+    shape = listed(shape_or_dtype, *more)
+    return reshape(x, shape) if x.numel() else x.reshape(inferred(shape, 0))
 
 
 @reference("view_as", no_grad="other", exact=True)
@@ -66,6 +70,7 @@ def view_as(x: Tensor, other: Tensor) -> Tensor:
 
 @reference("flatten", exact=True)
 def flatten(x: Tensor, start_axis: int = 0, stop_axis: int = -1) -> Tensor:
+    refuse_if(axis_of(x, start_axis) > axis_of(x, stop_axis), "the start axis must not come after the stop axis")
     return x.flatten(start_axis, stop_axis)
 
 
@@ -80,10 +85,8 @@ def ravel(x: Tensor) -> Tensor:
     exact=True,
 )
 def unflatten(x: Tensor, axis: int, shape: list[int]) -> Tensor:
-    axis = axis_of(x, axis)
-    sizes = math.prod(shape)
-    refuse_if(-1 not in shape and sizes != length(x, axis), "the sizes do not multiply to that of the axis")
-    return x.unflatten(axis, shape)
+    axis = real_axis(x, axis)
+    return x.reshape((*x.shape[:axis], *inferred(shape, x.shape[axis]), *x.shape[axis + 1 :]))
 
 
 def _some_axes(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -95,17 +98,18 @@ def _some_axes(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.tensor([order[(draw.position + at) % len(order)] for at in range(spec.numel)])
 
 
-@reference("squeeze", axis=_some_axes, exact=True)
+@reference("squeeze", axis=integral(_some_axes), exact=True)
 def squeeze(x: Tensor, axis: int | list[int] | None = None) -> Tensor:
     if axis is None or not listed(axis):
         return x.squeeze()
     return x.squeeze(tuple({axis_of(x, each) for each in listed(axis)}))
 
 
-@reference("unsqueeze", axis=axes("x", extra=1), exact=True)
+@reference("unsqueeze", axis=integral(axes("x", extra=1)), exact=True)
 def unsqueeze(x: Tensor, axis: int | list[int]) -> Tensor:
+    # Convention: the axes go in one after another, as the docstring's rule for a negative one (+ ndim(x) + 1) needs.
     for each in listed(axis):
-        x = x.unsqueeze(each)
+        x = x.unsqueeze(axis_of(x, each, extra=1))
     return x
 
 
@@ -124,9 +128,9 @@ for _rank in (1, 2, 3):
 def transpose(x: Tensor, perm: int | list[int], dim1: int | None = None) -> Tensor:
     if isinstance(perm, int):
         refuse_if(dim1 is None, "two axes or a permutation are needed")
-        return x.transpose(perm, dim1 or 0)
+        return x.transpose(axis_of(x, perm), axis_of(x, dim1 or 0))
     refuse_if(len(perm) != x.ndim, "the permutation must name every axis")
-    return x.permute(perm)
+    return x.permute(different_axes(x, perm))
 
 
 @reference("permute", exact=True)
@@ -136,38 +140,42 @@ def permute(x: Tensor, perm: int | list[int], *more: int) -> Tensor:
 
 @reference("t", exact=True)
 def t(x: Tensor) -> Tensor:
-    return x.t()
+    return ranked(x, 0, 2).t()
 
 
 @reference("matrix_transpose", "linalg.matrix_transpose", exact=True)
 def matrix_transpose(x: Tensor) -> Tensor:
-    refuse_if(x.ndim < 2, "x must have two dimensions or more")
-    return x.mT
+    return ranked(x, 2).mT
 
 
 @reference("moveaxis", exact=True)
 def moveaxis(x: Tensor, source: int | list[int], destination: int | list[int]) -> Tensor:
-    return x.movedim(listed(source), listed(destination))
+    source, destination = different_axes(x, listed(source)), different_axes(x, listed(destination))
+    refuse_if(len(source) != len(destination), "each source needs a destination")
+    return x.movedim(source, destination)
 
 
 @reference("flip", "reverse", exact=True)
 def flip(x: Tensor, axis: int | list[int]) -> Tensor:
-    return x.flip([axis_of(x, each) for each in listed(axis)])
+    return x.flip(different_axes(x, listed(axis)))
 
 
-@reference("roll", shifts=between(-9, 9), exact=True)
+@reference("roll", shifts=integral(between(-9, 9)), exact=True)
 def roll(x: Tensor, shifts: int | list[int], axis: int | list[int] | None = None) -> Tensor:
-    return x.roll(listed(shifts), [] if axis is None else listed(axis))
+    along = [] if axis is None else [real_axis(x, each) for each in listed(axis)]
+    refuse_if(len(listed(shifts)) != max(len(along), 1), "there must be a shift for each axis")
+    return x.roll(listed(shifts), along)
 
 
 @reference("rot90", exact=True)
 def rot90(x: Tensor, k: int = 1, axes: tuple[int, ...] = (0, 1)) -> Tensor:
-    return x.rot90(k, axes)
+    refuse_if(len(axes) != 2, "two axes are needed")
+    return ranked(x, 2).rot90(k, different_axes(x, axes))
 
 
 def _broadcastable(args: Args, slots: Slots, random: Random) -> list[int]:
-    sizes = ([1] * len(slots) + list(args.x.shape))[args.x.ndim :]
-    return [random.randint(1, 3) if size == 1 else size for size in sizes]
+    padded = ([1] * len(slots) + list(args.x.shape))[args.x.ndim :]
+    return [random.randint(1, 3) if size == 1 else size for size in padded]
 
 
 def _expanded(args: Args) -> int:
@@ -178,9 +186,9 @@ def _expanded(args: Args) -> int:
 @reference("expand", "broadcast_to", shape=chosen("shape", _broadcastable), size=_expanded, exact=True)
 def expand(x: Tensor, shape: int | list[int], *more: int) -> Tensor:
     shape = listed(shape, *more)
-    fits = all(old in (1, new) or new == -1 for old, new in zip(x.shape[::-1], shape[::-1], strict=False))
-    refuse_if(len(shape) < x.ndim or not fits, "x does not broadcast to the shape")
-    return x.expand(shape)
+    added = len(shape) - x.ndim
+    kept = [x.shape[at - added] if size == -1 and at >= added else size for at, size in enumerate(shape)]
+    return stretched(x, sizes(kept))
 
 
 @reference("expand_as", no_grad="y", size=lambda args: numel(args.y), exact=True)
@@ -190,18 +198,18 @@ def expand_as(x: Tensor, y: Tensor) -> Tensor:
 
 @reference("broadcast_tensors", size=lambda args: len(args.input) * broadcast_numel(*args.input), exact=True)
 def broadcast_tensors(input: list[Tensor]) -> tuple[Tensor, ...]:
-    refuse_if(len({each.dtype for each in input}) != 1, "there must be tensors, all of one dtype")
-    return torch.broadcast_tensors(*input)
+    shape = common_shape(*[each.shape for each in alike(input)])
+    return tuple(each.expand(shape) for each in input)
 
 
 @reference("broadcast_shapes")
 def broadcast_shapes(*shapes: list[int]) -> list[int]:
     result = []
-    for sizes in zip_longest(*[shape[::-1] for shape in shapes], fillvalue=1):
+    for column in zip_longest(*[shape[::-1] for shape in shapes], fillvalue=1):
         # -1 is a size that is not known yet, and must turn out to be 1 or that of the others.
-        known = set(sizes) - {1, -1}
+        known = sizes([*{*column} - {1, -1}])
         refuse_if(len(known) > 1, "the shapes do not broadcast")
-        result.append(known.pop() if known else min(sizes))
+        result.append(known.pop() if known else min(column))
     return result[::-1]
 
 
@@ -218,10 +226,16 @@ def _tiled(args: Args) -> int:
 
 
 @reference(
-    "tile", "Tensor.repeat", repeat_times=between(1, 3), aliases={"repeats": "repeat_times"}, size=_tiled, exact=True
+    "tile",
+    "Tensor.repeat",
+    repeat_times=integral(between(1, 3)),
+    aliases={"repeats": "repeat_times"},
+    size=_tiled,
+    exact=True,
 )
 def tile(x: Tensor, repeat_times: int | list[int], *more: int) -> Tensor:
-    return x.tile(listed(repeat_times, *more))
+    # Convention: one count given to Tensor.repeat is for the last axis, as in its example; its text says the first.
+    return x.tile(sizes(listed(repeat_times, *more)))
 
 
 def _repeats(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -233,18 +247,18 @@ def _repeats(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference(
     "repeat_interleave",
-    repeats=_repeats,
+    repeats=integral(_repeats),
     size=lambda args: numel(args.x) * (args.repeats if isinstance(args.repeats, int) else 3),
     exact=True,
 )
 def repeat_interleave(
     x: Tensor, repeats: int | Tensor, axis: int | None = None, *, output_size: int | None = None
 ) -> Tensor:
+    size = x.numel() if axis is None else x.shape[real_axis(x, axis)]
     if isinstance(repeats, torch.Tensor):
-        size = x.numel() if axis is None else length(x, axis)
-        refuse_if(
-            repeats.ndim > 1 or repeats.numel() != size, "a tensor of repeats has one for each element along the axis"
-        )
+        repeats = stretched(repeats, [size])
+    else:
+        refuse_if(repeats < 0, "repeats must not be negative")
     out = x.repeat_interleave(repeats, axis)
     refuse_if(output_size not in (None, -1, out.shape[axis or 0]), "output_size is not the size of the output")
     return out
@@ -256,13 +270,14 @@ def _windows(args: Args) -> int:
 
 @reference("unfold", size=_windows, exact=True)
 def unfold(x: Tensor, axis: int, size: int, step: int) -> Tensor:
-    refuse_if(size > length(x, axis), "the window is longer than the axis")
+    refuse_if(not 0 <= size <= length(x, axis_of(x, axis)), "the window must fit the axis")
+    refuse_if(step < 1, "the step must be positive")
     return x.unfold(axis, size, step)
 
 
 def _strided(x: Tensor, shape: list[int], stride: list[int], offset: int, item_bytes: int) -> Tensor:
-    """Paddle counts an offset in bytes, as `Tensor.offset` does."""
-    refuse_if(len(shape) != len(stride), "there must be a stride for each size")
+    # Convention: the offset is in bytes, as Tensor.offset counts it. The docstrings name no unit.
+    refuse_if(len(sizes(shape)) != len(stride), "there must be a stride for each size")
     refuse_if(offset < 0 or offset % item_bytes != 0, "the offset is not at the start of an element")
     if not x.is_contiguous():
         raise Unjudged("the result depends on what lies in the gaps of the storage")
@@ -319,5 +334,5 @@ def _new_elements_are_open(trial: Trial) -> None:
 
 @reference("Tensor.resize_", judge=_new_elements_are_open, size=lambda args: math.prod(args.shape), no_grad=True)
 def resize_(x: Tensor, shape: list[int], fill_zero: bool = False) -> Tensor:
-    size = math.prod(shape)
+    size = math.prod(sizes(shape))
     return torch.cat([x.flatten()[:size], x.new_zeros(max(size - x.numel(), 0))]).reshape(shape)

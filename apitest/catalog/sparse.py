@@ -10,8 +10,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from apitest.catalog import shapes, subscripts
 from apitest.catalog.attention import softmax_of
 from apitest.catalog.creation import from_data
+from apitest.catalog.extents import axis_of, length, listed
+from apitest.catalog.fitting import different_axes, one_dtype, ranked, sizes
 from apitest.catalog.kit import (
     Args,
     Domain,
@@ -52,7 +55,7 @@ def _enter_unary(name: str, function: Callable[[Tensor], Tensor] | None = None, 
 
 def _on_stored(function: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
     stored = x != 0
-    return function(x.masked_fill(~stored, 1) if not inexact(x.dtype) else x.where(stored, 0.5)) * stored
+    return function(x.masked_fill(~stored, 1) if not inexact(x.dtype) else x.where(stored, 0.5)).masked_fill(~stored, 0)
 
 
 for _name in ("abs", "asinh", "atan", "expm1", "neg", "sin", "sinh", "square", "tanh", "deg2rad", "rad2deg"):
@@ -148,36 +151,33 @@ def mask_as(x: Tensor, mask: Tensor) -> Tensor:
 
 @reference("sparse.transpose", x=_either(), exact=True)
 def transpose(x: Tensor, perm: list[int]) -> Tensor:
-    return x.permute(perm)
+    return shapes.transpose(x, perm)
 
 
 @reference("sparse.reshape", x=sparse(layout=lambda args: _layout(args, len(args.shape) in (2, 3))), exact=True)
 def reshape(x: Tensor, shape: list[int]) -> Tensor:
-    return x.reshape([size or x.shape[axis] for axis, size in enumerate(shape)])
+    return shapes.reshape(x, shape)
 
 
 @reference("sparse.slice", x=_either(), exact=True)
 def sliced(x: Tensor, axes: list[int], starts: list[int], ends: list[int]) -> Tensor:
-    index = [slice(None)] * x.ndim
-    for axis, start, end in zip(axes, starts, ends, strict=True):
-        index[axis] = slice(start, end)
-    return x[tuple(index)]
+    return subscripts.plain_slice(x, axes, starts, ends).clone()
 
 
 @reference("sparse.sum", x=sparse())
 def total(x: Tensor, axis: int | list[int] | None = None, dtype: Any = None, keepdim: bool = False) -> Tensor:
-    out = x.sum(axis, keepdim=keepdim)
-    # A sparse tensor has at least one dimension.
+    out = x.sum(None if axis is None else different_axes(x, listed(axis)), keepdim=keepdim)
+    # Convention: a sum of everything has shape [1], as in the docstring's example.
     return torch.atleast_1d(out.to(dtype or out.dtype))
 
 
 @reference(
     "sparse.nn.functional.softmax",
     x=sparse(layout=lambda args: _layout(args, args.axis == -1)),
-    terms=lambda args: args.x.shape[args.axis],
+    terms=lambda args: length(args.x, args.axis),
 )
 def softmax(x: Tensor, axis: int = -1) -> Tensor:
-    return softmax_of(x, x != 0, axis)
+    return softmax_of(x, x != 0, axis_of(x, axis))
 
 
 _PRODUCT: dict[str, Any] = {
@@ -190,6 +190,8 @@ _PRODUCT: dict[str, Any] = {
 @reference("sparse.matmul", x=sparse(layout="csr"), **_PRODUCT)
 def matmul(x: Tensor, y: Tensor) -> Tensor:
     refuse_if(min(x.ndim, y.ndim) < 2 or x.shape[:-2] != y.shape[:-2], "x and y must be matrices, batched alike")
+    refuse_if(x.shape[-1] != y.shape[-2], "the inner sizes must be equal")
+    one_dtype(x, y)
     return x @ y
 
 
@@ -207,7 +209,7 @@ def addmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float =
 
 @reference("sparse.mv", x=_either(), vec=anything, terms=lambda args: args.x.shape[-1])
 def mv(x: Tensor, vec: Tensor) -> Tensor:
-    return x.mv(vec)
+    return matmul(ranked(x, 2, 2), ranked(vec, 1, 1)[:, None])[:, 0]
 
 
 def _principal_components(trial: Trial) -> None:
@@ -223,18 +225,40 @@ def _principal_components(trial: Trial) -> None:
 
 @reference("sparse.pca_lowrank", x=sparse(), judge=_principal_components, random=True, no_grad=True)
 def pca_lowrank(x: Tensor, q: int | None = None, center: bool = True, niter: int = 2) -> tuple[Tensor, ...]:
-    q = min(6, *x.shape[-2:]) if q is None else q
+    q = min(6, *ranked(x, 2).shape[-2:]) if q is None else q
     refuse_if(not 0 <= q <= min(x.shape[-2:]) or niter < 0, "q or niter is out of range")
     left, values, right = torch.linalg.svd(x - x.mean(-2, keepdim=True) if center else x, full_matrices=False)
     return left[..., :q], values[..., :q], right.mT[..., :q]
 
 
-def _per_axis(value: int | list[int] | str, rank: int) -> list[int]:
-    if isinstance(value, int):
-        return [value] * rank
-    if isinstance(value, str) or len(value) != rank:
-        raise Unjudged("only one number for each axis has a documented meaning on sparse tensors")
-    return list(value)
+def _per_axis(value: int | list[int], rank: int) -> list[int]:
+    values = [value] * rank if isinstance(value, int) else list(value)
+    refuse_if(len(values) != rank or min(values) < 1, f"a kernel, a stride or a dilation is {rank} positive numbers")
+    return values
+
+
+def _margins(x: Tensor, padding: Any, spans: list[int], strides: list[int]) -> list[int]:
+    """The padding in the order of `F.pad`, for a tensor that has its channels first and windows of these spans."""
+    rank, lengths = len(spans), x.shape[2:]
+    if isinstance(padding, str):
+        refuse_if(padding.upper() not in ("SAME", "VALID"), "the padding is unknown")
+        needed = [
+            max(span - 1 - (size - 1) % step, 0) for size, span, step in zip(lengths, spans, strides, strict=True)
+        ]
+        pairs = [[each // 2, each - each // 2] if padding.upper() == "SAME" else [0, 0] for each in needed]
+    elif isinstance(padding, int):
+        pairs = [[padding, padding]] * rank
+    elif not all(isinstance(each, int) for each in padding):
+        refuse_if(any(padding[0]) or any(padding[-1]), "the batch and the channels cannot be padded")
+        pairs = padding[1:-1]
+    elif len(padding) == 2 * rank:
+        pairs = [padding[at : at + 2] for at in range(0, 2 * rank, 2)]
+    else:
+        pairs = [[each, each] for each in padding]
+    refuse_if([len(pair) for pair in pairs] != [2] * rank, "each axis needs its padding")
+    too_short = (size + sum(pair) < span for size, pair, span in zip(lengths, pairs, spans, strict=True))
+    refuse_if(any(too_short), "the window is larger than the padded input")
+    return sizes([each for pair in pairs[::-1] for each in pair])
 
 
 def _sites(x: Tensor) -> Tensor:
@@ -269,16 +293,21 @@ def _enter_convolution(name: str, rank: int) -> None:
         refuse_if(x.ndim != rank + 2 or weight.ndim != rank + 2, f"x and weight must have {rank + 2} dimensions")
         convolve, kernel = getattr(F, f"conv{rank}d"), weight.movedim((-1, -2), (0, 1))
         refuse_if(kernel.shape[1] != x.shape[-1], "weight does not fit the channels of x")
-        refuse_if(not kernel.shape[1], "there must be a channel to read")
+        refuse_if(0 in kernel.shape[:2], "there must be a channel to read and one to write")
+        refuse_if(bias is not None and bias.shape != kernel.shape[:1], "bias must have one element for each filter")
+        one_dtype(x, weight, bias)
+        window, stride, dilation = (_per_axis(each, rank) for each in (list(kernel.shape[2:]), stride, dilation))
+        spans = [(size - 1) * gap + 1 for size, gap in zip(window, dilation, strict=True)]
+        dense, reached = x.movedim(-1, 1), _sites(x)
         if name.startswith("subm"):
             # A submanifold convolution is centred on the stored sites, and writes to no others.
-            if {*_per_axis(stride, rank), *_per_axis(dilation, rank)} != {1} or not math.prod(kernel.shape[2:]) % 2:
+            if {*stride, *dilation} != {1} or not math.prod(window) % 2:
                 raise Unjudged("a submanifold convolution with a stride, a dilation or no centre is not documented")
-            out, reached = convolve(x.movedim(-1, 1), kernel, bias, padding="same"), _sites(x)
+            out = convolve(dense, kernel, bias, padding="same")
         else:
-            geometry = (stride, _per_axis(padding, rank), dilation)
-            out = convolve(x.movedim(-1, 1), kernel, bias, *geometry)
-            reached = convolve(_sites(x), x.new_ones(1, 1, *kernel.shape[2:]), None, *geometry)
+            margins = _margins(dense, padding, spans, stride)
+            out = convolve(F.pad(dense, margins), kernel, bias, stride, 0, dilation)
+            reached = convolve(F.pad(reached, margins), x.new_ones(1, 1, *window), None, stride, 0, dilation)
         return (out * (reached > 0.5)).movedim(1, -1)
 
 
@@ -302,13 +331,26 @@ def max_pool3d(
 ) -> Tensor:
     refuse_if(data_format != "NDHWC" or x.ndim != 5, "x must be NDHWC")
     stored = x.movedim(-1, 1).masked_fill(_sites(x) == 0, -math.inf)
-    out = F.max_pool3d(stored, kernel_size, stride, _per_axis(padding, 3), ceil_mode=ceil_mode)
+    window, stride = _per_axis(kernel_size, 3), _per_axis(kernel_size if stride is None else stride, 3)
+    padded = F.pad(stored, _margins(stored, padding, window, stride), value=-math.inf)
+    out = F.max_pool3d(padded, window, stride, ceil_mode=ceil_mode)
     return out.nan_to_num(neginf=0).movedim(1, -1)
 
 
 def _coordinates(draw: Draw, spec: TensorSpec) -> Tensor:
-    sizes = (draw.args.shape or [5] * spec.shape[0])[: spec.shape[0]]
-    return torch.stack([draw.integers(spec.shape[1:], 0, size) for size in sizes])
+    refuse_if(len(spec.shape) != 2 or not spec.shape[0], "the indices must have a row for each sparse dimension")
+    lengths = [*(draw.args.shape or ()), *[5] * spec.shape[0]][: spec.shape[0]]
+    return torch.stack([draw.integers(spec.shape[1:], 0, size) for size in lengths])
+
+
+def _stored_indices(data: Any) -> Tensor:
+    indices = from_data(data, None if isinstance(data, torch.Tensor) else torch.int64)
+    refuse_if(inexact(indices.dtype) or not indices.dtype.is_signed, "the indices must be signed integers")
+    return indices.long()
+
+
+def _check_range(indices: Tensor, size: int) -> None:
+    refuse_if(((indices < 0) | (indices >= size)).any(), "an index is out of range")
 
 
 # Both give a leaf, whose `stop_gradient` is an argument.
@@ -321,18 +363,30 @@ def sparse_coo_tensor(
     place: Any = None,
     stop_gradient: bool = True,
 ) -> Tensor:
-    indices, values = from_data(indices, torch.int64), from_data(values, dtype)
+    indices, values = _stored_indices(indices), from_data(values, dtype)
     refuse_if(indices.ndim != 2 or indices.shape[1:] != values.shape[:1], "there must be a column for each value")
-    shape = [*(indices.amax(1) + 1).tolist(), *values.shape[1:]] if shape is None else shape
+    if shape is None:
+        shape = [*(F.pad(indices, (0, 1), value=-1).amax(1) + 1).tolist(), *values.shape[1:]]
+    fits = len(shape) >= len(indices) and sizes(shape)[len(indices) :] == list(values.shape[1:])
+    refuse_if(not fits, "the shape must be that of the sparse dimensions and of a value")
+    for row, size in zip(indices, shape, strict=False):
+        _check_range(row, size)
     return values.new_zeros(shape).index_put_(tuple(indices), values, accumulate=True)
+
+
+def _csr_shape(shape: list[int], crows: tuple[int, ...]) -> list[int]:
+    refuse_if(len(sizes(shape)) not in (2, 3), "a CSR tensor is a matrix, or a batch of them")
+    refuse_if(crows != (math.prod(shape[:-2]) * (shape[-2] + 1),), "crows must have each row's start, and the end")
+    return shape
 
 
 def _compressed(draw: Draw) -> dict[str, Tensor]:
     crows, cols, shape = draw.specs.crows, draw.specs.cols, draw.args.shape
     if not (isinstance(crows, TensorSpec) and isinstance(cols, TensorSpec)):
         return {}
-    *_, rows, columns = shape or (crows.numel - 1, cols.numel)
-    batch = crows.numel // (rows + 1)
+    *batches, rows, columns = _csr_shape(shape or [crows.numel - 1, cols.numel], crows.shape)
+    batch = math.prod(batches)
+    refuse_if(cols.numel > batch * rows * columns, "there are more values than places")
     places = draw.permutation(batch * rows * columns)[: cols.numel].sort().values
     counts = (places // columns).bincount(minlength=batch * rows).view(batch, rows)
     return {"crows": F.pad(counts.cumsum(1), (1, 0)), "cols": places % columns}
@@ -348,8 +402,13 @@ def sparse_csr_tensor(
     place: Any = None,
     stop_gradient: bool = True,
 ) -> Tensor:
-    crows, cols, values = from_data(crows, torch.int64), from_data(cols, torch.int64), from_data(values, dtype)
-    shape = [len(crows) - 1, int(cols.max()) + 1] if shape is None else shape
-    refuse_if(len(shape) not in (2, 3), "a CSR tensor is a matrix, or a batch of them")
-    rows = torch.repeat_interleave(crows.view(-1, shape[-2] + 1).diff().flatten())
+    crows, cols, values = ranked(_stored_indices(crows), 1, 1), _stored_indices(cols), from_data(values, dtype)
+    refuse_if(cols.ndim != 1 or cols.shape != values.shape, "cols and values must be vectors of one length")
+    if shape is None:
+        shape = [len(crows) - 1, int(cols.max()) + 1 if len(cols) else 0]
+    starts = crows.view(-1, _csr_shape(shape, crows.shape)[-2] + 1)
+    counts = starts.diff().flatten()
+    refuse_if(starts[:, 0].any() or (counts < 0).any() or counts.sum() != len(cols), "crows must count up the values")
+    _check_range(cols, shape[-1])
+    rows = torch.repeat_interleave(counts)
     return values.new_zeros(math.prod(shape[:-1]), shape[-1]).index_put_((rows, cols), values).view(shape)

@@ -8,7 +8,8 @@ from random import Random
 from typing import Any
 
 from apitest.catalog.creation import from_data, scalar
-from apitest.catalog.extents import Slots, axis_of, chosen, length
+from apitest.catalog.extents import Slots, chosen, integral, length, small
+from apitest.catalog.fitting import common_shape, different_axes, index_dtype, ranked, real_axis, stretched
 from apitest.catalog.kit import (
     Args,
     Domain,
@@ -23,6 +24,8 @@ from apitest.catalog.kit import (
     torch,
 )
 
+_TOO_MANY = "the subscript applies to more axes than there are"
+
 
 def _items(index: Any) -> tuple[Any, ...]:
     return index if isinstance(index, tuple) else (index,)
@@ -32,18 +35,19 @@ def _is_mask(item: Any) -> bool:
     return str(getattr(item, "dtype", "")).endswith("bool")
 
 
+def _width(item: Any) -> int:
+    """How many axes an item applies to."""
+    if item is None or item is Ellipsis or isinstance(item, bool):
+        return 0
+    return len(item.shape) if _is_mask(item) else 1
+
+
 def _placed(items: tuple[Any, ...], rank: int) -> Iterator[tuple[int, Any]]:
     """Each item of a subscript, with the first axis that it applies to."""
-
-    def width(item: Any) -> int:
-        if item is None or item is Ellipsis or isinstance(item, bool):
-            return 0
-        return len(item.shape) if _is_mask(item) else 1
-
     axis = 0
     for item in items:
         yield axis, item
-        axis += max(0, rank - sum(map(width, items))) if item is Ellipsis else width(item)
+        axis += max(0, rank - sum(map(_width, items))) if item is Ellipsis else _width(item)
 
 
 def _true_count(placed: list[tuple[int, Any]], rank: int, value: Any) -> int:
@@ -56,9 +60,10 @@ def _true_count(placed: list[tuple[int, Any]], rank: int, value: Any) -> int:
             return item.shape[-1]
     last = max(at for at, (_, item) in enumerate(placed) if _is_mask(item))
     behind = rank - placed[last][0] - len(placed[last][1].shape)
+    refuse_if(behind < 0, _TOO_MANY)
     behind += sum((item is None) - (type(item) is int) for _, item in placed[last + 1 :])
     sizes = getattr(value, "shape", ())
-    if len(sizes) > behind and sizes[-1 - behind] != 1:
+    if len(sizes) > behind >= 0 and sizes[-1 - behind] != 1:
         return sizes[-1 - behind]
     return (min(mask.numel for mask in masks) + 1) // 2
 
@@ -91,38 +96,57 @@ def subscript_tensors(draw: Draw, items: tuple[Any, ...], value: Any = None, uni
     return tensors
 
 
-def _plain(items: tuple[Any, ...]) -> bool:
-    """Whether Torch reads the subscript as Paddle does."""
-    for item in items:
-        if type(item) is slice:
-            if item.step is not None and item.step < 0:
-                return False
-        elif not (type(item) is int or item is None or item is Ellipsis):
-            return False
-    return True
-
-
-def _translated(x: Tensor, items: tuple[Any, ...]) -> tuple[list[int], tuple[Any, ...]]:
-    """The axes to flip, since Torch has no negative steps, and the subscript of the flipped tensor."""
+def checked_items(x: Tensor, items: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A valid subscript of `x`, with a mask or an int64 tensor for each list or tensor."""
     items = tuple(
         from_data(item, None if item else torch.int64) if isinstance(item, list | tuple) else item for item in items
     )
-    flipped, result = [], []
+    refuse_if(sum(map(_width, items)) > x.ndim, _TOO_MANY)
+    refuse_if(sum(item is Ellipsis for item in items) > 1, "a subscript has one ellipsis at most")
+    result, shapes = [], []
     for axis, item in _placed(items, x.ndim):
-        if isinstance(item, slice) and item.step is not None and item.step < 0:
+        if type(item) is slice:
+            parts = [part for part in (item.start, item.stop, item.step) if isinstance(part, torch.Tensor)]
+            index_dtype(*parts)
+            refuse_if(any(part.numel() != 1 for part in parts), "a bound of a slice must be one number")
+            refuse_if(item.step == 0, "a step must not be 0")
+        elif type(item) is int:
+            refuse_if(not -x.shape[axis] <= item < x.shape[axis], "an index is out of range")
+        elif _is_mask(item):
+            refuse_if(item.shape != x.shape[axis : axis + item.ndim], "a mask must have the shape that it indexes")
+            shapes.append([int(item.count_nonzero())])
+        elif isinstance(item, torch.Tensor):
+            index_dtype(item)
+            item = item.long()
+            refuse_if(((item < -x.shape[axis]) | (item >= x.shape[axis])).any(), "an index is out of range")
+            shapes.append(list(item.shape))
+        result.append(item)
+    common_shape(*shapes)
+    return tuple(result)
+
+
+def _forwards(x: Tensor, items: tuple[Any, ...]) -> tuple[list[int], tuple[Any, ...]]:
+    """The axes to flip, since Torch has no negative steps, and the subscript of the flipped tensor."""
+    flipped, result = [], []
+    for axis, item in _placed(checked_items(x, items), x.ndim):
+        if type(item) is slice and item.step is not None and item.step < 0:
             last = x.shape[axis] - 1
             start, stop, step = item.indices(last + 1)
             flipped.append(axis)
-            result.append(slice(last - start, last - stop, -step))
-            continue
-        if _is_mask(item):
-            refuse_if(item.shape != x.shape[axis : axis + item.ndim], "a mask must have the shape that it indexes")
-        elif isinstance(item, torch.Tensor):
-            refuse_if(item.is_floating_point(), "an index must hold integers or booleans")
-            refuse_if(item.numel() > 0 and not length(x, axis), "an axis without elements cannot be indexed")
-            item = item.long()
+            item = slice(last - start, last - stop, -step)
         result.append(item)
     return flipped, tuple(result)
+
+
+def selected_shape(x: Tensor, items: tuple[Any, ...]) -> torch.Size:
+    return x.new_empty((), dtype=torch.bool).expand(x.shape)[items].shape
+
+
+def assigned(value: Tensor, shape: torch.Size) -> Tensor:
+    """A value for the elements of that shape. As in NumPy, it may have further dimensions of size 1 in front."""
+    while value.ndim > len(shape) and len(value) == 1:
+        value = value[0]
+    return stretched(value, shape)
 
 
 def _gathered(args: Args) -> int:
@@ -143,10 +167,7 @@ def _gathered(args: Args) -> int:
     exact=True,
 )
 def getitem(x: Tensor, index: Any) -> Tensor:
-    items = _items(index)
-    if _plain(items):
-        return x[items]
-    flipped, items = _translated(x, items)
+    flipped, items = _forwards(x, _items(index))
     return (x.flip(flipped) if flipped else x)[items]
 
 
@@ -171,13 +192,12 @@ def _scatters_a_tensor(args: Args) -> bool:
     overruns=_scatters_a_tensor,
 )
 def setitem(x: Tensor, index: Any, value: Any) -> None:
-    items = _items(index)
-    value = torch.tensor(value, dtype=x.dtype) if isinstance(value, list | tuple) else scalar(value, x.dtype)
-    if _plain(items):
-        x[items] = value
-        return
-    flipped, items = _translated(x, items)
-    if value.numel() > 1 and any(isinstance(item, torch.Tensor) and not _is_mask(item) for item in items):
+    flipped, items = _forwards(x, _items(index))
+    value = from_data(value, x.dtype) if isinstance(value, list | tuple) else scalar(value, x.dtype)
+    several = value.numel() > 1
+    if value.ndim:
+        value = assigned(value, selected_shape(x, items))
+    if several and any(isinstance(item, torch.Tensor) and not _is_mask(item) for item in items):
         places = torch.arange(x.numel()).view(x.shape)[items]
         if len(places.unique()) < places.numel():
             raise Unjudged("the subscript names an element twice, and either value may stay")
@@ -189,10 +209,9 @@ def setitem(x: Tensor, index: Any, value: Any) -> None:
 
 def _slices(x: Tensor, axes: list[int], starts: list[int], ends: list[int], strides: list[int]) -> tuple[slice, ...]:
     refuse_if(not len(axes) == len(starts) == len(ends) == len(strides), "each axis needs its bounds")
-    refuse_if(0 in strides, "a stride must not be 0")
-    slices = [slice(None)] * x.ndim
-    for axis, start, end, stride in zip(axes, starts, ends, strides, strict=True):
-        slices[axis_of(x, axis)] = slice(start, end, stride)
+    slices = [slice(None)] * ranked(x, int(bool(axes))).ndim
+    for axis, start, end, stride in zip(different_axes(x, axes), starts, ends, strides, strict=True):
+        slices[axis] = slice(start, end, stride)
     return tuple(slices)
 
 
@@ -218,8 +237,9 @@ def plain_slice(x: Tensor, axes: list[int], starts: list[int], ends: list[int]) 
     return x[_slices(x, axes, starts, ends, [1] * len(axes))]
 
 
-@reference("strided_slice", **_BOUNDS)
+@reference("strided_slice", strides=small, **_BOUNDS)
 def strided_slice(x: Tensor, axes: list[int], starts: list[int], ends: list[int], strides: list[int]) -> Tensor:
+    refuse_if(min(axes, default=0) < 0, "the bounds are documented to count from the end, but the axes are not")
     return getitem(x, _slices(x, axes, starts, ends, strides))
 
 
@@ -234,13 +254,17 @@ def slice_scatter(
 
 @reference("select_scatter", exact=True)
 def select_scatter(x: Tensor, values: Tensor, axis: int, index: int) -> Tensor:
-    refuse_if(not -length(x, axis) <= index < length(x, axis), "the index is out of range")
+    part = getitem(x, (*[slice(None)] * real_axis(x, axis), index))
+    refuse_if(values.shape != part.shape, "the values must have the shape of the slice")
     return x.select_scatter(values.to(x.dtype), axis, index)
 
 
-@reference("narrow", start=below(lambda args: length(args.x, args.axis) - args.length + 1), exact=True)
+@reference("narrow", start=integral(below(lambda args: length(args.x, args.axis) - args.length + 1), 0), exact=True)
 def narrow(x: Tensor, axis: int, start: int, length: int) -> Tensor:
-    return x.narrow(axis, start, length)
+    size = x.shape[real_axis(x, axis)]
+    first = start + size if start < 0 else start
+    refuse_if(not 0 <= first <= first + length <= size, "the part reaches outside x")
+    return x.narrow(axis, first, length)
 
 
 def _crop_sizes(args: Args, slots: Slots, random: Random) -> list[int]:
@@ -257,6 +281,6 @@ def crop(x: Tensor, shape: list[int] | None = None, offsets: list[int] | None = 
     shape, offsets = list(x.shape) if shape is None else shape, offsets or [0] * x.ndim
     refuse_if(not len(shape) == len(offsets) == x.ndim, "each axis needs a size and an offset")
     for axis, (size, offset) in enumerate(zip(shape, offsets, strict=True)):
-        refuse_if(offset < 0 or offset + size > x.shape[axis], "the part reaches outside x")
-        x = x.narrow(axis, offset, x.shape[axis] - offset if size == -1 else size)
-    return x
+        refuse_if(offset < 0, "an offset must not be negative")
+        x = narrow(x, axis, offset, x.shape[axis] - offset if size == -1 else size)
+    return x.clone()
