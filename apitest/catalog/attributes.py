@@ -5,66 +5,66 @@ from __future__ import annotations
 from typing import Any
 
 from apitest.catalog.indexing import half_zero
-from apitest.catalog.kit import Tensor, inexact, numel, reference, refuse_if, torch
+from apitest.catalog.kit import Tensor, inexact, numel, reference, refuse_if, torch, waive
 
 
-@reference("shape", no_grad=True, unshared=("method", "c_op"))
+@reference("shape", unshared=waive("c_op", because="the operator in _C_ops gives int32"))
 def shape(input: Tensor) -> Tensor:
     return torch.tensor(input.shape, dtype=torch.int64)
 
 
-@reference("numel", no_grad=True)
+@reference("numel")
 def element_count(x: Tensor) -> Tensor:
     return torch.tensor(x.numel())
 
 
-@reference("rank", no_grad=True)
+@reference("rank")
 def rank(input: Tensor) -> Tensor:
     return torch.tensor(input.ndim, dtype=torch.int32)
 
 
-@reference("Tensor.dim", "Tensor.ndimension", no_grad=True)
+@reference("Tensor.dim", "Tensor.ndimension")
 def dim(x: Tensor) -> int:
     return x.ndim
 
 
-@reference("Tensor.__len__", no_grad=True)
+@reference("Tensor.__len__")
 def first_size(x: Tensor) -> int:
     refuse_if(not x.ndim, "a tensor without dimensions has no length")
     return len(x)
 
 
-@reference("Tensor.element_size", no_grad=True)
+@reference("Tensor.element_size")
 def element_size(x: Tensor) -> int:
     return x.itemsize
 
 
-@reference("is_empty", no_grad=True)
+@reference("is_empty")
 def is_empty(x: Tensor) -> Tensor:
     return torch.tensor(not x.numel())
 
 
-@reference("is_tensor", aliases={"obj": "x"}, no_grad=True)
+@reference("is_tensor", aliases={"obj": "x"})
 def is_tensor(x: Any) -> bool:
     return isinstance(x, torch.Tensor)
 
 
-@reference("is_complex", no_grad=True)
+@reference("is_complex")
 def is_complex(x: Tensor) -> bool:
     return x.is_complex()
 
 
-@reference("is_floating_point", no_grad=True)
+@reference("is_floating_point")
 def is_floating_point(x: Tensor) -> bool:
     return x.is_floating_point()
 
 
-@reference("is_integer", no_grad=True)
+@reference("is_integer")
 def is_integer(x: Tensor) -> bool:
     return not inexact(x.dtype) and x.dtype != torch.bool
 
 
-@reference("Tensor.is_contiguous", no_grad=True)
+@reference("Tensor.is_contiguous")
 def is_contiguous(x: Tensor) -> bool:
     return x.is_contiguous()
 
@@ -79,12 +79,12 @@ def _only_element(x: Tensor) -> Any:
     return x.item()
 
 
-@reference("Tensor.__bool__", "Tensor.__nonzero__", x=half_zero, no_grad=True)
+@reference("Tensor.__bool__", "Tensor.__nonzero__", x=half_zero)
 def truth(x: Tensor) -> bool:
     return bool(_only_element(x))
 
 
-@reference("Tensor.item", no_grad=True)
+@reference("Tensor.item")
 def item(x: Tensor, *args: int) -> Any:
     if not args:
         return _only_element(x)
@@ -95,7 +95,7 @@ def item(x: Tensor, *args: int) -> Any:
 
 
 # A Python number and its place in a list take up to 32 bytes.
-@reference("tolist", size=lambda args: 32 * numel(args.x), no_grad=True)
+@reference("tolist", size=lambda args: 32 * numel(args.x))
 def tolist(x: Tensor) -> Any:
     return x.tolist()
 
@@ -104,6 +104,6 @@ _MEMBERS = frozenset({"shape", "dtype", "ndim", "numpy", "__len__"})
 
 
 # The names differ from release to release, so only some that every tensor has are looked for.
-@reference("Tensor.__dir__", evaluate=_MEMBERS.intersection, no_grad=True)
+@reference("Tensor.__dir__", evaluate=_MEMBERS.intersection)
 def members(x: Tensor) -> frozenset[str]:
     return _MEMBERS

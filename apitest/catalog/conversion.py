@@ -53,7 +53,7 @@ def cast(x: Tensor, dtype: torch.dtype) -> Tensor:
     return _convert(x, dtype)
 
 
-@reference("Tensor.type_as", no_grad="other", **_converting(lambda args: args.other.dtype))
+@reference("Tensor.type_as", **_converting(lambda args: args.other.dtype))
 def type_as(x: Tensor, other: Tensor) -> Tensor:
     return _convert(x, other.dtype)
 

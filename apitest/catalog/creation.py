@@ -22,10 +22,11 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
 )
 
-SHAPED: dict[str, Any] = {"shape": small, "size": lambda args: count(args.shape), "stated": True, "no_grad": True}
-_LIKE: dict[str, Any] = {"size": lambda args: numel(args.x), "no_grad": True}
+SHAPED: dict[str, Any] = {"shape": small, "size": lambda args: count(args.shape), "stated": True}
+_LIKE: dict[str, Any] = {"size": lambda args: numel(args.x)}
 # Fits every dtype.
 _FILL = between(0, 100)
 
@@ -67,7 +68,7 @@ def ones(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) -
 reference("empty", shape_only=True, shape=small, size=SHAPED["size"])(zeros)
 
 
-@reference("full", fill_value=_FILL, exact=True, unshared="in_place", **SHAPED)
+@reference("full", fill_value=_FILL, exact=True, **SHAPED)
 def full(shape: int | list[int], fill_value: complex, dtype: torch.dtype | None = None) -> Tensor:
     if dtype is None:
         # Convention: a bool or a complex number keeps its kind, as in Torch's full, though the docstring says float32.
@@ -76,9 +77,23 @@ def full(shape: int | list[int], fill_value: complex, dtype: torch.dtype | None 
     return torch.empty(sizes(listed(shape)), dtype=dtype).copy_(scalar(fill_value, dtype))
 
 
-@reference("_C_ops.full_", value=_FILL, exact=True, **SHAPED)
+def _overwritten(output: Tensor, value: Tensor) -> Tensor:
+    output.data = torch.empty_like(value)
+    return output.copy_(value)
+
+
+_WRITING: dict[str, Any] = {
+    "writes": "output",
+    "no_grad": waive(
+        "output", because="given numbers are written outside the graph, as when a parameter is initialized"
+    ),
+    "exact": True,
+}
+
+
+@reference("_C_ops.full_", value=_FILL, **_WRITING, **SHAPED)
 def full_(output: Tensor, shape: list[int], value: complex, dtype: torch.dtype, place: Any = None) -> Tensor:
-    return full(shape, value, dtype)
+    return _overwritten(output, full(shape, value, dtype))
 
 
 @reference("zeros_like", exact=True, **_LIKE)
@@ -125,8 +140,14 @@ def zero_(x: Tensor) -> Tensor:
     return zeros_like(x)
 
 
+# Convention: the docstring of eye names no dtype for these tensors, so floats serve as well.
+_SIDE = integral(between(1, 4), also=("float32", "float64"))
+
+
 @reference(
     "eye",
+    num_rows=_SIDE,
+    num_columns=_SIDE,
     aliases={"n": "num_rows", "m": "num_columns"},
     size=lambda args: args.num_rows * (args.num_rows if args.num_columns is None else args.num_columns),
     stated=True,
@@ -134,7 +155,6 @@ def zero_(x: Tensor) -> Tensor:
 )
 def eye(num_rows: int, num_columns: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
     shape = [num_rows, num_rows if num_columns is None else num_columns]
-    refuse_if(any(isinstance(each, complex) for each in shape), "a size must be a whole number")
     return torch.eye(*sizes([int(each) for each in shape]), dtype=dtype)
 
 
@@ -256,32 +276,32 @@ def _holds_tensor(data: Any) -> bool:
     return any(map(_holds_tensor, data)) if isinstance(data, list | tuple) else isinstance(data, torch.Tensor)
 
 
-@reference("assign", writes="output", no_grad="output", exact=True, unshared=("in_place", "c_op"))
+@reference("assign", **_WRITING)
 def assign(x: Any, output: Tensor | None = None) -> Tensor:
     # Convention: a number gives shape [1] and floats give float64, as through NumPy in the source of paddle.assign.
     value = from_data([x] if isinstance(x, int | float) else x)
     if value.is_floating_point() and not _holds_tensor(x):
         value = from_data(x, torch.float64).reshape(value.shape)
-    if output is None:
-        return value
-    output.data = torch.empty_like(value)
-    return output.copy_(value)
+    return value if output is None else _overwritten(output, value)
 
 
-@reference("_C_ops.assign_value_", exact=True, no_grad=True)
+@reference("_C_ops.assign_value_", **_WRITING)
 def assign_value_(
     output: Tensor, shape: list[int], dtype: torch.dtype, values: list[float], place: Any = None
 ) -> Tensor:
     refuse_if(math.prod(sizes(shape)) != len(values), "there must be a value for each element")
-    return torch.tensor(values, dtype=dtype).reshape(shape)
+    return _overwritten(output, torch.tensor(values, dtype=dtype).reshape(shape))
 
 
-@reference("to_tensor", exact=True, no_grad=True)
+NEW_LEAF = waive(because="the result is a new leaf, which holds a copy of the data")
+
+
+@reference("to_tensor", exact=True, no_grad=NEW_LEAF)
 def to_tensor(data: Any, dtype: torch.dtype | None = None, place: Any = None, stop_gradient: bool = True) -> Tensor:
     return from_data(data, dtype)
 
 
-@reference("as_tensor", "asarray", aliases={"obj": "data"}, exact=True, no_grad=True)
+@reference("as_tensor", "asarray", aliases={"obj": "data"}, exact=True, no_grad=NEW_LEAF)
 def as_tensor(data: Any, dtype: torch.dtype | None = None, device: Any = None, *, copy: bool | None = None) -> Tensor:
     return from_data(data, dtype)
 

@@ -7,7 +7,17 @@ from typing import Any
 
 from apitest.catalog.creation import scalar
 from apitest.catalog.fitting import alike, different_axes, ranked, sizes
-from apitest.catalog.kit import Args, Tensor, between, numel, reference, refuse_if, torch, usually
+from apitest.catalog.kit import (
+    Args,
+    Tensor,
+    between,
+    float_attributes,
+    numel,
+    reference,
+    refuse_if,
+    torch,
+    usually,
+)
 
 
 @reference("tril", exact=True)
@@ -48,7 +58,7 @@ def _square(args: Args) -> int:
     "diag",
     aliases={"diagonal": "offset"},
     size=lambda args: _square(args) * (len(args.x.shape) == 1),
-    held_as_float32="padding_value",
+    held_as_float32=float_attributes("padding_value"),
     exact=True,
 )
 def diag(x: Tensor, offset: int = 0, padding_value: float = 0) -> Tensor:
@@ -85,7 +95,7 @@ def diagonal_scatter(x: Tensor, y: Tensor, offset: int = 0, axis1: int = 0, axis
     return x.diagonal_scatter(y.to(x.dtype), offset, *different_axes(x, (axis1, axis2)))
 
 
-@reference("Tensor.fill_diagonal_", held_as_float32="value", exact=True)
+@reference("Tensor.fill_diagonal_", held_as_float32=float_attributes("value"), exact=True)
 def fill_diagonal_(x: Tensor, value: float, offset: int = 0, wrap: bool = False) -> Tensor:
     refuse_if(x.ndim < 2, "a diagonal needs two dimensions")
     out, fill = x.clone(memory_format=torch.contiguous_format), scalar(value, x.dtype)

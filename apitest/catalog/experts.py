@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from apitest.catalog.extents import length
+from apitest.catalog.fitting import ranked
 from apitest.catalog.kit import (
     UNSPECIFIED,
     Draw,
@@ -16,11 +18,16 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
 )
+
+_PAIRED = waive(because="neither has a backward pass: a model calls the other one in its place")
 
 
 def _routes(draw: Draw, spec: TensorSpec, counts: list[int]) -> Tensor:
     """Each expert gets its count of tokens, and no token gets one expert twice. -1 stands for none."""
+    refuse_if(len(spec.shape) != 2, "the routes must be [token, slot]")
+    refuse_if(min(counts, default=-1) < 0, "there must be experts, each with a count of tokens")
     tokens, slots = spec.shape
     refuse_if(sum(counts) > spec.numel or max(counts) > tokens, "the experts want more tokens than there are")
     routes = torch.full((spec.numel,), -1, device=draw.device)
@@ -61,7 +68,7 @@ def _rows_hold_their_tokens(trial: Trial) -> None:
     expert_routemap_topk=lambda draw, spec: _routes(draw, spec, draw.args.tokens_per_expert),
     expert_prob_topk=probabilities,
     judge=_rows_hold_their_tokens,
-    no_grad=True,
+    no_grad=_PAIRED,
     size=lambda a: (sum(a.tokens_per_expert) + a.num_experts * a.padding_alignment) * a.hidden_states.shape[1],
 )
 def moe_permute(
@@ -78,6 +85,11 @@ def moe_permute(
     override_buffer_size: int = -1,
 ) -> tuple[Any, ...]:
     refuse_if(len(tokens_per_expert) != num_experts, "there must be one count for each expert")
+    refuse_if(not 1 <= num_experts <= 64, "there must be from 1 to 64 experts")
+    refuse_if(padding_alignment < 1 or padding_alignment.bit_count() != 1, "the alignment must be a power of 2")
+    tokens = [each for each in (hidden_states, scale, expert_routemap_topk) if each is not None]
+    refuse_if(len({len(ranked(each, 2, 2)) for each in tokens}) > 1, "each tensor must have a row for each token")
+    refuse_if(expert_prob_topk.shape != expert_routemap_topk.shape, "there must be a probability for each route")
     if override_buffer_size != -1:
         raise Unjudged("the layout of a buffer of a given size is not documented")
     sizes = [-(-count // padding_alignment) * padding_alignment for count in tokens_per_expert]
@@ -96,7 +108,10 @@ def moe_permute(
 
 def _routed(draw: Draw) -> dict[str, Tensor]:
     spec, experts = draw.specs.expert_routemap_topk, draw.args.num_experts
-    count = min(spec.shape[0], min(spec.numel, draw.specs.hidden_states_unzipped.shape[0]) // experts) * 3 // 4
+    refuse_if(experts < 1, "there must be an expert")
+    rowmap = draw.specs.zipped_expertwise_rowmap
+    refuse_if(rowmap.shape != (length(spec, 0), experts), "the map of rows must be [token, expert]")
+    count = min(length(spec, 0), min(spec.numel, length(draw.specs.hidden_states_unzipped, 0)) // experts) * 3 // 4
     routes = _routes(draw, spec, [count] * experts)
     return {"expert_routemap_topk": routes, "zipped_expertwise_rowmap": _rows(routes, [count] * experts)}
 
@@ -106,7 +121,7 @@ def _routed(draw: Draw) -> dict[str, Tensor]:
     together=_routed,
     hidden_states_unzipped=anything,
     token_prob_unzipped=probabilities,
-    no_grad=True,
+    no_grad=_PAIRED,
     terms=lambda args: args.expert_routemap_topk.shape[1],
     size=lambda args: 4 * args.total_zipped_tokens * args.hidden_states_unzipped.shape[1],
 )
@@ -120,7 +135,9 @@ def moe_unpermute(
     using_mix_precision: bool = True,
     using_weighted_combine: bool = False,
 ) -> tuple[Tensor, Tensor]:
-    states, routes = hidden_states_unzipped, expert_routemap_topk
+    states, routes = ranked(hidden_states_unzipped, 2, 2), expert_routemap_topk
+    refuse_if(token_prob_unzipped.numel() != len(states), "there must be a probability for each row")
+    refuse_if(total_zipped_tokens != len(routes), "total_zipped_tokens must be the number of tokens")
     token, slot = (routes >= 0).nonzero().unbind(1)
     row = zipped_expertwise_rowmap[token, routes[token, slot]]
     chances = token_prob_unzipped.flatten()[row]

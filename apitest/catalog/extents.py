@@ -13,11 +13,13 @@ from apitest.catalog.kit import Args, Domain, Draw, Tensor, TensorSpec, between,
 Slots = list[int | None]
 
 
-def integral(domain: Domain, most_dims: int = 1) -> Domain:
-    """For a tensor that stands for sizes, axes or bounds: it holds int32 or int64, as one number or a vector."""
+def integral(domain: Domain, most_dims: int = 1, also: tuple[str, ...] = ()) -> Domain:
+    """For a tensor that stands for sizes, axes or bounds: one number or a vector, of int32, int64 or `also`."""
 
     def checked(draw: Draw, spec: TensorSpec) -> Tensor:
-        refuse_if(spec.dtype not in ("int32", "int64"), "a tensor of sizes, axes or bounds must be int32 or int64")
+        refuse_if(
+            spec.dtype not in ("int32", "int64", *also), "a tensor of sizes, axes or bounds must be int32 or int64"
+        )
         refuse_if(len(spec.shape) > most_dims, "a tensor of sizes, axes or bounds has too many dimensions")
         return domain(draw, spec)
 

@@ -19,17 +19,21 @@ from apitest.catalog.kit import (
     Unjudged,
     anything,
     between,
+    float_attributes,
     happens,
     numel,
     probabilities,
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.nn.activations import swiglu
 from apitest.catalog.products import matmul
 
 _HOME = "incubate.nn.functional."
+_BACKWARD = waive(because="it is itself a step of a backward pass, and has none of its own")
+_INFERENCE = waive(because="it is a kernel for inference, and no gradient is documented")
 _MODES = ("upscale_in_train", "downscale_in_infer")
 
 reference(_HOME + "swiglu", terms=1)(swiglu)
@@ -79,7 +83,7 @@ def fused_linear_activation(
     "_C_ops.fused_linear_param_grad_add",
     writes=("dweight", "dbias"),
     judge=lambda trial: trial.compare(0, 1),
-    no_grad=True,
+    no_grad=_BACKWARD,
     terms=lambda args: math.prod(args.x.shape[:-1]),
 )
 def fused_linear_param_grad_add(
@@ -104,7 +108,7 @@ def _swiglu_gradients(x: Tensor, y: Tensor, gradient: Tensor) -> tuple[Tensor, T
     return gradient * y * x.sigmoid() * (1 + x * (-x).sigmoid()), gradient * F.silu(x)
 
 
-@reference("_C_ops.swiglu_grad", x=anything, y=anything, dz=anything, no_grad=True, terms=4)
+@reference("_C_ops.swiglu_grad", x=anything, y=anything, dz=anything, no_grad=_BACKWARD, terms=4)
 def swiglu_grad(x: Tensor, y: Tensor | None, dz: Tensor) -> tuple[Tensor, Tensor | None]:
     if y is not None:
         return _swiglu_gradients(x, y, dz)
@@ -112,7 +116,7 @@ def swiglu_grad(x: Tensor, y: Tensor | None, dz: Tensor) -> tuple[Tensor, Tensor
     return torch.cat(_swiglu_gradients(gate, y, dz), -1), None
 
 
-@reference(_HOME + "fused_swiglu_weighted_bwd", unzipped_probs=probabilities, no_grad=True)
+@reference(_HOME + "fused_swiglu_weighted_bwd", unzipped_probs=probabilities, no_grad=_BACKWARD)
 def fused_swiglu_weighted_bwd(o1: Tensor, do2_s: Tensor, unzipped_probs: Tensor) -> tuple[Tensor, ...]:
     x, gradient = o1.to(unzipped_probs.dtype), do2_s.to(unzipped_probs.dtype)
     out, weights = swiglu(x), unzipped_probs.reshape(*o1.shape[:-1], 1)
@@ -125,7 +129,7 @@ def _unquantized(quant_scale: float, *scales: Tensor | None) -> None:
         raise Unjudged("the formula of the quantization is not documented")
 
 
-@reference(_HOME + "fused_bias_act", no_grad=True, terms=2)
+@reference(_HOME + "fused_bias_act", no_grad=_INFERENCE, terms=2)
 def fused_bias_act(
     x: Tensor,
     bias: Tensor | None = None,
@@ -177,7 +181,7 @@ def _summed(x: Tensor, bias: Tensor | None, residual: Tensor | None, axis: int, 
     return x if residual is None else _plus(x + alpha * residual.reshape(x.shape), bias)
 
 
-_NORM: dict[str, Any] = {"no_grad": True, "terms": lambda args: math.prod(args.x.shape[args.begin_norm_axis :])}
+_NORM: dict[str, Any] = {"no_grad": _INFERENCE, "terms": lambda args: math.prod(args.x.shape[args.begin_norm_axis :])}
 
 
 @reference(_HOME + "fused_layer_norm", **_NORM)
@@ -237,11 +241,14 @@ def fast_rms_norm(x: Tensor, scale: Tensor, epsilon: float = 1e-5) -> tuple[Any,
 
 def _dropped(x: Tensor, rate: float, training: bool, mode: str, kept: Tensor | None = None) -> Tensor:
     refuse_if(mode not in _MODES or not 0 <= rate <= 1, "the dropout's mode or rate is invalid")
+    # A rate that is held as float32 is also taken from 1 in float32.
+    held, held_rest = torch.tensor([rate, 1 - rate], dtype=torch.float32, device="cpu").tolist()
+    rest = held_rest if held == rate else 1 - rate
     if not (training and rate):
-        return x if mode == _MODES[0] else x * (1 - rate)
+        return x if mode == _MODES[0] else x * rest
     if kept is None:
         raise Unjudged("the result does not show which elements were dropped")
-    return x * kept / (1 - rate) if mode == _MODES[0] and rate < 1 else x * kept
+    return x * kept / rest if mode == _MODES[0] and rate < 1 else x * kept
 
 
 def _drops_fairly(trial: Trial) -> None:
@@ -263,7 +270,13 @@ def _visible(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 @reference(
-    _HOME + "fused_dropout_add", x=_visible, y=anything, judge=_drops_fairly, random=True, held_as_float32="p", terms=2
+    _HOME + "fused_dropout_add",
+    x=_visible,
+    y=anything,
+    judge=_drops_fairly,
+    random=True,
+    held_as_float32=float_attributes("p"),
+    terms=2,
 )
 def fused_dropout_add(x: Tensor, y: Tensor, p: float = 0.5, training: bool = True, mode: str = _MODES[0]) -> Tensor:
     one_dtype(x, y)
@@ -334,7 +347,7 @@ def fused_feedforward(
     qkv_weight=_weights,
     linear_weight=_weights,
     attn_mask=biases,
-    no_grad=("attn_mask", "cache_kv"),
+    no_grad=waive("attn_mask", because="the mask marks positions, and no gradient is documented for it"),
     terms=lambda args: args.x.shape[1] + 2 * args.x.shape[2],
     size=lambda a: 8 * numel(a.x) + 4 * a.x.shape[0] * a.x.shape[1] ** 2 * max(a.num_heads, a.qkv_weight.shape[-3:][0]),
 )

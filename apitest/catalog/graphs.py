@@ -189,15 +189,17 @@ def _unique_ids(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 def _sampled_fairly(trial: Trial) -> None:
-    """Each edge has a neighbour of its own, so a sample shows which edges were taken."""
+    """No node has a neighbour twice, so a sample shows which edges were taken."""
     args = trial.args
     trial.compare(1)
     row, starts, nodes = args.row.flatten(), args.colptr.flatten().long(), args.input_nodes.flatten().long()
     counts, degrees = trial.expected[1].long(), starts.diff()[nodes]
-    owner, (ids, order) = torch.repeat_interleave(counts), row.sort()
+    owner, span = torch.repeat_interleave(counts), int(row.max()) + 1 if len(row) else 1
+    column = torch.searchsorted(starts, torch.arange(len(row), device=row.device), right=True) - 1
+    keys, order = (column * span + row).sort()
 
     def taken(outputs: list[Any]) -> Tensor:
-        edges = order[torch.searchsorted(ids, outputs[0]).clamp(max=len(row) - 1)]
+        edges = order[torch.searchsorted(keys, nodes[owner] * span + outputs[0]).clamp(max=len(row) - 1)]
         rank = edges - starts[nodes][owner]
         trial.require((row[edges] == outputs[0]) & (rank >= 0) & (rank < degrees[owner]), "a node is no neighbour")
         trial.require(len((owner * len(row) + edges).unique()) == len(edges), "a neighbour is taken twice")
@@ -223,7 +225,6 @@ _SAMPLING: dict[str, Any] = {
     "eids": _unique_ids,
     "judge": _sampled_fairly,
     "random": True,
-    "no_grad": True,
 }
 
 
@@ -312,13 +313,14 @@ def reindex_heter_graph(
 ) -> tuple[Tensor, Tensor, Tensor]:
     (x, *neighbors), count = _vectors(x, *neighbors), _vectors(*count)
     refuse_if(any(each.dtype != torch.int32 for each in count), "the counts must be int32")
-    refuse_if(any(each.shape != x.shape for each in count), "there must be one count for each node")
+    # The counts of several types of edges may come joined.
+    refuse_if(any(len(each) % len(x) if len(x) else len(each) for each in count), "each node needs its count")
     refuse_if([int(each.sum()) for each in count] != [*map(len, neighbors)], "the counts must add up to the neighbors")
     seen = torch.cat([x, *neighbors])
     nodes, which = seen.unique(return_inverse=True)
     step = torch.arange(len(seen), device=x.device)
     order = step.new_zeros(len(nodes)).scatter_reduce(0, which, step, "amin", include_self=False).argsort()
-    targets = torch.cat([torch.repeat_interleave(each.long()) for each in count])
+    targets = torch.cat([torch.repeat_interleave(each.long()) % max(len(x), 1) for each in count])
     return order.argsort()[which[len(x) :]].to(x.dtype), targets.to(x.dtype), nodes[order]
 
 

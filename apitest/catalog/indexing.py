@@ -212,7 +212,7 @@ def _all_coordinates(x: Any) -> int:
     return 2 * numel(x) * len(x.shape)
 
 
-@reference("nonzero", "argwhere", x=half_zero, size=lambda args: _all_coordinates(args.x), no_grad=True)
+@reference("nonzero", "argwhere", x=half_zero, size=lambda args: _all_coordinates(args.x))
 def nonzero(x: Tensor, as_tuple: bool = False) -> Tensor | tuple[Tensor, ...]:
     return x.nonzero(as_tuple=True) if as_tuple else x.nonzero()
 
@@ -221,7 +221,7 @@ def _chosen(args: Args) -> int:
     return _all_coordinates(args.condition) if args.x is None else 3 * broadcast_numel(args.condition, args.x, args.y)
 
 
-@reference("where", condition=half_zero, target="x", no_grad="condition", size=_chosen, exact=True)
+@reference("where", condition=half_zero, size=_chosen, exact=True)
 def where(condition: Tensor, x: Any = None, y: Any = None) -> Tensor | tuple[Tensor, ...]:
     if x is None and y is None:
         return condition.nonzero(as_tuple=True)
@@ -233,3 +233,19 @@ def where(condition: Tensor, x: Any = None, y: Any = None) -> Tensor | tuple[Ten
         x, y = promote(x.expand(shape)[None], y.expand(shape)[None])
         return torch.where(condition, x[0], y[0])
     return torch.where(condition, *promote(x if isinstance(y, torch.Tensor) else torch.as_tensor(x), y))
+
+
+def _in_place_of(x: Tensor, result: Any) -> Tensor:
+    refuse_if(result.shape != x.shape or result.dtype != x.dtype, "the result must fit the tensor that it overwrites")
+    return result
+
+
+@reference("where_", condition=half_zero, target="x", size=_chosen, exact=True)
+def where_(condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    refuse_if(not isinstance(x, torch.Tensor) or not isinstance(y, torch.Tensor), "x and y must be tensors")
+    return _in_place_of(x, where(condition, x, y))
+
+
+@reference("masked_fill_", size=broadcast("x", "mask"), exact=True)
+def masked_fill_(x: Tensor, mask: Tensor, value: Any) -> Tensor:
+    return _in_place_of(x, masked_fill(x, mask, value))

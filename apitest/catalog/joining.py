@@ -8,7 +8,19 @@ from random import Random
 from apitest.catalog.extents import Slots, axis_of, chosen, integral, length
 from apitest.catalog.fitting import alike, one_dtype, ranked, real_axis, sizes
 from apitest.catalog.indexing import beside
-from apitest.catalog.kit import Args, Domain, Draw, Tensor, TensorSpec, axes, numel, reference, refuse_if, torch
+from apitest.catalog.kit import (
+    Args,
+    Domain,
+    Draw,
+    Tensor,
+    TensorSpec,
+    axes,
+    numel,
+    reference,
+    refuse_if,
+    torch,
+    waive,
+)
 
 
 def _joined(args: Args) -> int:
@@ -99,7 +111,6 @@ def _parts(draw: Draw, spec: TensorSpec) -> Tensor:
     "split",
     axis=_splittable_axis("num_or_sections"),
     num_or_sections=integral(_parts),
-    unshared="c_op",
     exact=True,
 )
 def split(x: Tensor, num_or_sections: int | list[int], axis: int = 0) -> tuple[Tensor, ...]:
@@ -159,13 +170,12 @@ def unstack(x: Tensor, axis: int = 0, num: int | None = None) -> tuple[Tensor, .
     return unbind(x, axis)
 
 
-# Both work on the parameters' values, outside the graph.
-@reference("nn.utils.parameters_to_vector", no_grad=True, exact=True)
+@reference("nn.utils.parameters_to_vector", no_grad=waive(because="it copies the values outside the graph"), exact=True)
 def parameters_to_vector(parameters: list[Tensor]) -> Tensor:
     return torch.cat([each.flatten() for each in alike(parameters)])
 
 
-@reference("nn.utils.vector_to_parameters", writes="parameters", no_grad=True, exact=True)
+@reference("nn.utils.vector_to_parameters", writes="parameters", exact=True)
 def vector_to_parameters(vec: Tensor, parameters: list[Tensor]) -> None:
     counts = [each.numel() for each in parameters]
     refuse_if(vec.ndim != 1 or len(vec) < sum(counts), "vec must be a vector with a value for every element")

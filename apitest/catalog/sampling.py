@@ -27,6 +27,7 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
     uniform_cdf,
+    waive,
 )
 
 Check = Callable[[Trial, Args, Tensor], None]
@@ -91,8 +92,9 @@ def _continuous(trial: Trial, values: Tensor, cdf: Callable[[Tensor], Tensor], w
 
 
 def _within(trial: Trial, values: Tensor, low: float, high: float) -> None:
-    """Rounding to the dtype may take a value up to a bound that is itself excluded."""
-    least, most = torch.tensor([low, high], dtype=torch.float64, device=values.device).to(values.dtype)
+    """Rounding to the dtype may take a value up to a bound that is itself excluded, and a bound may be a float32."""
+    given = torch.tensor([low, high], dtype=torch.float64, device=values.device)
+    least, most = torch.cat([given, given.float()]).sort().values[[0, -1]].to(values.dtype)
     trial.require((values >= least) & (values <= most), "a value is out of range")
 
 
@@ -115,6 +117,33 @@ def _normal(trial: Trial, args: Args, values: Tensor) -> None:
         _continuous(trial, values, normal_cdf(mean, std), "the normal distribution")
 
 
+def _shifted_and_scaled(check: Check, exponentiated: bool = False) -> dict[str, Any]:
+    """The options of an API that gives `mean + std * noise`, or its exponential, with the gradients of that."""
+    options = sampled(check, "mean", "std", narrow=_NARROW_NORMAL)
+
+    def judge(trial: Trial) -> None:
+        options["judge"](trial)
+        args, out = trial.args, trial.outputs[0]
+        of_mean, of_std = (
+            trial.gradient(name) if isinstance(getattr(args, name), torch.Tensor) else None for name in ("mean", "std")
+        )
+        if not out.numel() or (of_mean is None and of_std is None):
+            return
+        fed, drawn = (trial.output_gradient() * out, out.log()) if exponentiated else (trial.output_gradient(), out)
+        if of_mean is not None:
+            trial.close(of_mean, fed, "gradient of mean", terms=2)
+        if of_std is not None:
+            # The noise is known only as well as the sum that holds it, and std may have fewer digits.
+            scale = float((fed.abs() * (drawn.abs() + abs(args.mean) + 1)).max())
+            scale *= max(1, torch.finfo(of_std.dtype).eps / torch.finfo(out.dtype).eps)
+            expected = (fed.conj() * (drawn - args.mean)).real
+            trial.close(
+                (of_std * args.std).reshape(out.shape).to(expected.dtype), expected, "gradient of std", 2, scale
+            )
+
+    return options | {"judge": judge, "shape": _unless_ignored, "size": SHAPED["size"]}
+
+
 def _unless_ignored(draw: Draw, spec: TensorSpec) -> Tensor:
     ignored = any(isinstance(each, TensorSpec) for each in (draw.specs.mean, draw.specs.std))
     return (between(1, 4) if ignored else small)(draw, spec)
@@ -132,20 +161,12 @@ def randn(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) 
     return torch.randn(shape, dtype=dtype)
 
 
-@reference("randn_like", no_grad=True, **sampled(_normal, "x"))
+@reference("randn_like", **sampled(_normal, "x"))
 def randn_like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
     return torch.randn(x.shape, dtype=dtype or x.dtype)
 
 
-@reference(
-    "normal",
-    mean=anything,
-    std=positive,
-    no_grad=True,
-    shape=_unless_ignored,
-    size=SHAPED["size"],
-    **sampled(_normal, "mean", "std", narrow=_NARROW_NORMAL),
-)
+@reference("normal", mean=anything, std=positive, **_shifted_and_scaled(_normal))
 def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> Tensor:
     like = next((each for each in (mean, std) if isinstance(each, torch.Tensor)), None)
     refuse_if(like is None and shape is None, "a shape is needed where mean and std are numbers")
@@ -163,6 +184,7 @@ def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> T
 
 @reference("normal_", "Tensor.normal_", **sampled(_normal, "x", narrow=_NARROW_NORMAL))
 def normal_(x: Tensor, mean: complex = 0.0, std: float = 1.0) -> Tensor:
+    refuse_if(isinstance(mean, complex) and not x.is_complex(), "a complex mean needs a complex x")
     _check_normal(mean, std, x.is_complex())
     return torch.randn(x.shape, dtype=x.dtype) * std + mean
 
@@ -180,7 +202,7 @@ def _truncated_normal(trial: Trial, args: Args, values: Tensor) -> None:
     follows(trial, values, lambda each: uniform_cdf(low, high)(cdf(each)), "the truncated normal distribution")
 
 
-@reference("_C_ops.truncated_gaussian_random", held_as_float32=("a", "b"), **sampled(_truncated_normal), **SHAPED)
+@reference("_C_ops.truncated_gaussian_random", **sampled(_truncated_normal), **SHAPED)
 def truncated_gaussian_random(
     shape: list[int], mean: float, std: float, seed: int, a: float, b: float, dtype: torch.dtype, place: Any = None
 ) -> Tensor:
@@ -197,15 +219,7 @@ def _log_normal(trial: Trial, args: Args, values: Tensor) -> None:
         _continuous(trial, values, lambda each: cdf(each.clamp(min=0).log()), "the log-normal distribution")
 
 
-@reference(
-    "log_normal",
-    mean=between(-2, 2),
-    std=between(0.1, 1.5),
-    no_grad=True,
-    shape=_unless_ignored,
-    size=SHAPED["size"],
-    **sampled(_log_normal, "mean", "std", narrow=_NARROW_NORMAL),
-)
+@reference("log_normal", mean=between(-2, 2), std=between(0.1, 1.5), **_shifted_and_scaled(_log_normal, True))
 def log_normal(mean: Any = 1.0, std: Any = 2.0, shape: list[int] | None = None) -> Tensor:
     return normal(mean, std, shape).exp()
 
@@ -244,9 +258,7 @@ def uniform_op(shape: list[int], dtype: torch.dtype, min: float, max: float, see
     return _between(shape, dtype, min, max)
 
 
-@reference(
-    "Tensor.uniform_", held_as_float32=("min", "max"), **_BOUNDED, **sampled(_uniform, "x", narrow=_NARROW_RANGE)
-)
+@reference("Tensor.uniform_", **_BOUNDED, **sampled(_uniform, "x", narrow=_NARROW_RANGE))
 def uniform_(x: Tensor, min: float = 0, max: float = 1.0, seed: int = 0) -> Tensor:
     return _between(x.shape, x.dtype, min, max)
 
@@ -256,7 +268,7 @@ def rand(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) -
     return _between(*shape_and_dtype(shape, dtype, more), 0, 1)
 
 
-@reference("rand_like", no_grad=True, **sampled(_uniform, "x"))
+@reference("rand_like", **sampled(_uniform, "x"))
 def rand_like(x: Tensor, *, dtype: torch.dtype | None = None) -> Tensor:
     return _between(x.shape, dtype or x.dtype, 0, 1)
 
@@ -283,7 +295,6 @@ def _cauchy(trial: Trial, args: Args, values: Tensor) -> None:
     "Tensor.cauchy_",
     loc=anything,
     scale=positive,
-    no_grad=True,
     **sampled(_cauchy, "x", "loc", "scale", narrow={"loc": _CENTRE, "scale": _WIDTH}),
 )
 def cauchy_(x: Tensor, loc: Any = 0, scale: Any = 1) -> Tensor:
@@ -299,6 +310,11 @@ def _gamma(trial: Trial, args: Args, values: Tensor) -> None:
     )
 
 
-@reference("standard_gamma", x=between(0.5, 12), no_grad=True, **sampled(_gamma, "x"))
+@reference(
+    "standard_gamma",
+    x=between(0.5, 12),
+    no_grad=waive(because="Paddle does not differentiate a draw by x"),
+    **sampled(_gamma, "x"),
+)
 def standard_gamma(x: Tensor) -> Tensor:
     return torch._standard_gamma(x)

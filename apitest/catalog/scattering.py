@@ -147,9 +147,7 @@ def _factors_near_one(draw: Draw, spec: TensorSpec) -> Tensor:
         lambda a: _along(a.arr, a.indices, a.values, a.axis, a.broadcast) if a.reduce == "assign" else None,
     ),
     terms=lambda args: 1 if args.reduce == "assign" else 1 + length(args.indices, args.axis),
-    held_as_float32="values",
     size=lambda args: 4 * max(numel(args.arr), numel(args.indices)),
-    unshared="c_op",
 )
 def put_along_axis(
     arr: Tensor,

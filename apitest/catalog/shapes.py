@@ -62,7 +62,7 @@ def view(x: Tensor, shape_or_dtype: torch.dtype | list[int], *more: int) -> Tens
     return reshape(x, shape) if x.numel() else x.reshape(inferred(shape, 0))
 
 
-@reference("view_as", no_grad="other", exact=True)
+@reference("view_as", exact=True)
 def view_as(x: Tensor, other: Tensor) -> Tensor:
     refuse_if(x.numel() != other.numel(), "the other tensor has another number of elements")
     return x.reshape(other.shape)
@@ -157,7 +157,7 @@ def moveaxis(x: Tensor, source: int | list[int], destination: int | list[int]) -
 
 @reference("flip", "reverse", exact=True)
 def flip(x: Tensor, axis: int | list[int]) -> Tensor:
-    return x.flip(different_axes(x, listed(axis)))
+    return x.flip(different_axes(x, [real_axis(x, each) for each in listed(axis)]))
 
 
 @reference("roll", shifts=integral(between(-9, 9)), exact=True)
@@ -191,7 +191,7 @@ def expand(x: Tensor, shape: int | list[int], *more: int) -> Tensor:
     return stretched(x, sizes(kept))
 
 
-@reference("expand_as", no_grad="y", size=lambda args: numel(args.y), exact=True)
+@reference("expand_as", size=lambda args: numel(args.y), exact=True)
 def expand_as(x: Tensor, y: Tensor) -> Tensor:
     return expand(x, list(y.shape))
 
@@ -310,7 +310,7 @@ def as_strided(x: Tensor, shape: list[int], stride: list[int], offset: int = 0) 
     return _strided(x, shape, stride, offset, x.itemsize)
 
 
-@reference("Tensor.set_", size=lambda args: math.prod(args.shape), no_grad=True, exact=True)
+@reference("Tensor.set_", size=lambda args: math.prod(args.shape), exact=True)
 def set_(
     x: Tensor,
     source: Tensor | None = None,
@@ -332,7 +332,7 @@ def _new_elements_are_open(trial: Trial) -> None:
     trial.compare_by(lambda outputs: outputs[0].flatten()[:kept], "output 0")
 
 
-@reference("Tensor.resize_", judge=_new_elements_are_open, size=lambda args: math.prod(args.shape), no_grad=True)
+@reference("Tensor.resize_", judge=_new_elements_are_open, size=lambda args: math.prod(args.shape))
 def resize_(x: Tensor, shape: list[int], fill_zero: bool = False) -> Tensor:
     size = math.prod(sizes(shape))
     return torch.cat([x.flatten()[:size], x.new_zeros(max(size - x.numel(), 0))]).reshape(shape)

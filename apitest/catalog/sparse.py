@@ -12,7 +12,7 @@ from typing import Any
 
 from apitest.catalog import shapes, subscripts
 from apitest.catalog.attention import softmax_of
-from apitest.catalog.creation import from_data
+from apitest.catalog.creation import NEW_LEAF, from_data
 from apitest.catalog.extents import axis_of, length, listed
 from apitest.catalog.fitting import different_axes, one_dtype, ranked, sizes
 from apitest.catalog.kit import (
@@ -23,10 +23,9 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
-    Unjudged,
     anything,
     between,
-    distinct,
+    float_attributes,
     inexact,
     nonzero,
     numel,
@@ -35,6 +34,7 @@ from apitest.catalog.kit import (
     refuse_if,
     sparse,
     torch,
+    waive,
 )
 
 
@@ -74,12 +74,12 @@ def _some_nan(draw: Draw, spec: TensorSpec) -> Tensor:
     return values.masked_fill(draw.chance(spec, 0.2), math.nan) if values.is_floating_point() else values
 
 
-@reference("sparse.isnan", x=_either(_some_nan), no_grad=True)
+@reference("sparse.isnan", x=_either(_some_nan))
 def isnan(x: Tensor) -> Tensor:
     return x.isnan()
 
 
-@reference("sparse.nn.functional.leaky_relu", x=_either(), held_as_float32="negative_slope", terms=1)
+@reference("sparse.nn.functional.leaky_relu", x=_either(), held_as_float32=float_attributes("negative_slope"), terms=1)
 def leaky_relu(x: Tensor, negative_slope: float = 0.01) -> Tensor:
     return F.leaky_relu(x, negative_slope)
 
@@ -88,7 +88,7 @@ def _bases(draw: Draw, spec: TensorSpec) -> Tensor:
     return (nonzero if float(draw.args.factor).is_integer() else positive)(draw, spec)
 
 
-@reference("sparse.pow", x=_either(_bases), held_as_float32="factor", terms=1)
+@reference("sparse.pow", x=_either(_bases), held_as_float32=float_attributes("factor"), terms=1)
 def power(x: Tensor, factor: float) -> Tensor:
     return _on_stored(lambda values: values**factor, x)
 
@@ -98,17 +98,23 @@ def cast(x: Tensor, index_dtype: torch.dtype | None = None, value_dtype: torch.d
     return x.to(value_dtype or x.dtype)
 
 
-@reference("sparse.coalesce", "Tensor.coalesce", x=sparse(repeated=True), exact=True, no_grad=True)
+@reference(
+    "sparse.coalesce",
+    "Tensor.coalesce",
+    x=sparse(repeated=True),
+    exact=True,
+    no_grad=waive(because="Paddle defines no backward pass for it, and documents none"),
+)
 def coalesce(x: Tensor) -> Tensor:
-    return x
+    return x.clone()
 
 
-@reference("Tensor.is_coalesced", x=sparse(repeated=True), no_grad=True)
+@reference("Tensor.is_coalesced", x=sparse(repeated=True))
 def is_coalesced(x: Tensor) -> bool:
     return False
 
 
-@reference("sparse.is_same_shape", x=_either(), y=sparse(), no_grad=True)
+@reference("sparse.is_same_shape", x=_either(), y=sparse())
 def is_same_shape(x: Tensor, y: Tensor) -> bool:
     return x.shape == y.shape
 
@@ -130,20 +136,20 @@ def subtract(x: Tensor, y: Tensor) -> Tensor:
     return x - y
 
 
-@reference("sparse.multiply", x=_either(), y=_either(), held_as_float32="y", terms=1)
+@reference("sparse.multiply", x=_either(), y=_either(), held_as_float32=float_attributes("y"), terms=1)
 def multiply(x: Tensor, y: Tensor | float) -> Tensor:
     _check_alike(x, y)
-    return x * y
+    return x * y if isinstance(y, torch.Tensor) else _on_stored(lambda values: values * y, x)
 
 
 # The divisor stores every element: what dividing by one that is left out gives is not documented.
-@reference("sparse.divide", x=_either(), y=_either(nonzero, density=1), held_as_float32="y", terms=1)
+@reference("sparse.divide", x=_either(), y=_either(nonzero, density=1), held_as_float32=float_attributes("y"), terms=1)
 def divide(x: Tensor, y: Tensor | float) -> Tensor:
     _check_alike(x, y)
-    return x / y
+    return x / y if isinstance(y, torch.Tensor) else _on_stored(lambda values: values / y, x)
 
 
-@reference("sparse.mask_as", mask=_either(nonzero), x=anything, exact=True, no_grad="mask")
+@reference("sparse.mask_as", mask=_either(nonzero), x=anything, exact=True)
 def mask_as(x: Tensor, mask: Tensor) -> Tensor:
     refuse_if(x.shape != mask.shape, "x and mask must have one shape")
     return x.masked_fill(mask == 0, 0)
@@ -195,12 +201,12 @@ def matmul(x: Tensor, y: Tensor) -> Tensor:
     return x @ y
 
 
-@reference("sparse.masked_matmul", x=anything, mask=sparse(nonzero, "csr"), no_grad="mask", **_PRODUCT)
+@reference("sparse.masked_matmul", x=anything, mask=sparse(nonzero, "csr"), **_PRODUCT)
 def masked_matmul(x: Tensor, y: Tensor, mask: Tensor) -> Tensor:
     return mask_as(matmul(x, y), mask)
 
 
-@reference("sparse.addmm", x=_either(), held_as_float32=("alpha", "beta"), **_PRODUCT)
+@reference("sparse.addmm", x=_either(), held_as_float32=float_attributes("alpha", "beta"), **_PRODUCT)
 def addmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
     product = matmul(x, y)
     _check_alike(input, product)
@@ -223,118 +229,18 @@ def _principal_components(trial: Trial) -> None:
     trial.require(values.norm() >= 0.8 * trial.expected[1].norm(), "the components are not the principal ones")
 
 
-@reference("sparse.pca_lowrank", x=sparse(), judge=_principal_components, random=True, no_grad=True)
+@reference(
+    "sparse.pca_lowrank",
+    x=sparse(),
+    judge=_principal_components,
+    random=True,
+    no_grad=waive(because="the factors are random, and have no gradient to compare"),
+)
 def pca_lowrank(x: Tensor, q: int | None = None, center: bool = True, niter: int = 2) -> tuple[Tensor, ...]:
     q = min(6, *ranked(x, 2).shape[-2:]) if q is None else q
     refuse_if(not 0 <= q <= min(x.shape[-2:]) or niter < 0, "q or niter is out of range")
     left, values, right = torch.linalg.svd(x - x.mean(-2, keepdim=True) if center else x, full_matrices=False)
     return left[..., :q], values[..., :q], right.mT[..., :q]
-
-
-def _per_axis(value: int | list[int], rank: int) -> list[int]:
-    values = [value] * rank if isinstance(value, int) else list(value)
-    refuse_if(len(values) != rank or min(values) < 1, f"a kernel, a stride or a dilation is {rank} positive numbers")
-    return values
-
-
-def _margins(x: Tensor, padding: Any, spans: list[int], strides: list[int]) -> list[int]:
-    """The padding in the order of `F.pad`, for a tensor that has its channels first and windows of these spans."""
-    rank, lengths = len(spans), x.shape[2:]
-    if isinstance(padding, str):
-        refuse_if(padding.upper() not in ("SAME", "VALID"), "the padding is unknown")
-        needed = [
-            max(span - 1 - (size - 1) % step, 0) for size, span, step in zip(lengths, spans, strides, strict=True)
-        ]
-        pairs = [[each // 2, each - each // 2] if padding.upper() == "SAME" else [0, 0] for each in needed]
-    elif isinstance(padding, int):
-        pairs = [[padding, padding]] * rank
-    elif not all(isinstance(each, int) for each in padding):
-        refuse_if(any(padding[0]) or any(padding[-1]), "the batch and the channels cannot be padded")
-        pairs = padding[1:-1]
-    elif len(padding) == 2 * rank:
-        pairs = [padding[at : at + 2] for at in range(0, 2 * rank, 2)]
-    else:
-        pairs = [[each, each] for each in padding]
-    refuse_if([len(pair) for pair in pairs] != [2] * rank, "each axis needs its padding")
-    too_short = (size + sum(pair) < span for size, pair, span in zip(lengths, pairs, spans, strict=True))
-    refuse_if(any(too_short), "the window is larger than the padded input")
-    return sizes([each for pair in pairs[::-1] for each in pair])
-
-
-def _sites(x: Tensor) -> Tensor:
-    """Channels first: 1 where a site is stored."""
-    return (x != 0).any(-1).unsqueeze(1).to(x.dtype)
-
-
-def _enter_convolution(name: str, rank: int) -> None:
-    layout = "NHWC" if rank == 2 else "NDHWC"
-
-    @reference(
-        f"sparse.nn.functional.{name}",
-        x=sparse(nonzero, dense_dims=1),
-        weight=anything,
-        bias=anything,
-        terms=lambda args: math.prod(args.weight.shape[:-1]),
-        size=lambda args: math.prod(args.x.shape[:-1]) * args.weight.shape[-1],
-        overruns=lambda args: not numel(args.weight) or args.weight.shape[-2:-1] != args.x.shape[-1:],
-    )
-    def convolution(
-        x: Tensor,
-        weight: Tensor,
-        bias: Tensor | None = None,
-        stride: int | list[int] = 1,
-        padding: int | list[int] | str = 0,
-        dilation: int | list[int] = 1,
-        groups: int = 1,
-        data_format: str = layout,
-        key: str | None = None,
-    ) -> Tensor:
-        refuse_if(groups != 1 or data_format != layout, f"only one group and {layout} are supported")
-        refuse_if(x.ndim != rank + 2 or weight.ndim != rank + 2, f"x and weight must have {rank + 2} dimensions")
-        convolve, kernel = getattr(F, f"conv{rank}d"), weight.movedim((-1, -2), (0, 1))
-        refuse_if(kernel.shape[1] != x.shape[-1], "weight does not fit the channels of x")
-        refuse_if(0 in kernel.shape[:2], "there must be a channel to read and one to write")
-        refuse_if(bias is not None and bias.shape != kernel.shape[:1], "bias must have one element for each filter")
-        one_dtype(x, weight, bias)
-        window, stride, dilation = (_per_axis(each, rank) for each in (list(kernel.shape[2:]), stride, dilation))
-        spans = [(size - 1) * gap + 1 for size, gap in zip(window, dilation, strict=True)]
-        dense, reached = x.movedim(-1, 1), _sites(x)
-        if name.startswith("subm"):
-            # A submanifold convolution is centred on the stored sites, and writes to no others.
-            if {*stride, *dilation} != {1} or not math.prod(window) % 2:
-                raise Unjudged("a submanifold convolution with a stride, a dilation or no centre is not documented")
-            out = convolve(dense, kernel, bias, padding="same")
-        else:
-            margins = _margins(dense, padding, spans, stride)
-            out = convolve(F.pad(dense, margins), kernel, bias, stride, 0, dilation)
-            reached = convolve(F.pad(reached, margins), x.new_ones(1, 1, *window), None, stride, 0, dilation)
-        return (out * (reached > 0.5)).movedim(1, -1)
-
-
-for _rank in (2, 3):
-    for _form in ("conv{}d", "subm_conv{}d", "subm_conv{}d_igemm"):
-        _enter_convolution(_form.format(_rank), _rank)
-
-
-@reference(
-    "sparse.nn.functional.max_pool3d",
-    x=sparse(lambda draw, spec: distinct(draw, spec).reshape(spec.shape), dense_dims=1),
-    exact=True,
-)
-def max_pool3d(
-    x: Tensor,
-    kernel_size: int | list[int],
-    stride: int | list[int] | None = None,
-    padding: int | list[int] | str = 0,
-    ceil_mode: bool = False,
-    data_format: str = "NDHWC",
-) -> Tensor:
-    refuse_if(data_format != "NDHWC" or x.ndim != 5, "x must be NDHWC")
-    stored = x.movedim(-1, 1).masked_fill(_sites(x) == 0, -math.inf)
-    window, stride = _per_axis(kernel_size, 3), _per_axis(kernel_size if stride is None else stride, 3)
-    padded = F.pad(stored, _margins(stored, padding, window, stride), value=-math.inf)
-    out = F.max_pool3d(padded, window, stride, ceil_mode=ceil_mode)
-    return out.nan_to_num(neginf=0).movedim(1, -1)
 
 
 def _coordinates(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -353,8 +259,7 @@ def _check_range(indices: Tensor, size: int) -> None:
     refuse_if(((indices < 0) | (indices >= size)).any(), "an index is out of range")
 
 
-# Both give a leaf, whose `stop_gradient` is an argument.
-@reference("sparse.sparse_coo_tensor", indices=_coordinates, values=anything, no_grad=True)
+@reference("sparse.sparse_coo_tensor", indices=_coordinates, values=anything, no_grad=NEW_LEAF)
 def sparse_coo_tensor(
     indices: Any,
     values: Any,
@@ -392,7 +297,7 @@ def _compressed(draw: Draw) -> dict[str, Tensor]:
     return {"crows": F.pad(counts.cumsum(1), (1, 0)), "cols": places % columns}
 
 
-@reference("sparse.sparse_csr_tensor", together=_compressed, values=anything, exact=True, no_grad=True)
+@reference("sparse.sparse_csr_tensor", together=_compressed, values=anything, exact=True, no_grad=NEW_LEAF)
 def sparse_csr_tensor(
     crows: Any,
     cols: Any,

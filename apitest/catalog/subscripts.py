@@ -232,7 +232,7 @@ def _bounds(name: str) -> Domain:
 _BOUNDS: dict[str, Any] = {"starts": _bounds("starts"), "ends": _bounds("ends"), "exact": True}
 
 
-@reference("slice", unshared="c_op", **_BOUNDS)
+@reference("slice", **_BOUNDS)
 def plain_slice(x: Tensor, axes: list[int], starts: list[int], ends: list[int]) -> Tensor:
     return x[_slices(x, axes, starts, ends, [1] * len(axes))]
 
