@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from apitest.catalog.attention import attended, biases
+from apitest.catalog.fitting import one_dtype, ranked, real_axis, stretched
 from apitest.catalog.kit import (
     ENOUGH,
     UNSPECIFIED,
@@ -18,24 +19,28 @@ from apitest.catalog.kit import (
     Unjudged,
     anything,
     between,
+    float_attributes,
     happens,
     numel,
     probabilities,
     reference,
     refuse_if,
     torch,
+    waive,
 )
 from apitest.catalog.nn.activations import swiglu
 from apitest.catalog.products import matmul
 
 _HOME = "incubate.nn.functional."
+_BACKWARD = waive(because="it is itself a step of a backward pass, and has none of its own")
+_INFERENCE = waive(because="it is a kernel for inference, and no gradient is documented")
 _MODES = ("upscale_in_train", "downscale_in_infer")
 
 reference(_HOME + "swiglu", terms=1)(swiglu)
 
 
 def _plus(x: Tensor, bias: Tensor | None) -> Tensor:
-    return x if bias is None else x + bias.to(x.dtype)
+    return x if bias is None else x + stretched(bias.to(x.dtype), x.shape)
 
 
 def _product(other: str, transposed: str) -> dict[str, Any]:
@@ -51,6 +56,7 @@ def _product(other: str, transposed: str) -> dict[str, Any]:
 def fused_matmul_bias(
     x: Tensor, y: Tensor, bias: Tensor | None = None, transpose_x: bool = False, transpose_y: bool = False
 ) -> Tensor:
+    one_dtype(x, y, bias)
     out = matmul(x, y, transpose_x, transpose_y)
     refuse_if(bias is not None and (y.ndim != 2 or bias.shape != out.shape[-1:]), "y or bias has the wrong shape")
     return _plus(out, bias)
@@ -77,7 +83,7 @@ def fused_linear_activation(
     "_C_ops.fused_linear_param_grad_add",
     writes=("dweight", "dbias"),
     judge=lambda trial: trial.compare(0, 1),
-    no_grad=True,
+    no_grad=_BACKWARD,
     terms=lambda args: math.prod(args.x.shape[:-1]),
 )
 def fused_linear_param_grad_add(
@@ -98,18 +104,19 @@ def fused_linear_param_grad_add(
 
 def _swiglu_gradients(x: Tensor, y: Tensor, gradient: Tensor) -> tuple[Tensor, Tensor]:
     refuse_if(not x.shape == y.shape == gradient.shape, "the gradient must have the output's shape")
+    one_dtype(x, y, gradient)
     return gradient * y * x.sigmoid() * (1 + x * (-x).sigmoid()), gradient * F.silu(x)
 
 
-@reference("_C_ops.swiglu_grad", x=anything, y=anything, dz=anything, no_grad=True, terms=4)
+@reference("_C_ops.swiglu_grad", x=anything, y=anything, dz=anything, no_grad=_BACKWARD, terms=4)
 def swiglu_grad(x: Tensor, y: Tensor | None, dz: Tensor) -> tuple[Tensor, Tensor | None]:
     if y is not None:
         return _swiglu_gradients(x, y, dz)
-    gate, y = x.tensor_split(2, -1)
+    gate, y = ranked(x, 1).tensor_split(2, -1)
     return torch.cat(_swiglu_gradients(gate, y, dz), -1), None
 
 
-@reference(_HOME + "fused_swiglu_weighted_bwd", unzipped_probs=probabilities, no_grad=True)
+@reference(_HOME + "fused_swiglu_weighted_bwd", unzipped_probs=probabilities, no_grad=_BACKWARD)
 def fused_swiglu_weighted_bwd(o1: Tensor, do2_s: Tensor, unzipped_probs: Tensor) -> tuple[Tensor, ...]:
     x, gradient = o1.to(unzipped_probs.dtype), do2_s.to(unzipped_probs.dtype)
     out, weights = swiglu(x), unzipped_probs.reshape(*o1.shape[:-1], 1)
@@ -122,7 +129,7 @@ def _unquantized(quant_scale: float, *scales: Tensor | None) -> None:
         raise Unjudged("the formula of the quantization is not documented")
 
 
-@reference(_HOME + "fused_bias_act", no_grad=True, terms=2)
+@reference(_HOME + "fused_bias_act", no_grad=_INFERENCE, terms=2)
 def fused_bias_act(
     x: Tensor,
     bias: Tensor | None = None,
@@ -154,7 +161,9 @@ def _activated(x: Tensor, name: str) -> Tensor:
 def _normalized(x: Tensor, scale: Tensor | None, bias: Tensor | None, epsilon: float, centred: bool = True) -> Tensor:
     """Over the last axis. The scale and the bias of a half layer may be float32."""
     wide = x.to(torch.promote_types(x.dtype, torch.float32))
-    refuse_if(any(each is not None and each.shape != x.shape[-1:] for each in (scale, bias)), "a weight does not fit")
+    weights = [each for each in (scale, bias) if each is not None]
+    fits = all(each.shape == x.shape[-1:] and each.dtype in (x.dtype, wide.dtype) for each in weights)
+    refuse_if(not fits, "a weight does not fit")
     if centred:
         wide = wide - wide.mean(-1, keepdim=True)
     wide = wide * (wide.square().mean(-1, keepdim=True) + epsilon).rsqrt()
@@ -166,12 +175,13 @@ def _summed(x: Tensor, bias: Tensor | None, residual: Tensor | None, axis: int, 
     if residual is None and bias is not None:
         raise Unjudged("a bias without a residual is not documented")
     refuse_if(residual is not None and residual.numel() != x.numel(), "residual must have x's shape")
-    x = x.flatten(axis)
+    one_dtype(x, bias, residual)
+    x = x.flatten(real_axis(x, axis))
     refuse_if(bias is not None and bias.shape != x.shape[-1:], "bias must have one element for each column")
     return x if residual is None else _plus(x + alpha * residual.reshape(x.shape), bias)
 
 
-_NORM: dict[str, Any] = {"no_grad": True, "terms": lambda args: math.prod(args.x.shape[args.begin_norm_axis :])}
+_NORM: dict[str, Any] = {"no_grad": _INFERENCE, "terms": lambda args: math.prod(args.x.shape[args.begin_norm_axis :])}
 
 
 @reference(_HOME + "fused_layer_norm", **_NORM)
@@ -189,8 +199,8 @@ def fused_layer_norm(
     quant_max_bound: float = 0,
     quant_min_bound: float = 0,
 ) -> tuple[Any, ...]:
-    _unquantized(quant_scale)
     total = _summed(x, bias, residual, begin_norm_axis, residual_alpha)
+    _unquantized(quant_scale)
     if norm_weight is None and norm_bias is None:
         return total.reshape(x.shape), UNSPECIFIED, UNSPECIFIED, UNSPECIFIED
     out = _normalized(total, norm_weight, norm_bias, epsilon).reshape(x.shape)
@@ -211,9 +221,9 @@ def fused_rms_norm(
     quant_max_bound: float = 0,
     quant_min_bound: float = 0,
 ) -> tuple[Any, ...]:
-    _unquantized(quant_scale)
     total = _summed(x, bias, residual, begin_norm_axis)
     out = _normalized(total, norm_weight, norm_bias, epsilon, centred=False).reshape(x.shape)
+    _unquantized(quant_scale)
     return out, UNSPECIFIED if residual is None else total.reshape(x.shape)
 
 
@@ -231,11 +241,14 @@ def fast_rms_norm(x: Tensor, scale: Tensor, epsilon: float = 1e-5) -> tuple[Any,
 
 def _dropped(x: Tensor, rate: float, training: bool, mode: str, kept: Tensor | None = None) -> Tensor:
     refuse_if(mode not in _MODES or not 0 <= rate <= 1, "the dropout's mode or rate is invalid")
+    # A rate that is held as float32 is also taken from 1 in float32.
+    held, held_rest = torch.tensor([rate, 1 - rate], dtype=torch.float32, device="cpu").tolist()
+    rest = held_rest if held == rate else 1 - rate
     if not (training and rate):
-        return x if mode == _MODES[0] else x * (1 - rate)
+        return x if mode == _MODES[0] else x * rest
     if kept is None:
         raise Unjudged("the result does not show which elements were dropped")
-    return x * kept / (1 - rate) if mode == _MODES[0] and rate < 1 else x * kept
+    return x * kept / rest if mode == _MODES[0] and rate < 1 else x * kept
 
 
 def _drops_fairly(trial: Trial) -> None:
@@ -257,12 +270,18 @@ def _visible(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 @reference(
-    _HOME + "fused_dropout_add", x=_visible, y=anything, judge=_drops_fairly, random=True, held_as_float32="p", terms=2
+    _HOME + "fused_dropout_add",
+    x=_visible,
+    y=anything,
+    judge=_drops_fairly,
+    random=True,
+    held_as_float32=float_attributes("p"),
+    terms=2,
 )
 def fused_dropout_add(x: Tensor, y: Tensor, p: float = 0.5, training: bool = True, mode: str = _MODES[0]) -> Tensor:
-    out = _dropped(x, p, training, mode, torch.rand(x.shape, device=x.device) >= p) + y
-    refuse_if(training and p > 0 and out.numel() > x.numel(), "the result must have the shape of x")
-    return out
+    one_dtype(x, y)
+    refuse_if(not x.is_floating_point(), "x and y must hold floats")
+    return _plus(_dropped(x, p, training, mode, torch.rand(x.shape, device=x.device) >= p), y)
 
 
 @reference(_HOME + "fused_bias_dropout_residual_layer_norm", terms=lambda args: args.x.shape[-1])
@@ -328,7 +347,7 @@ def fused_feedforward(
     qkv_weight=_weights,
     linear_weight=_weights,
     attn_mask=biases,
-    no_grad=("attn_mask", "cache_kv"),
+    no_grad=waive("attn_mask", because="the mask marks positions, and no gradient is documented for it"),
     terms=lambda args: args.x.shape[1] + 2 * args.x.shape[2],
     size=lambda a: 8 * numel(a.x) + 4 * a.x.shape[0] * a.x.shape[1] ** 2 * max(a.num_heads, a.qkv_weight.shape[-3:][0]),
 )

@@ -8,21 +8,26 @@ from types import SimpleNamespace
 from typing import Any
 
 from apitest.catalog.creation import SHAPED, shape_and_dtype
-from apitest.catalog.extents import listed
+from apitest.catalog.extents import listed, small
+from apitest.catalog.fitting import sizes, stretched
 from apitest.catalog.kit import (
     ENOUGH,
     Args,
+    Draw,
     Tensor,
+    TensorSpec,
     Trial,
     anything,
     between,
     follows,
+    inexact,
     normal_cdf,
     positive,
     reference,
     refuse_if,
     torch,
     uniform_cdf,
+    waive,
 )
 
 Check = Callable[[Trial, Args, Tensor], None]
@@ -87,8 +92,9 @@ def _continuous(trial: Trial, values: Tensor, cdf: Callable[[Tensor], Tensor], w
 
 
 def _within(trial: Trial, values: Tensor, low: float, high: float) -> None:
-    """Rounding to the dtype may take a value up to a bound that is itself excluded."""
-    least, most = torch.tensor([low, high], dtype=torch.float64, device=values.device).to(values.dtype)
+    """Rounding to the dtype may take a value up to a bound that is itself excluded, and a bound may be a float32."""
+    given = torch.tensor([low, high], dtype=torch.float64, device=values.device)
+    least, most = torch.cat([given, given.float()]).sort().values[[0, -1]].to(values.dtype)
     trial.require((values >= least) & (values <= most), "a value is out of range")
 
 
@@ -111,7 +117,40 @@ def _normal(trial: Trial, args: Args, values: Tensor) -> None:
         _continuous(trial, values, normal_cdf(mean, std), "the normal distribution")
 
 
-def _check_mean(mean: Any, is_complex: bool) -> None:
+def _shifted_and_scaled(check: Check, exponentiated: bool = False) -> dict[str, Any]:
+    """The options of an API that gives `mean + std * noise`, or its exponential, with the gradients of that."""
+    options = sampled(check, "mean", "std", narrow=_NARROW_NORMAL)
+
+    def judge(trial: Trial) -> None:
+        options["judge"](trial)
+        args, out = trial.args, trial.outputs[0]
+        of_mean, of_std = (
+            trial.gradient(name) if isinstance(getattr(args, name), torch.Tensor) else None for name in ("mean", "std")
+        )
+        if not out.numel() or (of_mean is None and of_std is None):
+            return
+        fed, drawn = (trial.output_gradient() * out, out.log()) if exponentiated else (trial.output_gradient(), out)
+        if of_mean is not None:
+            trial.close(of_mean, fed, "gradient of mean", terms=2)
+        if of_std is not None:
+            # The noise is known only as well as the sum that holds it, and std may have fewer digits.
+            scale = float((fed.abs() * (drawn.abs() + abs(args.mean) + 1)).max())
+            scale *= max(1, torch.finfo(of_std.dtype).eps / torch.finfo(out.dtype).eps)
+            expected = (fed.conj() * (drawn - args.mean)).real
+            trial.close(
+                (of_std * args.std).reshape(out.shape).to(expected.dtype), expected, "gradient of std", 2, scale
+            )
+
+    return options | {"judge": judge, "shape": _unless_ignored, "size": SHAPED["size"]}
+
+
+def _unless_ignored(draw: Draw, spec: TensorSpec) -> Tensor:
+    ignored = any(isinstance(each, TensorSpec) for each in (draw.specs.mean, draw.specs.std))
+    return (between(1, 4) if ignored else small)(draw, spec)
+
+
+def _check_normal(mean: Any, std: Any, is_complex: bool = False) -> None:
+    refuse_if(not isinstance(std, torch.Tensor) and std < 0, "a standard deviation must not be negative")
     if is_complex and not isinstance(mean, torch.Tensor):
         refuse_if(mean.real != mean.imag, "the two parts of a complex mean must be equal")
 
@@ -122,26 +161,21 @@ def randn(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) 
     return torch.randn(shape, dtype=dtype)
 
 
-@reference("randn_like", no_grad=True, **sampled(_normal, "x"))
+@reference("randn_like", **sampled(_normal, "x"))
 def randn_like(x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
     return torch.randn(x.shape, dtype=dtype or x.dtype)
 
 
-@reference(
-    "normal",
-    mean=anything,
-    std=positive,
-    no_grad=True,
-    size=SHAPED["size"],
-    **sampled(_normal, "mean", "std", narrow=_NARROW_NORMAL),
-)
+@reference("normal", mean=anything, std=positive, **_shifted_and_scaled(_normal))
 def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> Tensor:
     like = next((each for each in (mean, std) if isinstance(each, torch.Tensor)), None)
     refuse_if(like is None and shape is None, "a shape is needed where mean and std are numbers")
+    _check_normal(mean, std, isinstance(mean, complex))
     if like is None:
-        _check_mean(mean, isinstance(mean, complex))
-        like = torch.empty(listed(shape))
+        like = torch.empty(sizes(listed(shape)))
+    refuse_if(not inexact(like.dtype), "mean must hold floats")
     if isinstance(std, torch.Tensor):
+        refuse_if(not std.is_floating_point(), "std must hold floats")
         refuse_if(std.numel() != like.numel(), "mean and std must have the same number of elements")
         std = std.reshape(like.shape).to(like.dtype)
     dtype = torch.complex64 if isinstance(mean, complex) else like.dtype
@@ -150,13 +184,15 @@ def normal(mean: Any = 0.0, std: Any = 1.0, shape: list[int] | None = None) -> T
 
 @reference("normal_", "Tensor.normal_", **sampled(_normal, "x", narrow=_NARROW_NORMAL))
 def normal_(x: Tensor, mean: complex = 0.0, std: float = 1.0) -> Tensor:
-    _check_mean(mean, x.is_complex())
+    refuse_if(isinstance(mean, complex) and not x.is_complex(), "a complex mean needs a complex x")
+    _check_normal(mean, std, x.is_complex())
     return torch.randn(x.shape, dtype=x.dtype) * std + mean
 
 
 @reference("_C_ops.gaussian", **sampled(_normal, narrow=_NARROW_NORMAL), **SHAPED)
 def gaussian(shape: list[int], mean: float, std: float, seed: int, dtype: torch.dtype, place: Any = None) -> Tensor:
-    return torch.randn(shape, dtype=dtype) * std + mean
+    _check_normal(mean, std)
+    return torch.randn(sizes(shape), dtype=dtype) * std + mean
 
 
 def _truncated_normal(trial: Trial, args: Args, values: Tensor) -> None:
@@ -166,11 +202,12 @@ def _truncated_normal(trial: Trial, args: Args, values: Tensor) -> None:
     follows(trial, values, lambda each: uniform_cdf(low, high)(cdf(each)), "the truncated normal distribution")
 
 
-@reference("_C_ops.truncated_gaussian_random", held_as_float32=("a", "b"), **sampled(_truncated_normal), **SHAPED)
+@reference("_C_ops.truncated_gaussian_random", **sampled(_truncated_normal), **SHAPED)
 def truncated_gaussian_random(
     shape: list[int], mean: float, std: float, seed: int, a: float, b: float, dtype: torch.dtype, place: Any = None
 ) -> Tensor:
-    return torch.nn.init.trunc_normal_(torch.empty(shape, dtype=dtype), mean, std, a, b)
+    refuse_if(std <= 0 or a >= b, "std and the range must be positive")
+    return torch.nn.init.trunc_normal_(torch.empty(sizes(shape), dtype=dtype), mean, std, a, b)
 
 
 def _log_normal(trial: Trial, args: Args, values: Tensor) -> None:
@@ -178,17 +215,11 @@ def _log_normal(trial: Trial, args: Args, values: Tensor) -> None:
     trial.require(values >= 0, "a value is negative")
     held = (values > 0) & values.isfinite()  # a wide distribution may leave the range of the dtype
     _no_outlier(trial, torch.where(held, values.double().log(), args.mean), args.mean, args.std, values.dtype)
-    _continuous(trial, values, lambda each: cdf(each.clamp(min=0).log()), "the log-normal distribution")
+    if isinstance(args.std, torch.Tensor) or args.std:
+        _continuous(trial, values, lambda each: cdf(each.clamp(min=0).log()), "the log-normal distribution")
 
 
-@reference(
-    "log_normal",
-    mean=between(-2, 2),
-    std=between(0.1, 1.5),
-    no_grad=True,
-    size=SHAPED["size"],
-    **sampled(_log_normal, "mean", "std", narrow=_NARROW_NORMAL),
-)
+@reference("log_normal", mean=between(-2, 2), std=between(0.1, 1.5), **_shifted_and_scaled(_log_normal, True))
 def log_normal(mean: Any = 1.0, std: Any = 2.0, shape: list[int] | None = None) -> Tensor:
     return normal(mean, std, shape).exp()
 
@@ -208,7 +239,7 @@ def _uniform(trial: Trial, args: Args, values: Tensor) -> None:
 
 def _between(shape: Any, dtype: torch.dtype | None, low: float, high: float) -> Tensor:
     refuse_if(low > high, "min must not exceed max")
-    return torch.empty(shape, dtype=dtype).uniform_(low, high)
+    return torch.empty(sizes(shape), dtype=dtype).uniform_(low, high)
 
 
 _BOUNDED: dict[str, Any] = {"min": between(-3, -1), "max": between(1, 3), "aliases": {"from": "min", "to": "max"}}
@@ -227,9 +258,7 @@ def uniform_op(shape: list[int], dtype: torch.dtype, min: float, max: float, see
     return _between(shape, dtype, min, max)
 
 
-@reference(
-    "Tensor.uniform_", held_as_float32=("min", "max"), **_BOUNDED, **sampled(_uniform, "x", narrow=_NARROW_RANGE)
-)
+@reference("Tensor.uniform_", **_BOUNDED, **sampled(_uniform, "x", narrow=_NARROW_RANGE))
 def uniform_(x: Tensor, min: float = 0, max: float = 1.0, seed: int = 0) -> Tensor:
     return _between(x.shape, x.dtype, min, max)
 
@@ -239,7 +268,7 @@ def rand(shape: int | list[int], dtype: torch.dtype | None = None, *more: int) -
     return _between(*shape_and_dtype(shape, dtype, more), 0, 1)
 
 
-@reference("rand_like", no_grad=True, **sampled(_uniform, "x"))
+@reference("rand_like", **sampled(_uniform, "x"))
 def rand_like(x: Tensor, *, dtype: torch.dtype | None = None) -> Tensor:
     return _between(x.shape, dtype or x.dtype, 0, 1)
 
@@ -251,6 +280,7 @@ def _exponential(trial: Trial, args: Args, values: Tensor) -> None:
 
 @reference("Tensor.exponential_", **sampled(_exponential, "x"))
 def exponential_(x: Tensor, lam: float = 1.0) -> Tensor:
+    refuse_if(lam <= 0, "the rate must be positive")
     return torch.empty(x.shape, dtype=x.dtype).exponential_(lam)
 
 
@@ -265,10 +295,11 @@ def _cauchy(trial: Trial, args: Args, values: Tensor) -> None:
     "Tensor.cauchy_",
     loc=anything,
     scale=positive,
-    no_grad=True,
     **sampled(_cauchy, "x", "loc", "scale", narrow={"loc": _CENTRE, "scale": _WIDTH}),
 )
 def cauchy_(x: Tensor, loc: Any = 0, scale: Any = 1) -> Tensor:
+    refuse_if(not isinstance(scale, torch.Tensor) and scale <= 0, "the scale must be positive")
+    loc, scale = (stretched(each, x.shape) if isinstance(each, torch.Tensor) else each for each in (loc, scale))
     return (torch.empty(x.shape, dtype=x.dtype).cauchy_() * scale + loc).to(x.dtype)
 
 
@@ -279,6 +310,11 @@ def _gamma(trial: Trial, args: Args, values: Tensor) -> None:
     )
 
 
-@reference("standard_gamma", x=between(0.5, 12), no_grad=True, **sampled(_gamma, "x"))
+@reference(
+    "standard_gamma",
+    x=between(0.5, 12),
+    no_grad=waive(because="Paddle does not differentiate a draw by x"),
+    **sampled(_gamma, "x"),
+)
 def standard_gamma(x: Tensor) -> Tensor:
     return torch._standard_gamma(x)

@@ -10,8 +10,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from apitest.catalog import shapes, subscripts
 from apitest.catalog.attention import softmax_of
-from apitest.catalog.creation import from_data
+from apitest.catalog.creation import NEW_LEAF, from_data
+from apitest.catalog.extents import axis_of, length, listed
+from apitest.catalog.fitting import different_axes, one_dtype, ranked, sizes
 from apitest.catalog.kit import (
     Args,
     Domain,
@@ -20,10 +23,9 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
-    Unjudged,
     anything,
     between,
-    distinct,
+    float_attributes,
     inexact,
     nonzero,
     numel,
@@ -32,6 +34,7 @@ from apitest.catalog.kit import (
     refuse_if,
     sparse,
     torch,
+    waive,
 )
 
 
@@ -52,7 +55,7 @@ def _enter_unary(name: str, function: Callable[[Tensor], Tensor] | None = None, 
 
 def _on_stored(function: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
     stored = x != 0
-    return function(x.masked_fill(~stored, 1) if not inexact(x.dtype) else x.where(stored, 0.5)) * stored
+    return function(x.masked_fill(~stored, 1) if not inexact(x.dtype) else x.where(stored, 0.5)).masked_fill(~stored, 0)
 
 
 for _name in ("abs", "asinh", "atan", "expm1", "neg", "sin", "sinh", "square", "tanh", "deg2rad", "rad2deg"):
@@ -71,12 +74,12 @@ def _some_nan(draw: Draw, spec: TensorSpec) -> Tensor:
     return values.masked_fill(draw.chance(spec, 0.2), math.nan) if values.is_floating_point() else values
 
 
-@reference("sparse.isnan", x=_either(_some_nan), no_grad=True)
+@reference("sparse.isnan", x=_either(_some_nan))
 def isnan(x: Tensor) -> Tensor:
     return x.isnan()
 
 
-@reference("sparse.nn.functional.leaky_relu", x=_either(), held_as_float32="negative_slope", terms=1)
+@reference("sparse.nn.functional.leaky_relu", x=_either(), held_as_float32=float_attributes("negative_slope"), terms=1)
 def leaky_relu(x: Tensor, negative_slope: float = 0.01) -> Tensor:
     return F.leaky_relu(x, negative_slope)
 
@@ -85,7 +88,7 @@ def _bases(draw: Draw, spec: TensorSpec) -> Tensor:
     return (nonzero if float(draw.args.factor).is_integer() else positive)(draw, spec)
 
 
-@reference("sparse.pow", x=_either(_bases), held_as_float32="factor", terms=1)
+@reference("sparse.pow", x=_either(_bases), held_as_float32=float_attributes("factor"), terms=1)
 def power(x: Tensor, factor: float) -> Tensor:
     return _on_stored(lambda values: values**factor, x)
 
@@ -95,17 +98,23 @@ def cast(x: Tensor, index_dtype: torch.dtype | None = None, value_dtype: torch.d
     return x.to(value_dtype or x.dtype)
 
 
-@reference("sparse.coalesce", "Tensor.coalesce", x=sparse(repeated=True), exact=True, no_grad=True)
+@reference(
+    "sparse.coalesce",
+    "Tensor.coalesce",
+    x=sparse(repeated=True),
+    exact=True,
+    no_grad=waive(because="Paddle defines no backward pass for it, and documents none"),
+)
 def coalesce(x: Tensor) -> Tensor:
-    return x
+    return x.clone()
 
 
-@reference("Tensor.is_coalesced", x=sparse(repeated=True), no_grad=True)
+@reference("Tensor.is_coalesced", x=sparse(repeated=True))
 def is_coalesced(x: Tensor) -> bool:
     return False
 
 
-@reference("sparse.is_same_shape", x=_either(), y=sparse(), no_grad=True)
+@reference("sparse.is_same_shape", x=_either(), y=sparse())
 def is_same_shape(x: Tensor, y: Tensor) -> bool:
     return x.shape == y.shape
 
@@ -127,20 +136,20 @@ def subtract(x: Tensor, y: Tensor) -> Tensor:
     return x - y
 
 
-@reference("sparse.multiply", x=_either(), y=_either(), held_as_float32="y", terms=1)
+@reference("sparse.multiply", x=_either(), y=_either(), held_as_float32=float_attributes("y"), terms=1)
 def multiply(x: Tensor, y: Tensor | float) -> Tensor:
     _check_alike(x, y)
-    return x * y
+    return x * y if isinstance(y, torch.Tensor) else _on_stored(lambda values: values * y, x)
 
 
 # The divisor stores every element: what dividing by one that is left out gives is not documented.
-@reference("sparse.divide", x=_either(), y=_either(nonzero, density=1), held_as_float32="y", terms=1)
+@reference("sparse.divide", x=_either(), y=_either(nonzero, density=1), held_as_float32=float_attributes("y"), terms=1)
 def divide(x: Tensor, y: Tensor | float) -> Tensor:
     _check_alike(x, y)
-    return x / y
+    return x / y if isinstance(y, torch.Tensor) else _on_stored(lambda values: values / y, x)
 
 
-@reference("sparse.mask_as", mask=_either(nonzero), x=anything, exact=True, no_grad="mask")
+@reference("sparse.mask_as", mask=_either(nonzero), x=anything, exact=True)
 def mask_as(x: Tensor, mask: Tensor) -> Tensor:
     refuse_if(x.shape != mask.shape, "x and mask must have one shape")
     return x.masked_fill(mask == 0, 0)
@@ -148,36 +157,33 @@ def mask_as(x: Tensor, mask: Tensor) -> Tensor:
 
 @reference("sparse.transpose", x=_either(), exact=True)
 def transpose(x: Tensor, perm: list[int]) -> Tensor:
-    return x.permute(perm)
+    return shapes.transpose(x, perm)
 
 
 @reference("sparse.reshape", x=sparse(layout=lambda args: _layout(args, len(args.shape) in (2, 3))), exact=True)
 def reshape(x: Tensor, shape: list[int]) -> Tensor:
-    return x.reshape([size or x.shape[axis] for axis, size in enumerate(shape)])
+    return shapes.reshape(x, shape)
 
 
 @reference("sparse.slice", x=_either(), exact=True)
 def sliced(x: Tensor, axes: list[int], starts: list[int], ends: list[int]) -> Tensor:
-    index = [slice(None)] * x.ndim
-    for axis, start, end in zip(axes, starts, ends, strict=True):
-        index[axis] = slice(start, end)
-    return x[tuple(index)]
+    return subscripts.plain_slice(x, axes, starts, ends).clone()
 
 
 @reference("sparse.sum", x=sparse())
 def total(x: Tensor, axis: int | list[int] | None = None, dtype: Any = None, keepdim: bool = False) -> Tensor:
-    out = x.sum(axis, keepdim=keepdim)
-    # A sparse tensor has at least one dimension.
+    out = x.sum(None if axis is None else different_axes(x, listed(axis)), keepdim=keepdim)
+    # Convention: a sum of everything has shape [1], as in the docstring's example.
     return torch.atleast_1d(out.to(dtype or out.dtype))
 
 
 @reference(
     "sparse.nn.functional.softmax",
     x=sparse(layout=lambda args: _layout(args, args.axis == -1)),
-    terms=lambda args: args.x.shape[args.axis],
+    terms=lambda args: length(args.x, args.axis),
 )
 def softmax(x: Tensor, axis: int = -1) -> Tensor:
-    return softmax_of(x, x != 0, axis)
+    return softmax_of(x, x != 0, axis_of(x, axis))
 
 
 _PRODUCT: dict[str, Any] = {
@@ -190,15 +196,17 @@ _PRODUCT: dict[str, Any] = {
 @reference("sparse.matmul", x=sparse(layout="csr"), **_PRODUCT)
 def matmul(x: Tensor, y: Tensor) -> Tensor:
     refuse_if(min(x.ndim, y.ndim) < 2 or x.shape[:-2] != y.shape[:-2], "x and y must be matrices, batched alike")
+    refuse_if(x.shape[-1] != y.shape[-2], "the inner sizes must be equal")
+    one_dtype(x, y)
     return x @ y
 
 
-@reference("sparse.masked_matmul", x=anything, mask=sparse(nonzero, "csr"), no_grad="mask", **_PRODUCT)
+@reference("sparse.masked_matmul", x=anything, mask=sparse(nonzero, "csr"), **_PRODUCT)
 def masked_matmul(x: Tensor, y: Tensor, mask: Tensor) -> Tensor:
     return mask_as(matmul(x, y), mask)
 
 
-@reference("sparse.addmm", x=_either(), held_as_float32=("alpha", "beta"), **_PRODUCT)
+@reference("sparse.addmm", x=_either(), held_as_float32=float_attributes("alpha", "beta"), **_PRODUCT)
 def addmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
     product = matmul(x, y)
     _check_alike(input, product)
@@ -207,7 +215,7 @@ def addmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float =
 
 @reference("sparse.mv", x=_either(), vec=anything, terms=lambda args: args.x.shape[-1])
 def mv(x: Tensor, vec: Tensor) -> Tensor:
-    return x.mv(vec)
+    return matmul(ranked(x, 2, 2), ranked(vec, 1, 1)[:, None])[:, 0]
 
 
 def _principal_components(trial: Trial) -> None:
@@ -221,98 +229,37 @@ def _principal_components(trial: Trial) -> None:
     trial.require(values.norm() >= 0.8 * trial.expected[1].norm(), "the components are not the principal ones")
 
 
-@reference("sparse.pca_lowrank", x=sparse(), judge=_principal_components, random=True, no_grad=True)
+@reference(
+    "sparse.pca_lowrank",
+    x=sparse(),
+    judge=_principal_components,
+    random=True,
+    no_grad=waive(because="the factors are random, and have no gradient to compare"),
+)
 def pca_lowrank(x: Tensor, q: int | None = None, center: bool = True, niter: int = 2) -> tuple[Tensor, ...]:
-    q = min(6, *x.shape[-2:]) if q is None else q
+    q = min(6, *ranked(x, 2).shape[-2:]) if q is None else q
     refuse_if(not 0 <= q <= min(x.shape[-2:]) or niter < 0, "q or niter is out of range")
     left, values, right = torch.linalg.svd(x - x.mean(-2, keepdim=True) if center else x, full_matrices=False)
     return left[..., :q], values[..., :q], right.mT[..., :q]
 
 
-def _per_axis(value: int | list[int] | str, rank: int) -> list[int]:
-    if isinstance(value, int):
-        return [value] * rank
-    if isinstance(value, str) or len(value) != rank:
-        raise Unjudged("only one number for each axis has a documented meaning on sparse tensors")
-    return list(value)
-
-
-def _sites(x: Tensor) -> Tensor:
-    """Channels first: 1 where a site is stored."""
-    return (x != 0).any(-1).unsqueeze(1).to(x.dtype)
-
-
-def _enter_convolution(name: str, rank: int) -> None:
-    layout = "NHWC" if rank == 2 else "NDHWC"
-
-    @reference(
-        f"sparse.nn.functional.{name}",
-        x=sparse(nonzero, dense_dims=1),
-        weight=anything,
-        bias=anything,
-        terms=lambda args: math.prod(args.weight.shape[:-1]),
-        size=lambda args: math.prod(args.x.shape[:-1]) * args.weight.shape[-1],
-        overruns=lambda args: not numel(args.weight) or args.weight.shape[-2:-1] != args.x.shape[-1:],
-    )
-    def convolution(
-        x: Tensor,
-        weight: Tensor,
-        bias: Tensor | None = None,
-        stride: int | list[int] = 1,
-        padding: int | list[int] | str = 0,
-        dilation: int | list[int] = 1,
-        groups: int = 1,
-        data_format: str = layout,
-        key: str | None = None,
-    ) -> Tensor:
-        refuse_if(groups != 1 or data_format != layout, f"only one group and {layout} are supported")
-        refuse_if(x.ndim != rank + 2 or weight.ndim != rank + 2, f"x and weight must have {rank + 2} dimensions")
-        convolve, kernel = getattr(F, f"conv{rank}d"), weight.movedim((-1, -2), (0, 1))
-        refuse_if(kernel.shape[1] != x.shape[-1], "weight does not fit the channels of x")
-        refuse_if(not kernel.shape[1], "there must be a channel to read")
-        if name.startswith("subm"):
-            # A submanifold convolution is centred on the stored sites, and writes to no others.
-            if {*_per_axis(stride, rank), *_per_axis(dilation, rank)} != {1} or not math.prod(kernel.shape[2:]) % 2:
-                raise Unjudged("a submanifold convolution with a stride, a dilation or no centre is not documented")
-            out, reached = convolve(x.movedim(-1, 1), kernel, bias, padding="same"), _sites(x)
-        else:
-            geometry = (stride, _per_axis(padding, rank), dilation)
-            out = convolve(x.movedim(-1, 1), kernel, bias, *geometry)
-            reached = convolve(_sites(x), x.new_ones(1, 1, *kernel.shape[2:]), None, *geometry)
-        return (out * (reached > 0.5)).movedim(1, -1)
-
-
-for _rank in (2, 3):
-    for _form in ("conv{}d", "subm_conv{}d", "subm_conv{}d_igemm"):
-        _enter_convolution(_form.format(_rank), _rank)
-
-
-@reference(
-    "sparse.nn.functional.max_pool3d",
-    x=sparse(lambda draw, spec: distinct(draw, spec).reshape(spec.shape), dense_dims=1),
-    exact=True,
-)
-def max_pool3d(
-    x: Tensor,
-    kernel_size: int | list[int],
-    stride: int | list[int] | None = None,
-    padding: int | list[int] | str = 0,
-    ceil_mode: bool = False,
-    data_format: str = "NDHWC",
-) -> Tensor:
-    refuse_if(data_format != "NDHWC" or x.ndim != 5, "x must be NDHWC")
-    stored = x.movedim(-1, 1).masked_fill(_sites(x) == 0, -math.inf)
-    out = F.max_pool3d(stored, kernel_size, stride, _per_axis(padding, 3), ceil_mode=ceil_mode)
-    return out.nan_to_num(neginf=0).movedim(1, -1)
-
-
 def _coordinates(draw: Draw, spec: TensorSpec) -> Tensor:
-    sizes = (draw.args.shape or [5] * spec.shape[0])[: spec.shape[0]]
-    return torch.stack([draw.integers(spec.shape[1:], 0, size) for size in sizes])
+    refuse_if(len(spec.shape) != 2 or not spec.shape[0], "the indices must have a row for each sparse dimension")
+    lengths = [*(draw.args.shape or ()), *[5] * spec.shape[0]][: spec.shape[0]]
+    return torch.stack([draw.integers(spec.shape[1:], 0, size) for size in lengths])
 
 
-# Both give a leaf, whose `stop_gradient` is an argument.
-@reference("sparse.sparse_coo_tensor", indices=_coordinates, values=anything, no_grad=True)
+def _stored_indices(data: Any) -> Tensor:
+    indices = from_data(data, None if isinstance(data, torch.Tensor) else torch.int64)
+    refuse_if(inexact(indices.dtype) or not indices.dtype.is_signed, "the indices must be signed integers")
+    return indices.long()
+
+
+def _check_range(indices: Tensor, size: int) -> None:
+    refuse_if(((indices < 0) | (indices >= size)).any(), "an index is out of range")
+
+
+@reference("sparse.sparse_coo_tensor", indices=_coordinates, values=anything, no_grad=NEW_LEAF)
 def sparse_coo_tensor(
     indices: Any,
     values: Any,
@@ -321,24 +268,36 @@ def sparse_coo_tensor(
     place: Any = None,
     stop_gradient: bool = True,
 ) -> Tensor:
-    indices, values = from_data(indices, torch.int64), from_data(values, dtype)
+    indices, values = _stored_indices(indices), from_data(values, dtype)
     refuse_if(indices.ndim != 2 or indices.shape[1:] != values.shape[:1], "there must be a column for each value")
-    shape = [*(indices.amax(1) + 1).tolist(), *values.shape[1:]] if shape is None else shape
+    if shape is None:
+        shape = [*(F.pad(indices, (0, 1), value=-1).amax(1) + 1).tolist(), *values.shape[1:]]
+    fits = len(shape) >= len(indices) and sizes(shape)[len(indices) :] == list(values.shape[1:])
+    refuse_if(not fits, "the shape must be that of the sparse dimensions and of a value")
+    for row, size in zip(indices, shape, strict=False):
+        _check_range(row, size)
     return values.new_zeros(shape).index_put_(tuple(indices), values, accumulate=True)
+
+
+def _csr_shape(shape: list[int], crows: tuple[int, ...]) -> list[int]:
+    refuse_if(len(sizes(shape)) not in (2, 3), "a CSR tensor is a matrix, or a batch of them")
+    refuse_if(crows != (math.prod(shape[:-2]) * (shape[-2] + 1),), "crows must have each row's start, and the end")
+    return shape
 
 
 def _compressed(draw: Draw) -> dict[str, Tensor]:
     crows, cols, shape = draw.specs.crows, draw.specs.cols, draw.args.shape
     if not (isinstance(crows, TensorSpec) and isinstance(cols, TensorSpec)):
         return {}
-    *_, rows, columns = shape or (crows.numel - 1, cols.numel)
-    batch = crows.numel // (rows + 1)
+    *batches, rows, columns = _csr_shape(shape or [crows.numel - 1, cols.numel], crows.shape)
+    batch = math.prod(batches)
+    refuse_if(cols.numel > batch * rows * columns, "there are more values than places")
     places = draw.permutation(batch * rows * columns)[: cols.numel].sort().values
     counts = (places // columns).bincount(minlength=batch * rows).view(batch, rows)
     return {"crows": F.pad(counts.cumsum(1), (1, 0)), "cols": places % columns}
 
 
-@reference("sparse.sparse_csr_tensor", together=_compressed, values=anything, exact=True, no_grad=True)
+@reference("sparse.sparse_csr_tensor", together=_compressed, values=anything, exact=True, no_grad=NEW_LEAF)
 def sparse_csr_tensor(
     crows: Any,
     cols: Any,
@@ -348,8 +307,13 @@ def sparse_csr_tensor(
     place: Any = None,
     stop_gradient: bool = True,
 ) -> Tensor:
-    crows, cols, values = from_data(crows, torch.int64), from_data(cols, torch.int64), from_data(values, dtype)
-    shape = [len(crows) - 1, int(cols.max()) + 1] if shape is None else shape
-    refuse_if(len(shape) not in (2, 3), "a CSR tensor is a matrix, or a batch of them")
-    rows = torch.repeat_interleave(crows.view(-1, shape[-2] + 1).diff().flatten())
+    crows, cols, values = ranked(_stored_indices(crows), 1, 1), _stored_indices(cols), from_data(values, dtype)
+    refuse_if(cols.ndim != 1 or cols.shape != values.shape, "cols and values must be vectors of one length")
+    if shape is None:
+        shape = [len(crows) - 1, int(cols.max()) + 1 if len(cols) else 0]
+    starts = crows.view(-1, _csr_shape(shape, crows.shape)[-2] + 1)
+    counts = starts.diff().flatten()
+    refuse_if(starts[:, 0].any() or (counts < 0).any() or counts.sum() != len(cols), "crows must count up the values")
+    _check_range(cols, shape[-1])
+    rows = torch.repeat_interleave(counts)
     return values.new_zeros(math.prod(shape[:-1]), shape[-1]).index_put_((rows, cols), values).view(shape)
