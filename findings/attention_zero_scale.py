@@ -4,7 +4,7 @@ Severity: wrong
 Class: trivial
 Line: paddle.compat.nn.functional.scaled_dot_product_attention(Tensor([3, 5, 8],"float32"), Tensor([3, 6, 8],"float32"), Tensor([3, 6, 8],"float32"), scale=0.0)
 Source: only None is documented to mean 1 / sqrt(head_dim); with 0, all keys weigh the same.
-"""  # noqa: E501
+"""
 
 import numpy as np
 import paddle

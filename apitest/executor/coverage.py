@@ -1,5 +1,7 @@
 """Lists the catalog beside the installed Paddle's operators."""
 
+import sys
+
 from apitest import catalog
 from apitest.catalog import Entry
 from apitest.core.verdicts import Outcome, Verdict

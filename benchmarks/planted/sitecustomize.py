@@ -1,7 +1,7 @@
 """Plants a fault in Paddle's functions as soon as Paddle is imported. apitest has no hook for this.
 
-PLANTED_FAULT names the fault, PLANTED_APIS a file of APIs, and PLANTED_LOG a file that gets the name of an API each
-time the fault changes one of its results.
+PLANTED_FAULT names the fault. In PLANTED_FOLDER, `apis` lists the APIs, and `log` gets the name of one each time the
+fault changes one of its results.
 """
 
 import ctypes
@@ -18,6 +18,11 @@ def _last_only(values):
     return values
 
 
+def _rms(values):
+    finite = abs(values[abs(values) < 1e4])
+    return (finite**2).mean() ** 0.5 if finite.size else 0
+
+
 def _through(dtype):
     def rounded(values):
         return values.real.astype(dtype) + (1j * values.imag.astype(dtype) if values.dtype.kind == "c" else 0)
@@ -32,10 +37,18 @@ OUTPUT_FAULTS = {
     "through float16": _through("float16"),
     "through float32": _through("float32"),
     "last element": _last_only,
+    "small values off": lambda values: values + 3e-7 * _rms(values),
+    "through 1 + y": lambda values: (values + 1) - 1,
+    "sign of zero lost": lambda values: values + 0.0,
+    "off by 0.1% in both": lambda values: values * 1.001,
 }
 GRADIENT_FAULTS = {"gradient off by 0.4%": lambda values: values * 1.004, "gradient off by 50%": lambda v: v * 1.5}
-IN_PLACE_FAULTS = ("in place, off by 0.1%", "in place, not written")
-FAULTS = (*OUTPUT_FAULTS, *GRADIENT_FAULTS, *IN_PLACE_FAULTS)
+GRADIENT_FAULTS |= dict.fromkeys(("gradient off, special inputs", "gradient off in both"), lambda values: values * 1.5)
+# These count only where they move some value by 0.1% of its own size. Less than that may be rounding.
+SUBTLE = ("small values off", "through 1 + y")
+# The sizes of the first input at which the result is wrong.
+RANGES = {"off for tiny inputs": (0, 1e-4), "off for large inputs": (100, float("inf"))}
+NO_KERNEL = "(NotFound) The kernel with key (CPU, Undefined(AnyLayout), float32) of kernel `x` is not registered."
 
 
 def plant(paddle, fault, apis, log):
@@ -56,31 +69,101 @@ def plant(paddle, fault, apis, log):
         wide = paddle.complex128 if tensor.dtype in floats[4:] else paddle.float64
         before = cast(tensor, wide).numpy()
         with np.errstate(all="ignore"):
-            after = cast(to_tensor(np.asarray(change(before), before.dtype)), tensor.dtype)
-        if not np.array_equal(before, cast(after, wide).numpy(), equal_nan=True):
+            given = before.astype("float32") if fault == "through 1 + y" and tensor.dtype == paddle.float32 else before
+            after = cast(to_tensor(np.asarray(change(given), before.dtype)), tensor.dtype)
+            now = cast(after, wide).numpy()
+            changed = not np.array_equal(before, now, equal_nan=True)
+            if fault in SUBTLE:
+                changed = ((before != 0) & (abs(now - before) > 1e-3 * abs(before))).any()
+            elif fault == "sign of zero lost":
+                changed = ((before == 0) & (np.signbit(before.real) != np.signbit(now.real))).any()
+        if changed:
             note(api)
         return after
 
     class Layer(paddle.autograd.PyLayer):
         @staticmethod
-        def forward(context, x, api):
+        def forward(context, x, api, change):
             context.api = api
-            return spoiled(api, x, OUTPUT_FAULTS[fault]) if fault in OUTPUT_FAULTS else assign(x)
+            return spoiled(api, x, change) if change else assign(x)
 
         @staticmethod
         def backward(context, gradient):
-            if fault in OUTPUT_FAULTS or not is_float(gradient):
+            if fault not in GRADIENT_FAULTS or not is_float(gradient):
                 return gradient
             return spoiled(context.api, gradient, GRADIENT_FAULTS[fault])
 
-    def layered(api, value):
+    def layered(api, value, change=None):
         if isinstance(value, list | tuple):
-            return (list if isinstance(value, list) else tuple)(layered(api, each) for each in value)
-        return Layer.apply(value, api) if is_float(value) else value
+            return (list if isinstance(value, list) else tuple)(layered(api, each, change) for each in value)
+        return Layer.apply(value, api, change) if is_float(value) else value
+
+    def first_input(args, kwargs):
+        first = next(iter((*args, *kwargs.values())), None)
+        return first[0] if isinstance(first, list) and first else first
+
+    def off_in_range(api, function, args, kwargs):
+        size, (low, high) = abs(first_input(args, kwargs).numpy()), RANGES[fault]
+        inside = (size > low) & (size < high)
+        return layered(api, function(*args, **kwargs), lambda y: np.where(inside, y + 0.01 * (abs(y) + 1e-3), y))
+
+    def in_float32(api, function, args, kwargs):
+        first, *rest = (cast(each, paddle.float32) if is_float(each) else each for each in args)
+        result = cast(function(first, *rest, **kwargs), paddle.float16)
+        if fault == "half adds in float32":
+            return result
+        kept = np.ones(first.shape, "float32")
+        kept.reshape(-1)[len(api) * 97] = 0
+        wrong = cast(function(first.detach() * to_tensor(kept), *rest, **kwargs), paddle.float16).numpy()
+        return layered(api, result, lambda _: wrong)
+
+    def without_out(api, function, args, kwargs):
+        note(api)
+        return function(*args, **{name: value for name, value in kwargs.items() if name != "out"})
+
+    def sharing(api, function, args, kwargs):
+        result, x = function(*args, **kwargs), first_input(args, kwargs)
+        if not np.array_equal(result.numpy(), x.numpy()):
+            return result
+        note(api)
+        return paddle._C_ops.reshape(x, x.shape)
+
+    def copying(api, function, args, kwargs):
+        def copied(value):
+            if isinstance(value, list | tuple):
+                return [*map(copied, value)]
+            if 0 not in value.shape and value._is_shared_buffer_with(first_input(args, kwargs)):
+                note(api)
+            return assign(value)
+
+        return copied(function(*args, **kwargs))
+
+    def without_kernel(api, function, args, kwargs):
+        note(api)
+        raise RuntimeError(NO_KERNEL)
+
+    def unwritten(api, function, args, kwargs):
+        result = function(*args, **kwargs)
+        if not is_float(result):
+            return result
+        note(api)
+        return paddle._C_ops.empty(result.shape, result.dtype, result.place)
+
+    others = {
+        **dict.fromkeys(RANGES, off_in_range),
+        **dict.fromkeys(("half adds in float32", "half sum drops a term"), in_float32),
+        "out ignored": without_out,
+        "copy shares memory": sharing,
+        "view copies": copying,
+        "kernel lost": without_kernel,
+        "result never written": unwritten,
+    }
 
     def faulty(api, function, args, kwargs):
         if fault in OUTPUT_FAULTS:
-            return layered(api, function(*args, **kwargs))
+            return layered(api, function(*args, **kwargs), OUTPUT_FAULTS[fault])
+        if fault in others:
+            return others[fault](api, function, args, kwargs)
         if fault in GRADIENT_FAULTS:
             return function(*layered(api, args), **{name: layered(api, each) for name, each in kwargs.items()})
         if not (args and is_float(args[0])):
@@ -127,12 +210,12 @@ class _AfterPaddle:
 
         def load_and_plant(module):
             load(module)
-            apis = Path(os.environ["PLANTED_APIS"]).read_text().split()
-            plant(module, os.environ["PLANTED_FAULT"], apis, Path(os.environ["PLANTED_LOG"]))
+            folder = Path(os.environ["PLANTED_FOLDER"])
+            plant(module, os.environ["PLANTED_FAULT"], (folder / "apis").read_text().split(), folder / "log")
 
         spec.loader.exec_module = load_and_plant
         return spec
 
 
-if "PLANTED_FAULT" in os.environ:
+if os.environ.get("PLANTED_FAULT"):
     sys.meta_path.insert(0, _AfterPaddle())
