@@ -245,8 +245,8 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return F.linear(input, weight, bias)
 
 
-def _pair(value: int | list[int]) -> list[int]:
-    pair = [value] * 2 if isinstance(value, int) else list(value)
+def _pair(value: int | list[int]) -> tuple[int, ...]:
+    pair = (value, value) if isinstance(value, int) else tuple(value)
     refuse_if(len(pair) != 2, "a size must be one number or two")
     return pair
 
