@@ -15,9 +15,9 @@ from apitest.catalog.kit import (
 )
 from apitest.catalog.nn.rules import (
     floats,
+    integers,
     promoted,
     requiring,
-    typed,
 )
 
 
@@ -47,7 +47,7 @@ def _positions(args: Args) -> int:
         v=floats("A B _ D"),
         sin=promoted("*T D"),
         cos=promoted("*T D"),
-        position_ids=typed(lambda a: "B A" if a.time_major else "A B", "int64"),
+        position_ids=integers(lambda a: "B A" if a.time_major else "A B"),
     ),
     position_ids=below(_positions),
     no_grad=waive("sin", "cos", because="the backward kernel takes the tables of angles as constant"),

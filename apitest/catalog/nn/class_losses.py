@@ -38,6 +38,7 @@ from apitest.catalog.nn.rules import (
     floats,
     integers,
     promoted,
+    require_cast,
     requiring,
     typed,
 )
@@ -80,7 +81,6 @@ def _rows(of: str) -> Together:
         smoothing = getattr(specs, "label_smoothing", 0)
         if _is_soft(scores, label, specs.soft_label, smoothing):
             refuse_if(label.shape != scores.shape, "soft labels must have the shape of the scores")
-            refuse_if(label.dtype != scores.dtype and not smoothing, "soft labels must have the dtype of the scores")
             return {}
         shape[specs.axis] = 1
         kept = tuple(shape)
@@ -139,6 +139,7 @@ def cross_entropy(
     refuse_if(weight is not None and weight.shape != (count,), "there must be one weight for each class")
     logs = input.log_softmax(axis) if use_softmax else input.log()
     if _is_soft(input, label, soft_label, label_smoothing):
+        require_cast(input, None if label_smoothing else label)
         chances = label.to(input.dtype) * (1 - label_smoothing) + label_smoothing / max(count, 1)
         loss = _expected(logs, chances, axis)
         shares = torch.ones_like(loss) if weight is None else (chances.movedim(axis, -1) @ weight).view(loss.shape)
@@ -177,6 +178,7 @@ def softmax_with_cross_entropy(
 ) -> Tensor | tuple[Tensor, Tensor]:
     refuse_if(label.ndim != logits.ndim, "label must have as many dimensions as logits")
     refuse_if(not logits.shape[axis] and label.numel(), "a row must have a class")
+    require_cast(logits, label if soft_label else None)
     logs = logits.log_softmax(axis)
     loss = _expected(logs, label, axis) if soft_label else _picked(logs, label, axis, ignore_index)[0]
     return (loss, logs.detach().exp()) if return_softmax else loss

@@ -8,8 +8,9 @@ from typing import Any
 
 from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, numel, reference, refuse_if
 from apitest.catalog.nn.rules import (
+    castable,
     extents,
-    floats,
+    require_cast,
     requiring,
 )
 from apitest.catalog.nn.windows import (
@@ -63,12 +64,12 @@ def _output_size(draw: Draw, spec: TensorSpec) -> Tensor:
 
 
 def _convolution(*apis: str) -> Callable[[Any], Any]:
-    rules = requiring(x=floats(), weight=floats("M _ *"), bias=floats("M|1"))
+    rules = requiring(x=castable(), weight=castable("M _ *"), bias=castable("M|1"))
     return reference(*apis, together=rules, terms=_filter_size, size=_size)
 
 
 def _transposed(*apis: str) -> Callable[[Any], Any]:
-    rules = requiring(x=floats(), weight=floats("_ _ *"), output_size=extents("output_size"), bias=floats("_"))
+    rules = requiring(x=castable(), weight=castable("_ _ *"), output_size=extents("output_size"), bias=castable("_"))
     return reference(*apis, together=rules, output_size=_output_size, terms=_transposed_terms, size=_transposed_size)
 
 
@@ -91,6 +92,7 @@ def _convolve(
     data_format: str,
 ) -> Tensor:
     require_rank(x, rank)
+    require_cast(x, weight, bias)
     windows = _windows(x, weight, stride, padding, dilation, data_format)
     x, counts = to_channels_first(x, data_format), windows.counts()
     refuse_if(groups < 1 or x.shape[1] != weight.shape[1] * groups, "the channels of x and weight do not match")
@@ -117,6 +119,7 @@ def _spread(
     data_format: str,
 ) -> Tensor:
     require_rank(x, rank)
+    require_cast(x, weight, bias)
     windows = _windows(x, weight, stride, padding, dilation, data_format)
     x, least = to_channels_first(x, data_format), windows.sources()
     refuse_if(groups < 1 or x.shape[1] != len(weight), "the channels of x and weight do not match")

@@ -43,7 +43,7 @@ _IDS = Rule("T N B", INTEGERS, shared=True)
     "nn.functional.linear",
     terms=lambda a: a.x.shape[-1],
     size=lambda a: math.prod(a.x.shape[:-1]) * a.weight.shape[-1],
-    together=requiring(x=promoted("* I"), weight=promoted("I O"), bias=promoted("O")),
+    together=requiring(x=promoted("* I"), weight=promoted("I O|I"), bias=promoted("O")),
 )
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return x @ weight if bias is None else x @ weight + bias

@@ -157,6 +157,8 @@ def sigmoid_focal_loss(
     reduction: str = "sum",
 ) -> Tensor:
     refuse_if(not 0 <= alpha <= 1, "alpha must lie between 0 and 1")
+    # Convention: the cited paper defines the loss for a gamma of 0 or more.
+    refuse_if(gamma < 0, "gamma must not be negative")
     # Convention: labels are drawn as 0 or 1, as the docstring's note says; between them Paddle follows the cited paper.
     loss = _logistic(logit, label, alpha * (-logit).sigmoid() ** gamma, (1 - alpha) * logit.sigmoid() ** gamma)
     return reduced(loss if normalizer is None else loss / normalizer, reduction)

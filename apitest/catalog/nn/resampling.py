@@ -26,8 +26,10 @@ from apitest.catalog.nn.rules import (
     FLOATS,
     INTEGERS,
     WIDE,
+    castable,
     extents,
     floats,
+    require_cast,
     requiring,
     typed,
 )
@@ -141,7 +143,7 @@ def _coordinates(draw: Draw, spec: TensorSpec) -> Tensor:
     terms=lambda a: 2 ** (a.x.ndim - 2) + max(a.x.shape[2:]),
     size=lambda a: numel(a.grid) * a.x.shape[1],
     together=requiring(
-        x=floats("N C _ _|N C _ _ _"), grid=floats(lambda a: "N _ _ 2" if len(a.x.shape) == 4 else "N _ _ _ 3")
+        x=floats("N C _ _|N C _ _ _"), grid=castable(lambda a: "N _ _ 2" if len(a.x.shape) == 4 else "N _ _ _ 3")
     ),
 )
 def grid_sample(
@@ -149,6 +151,7 @@ def grid_sample(
 ) -> Tensor:
     refuse_if(mode not in ("bilinear", "nearest"), "the mode is bilinear or nearest")
     refuse_if(0 in x.shape[2:], "there is nothing to sample")
+    require_cast(x, grid)
     return F.grid_sample(x, grid, mode, padding_mode, align_corners)
 
 

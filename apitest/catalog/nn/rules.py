@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from apitest.cases.model import tensors_in
-from apitest.catalog.kit import Args, Draw, Refused, TensorSpec, refuse_if
+from apitest.catalog.kit import Args, Draw, Refused, Tensor, TensorSpec, refuse_if
 
 Shape = str | Callable[[Args], str]
 Together = Callable[[Draw], dict[str, Any]]
@@ -30,8 +31,8 @@ class Rule:
     dtypes: tuple[str, ...] | None
     # One kernel reads all the tensors that are marked so, and they must have one dtype.
     shared: bool = False
-    # It may be float32 where the shared dtype is half.
-    widened: bool = False
+    # The pairs of the shared dtype and its own that it may have all the same.
+    beside: tuple[tuple[str, str], ...] = ()
 
 
 def floats(shape: Shape = "*", *others: str) -> Rule:
@@ -46,7 +47,18 @@ def alike(shape: Shape = "*") -> Rule:
 
 def parameters(shape: Shape) -> Rule:
     """In the shared dtype, or in float32 beside half precision."""
-    return Rule(shape, FLOATS, shared=True, widened=True)
+    return Rule(shape, FLOATS, shared=True, beside=tuple(product(HALF, ["float32"])))
+
+
+def castable(shape: Shape = "*") -> Rule:
+    """Like `floats`, but a mix of half precision and float32 is left to `require_cast`."""
+    return Rule(shape, FLOATS, shared=True, beside=tuple(product([*HALF, "float32"], repeat=2)))
+
+
+def require_cast(*tensors: Tensor | None) -> None:
+    """Not `Refused`: automatic mixed precision makes such a call valid, and the reference is then run in float32."""
+    if len({each.dtype for each in tensors if each is not None}) > 1:
+        raise ValueError("without automatic mixed precision, the tensors must have one dtype")
 
 
 def typed(shape: Shape, *dtypes: str) -> Rule:
@@ -78,7 +90,7 @@ def requiring(then: Together | None = None, **rules: Rule) -> Together:
                 dtype = "bfloat16" if spec.dtype == "uint16" else spec.dtype
                 if rule.dtypes and dtype not in rule.dtypes:
                     raise Refused(f"{name} must be {' or '.join(rule.dtypes)}")
-                if rule.shared and not (rule.widened and common in HALF and dtype == "float32"):
+                if rule.shared and (common, dtype) not in rule.beside:
                     common = common or dtype
                     refuse_if(dtype != common, f"{name} must be {common}, like the tensors before it")
                 sizes = _fitted(name, spec.shape, rule.shape(draw.specs) if callable(rule.shape) else rule.shape, sizes)

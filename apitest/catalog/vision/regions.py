@@ -24,7 +24,10 @@ from apitest.catalog.kit import (
 )
 from apitest.catalog.kit.draw import CHUNK
 from apitest.catalog.nn.rules import (
+    castable,
     floats,
+    parameters,
+    require_cast,
     requiring,
     typed,
 )
@@ -48,7 +51,7 @@ def _pooled_size(args: Args) -> int:
 
 
 _POOLING: dict[str, Any] = {
-    "together": requiring(x=floats("N C H W"), boxes=floats("R 4"), boxes_num=typed("N", "int32")),
+    "together": requiring(x=floats("N C H W"), boxes=parameters("R 4"), boxes_num=typed("N", "int32")),
     "boxes": _regions,
     "boxes_num": shares_of("boxes"),
     "size": _pooled_size,
@@ -202,10 +205,10 @@ def _offsets(draw: Draw, spec: TensorSpec) -> Tensor:
     size=lambda args: numel(args.offset) * (4 * args.x.shape[1] // args.deformable_groups + 16),
     together=requiring(
         x=floats("N C H W"),
-        offset=floats("N _ _ _"),
-        weight=floats("M _ _ _"),
-        bias=floats("M"),
-        mask=floats("N _ _ _"),
+        offset=castable("N _ _ _"),
+        weight=castable("M _ _ _"),
+        bias=castable("M"),
+        mask=castable("N _ _ _"),
     ),
 )
 def deform_conv2d(
@@ -220,6 +223,7 @@ def deform_conv2d(
     groups: int = 1,
     mask: Tensor | None = None,
 ) -> Tensor:
+    require_cast(x, offset, weight, bias, mask)
     batch, channels, height, width = x.shape
     refuse_if(groups < 1 or deformable_groups < 1, "the numbers of groups must be positive")
     refuse_if(weight.shape[1] * groups != channels, "weight does not fit the channels of x")
