@@ -80,6 +80,8 @@ def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
     refuse_if(rounding_mode not in (None, "trunc", "floor"), "unknown rounding_mode")
     if isinstance(x, Tensor) and isinstance(y, Tensor) and x.dtype == y.dtype == torch.bool:
         raise Unjudged("the dtype of a quotient of booleans is not documented")
+    if rounding_mode is None and isinstance(x, Tensor) != isinstance(y, Tensor):  # the number need not fit an integer
+        x, y = (floating(each) if isinstance(each, Tensor) else each for each in (x, y))
     x, y = paired(x, y)
     if rounding_mode:
         require_kind(Holds.ORDERED, x)

@@ -63,7 +63,11 @@ def randint(
 
 @reference("randint_like", **sampled(_integers, "x"))
 def randint_like(x: Tensor, low: int = 0, high: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
-    return randint(low, high, x.shape).to(dtype or x.dtype)
+    dtype, (least, end) = dtype or x.dtype, _limits(low, high)
+    refuse_if(dtype.is_complex, "the values are real")
+    if not dtype.is_floating_point and dtype != torch.bool:
+        refuse_if(least < torch.iinfo(dtype).min or end - 1 > torch.iinfo(dtype).max, f"the range does not fit {dtype}")
+    return randint(low, high, x.shape).to(dtype)
 
 
 def _up_to(x: Tensor, to: int | None) -> int:

@@ -11,7 +11,6 @@ from typing import Any
 
 from apitest.catalog.along import gradient_by
 from apitest.catalog.kit import (
-    OTHER_C_OP,
     UNSPECIFIED,
     Args,
     Draw,
@@ -170,7 +169,6 @@ def _any_signs_of_rows(trial: Trial) -> None:
     judge=_any_signs_of_rows,
     terms=elimination(),
     size=_with_full_factors,
-    unshared=OTHER_C_OP,
 )
 def qr(x: Tensor, mode: str = "reduced") -> Any:
     require_operand(x)
@@ -194,7 +192,7 @@ def _any_large_pivots(trial: Trial) -> None:
         raise Unjudged("the pivots are right but not Torch's, so the gradients cannot be compared")
 
 
-@reference("linalg.lu", x=_leading_columns, judge=_any_large_pivots, terms=_by_gap, unshared=OTHER_C_OP)
+@reference("linalg.lu", x=_leading_columns, judge=_any_large_pivots, terms=_by_gap)
 def lu(x: Tensor, pivot: bool = True, get_infos: bool = False) -> tuple[Tensor, ...]:
     require_operand(x)
     return tuple(torch.linalg.lu_factor_ex(x, pivot=pivot))[: 3 if get_infos else 2]

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from apitest.catalog.along import reduced, require_axis
 from apitest.catalog.kit import (
-    OTHER_C_OP,
     Args,
     F,
     Tensor,
@@ -161,7 +160,6 @@ def _window(window: Tensor | None, length: int | None, n_fft: int, x: Tensor) ->
     window=between(0.3, 1),
     terms=_short_time,
     size=lambda a: 4 * numel(a.x) * a.n_fft // _hop(a),
-    unshared=OTHER_C_OP,
 )
 def stft(
     x: Tensor,

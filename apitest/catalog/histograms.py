@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 
 from apitest.catalog.kit import (
-    OTHER_C_OP,
     Args,
     Draw,
     Tensor,
@@ -66,7 +65,6 @@ def _off_the_edges(draw: Draw, spec: TensorSpec) -> Tensor:
     weight=positive,
     no_grad=_COUNTS,
     held_as_float32=float_attributes("min", "max"),
-    unshared=OTHER_C_OP,
     size=lambda a: a.bins,
     terms=lambda a: numel(a.input),
 )

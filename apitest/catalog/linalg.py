@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog.kit import (
-    OTHER_C_OP,
     UNSPECIFIED,
     Args,
     Draw,
@@ -229,7 +228,6 @@ def _of_any_rank(draw: Draw, spec: TensorSpec) -> Tensor:
     tol=between(0.1, 2),
     atol=between(0.1, 1.5),
     rtol=between(0.05, 0.7),
-    unshared=OTHER_C_OP,
 )
 def matrix_rank(
     x: Tensor,

@@ -8,7 +8,6 @@ from typing import Any
 
 from apitest.catalog.along import cast, gradient_by, reduced, require_axis, require_elements, share_or_whole
 from apitest.catalog.kit import (
-    OTHER_C_OP,
     Args,
     Draw,
     Refused,
@@ -161,7 +160,7 @@ def _enter(function: Callable[..., Tensor], *names: str, **options: Any) -> None
 
 _enter(vector_norm, "linalg.vector_norm")
 _enter(matrix_norm, "linalg.matrix_norm", gradient_terms=_of_singular_vectors)
-_enter(norm, "linalg.norm", "norm", unshared=OTHER_C_OP, gradient_terms=_of_singular_vectors)
+_enter(norm, "linalg.norm", "norm", gradient_terms=_of_singular_vectors)
 _enter(dist, "dist", size=broadcast("x", "y"), terms=lambda a: broadcast_numel(a.x, a.y))
 _enter(
     cdist,

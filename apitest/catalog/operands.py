@@ -84,6 +84,10 @@ def require_broadcast_to(shape: Sequence[int], other: Sequence[int]) -> None:
 
 def paired(x: Any, y: Any) -> tuple[Tensor, Tensor]:
     """The operands of an arithmetic operator, promoted. One may be a number, and a 0-D tensor counts as one."""
+    for tensor, number in (x, y), (y, x):
+        if type(number) is int and isinstance(tensor, torch.Tensor) and _kind(tensor.dtype) in Holds.INTEGER:
+            most = torch.iinfo(tensor.dtype).max
+            refuse_if(not -most - 1 <= number <= most, f"the number does not fit {tensor.dtype}")
     x, y = promote(x, y)
     if x.shape != y.shape and y.ndim:
         common_shape(x.shape, y.shape)

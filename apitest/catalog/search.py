@@ -6,7 +6,6 @@ import math
 
 from apitest.catalog.along import cast, pool_ties, reduced, reduced_shape, require_indices, rows
 from apitest.catalog.kit import (
-    OTHER_C_OP,
     Args,
     Draw,
     Tensor,
@@ -107,7 +106,6 @@ def _require_same(trial: Trial, found: Tensor, right: Tensor, fault: str) -> Non
     x=usually(_tied_if_stable),
     judge=_any_sorting_order,
     exact=True,
-    unshared=OTHER_C_OP,
     scratch=28,
 )
 def argsort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = False) -> Tensor:
@@ -296,9 +294,7 @@ def _any_occurrence(trial: Trial) -> None:
 
 
 # Its domain takes no special values: whether two NaNs are the same value is not documented.
-@reference(
-    "unique", x=_repeating, judge=_any_occurrence, exact=True, no_grad=_NO_BACKWARD, unshared=OTHER_C_OP, scratch=44
-)
+@reference("unique", x=_repeating, judge=_any_occurrence, exact=True, no_grad=_NO_BACKWARD, scratch=44)
 def unique(
     x: Tensor,
     return_index: bool = False,
@@ -314,7 +310,7 @@ def unique(
     return _asked_for(values, dtype, (return_index, first), (return_inverse, inverse), (return_counts, counts))
 
 
-@reference("unique_consecutive", x=_repeating, exact=True, no_grad=_NO_BACKWARD, unshared=OTHER_C_OP, scratch=20)
+@reference("unique_consecutive", x=_repeating, exact=True, no_grad=_NO_BACKWARD, scratch=20)
 def unique_consecutive(
     x: Tensor,
     return_inverse: bool = False,

@@ -7,7 +7,6 @@ from typing import Any
 
 from apitest.catalog.along import pool_ties, reduced, reduced_shape, require_elements, require_indices, rows
 from apitest.catalog.kit import (
-    OTHER_C_OP,
     Tensor,
     Trial,
     anything,
@@ -128,8 +127,8 @@ def _quantile(
     ordered, _, last, void = _ordered(floating(x), axis, skip_nan)
     # A share has the precision of x, so 0.1 of 10 is a whole place in float32 too.
     places = shares.to(ordered.dtype) * last if ordered.dtype.itemsize >= 4 else shares * last
-    # Convention: half way between two places, "nearest" takes the higher, as C's round does; no docstring says which.
-    rounded = {"lower": places.floor(), "higher": places.ceil(), "nearest": (places + 0.5).floor()}
+    # Convention: half way between two places, "nearest" takes the even one, as in NumPy and Torch.
+    rounded = {"lower": places.floor(), "higher": places.ceil(), "nearest": places.round()}
     refuse_if(interpolation not in (*rounded, "linear", "midpoint"), "unknown interpolation")
     low, high = (
         ordered.gather(-1, rounded.get(interpolation, side).long().clamp_(max=last))
@@ -160,10 +159,8 @@ def nanquantile(
     return _quantile(x, q, axis, keepdim, interpolation, skip_nan=True)
 
 
-reference("median", judge=_any_of_equal_elements(median), terms=1, unshared=OTHER_C_OP, scratch=32)(median)
-reference(
-    "nanmedian", x=usually(some_nans), judge=_any_of_equal_elements(nanmedian), terms=1, unshared=OTHER_C_OP, scratch=24
-)(nanmedian)
+reference("median", judge=_any_of_equal_elements(median), terms=1, scratch=32)(median)
+reference("nanmedian", x=usually(some_nans), judge=_any_of_equal_elements(nanmedian), terms=1, scratch=24)(nanmedian)
 # Interpolating towards an infinity has no documented result, so these take no special values.
 reference("quantile", x=anything, q=between(0, 1), judge=_any_of_equal_elements(quantile), scratch=16)(quantile)
 reference("nanquantile", x=some_nans, q=between(0, 1), judge=_any_of_equal_elements(nanquantile), scratch=16)(
@@ -198,9 +195,7 @@ def cov(
 ) -> Tensor:
     variables = torch.atleast_2d(_variables(x, rowvar))
     for given in fweights, aweights:
-        refuse_if(
-            given is not None and given.shape != variables.shape[1:], "there must be a weight for each observation"
-        )
+        refuse_if(given is not None and given.shape != variables.shape[1:], "each observation needs a weight")
     require_kind(Holds.REAL, fweights, aweights)
     weights = variables.new_ones(variables.shape[1]) if fweights is None else fweights.to(x.dtype)
     importance = 1 if aweights is None else aweights.to(x.dtype)
