@@ -45,7 +45,9 @@ def _converting(target: Callable[[Args], torch.dtype]) -> dict[str, Any]:
 
 
 def _convert(x: Tensor, dtype: torch.dtype) -> Tensor:
-    return (x.real if x.is_complex() and not (dtype.is_complex or dtype == torch.bool) else x).to(dtype)
+    if x.is_complex() and not (dtype.is_complex or dtype == torch.bool):
+        return x.real.to(dtype, copy=True)
+    return x.to(dtype)
 
 
 @reference("cast", "Tensor.astype", **_converting(lambda args: args.dtype))

@@ -141,7 +141,8 @@ def _blocks(args: Args) -> int:
 
 @reference("block_diag", size=_blocks, exact=True)
 def block_diag(inputs: list[Tensor]) -> Tensor:
-    return torch.block_diag(*[ranked(each, 0, 2) for each in alike(inputs)])
+    # As matrices, since Torch's gradient forgets the row that an empty vector takes.
+    return torch.block_diag(*[torch.atleast_2d(ranked(each, 0, 2)) for each in alike(inputs)])
 
 
 def _powers(args: Args) -> int:

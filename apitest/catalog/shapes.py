@@ -170,7 +170,9 @@ def roll(x: Tensor, shifts: int | list[int], axis: int | list[int] | None = None
 @reference("rot90", exact=True)
 def rot90(x: Tensor, k: int = 1, axes: tuple[int, ...] = (0, 1)) -> Tensor:
     refuse_if(len(axes) != 2, "two axes are needed")
-    return ranked(x, 2).rot90(k, different_axes(x, axes))
+    plane = different_axes(ranked(x, 2), axes)
+    # Convention: whole turns may give x itself, as NumPy's rot90 gives a view.
+    return x.rot90(k, plane) if k % 4 else x
 
 
 def _broadcastable(args: Args, slots: Slots, random: Random) -> list[int]:

@@ -1,0 +1,13 @@
+"""reshape of a tensor without dimensions gives a copy.
+
+Severity: wrong
+Class: trivial
+Line: none, because only a write through the result shows it.
+Source: the result is documented to share its data with x, as it does for every other rank.
+"""
+
+import paddle
+
+x = paddle.zeros([])
+x.reshape([1])[0] = 1
+assert x.item() == 1
