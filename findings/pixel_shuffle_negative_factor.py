@@ -1,8 +1,8 @@
-"""pixel_shuffle takes a negative factor, and returns a tensor of negative sizes.
+"""pixel_shuffle takes a negative factor, and hangs or returns a tensor of negative sizes.
 
-Severity: not-refused
+Severity: invalid-crash
 Class: trivial
-Line: paddle.nn.functional.pixel_shuffle(Tensor([2, 4, 4, 9],"float32"), -3, "NHWC")
+Line: paddle.nn.functional.pixel_shuffle(Tensor([2, 9, 4, 4],"float32"), -1)
 Source: the factor is documented to increase the resolution.
 """
 
@@ -10,6 +10,6 @@ import numpy as np
 import paddle
 import paddle.nn.functional as F
 
-x = paddle.ones([2, 4, 4, 9])
+x = paddle.ones([2, 9, 4, 4])
 with np.testing.assert_raises((ValueError, IndexError, RuntimeError, TypeError)):
-    F.pixel_shuffle(x, -3, "NHWC")
+    F.pixel_shuffle(x, -1)

@@ -32,7 +32,7 @@ class Rule:
     # One kernel reads all the tensors that are marked so, and they must have one dtype.
     shared: bool = False
     # The pairs of the shared dtype and its own that it may have all the same.
-    beside: tuple[tuple[str, str], ...] = ()
+    beside: tuple[tuple[str | None, ...], ...] = ()
 
 
 def floats(shape: Shape = "*", *others: str) -> Rule:
@@ -79,7 +79,7 @@ def extents(name: str, *others: str) -> Rule:
     return typed(lambda specs: "_" if isinstance(getattr(specs, name), TensorSpec) else "|1", *INTEGERS, *others)
 
 
-def requiring(then: Together | None = None, **rules: Rule) -> Together:
+def requiring(then: Together | None = None, /, **rules: Rule) -> Together:
     """An entry's `together`, so that no domain meets a call that is ruled out. `then` is the one that it would have."""
 
     def check(draw: Draw) -> dict[str, Any]:
