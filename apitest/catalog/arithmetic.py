@@ -125,23 +125,31 @@ def _exponent(draw: Draw, spec: TensorSpec) -> Tensor:
     return between(-3 if inexact(dtype_named(spec.dtype)) else 0, 3)(draw, spec)
 
 
+def _raised(base: Tensor, exponent: Tensor | float) -> Tensor:
+    if not inexact(base.dtype) and base.dtype != torch.bool:
+        refuse_if(isinstance(exponent, int) and exponent < 0, "a negative power of an integer is no integer")
+        if (base.double() ** exponent).abs().gt(torch.iinfo(base.dtype).max).any():
+            raise Unjudged("whether a power that overflows wraps round is not documented")
+    return torch.pow(base, exponent)
+
+
 @reference("pow", "_C_ops.elementwise_pow", x=_base("y"), y=_exponent, held_as_float32=float_attributes("y"), **BINARY)
 def power(x: Tensor, y: Tensor | float) -> Tensor:
     require_kind(Holds.NUMBER, x)
     if isinstance(y, Tensor):
-        return torch.pow(*paired(x, y))
+        return _raised(*paired(x, y))
     # Unlike the operator, the function keeps the dtype of x.
-    return torch.pow(x, y).to(x.dtype)
+    return _raised(x, y).to(x.dtype)
 
 
 @reference("Tensor.__pow__", x=_base("y"), y=_exponent, held_as_float32=float_attributes("y"), **BINARY)
 def power_operator(x: Tensor, y: Tensor | float) -> Tensor:
-    return torch.pow(*paired(x, y))
+    return _raised(*paired(x, y))
 
 
 @reference("Tensor.__rpow__", x=_exponent, y=_base("x"), **BINARY)
 def reflected_power(x: Tensor, y: Tensor | float) -> Tensor:
-    return torch.pow(*paired(y, x))
+    return _raised(*paired(y, x))
 
 
 _operator("add", add)

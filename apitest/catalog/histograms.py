@@ -176,10 +176,8 @@ def histogramdd(
     for i, (column, given) in enumerate(zip(x.flatten(0, -2).T, each_axis, strict=True)):
         if isinstance(given, int):
             low, high = ranges[2 * i : 2 * i + 2] if ranges else _range(column, 0, 0)
-            refuse_if(given < 1 or low > high, "there must be a bin, in a range that ascends")
-            # Convention: a range of one point grows by 0.5 each way, as in NumPy.
-            margin = 0.5 if low == high else 0
-            given = torch.linspace(low - margin, high + margin, given + 1, dtype=x.dtype)
+            refuse_if(given < 1 or (ranges and low >= high), "there must be a bin, in a range that ascends")
+            given = torch.linspace(low, high, given + 1, dtype=x.dtype)
         refuse_if(given.ndim != 1 or len(given) < 2, "the edges must be a vector, with a bin between them")
         require_alike(Holds.FLOAT, x, given)
         edges.append(given)

@@ -68,7 +68,7 @@ def matrix_norm(
 ) -> Tensor:
     if isinstance(axis, int) or len(axis) != 2:
         raise Refused("a matrix norm takes two axes")
-    require_kind(Holds.INEXACT, x)
+    require_kind(Holds.FLOAT if p in (2, -2, "nuc") else Holds.INEXACT, x)
     require_axis(x, *axis)
     refuse_if(p not in MATRIX_NORMS, "no matrix norm has this order")
     if p in (1, -1, math.inf, -math.inf):  # the extreme of the sums of the columns, or of the rows

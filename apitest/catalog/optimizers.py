@@ -78,6 +78,10 @@ def _weights(
     return weights.to(computed)
 
 
+def _require_decays(*betas: float) -> None:
+    refuse_if(any(not 0 <= beta < 1 for beta in betas), "a rate of decay must lie in [0, 1)")
+
+
 def _store(weights: Tensor, param: Tensor, master_param: Tensor | None, multi_precision: bool) -> None:
     param.copy_(weights)
     if multi_precision and master_param is not None:
@@ -155,6 +159,7 @@ def adamw_(
     amsgrad: bool,
 ) -> Outputs:
     """As in the papers that Paddle cites: Kingma and Ba, with the decay of Loshchilov and Hutter."""
+    _require_decays(beta1, beta2)
     if lr_ratio != 1 and param.is_cpu:
         raise Unjudged("Paddle's AdamW refuses lr_ratio on the CPU")
     weights = _weights(param, master_param, multi_precision, grad, moment1, moment2, moment2_max if amsgrad else None)
@@ -263,6 +268,7 @@ def adamax_(
     epsilon: float,
     multi_precision: bool,
 ) -> Outputs:
+    _require_decays(beta1, beta2)
     weights = _weights(param, master_param, multi_precision, grad, moment, inf_norm)
     grad = grad.to(weights.dtype)
     moment.lerp_(grad, 1 - beta1)
@@ -330,6 +336,7 @@ def lamb_(
     multi_precision: bool,
 ) -> Outputs:
     """As in the paper of You and others. Without decay, the step is scaled by layer only if `always_adapt`."""
+    _require_decays(beta1, beta2)
     if not skip_update:
         weights = _weights(param, master_param, multi_precision, grad, moment1, moment2)
         grad = grad.to(weights.dtype)

@@ -112,6 +112,7 @@ def _spacing(args: Args) -> int:
 def _areas(y: Tensor, x: Tensor | None, dx: Tensor | float | None, axis: int) -> Tensor:
     refuse_if(x is not None and dx is not None, "x and dx cannot both be given")
     require_alike(Holds.FLOAT, y, x)
+    refuse_if(y.dtype == torch.bfloat16, "y must be float16, float32 or float64")
     require_axis(y, axis)
     refuse_if(x is not None and x.shape not in (y.shape, (y.shape[axis],)), "x must have the shape of y or of its axis")
     refuse_if(isinstance(dx, Tensor) and dx.ndim, "dx must be a number")
