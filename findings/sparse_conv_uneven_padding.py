@@ -1,7 +1,7 @@
 """Sparse convolution reads a padding for each side as one for each axis.
 
 Severity: wrong
-Line: paddle.sparse.nn.functional.conv2d(Tensor([1, 5, 6, 2],"float32"), Tensor([3, 3, 2, 2],"float32"), None, 1, list[0,1,2,1,])
+Line: paddle.sparse.nn.functional.conv2d(Tensor([1,5,6,2],"float32"),Tensor([3,3,2,2],"float32"),None,1,list[0,1,2,1,])
 Source: four numbers are documented as the top, the bottom, the left and the right.
 """
 

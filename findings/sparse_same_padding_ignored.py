@@ -1,7 +1,7 @@
 """Sparse convolution and pooling take SAME padding for none.
 
 Severity: wrong
-Line: paddle.sparse.nn.functional.conv2d(Tensor([1, 5, 6, 2],"float32"), Tensor([3, 3, 2, 2],"float32"), None, 1, "SAME")
+Line: paddle.sparse.nn.functional.conv2d(Tensor([1,5,6,2],"float32"),Tensor([3,3,2,2],"float32"),None,1,"SAME")
 Source: SAME is documented for them, and with a stride of 1 it keeps the size, as in the dense convolution.
 """
 

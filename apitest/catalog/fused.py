@@ -376,6 +376,8 @@ def fused_multi_head_attention(
     transpose_qkv_wb: bool = False,
 ) -> Tensor:
     refuse_if(x.ndim != 3, "x must be [batch, length, features]")
+    fits = qkv_weight.ndim == 2 and num_heads > 0 if transpose_qkv_wb else qkv_weight.ndim == 4
+    refuse_if(not fits, "qkv_weight must be [3, heads, size, features], or else a matrix with num_heads")
     if cache_kv is not None or (attn_mask is not None and not attn_mask.is_floating_point()):
         raise Unjudged("the documented formula has no cache, and only adds its mask")
     out = _normalized(x, pre_ln_scale, pre_ln_bias, pre_ln_epsilon) if pre_layer_norm else x

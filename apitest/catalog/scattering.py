@@ -104,6 +104,7 @@ def _fitted(arr: Tensor, indices: Tensor, values: Any, axis: int, broadcast: boo
     if values.ndim and not broadcast:
         refuse_if(values.ndim != indices.ndim, "the values must have the rank of the indices")
         values = values[tuple(map(slice, indices.shape))]
+        refuse_if(values.shape != indices.shape, "without broadcasting, there must be a value for each index")
     return indices, stretched(values, indices.shape)
 
 

@@ -89,6 +89,7 @@ def _enter_convolution(name: str, rank: int) -> None:
         spans = [(size - 1) * gap + 1 for size, gap in zip(window, dilation, strict=True)]
         dense, reached = x.movedim(-1, 1), _sites(x)
         if name.startswith("subm"):
+            _margins(dense, padding, [1] * rank, stride)  # it must be valid, though it is not used
             # A submanifold convolution is centred on the stored sites, and writes to no others.
             if {*stride, *dilation} != {1} or not math.prod(window) % 2:
                 raise Unjudged("a submanifold convolution with a stride, a dilation or no centre is not documented")
@@ -121,6 +122,7 @@ def max_pool3d(
     refuse_if(data_format != "NDHWC" or x.ndim != 5, "x must be NDHWC")
     stored = x.movedim(-1, 1).masked_fill(_sites(x) == 0, -math.inf)
     window, stride = _per_axis(kernel_size, 3), _per_axis(kernel_size if stride is None else stride, 3)
-    padded = F.pad(stored, _margins(stored, padding, window, stride), value=-math.inf)
-    out = F.max_pool3d(padded, window, stride, ceil_mode=ceil_mode)
+    # With a spare channel, since Torch refuses a tensor that has none.
+    padded = F.pad(stored, [*_margins(stored, padding, window, stride), 0, 1], value=-math.inf)
+    out = F.max_pool3d(padded, window, stride, ceil_mode=ceil_mode)[:, :-1]
     return out.nan_to_num(neginf=0).movedim(1, -1)
