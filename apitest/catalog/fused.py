@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from apitest.catalog.attention import attended, biases
-from apitest.catalog.fitting import one_dtype, ranked, real_axis, stretched
+from apitest.catalog.fitting import one_dtype, ranked, stretched
 from apitest.catalog.kit import (
     ENOUGH,
     UNSPECIFIED,
@@ -57,7 +57,8 @@ def fused_matmul_bias(
     x: Tensor, y: Tensor, bias: Tensor | None = None, transpose_x: bool = False, transpose_y: bool = False
 ) -> Tensor:
     one_dtype(x, y, bias)
-    out = matmul(x, y, transpose_x, transpose_y)
+    # Convention: without a bias, y may be a batch of matrices, since the source then calls paddle.matmul.
+    out = matmul(x, ranked(y, 2), transpose_x, transpose_y)
     refuse_if(bias is not None and (y.ndim != 2 or bias.shape != out.shape[-1:]), "y or bias has the wrong shape")
     return _plus(out, bias)
 
@@ -176,7 +177,8 @@ def _summed(x: Tensor, bias: Tensor | None, residual: Tensor | None, axis: int, 
         raise Unjudged("a bias without a residual is not documented")
     refuse_if(residual is not None and residual.numel() != x.numel(), "residual must have x's shape")
     one_dtype(x, bias, residual)
-    x = x.flatten(real_axis(x, axis))
+    refuse_if(not 0 <= axis < x.ndim, "begin_norm_axis is an axis, and is not documented to count from the end")
+    x = x.flatten(axis)
     refuse_if(bias is not None and bias.shape != x.shape[-1:], "bias must have one element for each column")
     return x if residual is None else _plus(x + alpha * residual.reshape(x.shape), bias)
 

@@ -58,8 +58,7 @@ def view(x: Tensor, shape_or_dtype: torch.dtype | list[int], *more: int) -> Tens
             fits = x.stride(-1) == 1 and not any(step % shape_or_dtype.itemsize for step in steps)
             refuse_if(not fits, "the last dimension does not hold whole elements of the dtype")
         return x.view(shape_or_dtype)
-    shape = listed(shape_or_dtype, *more)
-    return reshape(x, shape) if x.numel() else x.reshape(inferred(shape, 0))
+    return x.reshape(inferred(listed(shape_or_dtype, *more), x.numel()))
 
 
 @reference("view_as", exact=True)
