@@ -170,7 +170,7 @@ def reads_as(tensor, shape, numbers):
 
 def judged(seen, random):
     """What the call counts as, and what is to be said of it."""
-    case = CHECKER.prepare(seen.call, case_id(seen.call))
+    case = CHECKER.draws(seen.call, case_id(seen.call)).case()
     if not hasattr(case, "inputs"):
         return UNJUDGED, case.message
     for item, value in zip(case.inputs, seen.inputs, strict=True):

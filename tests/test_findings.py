@@ -12,7 +12,6 @@ import pytest
 
 from apitest.cases.grammar import parse
 from apitest.cases.printing import case_id
-from apitest.core.verdicts import Verdict
 from scripts import findings
 from tests.support.site import Site
 
@@ -95,12 +94,11 @@ def test_a_finding_fails_as_it_says_until_it_is_fixed(path, started):
     for line in quick:
         row = runs[finding.options].result()[case_id(parse(line))]
         said = f"{line} is {row['verdict']}: {row['message']}"
-        if finding.severity != "not-refused":
-            assert row["fails"] and row["verdict"] != "bad_config", said
-        elif "not_refused" in list(Verdict):
-            assert row["verdict"] == "not_refused", said
+        if finding.severity == "not-refused":
+            # What such a call returns may be memory that nothing wrote.
+            assert row["verdict"] in ("not_refused", "unstable"), said
         else:
-            pytest.skip("there is no verdict not_refused yet")
+            assert row["fails"] and row["verdict"] != "bad_config", said
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -70,12 +70,12 @@ def subtract(x: Tensor, y: Tensor, *, alpha: float = 1) -> Tensor:
     return x - (y if alpha == 1 else y * alpha)
 
 
-@reference("multiply", "mul", **BINARY)
+@reference("multiply", "mul", signed_zero=True, formula=lambda mp, x, y: x * y, **BINARY)
 def multiply(x: Tensor, y: Tensor) -> Tensor:
     return torch.mul(*paired(x, y))
 
 
-@reference("divide", "div", "true_divide", y=nonzero, **BINARY)
+@reference("divide", "div", "true_divide", y=nonzero, signed_zero=True, **BINARY)
 def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
     refuse_if(rounding_mode not in (None, "trunc", "floor"), "unknown rounding_mode")
     if isinstance(x, Tensor) and isinstance(y, Tensor) and x.dtype == y.dtype == torch.bool:
@@ -154,8 +154,8 @@ def reflected_power(x: Tensor, y: Tensor | float) -> Tensor:
 
 _operator("add", add)
 _operator("sub", subtract)
-_operator("mul", multiply)
-_operator("truediv", divide, y=nonzero)
+_operator("mul", multiply, signed_zero=True)
+_operator("truediv", divide, y=nonzero, signed_zero=True)
 _operator("div", divide, y=nonzero)
 _operator("floordiv", floor_divide, y=nonzero)
 _operator("mod", remainder, y=nonzero)
@@ -188,24 +188,24 @@ _promoting(
 )
 
 
-@reference("hypot", **BINARY)
+@reference("hypot", formula=lambda mp, x, y: mp.hypot(x, y), **BINARY)
 def hypot(x: Tensor, y: Tensor) -> Tensor:
     require_kind(Holds.REAL, x, y)
     return torch.hypot(*map(floating, paired(x, y)))
 
 
-@reference("logaddexp", **BINARY)
+@reference("logaddexp", formula=lambda mp, x, y: mp.log(mp.exp(x) + mp.exp(y)), **BINARY)
 def logaddexp(x: Tensor, y: Tensor) -> Tensor:
     return torch.logaddexp(*map(floating, _of_kind(Holds.REAL, x, y)))
 
 
-@reference("atan2", **BINARY)
+@reference("atan2", signed_zero=True, formula=lambda mp, x, y: mp.atan2(x, y), **BINARY)
 def atan2(x: Tensor, y: Tensor) -> Tensor:
     x, y = _of_kind(Holds.REAL, x, y)
     return torch.atan2(x, y) if inexact(x.dtype) else torch.atan2(x.double(), y.double())
 
 
-@reference("copysign", exact=True, **BINARY)
+@reference("copysign", exact=True, signed_zero=True, **BINARY)
 def copysign(x: Tensor, y: Tensor | float) -> Tensor:
     require_kind(Holds.ORDERED, x, y)
     if isinstance(y, Tensor) or x.is_floating_point():

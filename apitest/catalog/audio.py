@@ -84,7 +84,7 @@ def get_window(
 _HZ_PER_MEL, _KNEE_HZ, _KNEE_MEL, _LOG_STEP = 200 / 3, 1000, 15, math.log(6.4) / 27
 
 
-def _mels(hz: Tensor, htk: bool) -> Tensor:
+def to_mels(hz: Tensor, htk: bool) -> Tensor:
     if htk:
         return 2595 * (1 + hz / 700).log10()
     return torch.where(
@@ -92,7 +92,7 @@ def _mels(hz: Tensor, htk: bool) -> Tensor:
     )
 
 
-def _hertz(mel: Tensor, htk: bool) -> Tensor:
+def to_hertz(mel: Tensor, htk: bool) -> Tensor:
     if htk:
         return 700 * (10 ** (mel / 2595) - 1)
     return torch.where(mel > _KNEE_MEL, _KNEE_HZ * (_LOG_STEP * (mel - _KNEE_MEL)).exp(), mel * _HZ_PER_MEL)
@@ -103,8 +103,8 @@ def mel_frequencies(
     n_mels: int = 64, f_min: float = 0.0, f_max: float = 11025.0, htk: bool = False, dtype: torch.dtype | None = None
 ) -> Tensor:
     refuse_if(n_mels < 1, "n_mels must be positive")
-    low, high = _mels(torch.tensor([f_min, f_max], dtype=torch.float64), htk).tolist()
-    return _hertz(torch.linspace(low, high, n_mels, dtype=dtype), htk)
+    low, high = to_mels(torch.tensor([f_min, f_max], dtype=torch.float64), htk).tolist()
+    return to_hertz(torch.linspace(low, high, n_mels, dtype=dtype), htk)
 
 
 @reference("audio.functional.fft_frequencies", size=lambda a: a.n_fft // 2)

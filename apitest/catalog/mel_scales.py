@@ -23,12 +23,12 @@ def _as_tensor(value: Any) -> Any:
 
 @reference("audio.functional.hz_to_mel", freq=between(20, 4000), terms=8, evaluate=_as_tensor)
 def hz_to_mel(freq: Tensor | float, htk: bool = False) -> Tensor:
-    return _of_either(audio._mels, freq, htk)
+    return _of_either(audio.to_mels, freq, htk)
 
 
 @reference("audio.functional.mel_to_hz", mel=between(1, 45), terms=8, evaluate=_as_tensor)
 def mel_to_hz(mel: Tensor | float, htk: bool = False) -> Tensor:
-    return _of_either(audio._hertz, mel, htk)
+    return _of_either(audio.to_hertz, mel, htk)
 
 
 @reference(

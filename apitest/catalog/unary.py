@@ -61,22 +61,33 @@ def _modest(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.anything(spec) if spec.dtype[0] in "fbc" else between(-10, 10)(draw, spec)
 
 
-same("sin", "cos", "tan", "tanh", "atan", "asinh", "erf", "sigmoid", "angle", elementwise=True)
-same("exp", "expm1", "sinh", "cosh", x=_modest, elementwise=True)
-same("square", elementwise=True)
-same("log", "log2", "log10", "sqrt", "rsqrt", x=positive, elementwise=True)
-same("log1p", x=above(-1), elementwise=True)
-same("acosh", x=above(1), elementwise=True)
-same("asin", "acos", "atanh", "erfinv", x=between(-0.99, 0.99), elementwise=True)
-same("reciprocal", x=nonzero, elementwise=True)
-same("abs", "Tensor.__abs__", twin="abs", elementwise=True)
-same("neg", "negative", "Tensor.__neg__", twin="neg", **_EXACT)
+def _standard(*names: str, **options: Any) -> None:
+    """Functions of C's math library. mpmath has them by the same names, and C99's Annex F defines their zeros."""
+    for name in names:
+        same(name, elementwise=True, signed_zero=True, formula=lambda mp, x, of=name: getattr(mp, of)(x), **options)
+
+
+_standard("sin", "cos", "tan", "tanh", "atan", "asinh", "erf")
+_standard("exp", "expm1", "sinh", "cosh", x=_modest)
+_standard("log", "log10", "sqrt", x=positive)
+_standard("log1p", x=above(-1))
+_standard("acosh", x=above(1))
+_standard("asin", "acos", "atanh", x=between(-0.99, 0.99))
+same("angle", elementwise=True)
+same("sigmoid", elementwise=True, formula=lambda mp, x: mp.sigmoid(x))
+same("square", elementwise=True, signed_zero=True, formula=lambda mp, x: x * x)
+same("log2", x=positive, elementwise=True, signed_zero=True, formula=lambda mp, x: mp.log(x, 2))
+same("rsqrt", x=positive, elementwise=True, signed_zero=True, formula=lambda mp, x: 1 / mp.sqrt(x))
+same("erfinv", x=between(-0.99, 0.99), elementwise=True, formula=lambda mp, x: mp.erfinv(x))
+same("reciprocal", x=nonzero, elementwise=True, signed_zero=True, formula=lambda mp, x: 1 / x)
+same("abs", "Tensor.__abs__", twin="abs", elementwise=True, signed_zero=True)
+same("neg", "negative", "Tensor.__neg__", twin="neg", signed_zero=True, **_EXACT)
 same("positive", "Tensor.__pos__", twin="positive", **_EXACT)
 same("isnan", "isinf", "isfinite", "isneginf", "isposinf", x=_not_always_finite, **_EXACT)
 same("isreal", x=_sometimes_real, **_EXACT)
 same("signbit", x=_with_halves, **_EXACT)
 # Convention: integers keep their dtype, as in Torch and the array API standard; the docstrings say float32.
-same("floor", "ceil", "trunc", x=_with_halves, **_EXACT)
+same("floor", "ceil", "trunc", x=_with_halves, signed_zero=True, **_EXACT)
 
 
 def _real(x: Tensor) -> Tensor:
@@ -89,8 +100,8 @@ def _floats(x: Tensor) -> Tensor:
     return x
 
 
-reference("deg2rad", elementwise=True)(lambda x: _real(x).deg2rad())
-reference("rad2deg", elementwise=True)(lambda x: _real(x).rad2deg())
+reference("deg2rad", elementwise=True, formula=lambda mp, x: mp.radians(x))(lambda x: _real(x).deg2rad())
+reference("rad2deg", elementwise=True, formula=lambda mp, x: mp.degrees(x))(lambda x: _real(x).rad2deg())
 # Near zero, the usual formula for the gradient cancels in any framework.
 reference("sinc", x=nonzero, elementwise=True, scratch=20)(lambda x: _floats(x).sinc())
 
@@ -101,7 +112,9 @@ def sign(x: Tensor) -> Tensor:
     return torch.where(x.isnan(), x, x.sgn()) if x.is_floating_point() else x.sgn()
 
 
-@reference("round", "_C_ops.rint", x=_with_halves, elementwise=True, exact=lambda args: not args.decimals)
+@reference(
+    "round", "_C_ops.rint", x=_with_halves, elementwise=True, signed_zero=True, exact=lambda args: not args.decimals
+)
 def round_(x: Tensor, decimals: int = 0) -> Tensor:
     if x.is_complex():
         return torch.complex(round_(x.real, decimals), round_(x.imag, decimals))
@@ -165,9 +178,11 @@ def _off_the_poles(draw: Draw, spec: TensorSpec) -> Tensor:
     return torch.where(draw.chance(spec, 0.25), draw.uniform(spec, 0.1, 0.9) - draw.integers(spec, 1, 6), values)
 
 
-same("lgamma", "gammaln", twin="lgamma", x=_off_the_poles, elementwise=True)
-for _name in ("i0", "i0e", "i1", "i1e"):
-    same(_name, twin=f"special.{_name}", x=_modest, elementwise=True)
+same("lgamma", "gammaln", twin="lgamma", x=_off_the_poles, elementwise=True, formula=lambda mp, x: mp.loggamma(x).real)
+same("i0", x=_modest, elementwise=True, formula=lambda mp, x: mp.besseli(0, x))
+same("i1", twin="special.i1", x=_modest, elementwise=True, formula=lambda mp, x: mp.besseli(1, x))
+same("i0e", twin="special.i0e", x=_modest, elementwise=True, formula=lambda mp, x: mp.besseli(0, x) / mp.exp(abs(x)))
+same("i1e", twin="special.i1e", x=_modest, elementwise=True, formula=lambda mp, x: mp.besseli(1, x) / mp.exp(abs(x)))
 
 
 @reference("polygamma", x=positive, elementwise=True)
@@ -181,7 +196,7 @@ def polygamma(x: Tensor, n: int) -> Tensor:
     return _with_slope(x.detach().digamma(), x, torch.special.zeta(2, x.detach()))
 
 
-@reference("digamma", x=_off_the_poles, elementwise=True, scratch=16)
+@reference("digamma", x=_off_the_poles, elementwise=True, formula=lambda mp, x: mp.digamma(x), scratch=16)
 def digamma(x: Tensor) -> Tensor:
     return polygamma(x, 0)
 

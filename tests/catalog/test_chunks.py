@@ -19,7 +19,7 @@ def small_chunks(monkeypatch):
 
 
 def inputs_of(line):
-    case = Checker(Options(subject="torch"), "cpu", lambda stage: None).prepare(parse(line), "id")
+    case = Checker(Options(subject="torch"), "cpu", lambda stage: None).draws(parse(line), "id").case()
     assert case.obstacle is None
     return [item.value for item in case.inputs]
 

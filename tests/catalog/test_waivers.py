@@ -80,7 +80,7 @@ def calls_of(entries, calls):
 
 def no_grad(entries, name, calls):
     for call in calls_of(entries, calls):
-        case = checker().prepare(call, case_id(call))
+        case = checker().draws(call, case_id(call)).case()
         floats = {item.parameter for item in getattr(case, "inputs", ()) if kit.inexact(item.value.dtype)}
         if not floats:
             continue
@@ -104,7 +104,7 @@ def tracking(parameter, waived):
 
 def with_gradient(call, parameter):
     outcome = judged(call)
-    case = checker().prepare(call, case_id(call))
+    case = checker().draws(call, case_id(call)).case()
     result = checker().sides.subject.run(case)
     given = [
         gradient

@@ -58,12 +58,13 @@ _REAL = requiring(x=floats())
 _OFF_ZERO = _off(lambda a: (0,))
 _OFF_THRESHOLD = _off(lambda a: (-a.threshold, a.threshold))
 
-same("nn.functional.sigmoid", twin="sigmoid", elementwise=True)
-same("nn.functional.tanh", twin="tanh", elementwise=True)
+same("nn.functional.sigmoid", twin="sigmoid", elementwise=True, formula=lambda mp, x: mp.sigmoid(x))
+same("nn.functional.tanh", twin="tanh", elementwise=True, signed_zero=True, formula=lambda mp, x: mp.tanh(x))
 same("nn.functional.relu", x=_OFF_ZERO, elementwise=True, exact=True)
 same("nn.functional.relu6", x=_off(lambda a: (0, 6)), elementwise=True, exact=True)
-same("nn.functional.softsign", "nn.functional.tanhshrink", elementwise=True)
-same("nn.functional.mish", x=_far_out, elementwise=True)
+same("nn.functional.softsign", elementwise=True, formula=lambda mp, x: x / (1 + abs(x)))
+same("nn.functional.tanhshrink", elementwise=True)
+same("nn.functional.mish", x=_far_out, elementwise=True, formula=lambda mp, x: x * mp.tanh(mp.log1p(mp.exp(x))))
 
 
 @reference("nn.functional.hardswish", x=_off(lambda a: (-3, 3)), elementwise=True, together=_REAL)
@@ -72,12 +73,17 @@ def hardswish(x: Tensor) -> Tensor:
     return x * (F.relu6(x + 3) / 6) if x.is_cuda and x.dtype == torch.float64 else F.hardswish(x)
 
 
-@reference("nn.functional.log_sigmoid", "nn.functional.logsigmoid", elementwise=True)
+@reference(
+    "nn.functional.log_sigmoid",
+    "nn.functional.logsigmoid",
+    elementwise=True,
+    formula=lambda mp, x: -mp.log1p(mp.exp(-x)),
+)
 def log_sigmoid(x: Tensor) -> Tensor:
     return x.sigmoid().log() if x.is_complex() else F.logsigmoid(x)
 
 
-@reference("nn.functional.swish", elementwise=True)
+@reference("nn.functional.swish", elementwise=True, formula=lambda mp, x: x * mp.sigmoid(x))
 def swish(x: Tensor) -> Tensor:
     return x * x.sigmoid() if x.is_complex() else F.silu(x)
 

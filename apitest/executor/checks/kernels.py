@@ -18,7 +18,10 @@ _PARAMETER = r"(?m)^( +){} *\(.*(?:\n\1 +.*)*"
 def is_lost(side: Side, case: Case, failure: Failure) -> bool:
     missing = framework_messages.UNREGISTERED_KERNEL.search(failure.message)
     text, entry = side.documentation(case.call.api), case.entry
-    if not missing or text is None or entry is None or (entry.gpu_only and side.setup.device != "gpu"):
+    if not missing or text is None or entry is None:
+        return False
+    # `incubate` documents kernels for GPUs, and seldom says so.
+    if (entry.gpu_only or ".incubate." in case.call.api) and side.setup.device != "gpu":
         return False
     dtypes = [item.spec.dtype for item in case.inputs] or [str(case.bound.get("dtype") or "float32")]
     dtype = missing["dtype"] if missing["dtype"] in dtypes else dtypes[0]

@@ -123,7 +123,7 @@ class TorchSide(Framework):
                 returned = variant.function(SimpleNamespace(**bound))
             else:
                 returned = entry.signature.call(entry.function, bound)
-            if entry.overwritten and isinstance(returned, Tensor) and not entry.unshared:
+            if entry.overwritten and isinstance(returned, Tensor):
                 target = bound[entry.overwritten]
                 grown = entry.elementwise and returned.shape != target.shape
                 refuse_if(grown, "an in-place operator cannot broadcast the tensor that it writes")
