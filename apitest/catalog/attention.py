@@ -298,6 +298,7 @@ _ONLY_HIDES = "a mask only says which keys are hidden"
 
 @reference(
     "nn.functional.sparse_attention",
+    gpu_only=True,
     no_grad=waive(*_MASKS, because=_ONLY_HIDES),
     **_SPARSE | {"together": requiring(_compressed_rows, **_BY_HEAD)},
 )

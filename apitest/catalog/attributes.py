@@ -69,7 +69,7 @@ def is_contiguous(x: Tensor) -> bool:
     return x.is_contiguous()
 
 
-@reference("Tensor.detach", exact=True)
+@reference("Tensor.detach", exact=True, view=True)
 def detach(x: Tensor) -> Tensor:
     return x.detach()
 

@@ -96,7 +96,7 @@ def imag(x: Tensor) -> Tensor:
     return _complex(x).imag
 
 
-@reference("as_real", "view_as_real", exact=True)
+@reference("as_real", "view_as_real", exact=True, view=True)
 def as_real(x: Tensor) -> Tensor:
     return torch.view_as_real(_complex(x))
 
@@ -113,7 +113,7 @@ def from_parts(real: Tensor, imag: Tensor) -> Tensor:
     return torch.complex(real, imag)
 
 
-@reference("as_complex", "view_as_complex", exact=True)
+@reference("as_complex", "view_as_complex", exact=True, view=True)
 def as_complex(x: Tensor) -> Tensor:
     refuse_if(x.shape[-1:] != (2,), "the last dimension must be 2")
     _check_parts(x)

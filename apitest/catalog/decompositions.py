@@ -233,13 +233,16 @@ def _any_hermitian_vectors(trial: Trial) -> None:
     trial.against(turned)
 
 
-@reference("linalg.eigh", x=_one_triangle, judge=_any_hermitian_vectors, terms=_by_gap)
+_BOTH_TRIANGLES = "one triangle is read, and the gradient is that of the whole Hermitian matrix"
+
+
+@reference("linalg.eigh", x=_one_triangle, not_derivative=_BOTH_TRIANGLES, judge=_any_hermitian_vectors, terms=_by_gap)
 def eigh(x: Tensor, UPLO: str = "L") -> tuple[Tensor, Tensor]:
     require_operand(x, square=True)
     return torch.linalg.eigh(x, UPLO)
 
 
-@reference("linalg.eigvalsh", x=_one_triangle, terms=_by_gap)
+@reference("linalg.eigvalsh", x=_one_triangle, not_derivative=_BOTH_TRIANGLES, terms=_by_gap)
 def eigvalsh(x: Tensor, UPLO: str = "L") -> Tensor:
     require_operand(x, square=True)
     return torch.linalg.eigvalsh(x, UPLO)

@@ -83,7 +83,7 @@ def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -
     return torch.diag_embed(ranked(input, 1), offset, *different_axes(input, (dim1, dim2), extra=1))
 
 
-@reference("diagonal", "linalg.diagonal", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True)
+@reference("diagonal", "linalg.diagonal", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True, view=True)
 def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
     return ranked(x, 2).diagonal(offset, *different_axes(x, (axis1, axis2)))
 

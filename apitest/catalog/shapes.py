@@ -31,7 +31,7 @@ def _same_count(args: Args, slots: Slots, random: Random) -> list[int]:
     return factors(args.x.numel(), copied, random)
 
 
-@reference("reshape", shape=chosen("shape", _same_count), exact=True)
+@reference("reshape", shape=chosen("shape", _same_count), exact=True, view=True)
 def reshape(x: Tensor, shape: int | list[int], *more: int) -> Tensor:
     shape = listed(shape, *more)
     copied = [size or length(x, at) for at, size in enumerate(shape)]
@@ -49,7 +49,11 @@ def _bits_have_no_gradient(trial: Trial) -> None:
 
 
 @reference(
-    "view", aliases={"size": "shape_or_dtype", "dtype": "shape_or_dtype"}, judge=_bits_have_no_gradient, exact=True
+    "view",
+    aliases={"size": "shape_or_dtype", "dtype": "shape_or_dtype"},
+    judge=_bits_have_no_gradient,
+    exact=True,
+    view=True,
 )
 def view(x: Tensor, shape_or_dtype: torch.dtype | list[int], *more: int) -> Tensor:
     if isinstance(shape_or_dtype, torch.dtype):
@@ -61,19 +65,19 @@ def view(x: Tensor, shape_or_dtype: torch.dtype | list[int], *more: int) -> Tens
     return x.reshape(inferred(listed(shape_or_dtype, *more), x.numel()))
 
 
-@reference("view_as", exact=True)
+@reference("view_as", exact=True, view=True)
 def view_as(x: Tensor, other: Tensor) -> Tensor:
     refuse_if(x.numel() != other.numel(), "the other tensor has another number of elements")
     return x.reshape(other.shape)
 
 
-@reference("flatten", exact=True)
+@reference("flatten", exact=True, view=True)
 def flatten(x: Tensor, start_axis: int = 0, stop_axis: int = -1) -> Tensor:
     refuse_if(axis_of(x, start_axis) > axis_of(x, stop_axis), "the start axis must not come after the stop axis")
     return x.flatten(start_axis, stop_axis)
 
 
-@reference("ravel", exact=True)
+@reference("ravel", exact=True, view=True)
 def ravel(x: Tensor) -> Tensor:
     return x.flatten()
 
@@ -97,14 +101,14 @@ def _some_axes(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.tensor([order[(draw.position + at) % len(order)] for at in range(spec.numel)])
 
 
-@reference("squeeze", axis=integral(_some_axes), exact=True)
+@reference("squeeze", axis=integral(_some_axes), exact=True, view=True)
 def squeeze(x: Tensor, axis: int | list[int] | None = None) -> Tensor:
     if axis is None or not listed(axis):
         return x.squeeze()
     return x.squeeze(tuple({axis_of(x, each) for each in listed(axis)}))
 
 
-@reference("unsqueeze", axis=integral(axes("x", extra=1)), exact=True)
+@reference("unsqueeze", axis=integral(axes("x", extra=1)), exact=True, view=True)
 def unsqueeze(x: Tensor, axis: int | list[int]) -> Tensor:
     # Convention: the axes go in one after another, as the docstring's rule for a negative one (+ ndim(x) + 1) needs.
     for each in listed(axis):
@@ -269,7 +273,7 @@ def _windows(args: Args) -> int:
     return numel(args.x) * math.ceil(args.size / args.step)
 
 
-@reference("unfold", size=_windows, exact=True)
+@reference("unfold", size=_windows, exact=True, view=True)
 def unfold(x: Tensor, axis: int, size: int, step: int) -> Tensor:
     refuse_if(not 0 <= size <= length(x, axis_of(x, axis)), "the window must fit the axis")
     refuse_if(step < 1, "the step must be positive")
@@ -306,6 +310,7 @@ def _offset_in_the_given_dtype(trial: Trial) -> None:
     judge=_offset_in_the_given_dtype,
     size=lambda args: math.prod(args.shape),
     exact=True,
+    view=True,
 )
 def as_strided(x: Tensor, shape: list[int], stride: list[int], offset: int = 0) -> Tensor:
     return _strided(x, shape, stride, offset, x.itemsize)

@@ -259,7 +259,9 @@ def select_scatter(x: Tensor, values: Tensor, axis: int, index: int) -> Tensor:
     return x.select_scatter(values.to(x.dtype), axis, index)
 
 
-@reference("narrow", start=integral(below(lambda args: length(args.x, args.axis) - args.length + 1), 0), exact=True)
+@reference(
+    "narrow", start=integral(below(lambda args: length(args.x, args.axis) - args.length + 1), 0), exact=True, view=True
+)
 def narrow(x: Tensor, axis: int, start: int, length: int) -> Tensor:
     size = x.shape[real_axis(x, axis)]
     first = start + size if start < 0 else start

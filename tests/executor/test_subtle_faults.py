@@ -101,7 +101,7 @@ def test_a_clone_must_not_share_memory_and_a_view_must():
 def test_the_sign_of_a_zero_counts_where_it_is_defined(api, more, defined):
     case = line(api, [6, 9], more=more)
     assert found(case, inputs="special", backward=False)[0] in ("pass", "mismatch")
-    with spoiled(api, lambda out, *_: paddle.where(out == 0, paddle.zeros_like(out), out)):
+    with spoiled(api, lambda out, *_: out + paddle.zeros_like(out)):
         assert (found(case, inputs="special", backward=False)[1] == "sign_of_zero") == defined
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from apitest.cases.model import tensors_in
+from apitest.cases.model import Call
 from apitest.catalog.kit import Args, Draw, Refused, Tensor, TensorSpec, refuse_if
 
 Shape = str | Callable[[Args], str]
@@ -86,7 +86,7 @@ def requiring(then: Together | None = None, /, **rules: Rule) -> Together:
         sizes: dict[str, Any] = {}
         common = None
         for name, rule in rules.items():
-            for spec in tensors_in([getattr(draw.specs, name, None)]):
+            for spec in Call("", (getattr(draw.specs, name, None),), {}).tensors():
                 dtype = "bfloat16" if spec.dtype == "uint16" else spec.dtype
                 if rule.dtypes and dtype not in rule.dtypes:
                     raise Refused(f"{name} must be {' or '.join(rule.dtypes)}")

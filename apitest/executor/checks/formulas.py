@@ -42,7 +42,6 @@ def judge(case: Case, actual: Tensor, allowed: Precision) -> None:
             room = allowed.worst * size + 4 * abs(moved - right)
             if abs(right) < info.max / 2 and not abs(found - right) <= room:
                 error = {"error": abs(found - right) / size, "allowance": room / size} if math.isfinite(found) else {}
-                finding = Finding(
-                    FindingKind.OFF_FORMULA, "output 0", actual=repr(found), expected=repr(right), **error
-                )  # type: ignore[arg-type]
+                values = {"actual": repr(found), "expected": repr(right)}
+                finding = Finding(FindingKind.OFF_FORMULA, "output 0", **values, **error)  # type: ignore[arg-type]
                 mismatch(finding, (actual.reshape(-1)[at].double() - right).abs() <= room)

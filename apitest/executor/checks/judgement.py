@@ -280,6 +280,9 @@ class Judgement:
         if entry and not entry.exact and self.case.bound.get("dtype") is not None:
             # The input is cast first, so its gradient is computed in the output's dtype.
             coarser += [x.dtype for x in self.reference.outputs if isinstance(x, Tensor) and inexact(x.dtype)]
+        if entry and not (entry.exact or entry.elementwise) and rounding.epsilon(dtype) < 1e-10:
+            # What is made of float32 inputs alone may be computed in float32, before it meets the others.
+            coarser += [item.value.dtype for item in self.case.inputs if item.value.dtype == torch.float32]
         if amp and dtype in _MIXED:
             coarser.append(amp)
         return rounding.precision(max(dtype, *coarser, key=rounding.epsilon) if coarser else dtype, terms, not coarser)
