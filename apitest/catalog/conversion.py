@@ -33,6 +33,9 @@ def _converting(target: Callable[[Args], torch.dtype]) -> dict[str, Any]:
         dtype, x = target(draw.args), draw.anything(spec)
         if dtype == torch.bool:
             return x if x.dtype.itemsize == 1 and inexact(x.dtype) else x.masked_fill_(draw.chance(spec, 0.4), 0)
+        if x.is_floating_point() and x.itemsize > 1 and (dtype.itemsize == 1 or not inexact(dtype)):
+            most = (torch.finfo if inexact(dtype) else torch.iinfo)(dtype).max
+            x = x.where(x.abs() < min(most, torch.finfo(x.dtype).max), x.sign())
         return x.abs() if inexact(x.dtype) and not dtype.is_signed else x
 
     def together(draw: Draw) -> dict[str, Tensor]:

@@ -63,6 +63,7 @@ def _enter_convolution(name: str, rank: int) -> None:
         x=sparse(nonzero, dense_dims=1),
         weight=anything,
         bias=anything,
+        gpu_only=name.endswith("igemm"),
         terms=lambda args: math.prod(args.weight.shape[:-1]),
         size=lambda args: math.prod(args.x.shape[:-1]) * args.weight.shape[-1],
         overruns=lambda args: not numel(args.weight) or args.weight.shape[-2:-1] != args.x.shape[-1:],

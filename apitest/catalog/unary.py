@@ -67,7 +67,7 @@ def _standard(*names: str, **options: Any) -> None:
         same(name, elementwise=True, signed_zero=True, formula=lambda mp, x, of=name: getattr(mp, of)(x), **options)
 
 
-_standard("sin", "cos", "tan", "tanh", "atan", "asinh", "erf")
+_standard("sin", "cos", "tanh", "atan", "asinh", "erf")
 _standard("exp", "expm1", "sinh", "cosh", x=_modest)
 _standard("log", "log10", "sqrt", x=positive)
 _standard("log1p", x=above(-1))
@@ -129,7 +129,13 @@ def frac(x: Tensor) -> Tensor:
 
 
 def _with_slope(value: Tensor, x: Tensor, slope: Tensor) -> Tensor:
-    return value + (x - x.detach()).nan_to_num(0) * slope.nan_to_num()
+    return value + (x - x.detach()).where(x.isfinite(), 0) * slope.nan_to_num()
+
+
+@reference("tan", elementwise=True, signed_zero=True, formula=lambda mp, x: mp.tan(x))
+def tan(x: Tensor) -> Tensor:
+    # Far from the real axis, Torch's own gradient 1 + tan² cancels in float64 too.
+    return _with_slope(x.detach().tan(), x, x.detach().cos() ** -2) if x.is_complex() else x.tan()
 
 
 def _any_exponent_unless_finite(trial: Trial) -> None:

@@ -67,6 +67,7 @@ def against_reference(sides: Sides, case: Case, subject: Result) -> Outcome:
             second = _judged(Judgement(sides, case, subject, unrounded, variant), by_properties)
             # A gap that is only their rounding must not hide a real fault.
             settled = outcome.details.get("error", 1) < _ROUNDED_ATTRIBUTE <= second.details.get("error", 1)
+            settled &= not (outcome.finding and outcome.finding.kind is FindingKind.SMALL_VALUES)
             outcome = outcome if second.verdict is Verdict.MISMATCH and not settled else second
     if (failure or reference.failure) and outcome.verdict not in (Verdict.MISMATCH, Verdict.OOM):
         return outcomes.of_failures(case, failure, reference.failure)

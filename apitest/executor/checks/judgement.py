@@ -145,7 +145,7 @@ class Judgement:
 
     def _zeros_have_signs(self) -> bool:
         entry = self.case.entry
-        if entry is None or self.fixed:
+        if entry is None or self.fixed or any(item.sparse for item in self.case.inputs):
             return False
         # Among ordinary inputs, only rounding to a whole number gives zeros.
         return (entry.exact or entry.signed_zero) if self.case.special else (entry.exact and entry.signed_zero)
@@ -251,9 +251,9 @@ class Judgement:
             gradient = result.gradients.get(item.index)
             return widened(zeros if gradient is None else gradient)
 
-        ordinary, expected = torch.ones_like(zeros, dtype=torch.bool), pick(self.reference)
-        room = expected.abs() * max(1e-3, self.precision(zeros.dtype, 1).worst) + 1e-4
-        for way in (0, 1):
+        ordinary, expected = widened(item.value).isfinite().to(zeros.device), pick(self.reference)
+        room = expected.abs() * max(1e-3, self.precision(zeros.dtype, 1).worst) + 1e-4 * min(1, rms(expected))
+        for way in range(4):
             moved = self._probes.tensor(pick, expected, tamed, way)
             ordinary &= moved is not None and ((moved - expected).abs() <= room) & expected.isfinite()
         return ordinary
