@@ -2,7 +2,7 @@
 
 Severity: wrong
 Reported: 74179
-Line: none, because a line cannot yet ask for a singular matrix.
+Line: paddle.linalg.det(Tensor([2, 1, 4, 3, 6, 6],"complex64"))
 Source: the determinant is ad - bc, whose gradient is [[d, -c], [-b, a]] everywhere.
 """
 

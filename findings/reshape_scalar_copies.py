@@ -2,7 +2,7 @@
 
 Severity: wrong
 Class: trivial
-Line: none, because only a write through the result shows it.
+Line: paddle.reshape(Tensor([],"float32"), list[1,])
 Source: the result is documented to share its data with x, as it does for every other rank.
 """
 
