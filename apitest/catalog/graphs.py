@@ -243,6 +243,8 @@ def sample_neighbors(
     perm_buffer: Tensor | None = None,
 ) -> tuple[Tensor, ...]:
     refuse_if(return_eids and eids is None, "return_eids needs eids")
+    if perm_buffer is not None:
+        _vectors(row, perm_buffer)
     row, starts, nodes, *ids = _vectors(row, colptr, input_nodes, *[eids] if return_eids and eids is not None else [])
     refuse_if(ids and ids[0].shape != row.shape, "there must be one id for each edge")
     refuse_if(len(starts) < 1 + bool(len(nodes)), "colptr must have each node's start, and the end")
@@ -268,7 +270,9 @@ def graph_sample_neighbors(
     return_eids: bool = False,
     flag_perm_buffer: bool = False,
 ) -> tuple[Tensor, ...]:
-    return sample_neighbors(row, colptr, input_nodes, sample_size, eids, return_eids)
+    refuse_if(flag_perm_buffer and perm_buffer is None, "flag_perm_buffer needs perm_buffer")
+    buffer = perm_buffer if flag_perm_buffer else None
+    return sample_neighbors(row, colptr, input_nodes, sample_size, eids, return_eids, buffer)
 
 
 # The documentation gives no law for the weights, only that heavier edges are likelier.

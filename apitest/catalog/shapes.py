@@ -199,7 +199,7 @@ def expand_as(x: Tensor, y: Tensor) -> Tensor:
 
 @reference("broadcast_tensors", size=lambda args: len(args.input) * broadcast_numel(*args.input), exact=True)
 def broadcast_tensors(input: list[Tensor]) -> tuple[Tensor, ...]:
-    shape = common_shape(*[each.shape for each in alike(input)])
+    shape = common_shape(*[ranked(each, 0, 5).shape for each in alike(input)])
     return tuple(each.expand(shape) for each in input)
 
 
@@ -226,10 +226,16 @@ def _tiled(args: Args) -> int:
     return numel(args.x) * math.prod(each if isinstance(each, int) else 3 for each in listed(times, *args.more))
 
 
+def _times(draw: Draw, spec: TensorSpec) -> Tensor:
+    alone = isinstance(draw.specs.repeat_times, TensorSpec) and not draw.specs.more
+    refuse_if(alone and not spec.shape, "a tensor that stands for the list must be a vector")
+    return between(1, 3)(draw, spec)
+
+
 @reference(
     "tile",
     "Tensor.repeat",
-    repeat_times=integral(between(1, 3)),
+    repeat_times=integral(_times),
     aliases={"repeats": "repeat_times"},
     size=_tiled,
     exact=True,

@@ -174,7 +174,7 @@ def sliced(x: Tensor, axes: list[int], starts: list[int], ends: list[int]) -> Te
 def total(x: Tensor, axis: int | list[int] | None = None, dtype: Any = None, keepdim: bool = False) -> Tensor:
     out = x.sum(None if axis is None else different_axes(x, listed(axis)), keepdim=keepdim)
     # Convention: a sum of everything has shape [1], as in the docstring's example.
-    return torch.atleast_1d(out.to(dtype or out.dtype))
+    return torch.atleast_1d(out.to(dtype or (torch.int64 if x.dtype in (torch.bool, torch.int32) else x.dtype)))
 
 
 @reference(
