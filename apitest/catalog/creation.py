@@ -158,6 +158,10 @@ def eye(num_rows: int, num_columns: int | None = None, dtype: torch.dtype | None
     return torch.eye(*sizes([int(each) for each in shape]), dtype=dtype)
 
 
+def _bound(domain: Domain) -> Domain:
+    return integral(domain, also=("float16", "bfloat16", "float32", "float64"))
+
+
 def _end_of_range(sign: int) -> Domain:
     """Whole numbers on the side of zero that the step leads from (-1) or to (1), past any end that is given."""
 
@@ -166,7 +170,7 @@ def _end_of_range(sign: int) -> Domain:
         direction = 1 if other is None else sign * (-1 if draw.args.step < 0 else 1)
         return draw.integers(spec, 3, 20) * direction + (int(other) if isinstance(other, int | float) else 0)
 
-    return domain
+    return _bound(domain)
 
 
 def _steps(args: Args) -> float:
@@ -202,7 +206,7 @@ def _range(start: float, end: float | None, step: float, dtype: torch.dtype, clo
 _RANGE: dict[str, Any] = {
     "start": _end_of_range(-1),
     "end": _end_of_range(1),
-    "step": lambda draw, spec: draw.integers(spec, 1, 4),
+    "step": _bound(lambda draw, spec: draw.integers(spec, 1, 4)),
     "terms": _steps,
     "size": lambda args: _steps(args) * 3,
 }
@@ -232,7 +236,12 @@ def _spaced(start: float, stop: float, num: int) -> Tensor:
 
 
 @reference(
-    "linspace", start=between(-9, 9), stop=between(-9, 9), aliases={"end": "stop", "steps": "num"}, terms=2, **_SPACED
+    "linspace",
+    start=_bound(between(-9, 9)),
+    stop=_bound(between(-9, 9)),
+    aliases={"end": "stop", "steps": "num"},
+    terms=2,
+    **_SPACED,
 )
 def linspace(start: float, stop: float, num: int, dtype: torch.dtype | None = None) -> Tensor:
     if dtype and not inexact(dtype):
@@ -246,7 +255,14 @@ def _exponent_terms(args: Args) -> float:
     return (1 + max(abs(args.start), abs(args.stop)) * abs(math.log(abs(args.base) or 1))) ** 2
 
 
-@reference("logspace", start=between(-3, 3), stop=between(-3, 3), base=between(2, 4), terms=_exponent_terms, **_SPACED)
+@reference(
+    "logspace",
+    start=_bound(between(-3, 3)),
+    stop=_bound(between(-3, 3)),
+    base=_bound(between(2, 4)),
+    terms=_exponent_terms,
+    **_SPACED,
+)
 def logspace(start: float, stop: float, num: int, base: float = 10.0, dtype: torch.dtype | None = None) -> Tensor:
     return (float(base) ** _spaced(start, stop, num)).to(dtype or torch.get_default_dtype())
 

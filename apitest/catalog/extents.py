@@ -17,13 +17,23 @@ def integral(domain: Domain, most_dims: int = 1, also: tuple[str, ...] = ()) -> 
     """For a tensor that stands for sizes, axes or bounds: one number or a vector, of int32, int64 or `also`."""
 
     def checked(draw: Draw, spec: TensorSpec) -> Tensor:
-        refuse_if(
-            spec.dtype not in ("int32", "int64", *also), "a tensor of sizes, axes or bounds must be int32 or int64"
-        )
+        dtypes = ("int32", "int64", *also)
+        refuse_if(spec.dtype not in dtypes, f"a tensor of sizes, axes or bounds must be {' or '.join(dtypes)}")
         refuse_if(len(spec.shape) > most_dims, "a tensor of sizes, axes or bounds has too many dimensions")
         return domain(draw, spec)
 
     return checked
+
+
+def as_list(domain: Domain) -> Domain:
+    """For a list of numbers: a tensor that stands for all of it, and not for one element, must be a vector."""
+
+    def checked(draw: Draw, spec: TensorSpec) -> Tensor:
+        alone = isinstance(getattr(draw.specs, draw.parameter), TensorSpec) and not getattr(draw.specs, "more", ())
+        refuse_if(alone and not spec.shape, "a tensor that stands for a list must be a vector")
+        return domain(draw, spec)
+
+    return integral(checked)
 
 
 small = integral(between(1, 4))
@@ -41,7 +51,7 @@ def chosen(name: str, choose: Callable[[Args, Slots, Random], Sequence[int]]) ->
         open_values = [value for value, slot in zip(values, slots, strict=True) if slot is None]
         return draw.tensor(open_values if whole else open_values[draw.position])
 
-    return integral(domain)
+    return as_list(domain)
 
 
 def factors(total: int, slots: Slots, random: Random) -> list[int]:

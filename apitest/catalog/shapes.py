@@ -7,7 +7,7 @@ from itertools import zip_longest
 from random import Random
 from typing import Any
 
-from apitest.catalog.extents import Slots, axis_of, chosen, factors, integral, length, listed
+from apitest.catalog.extents import Slots, as_list, axis_of, chosen, factors, integral, length, listed
 from apitest.catalog.fitting import alike, common_shape, different_axes, inferred, ranked, real_axis, sizes, stretched
 from apitest.catalog.kit import (
     Args,
@@ -226,16 +226,10 @@ def _tiled(args: Args) -> int:
     return numel(args.x) * math.prod(each if isinstance(each, int) else 3 for each in listed(times, *args.more))
 
 
-def _times(draw: Draw, spec: TensorSpec) -> Tensor:
-    alone = isinstance(draw.specs.repeat_times, TensorSpec) and not draw.specs.more
-    refuse_if(alone and not spec.shape, "a tensor that stands for the list must be a vector")
-    return between(1, 3)(draw, spec)
-
-
 @reference(
     "tile",
     "Tensor.repeat",
-    repeat_times=integral(_times),
+    repeat_times=as_list(between(1, 3)),
     aliases={"repeats": "repeat_times"},
     size=_tiled,
     exact=True,

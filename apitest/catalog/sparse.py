@@ -173,8 +173,9 @@ def sliced(x: Tensor, axes: list[int], starts: list[int], ends: list[int]) -> Te
 @reference("sparse.sum", x=sparse())
 def total(x: Tensor, axis: int | list[int] | None = None, dtype: Any = None, keepdim: bool = False) -> Tensor:
     out = x.sum(None if axis is None else different_axes(x, listed(axis)), keepdim=keepdim)
+    out = out.to(dtype or (torch.int64 if x.dtype in (torch.bool, torch.int32) else x.dtype))
     # Convention: a sum of everything has shape [1], as in the docstring's example.
-    return torch.atleast_1d(out.to(dtype or (torch.int64 if x.dtype in (torch.bool, torch.int32) else x.dtype)))
+    return torch.atleast_1d(out) if x.ndim else out
 
 
 @reference(
