@@ -7,7 +7,7 @@ from itertools import zip_longest
 from random import Random
 from typing import Any
 
-from apitest.catalog.extents import Slots, axis_of, chosen, factors, integral, length, listed
+from apitest.catalog.extents import Slots, as_list, axis_of, chosen, factors, integral, length, listed
 from apitest.catalog.fitting import alike, common_shape, different_axes, inferred, ranked, real_axis, sizes, stretched
 from apitest.catalog.kit import (
     Args,
@@ -203,7 +203,7 @@ def expand_as(x: Tensor, y: Tensor) -> Tensor:
 
 @reference("broadcast_tensors", size=lambda args: len(args.input) * broadcast_numel(*args.input), exact=True)
 def broadcast_tensors(input: list[Tensor]) -> tuple[Tensor, ...]:
-    shape = common_shape(*[each.shape for each in alike(input)])
+    shape = common_shape(*[ranked(each, 0, 5).shape for each in alike(input)])
     return tuple(each.expand(shape) for each in input)
 
 
@@ -233,7 +233,7 @@ def _tiled(args: Args) -> int:
 @reference(
     "tile",
     "Tensor.repeat",
-    repeat_times=integral(between(1, 3)),
+    repeat_times=as_list(between(1, 3)),
     aliases={"repeats": "repeat_times"},
     size=_tiled,
     exact=True,
