@@ -1,7 +1,7 @@
 """Tensor.contiguous moves its input to new memory, so a view stops being one.
 
 Severity: wrong
-Line: none, because only a write through the view shows it.
+Line: paddle.Tensor.contiguous(Tensor(paddle.Size([3, 4]),"float32",is_contiguous=False,strides=[1, 3]))
 Source: the tensor itself is documented to be returned only if it is contiguous already. Torch leaves the view as it
 is.
 """

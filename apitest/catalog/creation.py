@@ -272,7 +272,7 @@ def clone(x: Tensor) -> Tensor:
     return x.clone()
 
 
-@reference("Tensor.contiguous", exact=True)
+@reference("Tensor.contiguous", exact=True, view=True)
 def contiguous(x: Tensor) -> Tensor:
     return x.contiguous()
 

@@ -117,7 +117,7 @@ def unsqueeze(x: Tensor, axis: int | list[int]) -> Tensor:
 
 
 def _at_least(rank: int) -> None:
-    @reference(f"atleast_{rank}d", exact=True)
+    @reference(f"atleast_{rank}d", exact=True, view=True)
     def at_least(*inputs: Any) -> Tensor | list[Tensor]:
         outputs = [getattr(torch, f"atleast_{rank}d")(torch.as_tensor(each)) for each in inputs]
         return outputs[0] if len(outputs) == 1 else outputs

@@ -56,9 +56,9 @@ def castable(shape: Shape = "*") -> Rule:
 
 
 def require_cast(*tensors: Tensor | None) -> None:
-    """Not `Refused`: automatic mixed precision makes such a call valid, and the reference is then run in float32."""
-    if len({each.dtype for each in tensors if each is not None}) > 1:
-        raise ValueError("without automatic mixed precision, the tensors must have one dtype")
+    """Automatic mixed precision makes a mix valid, so only the reference refuses it: it then runs again in float32."""
+    dtypes = {each.dtype for each in tensors if each is not None}
+    refuse_if(len(dtypes) > 1, "without automatic mixed precision, the tensors must have one dtype")
 
 
 def typed(shape: Shape, *dtypes: str) -> Rule:

@@ -25,7 +25,9 @@ def is_lost(side: Side, case: Case, failure: Failure) -> bool:
         return False
     dtypes = [item.spec.dtype for item in case.inputs] or [str(case.bound.get("dtype") or "float32")]
     dtype = missing["dtype"] if missing["dtype"] in dtypes else dtypes[0]
-    if not {dtype, *dtypes} <= _EXPECTED.get(side.setup.device, frozenset()):
+    # A sparse tensor of booleans cannot even be made.
+    due = _EXPECTED.get(side.setup.device, frozenset()) - {"bool" for item in case.inputs if item.sparse}
+    if not {dtype, *dtypes} <= due:
         return False
     names = {item.parameter for item in case.inputs if item.spec.dtype == dtype} or {"dtype"}
     parts = [found[0] for name in names if (found := re.search(_PARAMETER.format(re.escape(name)), text))]

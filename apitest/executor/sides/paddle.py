@@ -220,6 +220,7 @@ class PaddleSide(Framework):
             and 0 not in first.shape
             and first._is_initialized()
             and first._is_shared_buffer_with(second)
+            and min(first.strides, default=0) >= 0  # Torch has no such view, so its reference must copy
         )
 
     def documentation(self, api: str) -> str | None:

@@ -18,7 +18,8 @@ def from_dense(dense: Tensor, form: sparse, native: Native) -> Any:
     places = (kept.flatten(-form.dense_dims).any(-1) if form.dense_dims else kept).nonzero().T
     if form.repeated and form.layout == "coo" and places.numel():
         values = dense[tuple(places)]
-        places, values = torch.cat([places.flip(1), places], 1), torch.cat([(values + values).flip(0), -values])
+        rest = values if values.dtype == torch.bool else -values
+        places, values = torch.cat([places.flip(1), places], 1), torch.cat([(values + values).flip(0), rest])
         return paddle.sparse.sparse_coo_tensor(native(places), native(values), list(dense.shape))
     return _build(form.layout == "coo", places, dense, native)
 

@@ -92,7 +92,10 @@ class TorchSide(Framework):
                 torch.set_default_dtype(torch.float32)
         result = super().run(case, backward, attempt)
         # Automatic mixed precision accepts operands of different precisions, which Torch without it refuses.
-        mendable = (Kind.NO_KERNEL, Kind.REFUSAL) if self.setup.options.amp else (Kind.NO_KERNEL,)
+        mendable = [Kind.NO_KERNEL]
+        if result.failure and self.setup.options.amp:
+            mixed = any(item.value.dtype == torch.float32 for item in case.inputs)
+            mendable += [Kind.REFUSAL, *[Kind.DOCUMENTED] * mixed]
         if result.failure and result.failure.kind in mendable and not variant.widened and _narrow(case):
             return self.varied(replace(variant, widened=True)).run(case, backward, attempt)
         return result
