@@ -136,7 +136,7 @@ def _unit_determinant(draw: Draw, spec: TensorSpec) -> Tensor:
 def _seldom_singular(draw: Draw, spec: TensorSpec) -> Tensor:
     """A singular matrix takes another path through the backward pass, so a long batch ends in one."""
     values = _unit_determinant(draw, spec)
-    if spec.numel and math.prod(spec.shape[:-2]) >= _LONG_BATCH:
+    if draw.judge > 1 and spec.numel and math.prod(spec.shape[:-2]) >= _LONG_BATCH:
         values[(-1,) * (values.ndim - 1)] = 0
     return values
 

@@ -41,7 +41,7 @@ def _setting(domain: Domain) -> Domain:
 def _pair(low: float, high: float) -> Domain:
     def domain(draw: Draw, spec: TensorSpec) -> Tensor:
         refuse_if(spec.shape != (2,), f"{draw.parameter} must hold two numbers")
-        return draw.tensor([low, high])
+        return constant([low, high])(draw, spec)
 
     return _setting(domain)
 

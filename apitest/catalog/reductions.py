@@ -67,7 +67,7 @@ def _some_zeros(draw: Draw, spec: TensorSpec) -> Tensor:
 @each_element
 def _often_tied(draw: Draw, spec: TensorSpec) -> Tensor:
     values = draw.anything(spec)
-    return torch.where(draw.chance(spec, 0.3), values.roll(1), values)
+    return torch.where(draw.chance(spec, 0.3), values.roll(1), values) if draw.judge > 1 else values
 
 
 def some_nans(draw: Draw, spec: TensorSpec) -> Tensor:

@@ -152,3 +152,11 @@ def test_with_special_inputs_gradients_are_judged_away_from_the_special_values()
         outcome = outcome_of(case, inputs="special")
     assert (outcome.verdict, outcome.finding.result) == ("mismatch", "gradient of y")
     assert np.isfinite(float(outcome.finding.expected))
+
+
+def test_a_recording_is_compared_on_the_inputs_of_its_own_judge(tmp_path):
+    for judge in 1, 2:
+        folder = str(tmp_path / str(judge))
+        for case in line("amax", [40]), line("sin", [40]), line("linalg.det", [30, 2, 2]):
+            outcome_of(case, judge=judge, record=folder, check="smoke")
+            assert found(case, judge=3 - judge, reference=f"recorded:{folder}")[0] == "pass", case

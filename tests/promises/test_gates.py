@@ -53,3 +53,13 @@ def test_known_failures_excuse_what_they_name_and_no_more(fresh, desk_of, field)
     apitest("wait", name, "--known", f"{name}-by-{field}.known", code=0)
     shorter = apitest.write("shorter", apitest.read(f"{name}-by-{field}.known").partition("\n")[2])
     apitest("wait", name, "--known", shorter, code=1)
+
+
+def test_a_gate_that_fails_against_an_older_judge_says_so_and_a_new_baseline_ends_that(fresh, desk_of):
+    site, name = fresh
+    apitest = desk_of(site)
+    rows = apitest.read(f"{name}.baseline").splitlines(keepends=True)
+    old = apitest.write("older", "".join(row for row in rows if "paddle.wrong_gradient" not in row))
+    assert "The judge changed from version 1" in apitest("wait", name, "--baseline", old, code=1).out
+    apitest("report", name, "--no-gate", "--save-baseline", "newer")
+    assert "The judge changed" not in apitest("wait", name, "--baseline", "newer", code=0).out

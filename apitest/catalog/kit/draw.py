@@ -10,6 +10,7 @@ from apitest.cases.model import TensorSpec
 from apitest.catalog.kit.dtypes import dtype_named, inexact
 from apitest.catalog.kit.entry import Args
 from apitest.catalog.kit.lazy import Tensor, torch
+from apitest.core.options import JUDGE
 
 if TYPE_CHECKING:
     Domain = Callable[["Draw", TensorSpec], Tensor]
@@ -31,8 +32,10 @@ class Draw:
     (or values that broadcast to it), in any dtype.
     """
 
-    def __init__(self, generator: torch.Generator, args: Args, specs: Args) -> None:
+    def __init__(self, generator: torch.Generator, args: Args, specs: Args, judge: int = JUDGE) -> None:
         self.generator = generator
+        # The judge's version. A recording holds only a hash of its inputs, so a released version's must never change.
+        self.judge = judge
         self.device = generator.device
         # The other arguments, as the reference gets them. A tensor is made when it is first read.
         self.args = args

@@ -41,7 +41,9 @@ def _regions(draw: Draw, spec: TensorSpec) -> Tensor:
     size = draw.uniform(halves, 0.1, 0.9).square() * extent + 2.1
     if len(size) > 1 or draw.chance((), 0.5):
         size[:1] = 0.5
-    return corners(draw.uniform(halves, 0.1, 0.9) * extent, size).clamp(min=0) / (draw.args.spatial_scale or 1)
+    return corners(draw.uniform(halves, 0.1, 0.9) * extent, size).clamp(min=0) / (
+        float(torch.tensor(draw.args.spatial_scale)) or 1
+    )
 
 
 def _pooled_size(args: Args) -> int:

@@ -17,6 +17,7 @@ from apitest.cases.model import Call, DType, Place, TensorSpec, Where, walk
 from apitest.catalog import Entry
 from apitest.catalog.kit import Args, Domain, Draw, Refused, axes, between, dtype_named, inexact, sparse, usually
 from apitest.catalog.kit.signature import IGNORED, OUT, Plain, Unbound
+from apitest.core.options import JUDGE
 from apitest.executor.compare.values import dtype_name
 from apitest.executor.failures import Failure, Kind, failure_of
 from apitest.executor.inputs import special, sweep
@@ -79,6 +80,8 @@ class Case:
         self.obstacle: Failure | None = None
         self.special = False
         self.spread = Spread.ORDINARY
+        # The version of the judge whose inputs it gets.
+        self.judge = JUDGE
         self._made: set[int] = set()
         # The gradients that were made for outputs, by their index.
         self.fed: dict[int, Tensor] = {}
@@ -122,7 +125,7 @@ class Case:
         """Random values that do not depend on what any other stream has drawn."""
         generator = generator or self._generator
         generator.manual_seed(self.seed + stream)
-        return Draw(generator, _Arguments(self.argument), _Arguments(self._spec))
+        return Draw(generator, _Arguments(self.argument), _Arguments(self._spec), self.judge)
 
     def make_inputs(
         self, backward: bool, plant: bool, spread: Spread = Spread.ORDINARY, given: dict[str, Any] | None = None

@@ -90,7 +90,7 @@ class Side(ABC):
         """What the side promises of an API, if it is held to that."""
         return None
 
-    def spread_of(self, case_id: str) -> Spread | None:
+    def drawn_as(self, case_id: str) -> tuple[int, Spread] | None:
         """That of the only inputs that it can take for a case, if it is a recording."""
         return None
 

@@ -85,10 +85,12 @@ class Sides:
         except Unjudged as error:
             return Outcome(Verdict.UNCHECKED, "subject.forward", str(error))
         plant = self.options.inputs == Inputs.SPECIAL and spread in (Spread.ORDINARY, Spread.MIXED)
+        drawn = self.options.judge, spread
         if self.recorded and self.options.check != Check.SMOKE:
-            spread = self.subject.spread_of(case_id) or self.reference.spread_of(case_id) or spread
+            drawn = self.subject.drawn_as(case_id) or self.reference.drawn_as(case_id) or drawn
         try:
             case = Case(call, case_id, entry, seed, self._generator)
+            case.judge, spread = drawn
             case.make_inputs(self.options.backward, plant, spread)
             for item in case.inputs if self.offloaded and self._on_gpu else ():
                 item.value = copy_of(item.value, self.device)

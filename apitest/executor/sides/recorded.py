@@ -78,6 +78,7 @@ class Recorder(Side):
             "side": self.setup.options.subject,
             "inputs": _digest([item.value for item in case.inputs]),
             "output_gradients": {at: _digest([value]) for at, value in case.fed.items()},
+            "judge": case.judge,
             "spread": case.spread.name.lower(),
             "amp": self.amp_dtype and str(self.amp_dtype).removeprefix("torch."),
             "structure": result.structure,
@@ -96,10 +97,11 @@ class RecordedSide(Side):
         self._store = RecordingStore(setup.device, writing=False)
         self._read = lru_cache(maxsize=1)(self._store.read)
 
-    def spread_of(self, case_id: str) -> Spread:
+    def drawn_as(self, case_id: str) -> tuple[int, Spread]:
         with suppress(ValueError, LookupError, TypeError, AttributeError):  # `run` says what is wrong with it
-            return Spread[_header(self._read(_name(self.setup, case_id)) or b"")["spread"].upper()]
-        return Spread.ORDINARY
+            header = _header(self._read(_name(self.setup, case_id)) or b"")
+            return int(header["judge"]), Spread[header["spread"].upper()]
+        return 1, Spread.ORDINARY
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
         if attempt:
