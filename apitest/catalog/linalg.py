@@ -340,6 +340,7 @@ def lstsq(x: Tensor, y: Tensor, rcond: float | None = None, driver: str | None =
     driver = driver or ("gels" if x.is_cuda else "gelsy")
     values = torch.linalg.svdvals(x)
     limit = 0 if driver == "gels" or rcond is None else rcond
+    refuse_if(limit >= 1, "rcond would cut off every singular value")
     rank = (values > limit * values[..., :1]).sum(-1)
     full = bool((rank == values.shape[-1]).all())
     if driver == "gelsy" and not full:

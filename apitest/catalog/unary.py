@@ -70,7 +70,6 @@ same("acosh", x=above(1), elementwise=True)
 same("asin", "acos", "atanh", "erfinv", x=between(-0.99, 0.99), elementwise=True)
 same("reciprocal", x=nonzero, elementwise=True)
 same("abs", "Tensor.__abs__", twin="abs", elementwise=True)
-same("neg", "negative", "Tensor.__neg__", twin="neg", **_EXACT)
 same("positive", "Tensor.__pos__", twin="positive", **_EXACT)
 same("isnan", "isinf", "isfinite", "isneginf", "isposinf", x=_not_always_finite, **_EXACT)
 same("isreal", x=_sometimes_real, **_EXACT)
@@ -93,6 +92,12 @@ reference("deg2rad", elementwise=True)(lambda x: _real(x).deg2rad())
 reference("rad2deg", elementwise=True)(lambda x: _real(x).rad2deg())
 # Near zero, the usual formula for the gradient cancels in any framework.
 reference("sinc", x=nonzero, elementwise=True, scratch=20)(lambda x: _floats(x).sinc())
+
+
+@reference("neg", "negative", "Tensor.__neg__", **_EXACT)
+def negative(x: Tensor) -> Tensor:
+    require_kind(Holds.NUMBER, x)
+    return -x
 
 
 @reference("sign", "sgn", x=_with_halves, elementwise=True)
