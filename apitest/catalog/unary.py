@@ -81,7 +81,6 @@ same("rsqrt", x=positive, elementwise=True, signed_zero=True, formula=lambda mp,
 same("erfinv", x=between(-0.99, 0.99), elementwise=True, formula=lambda mp, x: mp.erfinv(x))
 same("reciprocal", x=nonzero, elementwise=True, signed_zero=True, formula=lambda mp, x: 1 / x)
 same("abs", "Tensor.__abs__", twin="abs", elementwise=True, signed_zero=True)
-same("neg", "negative", "Tensor.__neg__", twin="neg", signed_zero=True, **_EXACT)
 same("positive", "Tensor.__pos__", twin="positive", **_EXACT)
 same("isnan", "isinf", "isfinite", "isneginf", "isposinf", x=_not_always_finite, **_EXACT)
 same("isreal", x=_sometimes_real, **_EXACT)
@@ -104,6 +103,12 @@ reference("deg2rad", elementwise=True, formula=lambda mp, x: mp.radians(x))(lamb
 reference("rad2deg", elementwise=True, formula=lambda mp, x: mp.degrees(x))(lambda x: _real(x).rad2deg())
 # Near zero, the usual formula for the gradient cancels in any framework.
 reference("sinc", x=nonzero, elementwise=True, scratch=20)(lambda x: _floats(x).sinc())
+
+
+@reference("neg", "negative", "Tensor.__neg__", signed_zero=True, **_EXACT)
+def negative(x: Tensor) -> Tensor:
+    require_kind(Holds.NUMBER, x)
+    return -x
 
 
 @reference("sign", "sgn", x=_with_halves, elementwise=True)

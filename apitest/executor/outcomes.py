@@ -69,14 +69,13 @@ def of_failures(case: Case, subject: Failure | None, reference: Failure | None) 
     if subject and subject.stage.endswith("forward") and reference.stage.endswith("backward"):
         return unaided(case, subject)
     outcome = Outcome(Verdict.REFERENCE_ERROR, reference.stage, reference.message)
-    if reference.kind is Kind.NO_INPUTS:
+    if reference.kind is Kind.UNJUDGED or (case.entry and case.entry.presumed):
+        outcome.verdict = Verdict.UNCHECKED
+    elif reference.kind is Kind.NO_INPUTS:
         outcome.verdict = Verdict.BAD_INPUT
     elif reference.kind is Kind.DOCUMENTED:
-        outcome = Outcome.of(
-            Verdict.NOT_REFUSED, Finding(FindingKind.UNDOCUMENTED, text=outcome.message), outcome.stage
-        )
-    elif reference.kind is Kind.UNJUDGED or (case.entry and case.entry.presumed):
-        outcome.verdict = Verdict.UNCHECKED
+        finding = Finding(FindingKind.UNDOCUMENTED, text=outcome.message)
+        outcome = Outcome.of(Verdict.NOT_REFUSED, finding, outcome.stage)
     outcome.message += f"\nThe subject: {subject.message}" if subject else ""
     return outcome
 

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import paddle
+import psutil
 import pytest
 
 from apitest.core.errors import UsageError
@@ -29,6 +30,16 @@ def test_the_static_side_fails_a_fault_that_only_a_graph_has(site):
     }
     results = site.run(expected, "--subject", "paddle-static", "--reference", "paddle", "--plugin", "modes", code=1)
     assert verdicts(results) == expected
+
+
+def test_the_static_side_keeps_no_threads_of_earlier_graphs():
+    def threads_after(length):
+        line = f'paddle.abs(Tensor([{length}],"float32"), )'
+        assert outcome_of(line, subject="paddle-static", reference="paddle").verdict == "pass"
+        return psutil.Process().num_threads()
+
+    first, *_, last = map(threads_after, range(10, 18))
+    assert last <= first + 5
 
 
 def test_the_static_side_never_falls_back_to_eager_mode():

@@ -23,6 +23,8 @@ SETTLED = [
     Fault.REFERENCE_HANG,
     Fault.REFERENCE_GREEDY,
     Fault.INPUTS_GREEDY,
+    Fault.DIES_AT_THE_CAP,
+    Fault.WAITS_AT_THE_CAP,
 ]
 
 
@@ -66,6 +68,11 @@ def test_one_kill_from_outside_is_no_verdict(judged):
 
 def test_a_case_that_outgrows_its_lease_runs_again_with_the_device_to_itself(judged):
     assert judged[Fault.HUNGRY.line()]["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("fault", [Fault.DIES_AT_THE_CAP, Fault.WAITS_AT_THE_CAP])
+def test_our_own_cap_is_never_the_subjects_crash_or_timeout(judged, fault):
+    assert (judged[fault.line()]["verdict"], judged[fault.line()]["flaky"]) == ("pass", False)
 
 
 def test_a_case_larger_than_every_device_is_oom_without_running(judged):

@@ -114,6 +114,7 @@ class PaddleSide(Framework):
             raise Unsupported(f"this build of Paddle has no {call.api}")
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
+        paddle.base.core._set_has_grad(True)  # an operator that raises can leave gradients switched off
         entry = case.entry
         self.suspect = bool(self.on_host and entry and entry.overruns)
         if not self.on_host or self.setup.options.check == Check.PERFORMANCE:

@@ -28,6 +28,8 @@ class Fault(IntEnum):
     INPUTS_GREEDY = auto()
     DEEP_SEGFAULT = auto()
     STUCK_HANDLER = auto()
+    DIES_AT_THE_CAP = auto()
+    WAITS_AT_THE_CAP = auto()
 
     def line(self, variant=1):
         return f'paddle.tan(Tensor([{self.value}, {variant}],"float32"), )'

@@ -74,7 +74,18 @@ def _leave_child():
     _segfault()
 
 
+def _map_memory(if_refused):
+    """Takes 640 MiB, like a kernel that does not expect an allocation to fail."""
+    held = []
+    try:
+        held.extend(mmap.mmap(-1, 1 << 20, flags=mmap.MAP_PRIVATE) for _ in range(640))
+    except (OSError, MemoryError):
+        if_refused()
+
+
 _SUBJECT = {
+    Fault.DIES_AT_THE_CAP: lambda: _map_memory(_segfault),
+    Fault.WAITS_AT_THE_CAP: lambda: _map_memory(lambda: time.sleep(600)),
     Fault.SEGFAULT: _segfault,
     Fault.HANG: lambda: time.sleep(600),
     Fault.EXIT: lambda: os._exit(7),
