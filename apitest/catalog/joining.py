@@ -175,7 +175,7 @@ def parameters_to_vector(parameters: list[Tensor]) -> Tensor:
     return torch.cat([each.flatten() for each in alike(parameters)])
 
 
-@reference("nn.utils.vector_to_parameters", writes="parameters", not_derivative="parameters stay leaves", exact=True)
+@reference("nn.utils.vector_to_parameters", writes="parameters", exact=True)
 def vector_to_parameters(vec: Tensor, parameters: list[Tensor]) -> None:
     counts = [each.numel() for each in parameters]
     refuse_if(vec.ndim != 1 or len(vec) < sum(counts), "vec must be a vector with a value for every element")

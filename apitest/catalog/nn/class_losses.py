@@ -181,7 +181,7 @@ def softmax_with_cross_entropy(
     require_cast(logits, label if soft_label else None)
     logs = logits.log_softmax(axis)
     loss = _expected(logs, label, axis) if soft_label else _picked(logs, label, axis, ignore_index)[0]
-    return (loss, logs.detach().exp()) if return_softmax else loss
+    return (loss, logs.exp()) if return_softmax else loss
 
 
 def _nll_labels(draw: Draw, spec: TensorSpec) -> Tensor:

@@ -72,11 +72,7 @@ def _ids(draw: Draw, spec: TensorSpec) -> Tensor:
     writes="weight",
     writes_if=lambda a: a.max_norm,
     exact=lambda a: not a.max_norm,
-    not_derivative=lambda a: (
-        "rows are rescaled, skipped or counted apart from the gradient"
-        if a.max_norm or a.padding_idx is not None or a.scale_grad_by_freq
-        else None
-    ),
+    not_derivative=lambda a: (a.padding_idx is not None or a.scale_grad_by_freq) and "rows are skipped or rescaled",
     size=lambda a: numel(a.x) * a.weight.shape[1],
     overruns=lambda a: not numel(a.weight),
     unshared=OTHER_C_OP,

@@ -66,14 +66,11 @@ class Slope:
 def slope(probes: Probes, item: Input) -> Slope | None:
     """None where the gradient is not meant to be the derivative, or where that cannot be measured."""
     case = probes.case
-    if (
-        not case.entry
-        or case.entry.not_derivative
-        or case.entry.random
-        or case.special
-        or item.sparse
-        or item.spec.strides
-    ):
+    entry = case.entry
+    # What a call writes to its inputs is mostly written outside the graph.
+    if not entry or entry.not_derivative or entry.random or entry.writes:
+        return None
+    if case.special or item.sparse or item.spec.strides:
         return None
     if not 0 < sum(each.spec.numel for each in case.inputs) <= MOST_ELEMENTS:
         return None
