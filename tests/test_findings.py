@@ -58,7 +58,7 @@ def run_scripts(paths):
 
 def run_lines(folder, options, lines):
     with closing(Site(folder)) as site:
-        return {row["id"]: row for row in site.run(lines, "--devices", "cpu", "--slots", 1, *options).values()}
+        return {row["id"]: row for row in site.run(lines, "--devices", "cpu", "--slots", 1, "--timeout", 10, *options).values()}
 
 
 @pytest.fixture(scope="module")

@@ -182,7 +182,7 @@ def _row_bounds(draw: Draw, spec: TensorSpec) -> Tensor:
     return torch.cat([lower, upper] if spec.shape[3] == 4 else [lower[..., :1], upper[..., 1:]], -1)
 
 
-@reference("nn.functional.flashmask_attention", startend_row_indices=_row_bounds, **_HEADS_LAST)
+@reference("nn.functional.flashmask_attention", gpu_only=True, startend_row_indices=_row_bounds, **_HEADS_LAST)
 def flashmask_attention(
     query: Tensor,
     key: Tensor,
@@ -319,6 +319,7 @@ def sparse_attention(
 
 @reference(
     "sparse.nn.functional.attention",
+    gpu_only=True,
     sparse_mask=sparse(_one_pattern, "csr", density=1),
     no_grad=waive("sparse_mask", *_MASKS, because=_ONLY_HIDES),
     **_SPARSE,

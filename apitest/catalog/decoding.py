@@ -50,6 +50,7 @@ def _from_the_nucleus(trial: Trial) -> None:
 @reference(
     "tensor.top_p_sampling",
     "Tensor.top_p_sampling",
+    gpu_only=True,
     x=distributions(),
     ps=between(0.3, 0.9),
     threshold=constant(0),

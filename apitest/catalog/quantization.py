@@ -105,6 +105,7 @@ _SCALES = between(0.002, 0.02)
 
 @reference(
     "nn.quant.weight_dequantize",
+    gpu_only=True,
     x=between(-127, 127),
     scale=_SCALES,
     judge=_dequantized_well,
@@ -132,6 +133,7 @@ def _multiplied_well(trial: Trial) -> None:
 
 @reference(
     "nn.quant.weight_only_linear",
+    gpu_only=True,
     x=anything,
     weight=between(-127, 127),
     bias=anything,
@@ -154,7 +156,9 @@ def weight_only_linear(
     return _linear(x, _scaled(_unpacked(weight, weight_dtype == "int4"), weight_scale, group_size), bias)
 
 
-@reference("nn.quant.apply_per_channel_scale", x=anything, scales=between(0.1, 4), no_grad=_INFERENCE, terms=1)
+@reference(
+    "nn.quant.apply_per_channel_scale", gpu_only=True, x=anything, scales=between(0.1, 4), no_grad=_INFERENCE, terms=1
+)
 def apply_per_channel_scale(x: Tensor, scales: Tensor) -> Tensor:
     refuse_if(x.ndim != 2 or scales.shape != x.shape[1:], "there must be a scale for each column of a matrix")
     return x * scales

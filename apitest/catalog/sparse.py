@@ -194,7 +194,7 @@ _PRODUCT: dict[str, Any] = {
 }
 
 
-@reference("sparse.matmul", x=sparse(layout="csr"), **_PRODUCT)
+@reference("sparse.matmul", gpu_only=True, x=sparse(layout="csr"), **_PRODUCT)
 def matmul(x: Tensor, y: Tensor) -> Tensor:
     refuse_if(min(x.ndim, y.ndim) < 2 or x.shape[:-2] != y.shape[:-2], "x and y must be matrices, batched alike")
     refuse_if(x.shape[-1] != y.shape[-2], "the inner sizes must be equal")
@@ -202,19 +202,19 @@ def matmul(x: Tensor, y: Tensor) -> Tensor:
     return x @ y
 
 
-@reference("sparse.masked_matmul", x=anything, mask=sparse(nonzero, "csr"), **_PRODUCT)
+@reference("sparse.masked_matmul", gpu_only=True, x=anything, mask=sparse(nonzero, "csr"), **_PRODUCT)
 def masked_matmul(x: Tensor, y: Tensor, mask: Tensor) -> Tensor:
     return mask_as(matmul(x, y), mask)
 
 
-@reference("sparse.addmm", x=_either(), held_as_float32=float_attributes("alpha", "beta"), **_PRODUCT)
+@reference("sparse.addmm", gpu_only=True, x=_either(), held_as_float32=float_attributes("alpha", "beta"), **_PRODUCT)
 def addmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
     product = matmul(x, y)
     _check_alike(input, product)
     return alpha * product + beta * input
 
 
-@reference("sparse.mv", x=_either(), vec=anything, terms=lambda args: args.x.shape[-1])
+@reference("sparse.mv", gpu_only=True, x=_either(), vec=anything, terms=lambda args: args.x.shape[-1])
 def mv(x: Tensor, vec: Tensor) -> Tensor:
     return matmul(ranked(x, 2, 2), ranked(vec, 1, 1)[:, None])[:, 0]
 
@@ -232,6 +232,7 @@ def _principal_components(trial: Trial) -> None:
 
 @reference(
     "sparse.pca_lowrank",
+    gpu_only=True,
     x=sparse(),
     judge=_principal_components,
     random=True,

@@ -140,7 +140,7 @@ def _with_slope(value: Tensor, x: Tensor, slope: Tensor) -> Tensor:
 @reference("tan", elementwise=True, signed_zero=True, formula=lambda mp, x: mp.tan(x))
 def tan(x: Tensor) -> Tensor:
     # Far from the real axis, Torch's own gradient 1 + tan² cancels in float64 too.
-    return _with_slope(x.detach().tan(), x, x.detach().cos() ** -2) if x.is_complex() else x.tan()
+    return _with_slope(x.detach().tan(), x, x.detach().cos() ** -2) if x.is_complex() else torch.tan(x)
 
 
 def _any_exponent_unless_finite(trial: Trial) -> None:

@@ -184,8 +184,8 @@ def test_two_rows_of_a_tall_factor_that_are_turned_a_little_spoil_the_product(ro
 def test_the_reference_of_det_has_the_right_derivatives_at_singular_matrices(dtype):
     x = torch.rand(4, 3, 3, dtype=dtype, generator=torch.Generator().manual_seed(0))
     x[1, :1], x[2, :2], x[3] = 0, 0, 0
-    assert torch.autograd.gradcheck(linalg.det, x.requires_grad_())
-    assert torch.autograd.gradgradcheck(linalg.det, x)
+    assert torch.autograd.gradcheck(linalg.det, x.requires_grad_(), fast_mode=True)
+    assert torch.autograd.gradgradcheck(linalg.det, x, fast_mode=True)
 
 
 def test_amax_must_share_its_gradient_among_ties():

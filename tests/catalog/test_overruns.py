@@ -21,14 +21,14 @@ def test_a_write_past_a_right_output_is_a_crash_and_spends_the_executor(monkeypa
     assert (outcome_of(FENCED).verdict, "spent" in outcome_of(FENCED).details) == ("pass", False)
     monkeypatch.setattr(paddle.nn.functional, "nll_loss", overrunning)
     outcome = outcome_of(FENCED)
-    assert (outcome.verdict, outcome.details) == ("crash", {"spent": True})
+    assert (outcome.verdict, outcome.details["spent"]) == ("crash", True)
     assert "past the end" in outcome.message
 
 
 @pytest.mark.parametrize("count", [3, 100_000])
 def test_an_output_that_is_never_written_does_not_pass_for_zeros(monkeypatch, count):
     monkeypatch.setattr(paddle, "zeros", paddle.empty)
-    assert outcome_of(f"paddle.zeros(list[{count}])").verdict == "mismatch"
+    assert outcome_of(f"paddle.zeros(list[{count}])").verdict == "unstable"
 
 
 def test_cases_that_corrupt_the_heap_leave_their_neighbours_alone(site):

@@ -38,7 +38,8 @@ LOST_IN_FLOAT32 = 1 + 2.9e-8
 
 @cache
 def checker():
-    return Checker(Options(), "cpu", lambda stage: None)
+    # With swept inputs, some lines fail for a reason that no waiver bears on.
+    return Checker(Options(judge=1), "cpu", lambda stage: None)
 
 
 def judged(call):

@@ -47,7 +47,7 @@ def to_run(path, texts):
 def test_a_report_puts_each_verdict_in_its_class_and_no_flaky_failure_in_pass(desk):
     names = (
         "pass paddle_bitwise_knows paddle_accuracy paddle_bitwise paddle_error paddle_crash paddle_cuda timeout oom "
-        "config_parse both_error skip config_convert torch_only_error config_input"
+        "config_parse both_error torch_only_error skip config_convert torch_only_error config_input"
     )
     wanted = [(Outcome(verdict, "judge"), name) for verdict, name in zip(Verdict, names.split(), strict=True)]
     wanted += [

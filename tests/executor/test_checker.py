@@ -76,7 +76,7 @@ def test_one_side_can_be_run_alone(role, other):
     ("error", "verdict", "details"),
     [
         (ValueError("(InvalidArgument) no"), "error", {}),
-        (RuntimeError("(NotFound) The kernel with key (CPU, x) of kernel `sin` is not registered."), "unsupported", {}),
+        (RuntimeError("This operator is not supported on the CPU"), "unsupported", {}),
         (MemoryError("ResourceExhaustedError: Out of memory error on GPU 0"), "oom", {}),
         (OSError("(External) CUDA error(700), an illegal memory access"), "device_error", {"poisoned": True}),
     ],
@@ -95,7 +95,7 @@ def test_a_call_that_both_sides_refuse_is_invalid_but_fails_a_smoke_check():
 
 def test_a_call_that_only_the_reference_refuses_is_not_the_subjects_fault():
     with raising("add", lambda x, y: x):
-        assert outcome_of(UNBROADCASTABLE).verdict == "reference_error"
+        assert outcome_of(UNBROADCASTABLE).verdict == "not_refused"
 
 
 def test_a_call_that_paddle_documents_as_refused_is_no_error_though_torch_accepts_it():

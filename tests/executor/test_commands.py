@@ -1,7 +1,6 @@
 """The judgement as users meet it: through the real command."""
 
 import os
-import runpy
 import shutil
 import subprocess
 import sys
@@ -9,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from apitest.cases.sources import api_of
+from benchmarks.planted import run as planted
+
 ROOT = Path(__file__).parents[2]
-PLANTED = runpy.run_path(str(ROOT / "benchmarks/planted/run.py"))
 
 
 def test_a_subtle_fault_planted_in_paddle_is_caught(tmp_path):
@@ -24,7 +25,7 @@ def test_a_subtle_fault_planted_in_paddle_is_caught(tmp_path):
         'paddle.nn.functional.softmax(Tensor([4, 50],"float32"), )',
         'paddle.reshape(Tensor([6, 6],"bfloat16"), list[-1,], )',
     ]
-    found = PLANTED["trial"]("gradient off by 0.4%", lines, tmp_path / "run")
+    found, _ = planted.verdicts(lines, tmp_path, (), "gradient off by 0.4%", [*map(api_of, lines)])
     assert found == dict.fromkeys(lines, "mismatch")
 
 

@@ -107,7 +107,7 @@ def test_a_gap_that_one_ulp_of_the_input_explains_is_unchecked():
         return paddle._C_ops.tan(x * (1 + 2**-23))
 
     with raising("tan", one_ulp_off):
-        outcome = outcome_of('paddle.tan(Tensor([5000],"float32"), )', backward=False)
+        outcome = outcome_of('paddle.tan(Tensor([5000],"float32"), )', backward=False, judge=1)
     assert outcome.verdict == "unchecked"
     assert "one ulp" in outcome.message
 

@@ -54,7 +54,9 @@ def test_a_fault_is_located_without_ever_holding_the_whole_case_in_float64(widen
     assert max(widened) <= PIECE
 
 
-def test_so_is_a_fault_in_a_gradient(widened):
+def test_so_is_a_fault_in_a_gradient(widened, monkeypatch):
+    monkeypatch.setattr("apitest.executor.checks.differences.MOST_ELEMENTS", PIECE)
+
     def spoil(out, x):
         weights = paddle.zeros_like(out)
         weights[50, 3] = 0.1
@@ -87,9 +89,9 @@ def test_an_ill_conditioned_piece_hides_no_fault_in_a_later_one():
 
     line = 'paddle.tan(Tensor([5000],"float32"), )'
     with raising("tan", one_ulp_off):
-        assert outcome_of(line, backward=False).verdict == "unchecked"
+        assert outcome_of(line, backward=False, judge=1).verdict == "unchecked"
     with raising("tan", lambda x: off_at(4999)(one_ulp_off(x))):
-        assert outcome_of(line, backward=False).verdict == "mismatch"
+        assert outcome_of(line, backward=False, judge=1).verdict == "mismatch"
 
 
 def test_a_case_with_indices_is_never_cut(widened):

@@ -59,7 +59,7 @@ def test_a_case_that_fails_in_one_of_its_repeats_fails_and_is_flaky(gated):
         line("abs", 4): ("pass", False),
     }
     assert results[SIN]["details"]["repeats"] == ["mismatch", "pass", "pass"]
-    assert results[SIN]["settings"] == {"seed": 5}
+    assert results[SIN]["settings"] == {"seed": 5, "judge": 2}
     history = gated("results", "thrice", "--history", "--format", "jsonl", code=0).stdout.splitlines()
     assert [json.loads(row)["verdict"] for row in history] == ["pass"] * 4
     status = gated.status("thrice")

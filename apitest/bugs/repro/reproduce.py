@@ -11,6 +11,7 @@ from apitest.cases.grammar import parse
 from apitest.core import builds
 from apitest.core.results import Result
 from apitest.core.settings import Settings
+from apitest.core.verdicts import Verdict
 from apitest.devices import discovery
 from apitest.devices.model import CPU
 from apitest.generate import shrink
@@ -28,6 +29,11 @@ def reproduce(runner: Runner, case: Result, seconds: float, folder: Path, compan
         return Reproduction(None, f"the case no longer fails here{once}: it was {case.verdict}, and is now {found}")
     if fault.group != case.group and not case.flaky:
         log.warning("the case fails in another way than in the run; the script shows how it does here: %s", found)
+    if runner.options.judge > 1 and fault.outcome.verdict == Verdict.MISMATCH:
+        # A script makes ordinary inputs again from their seed, but would have to store large swept ones.
+        plain = shrinking.meet(runner.varied(judge=1), case.case, [])
+        if plain.group == fault.group:
+            runner, fault = runner.varied(judge=1), plain
     shrinker = Shrinker(runner, fault)
     shrinker.shrink(seconds)
     if seconds and not shrinker.finished:

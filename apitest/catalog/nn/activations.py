@@ -117,7 +117,7 @@ def celu(x: Tensor, alpha: float = 1.0) -> Tensor:
     return torch.where(x > 0, x, alpha * torch.expm1(x.clamp(max=0) / alpha))
 
 
-@reference("nn.functional.selu", x=_OFF_ZERO, elementwise=True, held_as_float32=float_attributes("scale", "alpha"))
+@reference("nn.functional.selu", x=_OFF_ZERO, elementwise=True, held_as_float32=float_attributes("scale"))
 def selu(x: Tensor, scale: float = 1.0507009873554805, alpha: float = 1.6732632423543772) -> Tensor:
     refuse_if(scale <= 1 or alpha < 0, "scale must be over 1, and alpha not negative")
     return scale * F.elu(x, alpha)

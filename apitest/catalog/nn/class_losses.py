@@ -212,6 +212,7 @@ def nll_loss(
 
 @reference(
     "nn.functional.margin_cross_entropy",
+    gpu_only=True,
     logits=between(-0.95, 0.95),
     label=indices(into="logits", along=-1),
     # A rounding of a cosine is `scale` times as large in the exponent.

@@ -162,6 +162,7 @@ def layer_norm(
 
 @reference(
     "nn.functional.rms_norm",
+    gpu_only=True,
     terms=lambda a: math.prod(_trailing(a.input, a.normalized_shape)),
     held_as_float32=float_attributes("eps"),
     together=requiring(input=floats(), weight=parameters("*")),

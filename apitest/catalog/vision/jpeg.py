@@ -27,7 +27,7 @@ def _same_picture(trial: Trial) -> None:
     trial.require((trial.outputs[0].int() - trial.expected[0]).abs() <= _LEVELS, "output 0 is another picture")
 
 
-@reference("vision.ops.decode_jpeg", x=_jpeg, judge=_same_picture)
+@reference("vision.ops.decode_jpeg", gpu_only=True, x=_jpeg, judge=_same_picture)
 def decode_jpeg(x: Tensor, mode: str = "unchanged") -> Tensor:
     from PIL import Image
 

@@ -23,6 +23,6 @@ def allow_for_graph(graph: Result, other: Result) -> None:
     """A static graph returns a number as a tensor, and a bool in place of an optional output that it leaves out."""
     for at, (ours, theirs) in enumerate(zip(graph.outputs, other.outputs, strict=False)) if graph.from_graph else ():
         if isinstance(ours, Tensor) and isinstance(theirs, int | float | complex) and ours.numel() == 1:
-            graph.outputs[at] = ours.item()
+            graph.outputs[at], graph.gradients = ours.item(), {}
         elif at and isinstance(ours, bool) and (theirs is None or isinstance(theirs, Tensor)):
             graph.outputs[at] = other.outputs[at] = UNSPECIFIED

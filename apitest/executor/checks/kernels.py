@@ -2,6 +2,7 @@
 
 import re
 
+from apitest import catalog
 from apitest.core import framework_messages
 from apitest.executor.failures import Failure
 from apitest.executor.inputs.case import Case
@@ -20,6 +21,8 @@ def is_lost(side: Side, case: Case, failure: Failure) -> bool:
     text, entry = side.documentation(case.call.api), case.entry
     if not missing or text is None or entry is None:
         return False
+    if not entry.function.__module__.startswith(catalog.__name__):
+        return False  # a plugin's operator need not be in every build
     # `incubate` documents kernels for GPUs, and seldom says so.
     if (entry.gpu_only or ".incubate." in case.call.api) and side.setup.device != "gpu":
         return False

@@ -36,7 +36,8 @@ def reconsidered(sides: Sides, case: Case, subject: Result, outcome: Outcome) ->
     named = subject.named(case)
     large = sum(value.numel() for value in named.values() if isinstance(value, Tensor)) > _MOST_ELEMENTS
     slow = sum(subject.seconds) > sides.options.timeout / 4
-    if large or slow or not isinstance(sides.subject, Framework) or (case.entry and case.entry.shape_only):
+    free = case.entry and (case.entry.shape_only or case.entry.random)
+    if large or slow or free or not isinstance(sides.subject, Framework):
         return outcome
     runs = [run_in_dirty_memory(sides.subject, case, turn, subject) for turn in (0, 1)]
     if fatal := outcomes.fatal(runs[0].failure) or outcomes.fatal(runs[1].failure):

@@ -56,13 +56,14 @@ def shaken(seed: int, widened: bool) -> Change:
 def tamed(way: int) -> Change:
     """Puts ordinary numbers in the place of NaN and huge ones, and moves the other special values a little.
 
-    Neighbours and inputs move in opposite ways, so that ties are broken too. Ways 2 and 3 go past any threshold.
+    Neighbours and inputs move in opposite ways, so that ties are broken too. In ways 2 and 3, inputs move
+    alike, and past any threshold.
     """
     reach = 0.9 if way < 2 else 1e3
 
     def change(item: Input, values: Tensor) -> Tensor:
         parts = real_parts(values).view(-1)
-        signs = torch.arange(len(parts), device=parts.device).add_(way + item.index).remainder_(2).mul_(2).sub_(1)
+        signs = torch.arange(len(parts), device=parts.device).add_(way + item.index * (way < 2)).remainder_(2).mul_(2).sub_(1)
         planted = special.planted(parts, item.value.real.dtype) & item.planted
         moved = torch.where(parts.abs() <= 1, parts + signs * 1e-6, 0.4 + signs * (reach + 0.01 * item.index))
         parts.copy_(moved.where(planted, parts))

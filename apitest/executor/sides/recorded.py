@@ -13,7 +13,7 @@ from torch import Tensor
 
 from apitest.cases.model import Call
 from apitest.catalog import Entry
-from apitest.catalog.kit import UNSPECIFIED
+from apitest.catalog.kit import UNSPECIFIED, inexact
 from apitest.core.verdicts import Role
 from apitest.executor.compare.values import chunks
 from apitest.executor.failures import Failure, Kind
@@ -149,7 +149,7 @@ class RecordedSide(Side):
         wanted = {str(item.index) for item in case.inputs if backward and item.wants_grad}
         if failure and (wanted or not result.has_outputs):
             result.failure = Failure(Kind[failure["kind"].upper()], self.stages[result.has_outputs], failure["message"])
-        elif wanted and not header["gradients"]:
+        elif wanted and not header["gradients"] and any(map(_is_float, result.outputs)):
             result.failure = self._lacking("the recording has no gradients: record again, or use --no-backward", True)
         elif wanted and any(
             _digest([case.output_gradient(int(at), result.outputs[int(at)])]) != digest
@@ -171,6 +171,10 @@ _PLAIN: dict[str, Any] = {
     "complex": complex,
     "unspecified": lambda _: UNSPECIFIED,
 }
+
+
+def _is_float(value: Any) -> bool:
+    return isinstance(value, Tensor) and inexact(value.dtype)
 
 
 def _header(data: bytes) -> dict[str, Any]:
