@@ -11,5 +11,7 @@ try:
     paddle.unique_consecutive(paddle.ones([100], "float64"), True, True, axis=-2)
 except (ValueError, IndexError, RuntimeError, AssertionError):
     pass
+except MemoryError as error:
+    raise AssertionError("a size was read from outside the shape") from error
 else:
     raise AssertionError("the call was not refused")

@@ -58,7 +58,8 @@ def run_scripts(paths):
 
 def run_lines(folder, options, lines):
     with closing(Site(folder)) as site:
-        return {row["id"]: row for row in site.run(lines, "--devices", "cpu", "--slots", 1, "--timeout", 10, *options).values()}
+        site("run", site.write(lines), "--name", "n", "--devices", "cpu", "--timeout", 10, *options, timeout=600)
+        return {row["id"]: row for row in site.results("n").values()}
 
 
 @pytest.fixture(scope="module")
@@ -78,13 +79,13 @@ def started(tmp_path_factory):
             for options, lines in batches.items()
             if lines
         }
-        yield scripts, runs
+    return scripts.result(), {options: run.result() for options, run in runs.items()}
 
 
 @each_finding
 def test_a_finding_fails_as_it_says_until_it_is_fixed(path, started):
     scripts, runs = started
-    finding, result = findings.read(path), scripts.result()[path.stem]
+    finding, result = findings.read(path), scripts[path.stem]
     quick = [line for line in finding.lines if is_quick(finding, line)]
     if result["state"] == "fixed":
         pytest.xfail("fixed in this build of Paddle")
@@ -92,18 +93,15 @@ def test_a_finding_fails_as_it_says_until_it_is_fixed(path, started):
         pytest.skip(result["seen"])
     assert result["state"] == "open", result["seen"]
     for line in quick:
-        row = runs[finding.options].result()[case_id(parse(line))]
-        said = f"{line} is {row['verdict']}: {row['message']}"
-        if finding.severity == "not-refused":
-            # What such a call returns may be memory that nothing wrote.
-            assert row["verdict"] in ("not_refused", "unstable"), said
-        else:
-            assert row["fails"] and row["verdict"] != "bad_config", said
+        row = runs[finding.options][case_id(parse(line))]
+        # A call that is not refused may go on to read or write memory that is not its own, and so fail too.
+        shown = row["fails"] or (finding.severity, row["verdict"]) == ("not-refused", "not_refused")
+        assert shown and row["verdict"] != "bad_config", f"{line} is {row['verdict']}: {row['message']}"
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_the_runner_tells_a_fault_from_a_slip_of_the_script(name, started):
-    result = started[0].result()[name]
+    result = started[0][name]
     assert result["state"] == SAMPLES[name][2], result["seen"]
 
 

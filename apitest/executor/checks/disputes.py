@@ -12,6 +12,7 @@ from torch import Tensor
 
 from apitest.catalog.kit import inexact
 from apitest.core.findings import Finding, FindingKind, finiteness
+from apitest.core.group_ids import SLIGHT
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.checks import pieces, sizes
 from apitest.executor.checks.pieces import Piece
@@ -160,7 +161,8 @@ class Arbiter:
                 self.probes.sides.witness(finding, dispute)
                 return Outcome.of(Verdict.MISMATCH, finding)
             coarse.scale = dispute.scale
-            if (worse := coarse.measure()).off:
+            # Beside the scale, a gross error in a small element would read as a slight one.
+            if (worse := coarse.measure()).off and not 0 < worse.error < SLIGHT:
                 finding, dispute = coarse.finding(worse, where, piece), coarse
         mismatch(finding, dispute)
 

@@ -205,8 +205,7 @@ class Judgement:
 
     def _differences_side_with(self, item: Input) -> tuple[bool, bool]:
         """Whether finite differences bear out the subject's gradient, and Torch's in float64."""
-        slope, truth = differences.slope(self._probes, item), self._probes.result()
-        if not (slope and truth):
+        if not ((slope := differences.slope(self._probes, item)) and (truth := self._probes.result())):
             return True, True
         self._fits = slope.fits(self.subject, self.precision(item.value.dtype, 1).worst)
         return bool(self._fits), bool(slope.fits(truth, 0))

@@ -63,7 +63,13 @@ def tamed(way: int) -> Change:
 
     def change(item: Input, values: Tensor) -> Tensor:
         parts = real_parts(values).view(-1)
-        signs = torch.arange(len(parts), device=parts.device).add_(way + item.index * (way < 2)).remainder_(2).mul_(2).sub_(1)
+        signs = (
+            torch.arange(len(parts), device=parts.device)
+            .add_(way + item.index * (way < 2))
+            .remainder_(2)
+            .mul_(2)
+            .sub_(1)
+        )
         planted = special.planted(parts, item.value.real.dtype) & item.planted
         moved = torch.where(parts.abs() <= 1, parts + signs * 1e-6, 0.4 + signs * (reach + 0.01 * item.index))
         parts.copy_(moved.where(planted, parts))
