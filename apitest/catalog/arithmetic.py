@@ -288,7 +288,7 @@ def clip(x: Tensor, min: float | None = None, max: float | None = None) -> Tenso
         x = floating(x)
     if min is not None:
         x = torch.where(x < min, promote(x, min)[1], x)
-    return x if max is None else torch.where(x > max, promote(x, max)[1], x)
+    return x.clone() if max is None else torch.where(x > max, promote(x, max)[1], x)
 
 
 @reference("scale", elementwise=True, domains={"scale": between(-3, 3)})

@@ -243,6 +243,7 @@ def _key_lengths(draw: Draw, spec: TensorSpec) -> Tensor:
     mask=biases,
     no_grad=waive(because="it is for inference, and has no backward kernel"),
     **_HEADS_FIRST,
+    gpu_only=True,
 )
 def variable_length_attention(
     query: Tensor,
@@ -362,6 +363,7 @@ def softmax_mask_fuse_upper_triangle(x: Tensor) -> Tensor:
     "incubate.nn.functional.blha_get_max_len",
     seq_lens_encoder=between(0, 4096),
     seq_lens_decoder=between(0, 4096),
+    gpu_only=True,
 )
 def blha_get_max_len(seq_lens_encoder: Tensor, seq_lens_decoder: Tensor, batch_size: Tensor) -> tuple[Tensor, ...]:
     refuse_if(not len(batch_size) == len(seq_lens_encoder) == len(seq_lens_decoder), "the batch sizes differ")

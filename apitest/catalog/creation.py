@@ -298,7 +298,7 @@ def assign(x: Any, output: Tensor | None = None) -> Tensor:
     value = from_data([x] if isinstance(x, int | float) else x)
     if value.is_floating_point() and not _holds_tensor(x):
         value = from_data(x, torch.float64).reshape(value.shape)
-    return value if output is None else _overwritten(output, value)
+    return value.clone() if output is None else _overwritten(output, value)
 
 
 @reference("_C_ops.assign_value_", **_WRITING)

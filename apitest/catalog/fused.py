@@ -86,6 +86,7 @@ def fused_linear_activation(
     judge=lambda trial: trial.compare(0, 1),
     no_grad=_BACKWARD,
     terms=lambda args: math.prod(args.x.shape[:-1]),
+    gpu_only=True,
 )
 def fused_linear_param_grad_add(
     x: Tensor,

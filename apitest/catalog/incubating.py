@@ -132,6 +132,7 @@ def identity_loss(x: Tensor, reduction: str | int = "none") -> Tensor:
     "incubate.nn.functional.batched_gemm",
     terms=lambda args: args.lhs.shape[-1],
     size=lambda args: args.lhs.shape[0] * max(args.rhs.shape[1:]),
+    gpu_only=True,
 )
 def batched_gemm(
     lhs: Tensor, rhs: Tensor, batch_sizes: list[int], trans_lhs: bool = False, trans_rhs: bool = False
@@ -149,6 +150,7 @@ def batched_gemm(
     x=between(lambda args: args.low, lambda args: args.high - 1),
     exact=True,
     size=lambda args: args.high - args.low,
+    gpu_only=True,
 )
 def int_bincount(x: Tensor, low: int, high: int, dtype: torch.dtype | None = None) -> Tensor:
     refuse_if(x.dtype not in (torch.int32, torch.int64) or high <= low, "x must hold integers from low to high")

@@ -169,7 +169,12 @@ def _spread(scale: Tensor, rows: int, like: Tensor) -> Tensor:
 
 
 @reference(
-    "incubate.nn.functional.fused_act_dequant", x=anything, x_scale=between(0.01, 4), no_grad=_INFERENCE, terms=1
+    "incubate.nn.functional.fused_act_dequant",
+    x=anything,
+    x_scale=between(0.01, 4),
+    no_grad=_INFERENCE,
+    terms=1,
+    gpu_only=True,
 )
 def fused_act_dequant(x: Tensor, x_scale: Tensor) -> Tensor:
     if not x_scale.is_floating_point():
@@ -178,7 +183,7 @@ def fused_act_dequant(x: Tensor, x_scale: Tensor) -> Tensor:
     return (x.to(x_scale.dtype) * _spread(x_scale, 1, x)).to(torch.bfloat16)
 
 
-@reference("incubate.nn.functional.fp8_quant_blockwise", x=anything, no_grad=_INFERENCE, terms=1)
+@reference("incubate.nn.functional.fp8_quant_blockwise", x=anything, no_grad=_INFERENCE, terms=1, gpu_only=True)
 def fp8_quant_blockwise(
     x: Tensor,
     epsilon: float = 0.0,

@@ -53,6 +53,7 @@ def _positions(args: Args) -> int:
     no_grad=waive("sin", "cos", because="the backward kernel takes the tables of angles as constant"),
     # An angle that is computed is rounded at the size of its position.
     terms=lambda args: args.q.shape[not args.time_major] ** 2 if args.sin is None and args.q.itemsize > 2 else 2,
+    gpu_only=True,
 )
 def fused_rotary_position_embedding(
     q: Tensor,

@@ -118,7 +118,7 @@ def test_a_list_loses_the_items_that_the_fault_does_not_need(runner):
 def test_large_inputs_are_made_again_from_their_seed_bit_for_bit(runner):
     script = reproduce(runner, unary("square", (4000,)), seconds=0)
     assert len(script.lines) < 30 and not script.arrays
-    dump.save(runner, script.fault.line, runner.folder / "dump")
+    dump.save(runner.varied(judge=script.setting.options.judge), script.fault.line, runner.folder / "dump")
     with (runner.folder / "final.py").open("a") as final:
         final.write(f"x.numpy().tofile({str(runner.folder / 'x')!r})\n")
     assert passes(run(runner, mended=True))

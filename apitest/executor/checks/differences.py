@@ -19,7 +19,7 @@ _STEP = 2.0**-22
 _MODERATE = (2.0**-8, 16.0)
 # The noise of a float64 output, relative to its size, and the error of a difference, relative to the gradients'.
 _NOISE, _LEAST_ERROR = 1e-14, 1e-5
-MOST_ELEMENTS = 1 << 16
+MOST_ELEMENTS = 1 << 20
 
 
 def _along(case: Case, moving: Input, way: int) -> Change:

@@ -73,7 +73,7 @@ class Judgement:
             self.outputs(range(len(self.subject.outputs)))
         self.inputs()
         self.gradients()
-        self._beyond_torch()
+        self.beyond_torch()
 
     def _compare_at_once(self) -> None:
         """Asks a GPU about all pairs with one wait, which costs it a turn among its processes."""
@@ -210,7 +210,7 @@ class Judgement:
         self._fits = slope.fits(self.subject, self.precision(item.value.dtype, 1).worst)
         return bool(self._fits), bool(slope.fits(truth, 0))
 
-    def _beyond_torch(self) -> None:
+    def beyond_torch(self) -> None:
         """Looks for a fault that both sides share. That is in the reference, so each form of call must hold once."""
         case, subject = self.case, self.subject
         if (

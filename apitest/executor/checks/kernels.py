@@ -23,8 +23,7 @@ def is_lost(side: Side, case: Case, failure: Failure) -> bool:
         return False
     if not entry.function.__module__.startswith(catalog.__name__):
         return False  # a plugin's operator need not be in every build
-    # `incubate` documents kernels for GPUs, and seldom says so.
-    if (entry.gpu_only or ".incubate." in case.call.api) and side.setup.device != "gpu":
+    if entry.gpu_only and side.setup.device != "gpu":
         return False
     dtypes = [item.spec.dtype for item in case.inputs] or [str(case.bound.get("dtype") or "float32")]
     dtype = missing["dtype"] if missing["dtype"] in dtypes else dtypes[0]
@@ -35,5 +34,5 @@ def is_lost(side: Side, case: Case, failure: Failure) -> bool:
     names = {item.parameter for item in case.inputs if item.spec.dtype == dtype} or {"dtype"}
     parts = [found[0] for name in names if (found := re.search(_PARAMETER.format(re.escape(name)), text))]
     listed = [{match[0].replace("_", "") for match in _DTYPE.finditer(part.lower())} for part in parts or [""]]
-    # Where the documentation lists no dtype, float32 is still meant.
-    return all(dtype in each if each else dtype == "float32" for each in listed)
+    # Where the documentation lists no dtype, or only names bool to rule it out, float32 is still meant.
+    return all(dtype in each or (dtype == "float32" and each <= {"bool"}) for each in listed)

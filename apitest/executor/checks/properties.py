@@ -39,7 +39,9 @@ def judge_by_properties(judgement: Judgement) -> None:
         raise Concluded(outcomes.of_failures(judgement.case, None, failure_of(error, "judge"))) from None
     judgement.inputs()
     if judgement.subject.gradients and not (trial.saw_gradients or judgement.subject.failure):
-        trial.rejudged(judgement.variant).gradients()
+        usual = trial.rejudged(judgement.variant)
+        usual.gradients()
+        usual.beyond_torch()
 
 
 def _require_shape(actual: Tensor, expected: Tensor, what: str) -> None:
@@ -68,7 +70,8 @@ class _Trial:
         return self._case.draw(_JUDGE_STREAM + self._attempts, torch.Generator(self._sides.device))
 
     def gradient(self, name: str) -> Tensor | None:
-        self.saw_gradients = True
+        # Among special values, the usual judgement of an API that only selects leaves out the ties by itself.
+        self.saw_gradients |= not (self._case.special and self._case.entry and self._case.entry.exact)
         subject = self._judgement.subject
         item = next(item for item in self._case.inputs if item.parameter == name)
         if subject.failure or self._case.special or item.index not in subject.gradients:

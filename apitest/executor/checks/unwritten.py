@@ -36,7 +36,8 @@ def reconsidered(sides: Sides, case: Case, subject: Result, outcome: Outcome) ->
     named = subject.named(case)
     large = sum(value.numel() for value in named.values() if isinstance(value, Tensor)) > _MOST_ELEMENTS
     slow = sum(subject.seconds) > sides.options.timeout / 4
-    free = case.entry and (case.entry.shape_only or case.entry.random)
+    # A random operator repeats under one seed, unless it has a seed of its own: so it must have failed already.
+    free = case.entry and (case.entry.shape_only or (case.entry.random and outcome.verdict is not Verdict.MISMATCH))
     if large or slow or free or not isinstance(sides.subject, Framework):
         return outcome
     runs = [run_in_dirty_memory(sides.subject, case, turn, subject) for turn in (0, 1)]

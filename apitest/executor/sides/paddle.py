@@ -225,7 +225,7 @@ class PaddleSide(Framework):
         )
 
     def documentation(self, api: str) -> str | None:
-        return None if api.startswith("paddle._C_ops.") else inspect.getdoc(find(api)) or ""
+        return "" if api.startswith("paddle._C_ops.") else inspect.getdoc(find(api)) or ""
 
     def tracks(self, native: Any) -> bool:
         return not native.stop_gradient
