@@ -107,6 +107,7 @@ _UNDOCUMENTED = "no formula is documented, nor the layout of the cache"
 
 @reference(
     _HOME + "block_multihead_attention",
+    gpu_only=True,
     together=_first_step,
     qkv=between(-2, 2),
     domains={f"cache_{part}_{way}_scales": positive for part in "kv" for way in ("quant", "dequant")},
@@ -155,6 +156,7 @@ def block_multihead_attention(
 
 @reference(
     _HOME + "masked_multihead_attention",
+    gpu_only=True,
     x=between(-2, 2),
     cache_kv=anything,
     cum_offsets=constant(0),

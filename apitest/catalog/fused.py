@@ -52,7 +52,7 @@ def _product(other: str, transposed: str) -> dict[str, Any]:
     return {"terms": lambda args: sides(args)[0], "size": lambda args: numel(args.x) // sides(args)[0] * sides(args)[1]}
 
 
-@reference(_HOME + "fused_matmul_bias", **_product("y", "transpose_y"))
+@reference(_HOME + "fused_matmul_bias", gpu_only=True, **_product("y", "transpose_y"))
 def fused_matmul_bias(
     x: Tensor, y: Tensor, bias: Tensor | None = None, transpose_x: bool = False, transpose_y: bool = False
 ) -> Tensor:
@@ -63,12 +63,12 @@ def fused_matmul_bias(
     return _plus(out, bias)
 
 
-@reference(_HOME + "fused_linear", **_product("weight", "transpose_weight"))
+@reference(_HOME + "fused_linear", gpu_only=True, **_product("weight", "transpose_weight"))
 def fused_linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, transpose_weight: bool = False) -> Tensor:
     return fused_matmul_bias(x, weight, bias, False, transpose_weight)
 
 
-@reference(_HOME + "fused_linear_activation", **_product("y", "trans_y"))
+@reference(_HOME + "fused_linear_activation", gpu_only=True, **_product("y", "trans_y"))
 def fused_linear_activation(
     x: Tensor, y: Tensor, bias: Tensor, trans_x: bool = False, trans_y: bool = False, activation: str | None = None
 ) -> Tensor:
@@ -118,7 +118,7 @@ def swiglu_grad(x: Tensor, y: Tensor | None, dz: Tensor) -> tuple[Tensor, Tensor
     return torch.cat(_swiglu_gradients(gate, y, dz), -1), None
 
 
-@reference(_HOME + "fused_swiglu_weighted_bwd", unzipped_probs=probabilities, no_grad=_BACKWARD)
+@reference(_HOME + "fused_swiglu_weighted_bwd", gpu_only=True, unzipped_probs=probabilities, no_grad=_BACKWARD)
 def fused_swiglu_weighted_bwd(o1: Tensor, do2_s: Tensor, unzipped_probs: Tensor) -> tuple[Tensor, ...]:
     x, gradient = o1.to(unzipped_probs.dtype), do2_s.to(unzipped_probs.dtype)
     out, weights = swiglu(x), unzipped_probs.reshape(*o1.shape[:-1], 1)
@@ -131,7 +131,7 @@ def _unquantized(quant_scale: float, *scales: Tensor | None) -> None:
         raise Unjudged("the formula of the quantization is not documented")
 
 
-@reference(_HOME + "fused_bias_act", no_grad=_INFERENCE, terms=2)
+@reference(_HOME + "fused_bias_act", gpu_only=True, no_grad=_INFERENCE, terms=2)
 def fused_bias_act(
     x: Tensor,
     bias: Tensor | None = None,
@@ -230,12 +230,12 @@ def fused_rms_norm(
     return out, UNSPECIFIED if residual is None else total.reshape(x.shape)
 
 
-@reference(_HOME + "fast_ln", terms=lambda args: args.x.shape[-1])
+@reference(_HOME + "fast_ln", gpu_only=True, terms=lambda args: args.x.shape[-1])
 def fast_ln(x: Tensor, scale: Tensor, bias: Tensor, epsilon: float = 1e-5) -> tuple[Any, ...]:
     return _normalized(x, scale, bias, epsilon), UNSPECIFIED, UNSPECIFIED
 
 
-@reference(_HOME + "fast_rms_norm", _HOME + "fused_rms_norm_ext", terms=lambda args: args.x.shape[-1])
+@reference(_HOME + "fast_rms_norm", _HOME + "fused_rms_norm_ext", gpu_only=True, terms=lambda args: args.x.shape[-1])
 def fast_rms_norm(x: Tensor, scale: Tensor, epsilon: float = 1e-5) -> tuple[Any, ...]:
     if scale.dtype != x.dtype:
         raise Unjudged("the result's dtype for a scale of another dtype is not documented")
@@ -287,7 +287,7 @@ def fused_dropout_add(x: Tensor, y: Tensor, p: float = 0.5, training: bool = Tru
     return _plus(_dropped(x, p, training, mode, torch.rand(x.shape, device=x.device) >= p), y)
 
 
-@reference(_HOME + "fused_bias_dropout_residual_layer_norm", terms=lambda args: args.x.shape[-1])
+@reference(_HOME + "fused_bias_dropout_residual_layer_norm", gpu_only=True, terms=lambda args: args.x.shape[-1])
 def fused_bias_dropout_residual_layer_norm(
     x: Tensor,
     residual: Tensor,
@@ -310,6 +310,7 @@ def _weights(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference(
     _HOME + "fused_feedforward",
+    gpu_only=True,
     linear1_weight=_weights,
     linear2_weight=_weights,
     terms=lambda args: sum(args.linear1_weight.shape),
@@ -346,6 +347,7 @@ def fused_feedforward(
 
 @reference(
     _HOME + "fused_multi_head_attention",
+    gpu_only=True,
     domains=dict.fromkeys(("x", "pre_ln_scale", "pre_ln_bias", "qkv_bias", "cache_kv"), between(-1.5, 1.5)),
     qkv_weight=_weights,
     linear_weight=_weights,
