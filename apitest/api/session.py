@@ -17,7 +17,7 @@ from apitest.core.results import Result
 from apitest.supervisor.here import as_usage_errors, runner_here
 from apitest.supervisor.watch import Observer
 
-_SETTINGS = sorted({each.name for each in fields(Options)} - {"workload", "measure_only", "judge"})
+_SETTINGS = sorted({each.name for each in fields(Options)} - {"workload", "measure_only", "judge", "hunt"})
 
 
 class Session:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from apitest.bugs.severity import Severity, severity
 from apitest.core.framework_messages import BROKEN_HEAP, crash_frames
 from apitest.core.group_ids import SLIGHT
 from apitest.core.results import Result
@@ -17,6 +18,14 @@ class Group:
     note: str = ""
     cases: int = 0
     apis: set[str] = field(default_factory=set)
+    # That of its worst case.
+    severity: Severity = Severity.NONE
+    # The line that a hunt shrank one of its cases to.
+    shrunk: str | None = None
+
+    @property
+    def line(self) -> str:
+        return self.shrunk or self.smallest.case
 
     @property
     def id(self) -> str:
@@ -49,6 +58,8 @@ class Groups:
         group = self._groups.get(slot) or self._groups.setdefault(slot, Group(result, note))
         group.cases += 1
         group.apis.add(result.api)
+        group.severity = min(group.severity, severity(result))
+        group.shrunk = group.shrunk or result.details.get("shrunk")
         if result.size <= group.smallest.size and _size(result) < _size(group.smallest):
             group.smallest = result
 
@@ -60,12 +71,10 @@ class Groups:
         return sum(group.cases for group in self._groups.values())
 
     def ranked(self) -> list[Group]:
-        """Failures first, and among them deaths; then by their number of cases."""
+        """Failures first, from the worst down; then by their number of cases."""
 
-        def rank(group: Group) -> tuple[bool, bool, int, str, str]:
-            case = group.smallest
-            deadly = case.verdict in (Verdict.CRASH, Verdict.DEVICE_ERROR)
-            return not case.fails, not deadly, -group.cases, case.api, group.id
+        def rank(group: Group) -> tuple[bool, Severity, int, str, str]:
+            return not group.smallest.fails, group.severity, -group.cases, group.smallest.api, group.id
 
         return sorted(self._groups.values(), key=rank)
 

@@ -3,14 +3,17 @@
 import json
 import math
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NoReturn
 
+from apitest.cases import literals
 from apitest.cases.model import ITEM_BYTES, PYTHON_TYPES, Call, DType, Place, TensorSpec
 
 MAX_LINE = 1_000_000
 MAX_DEPTH = 32
 MAX_RANK = 64
+MAX_OFFSET = 65_536
 _MAX_NUMBER = 400  # characters; the largest float64, written out, has 309
 _MAX_DIMENSION = 2**63 - 1
 
@@ -36,6 +39,8 @@ _CONSTANTS = {
 # Other names for a tensor's dtype, as NumPy takes them.
 _DTYPE_SPELLINGS = {"int": "int64"}
 _END = ""
+_WORDS = {*_CONSTANTS, "list", "tuple", "slice", "complex", "Dtype", "VarType", "type", "Tensor", "Place", "paddle"}
+_FIELDS = ("place", "is_contiguous", "strides", "offset", "values", "stop_gradient")
 
 
 class ParseError(ValueError):
@@ -71,6 +76,9 @@ class _Parser:
             self.tokens.pop()
         self.tokens += (_END, _END)
         self.at = 0
+        self.named: dict[str, TensorSpec] = {}
+        # Where each name that is not used yet was defined.
+        self.unused: dict[str, int] = {}
 
     def column(self, at: int) -> int:
         starts = (match.start() for index, match in enumerate(_TOKEN.finditer(self.line)) if index == at)
@@ -98,7 +106,20 @@ class _Parser:
         if not self.accept(token):
             self.unexpected(repr(token))
 
+    def definition(self) -> None:
+        self.unused[self.tokens[self.at]] = self.at
+        name = self.take()
+        if name in self.named or name in _WORDS or not name.isidentifier():
+            self.fail(f"{name[:40]!r} {'is defined twice' if name in self.named else 'cannot name a tensor'}", back=1)
+        self.expect("=")
+        if self.tokens[self.at].partition("(")[0] != "Tensor":
+            self.unexpected("Tensor(...), since only a tensor can be named")
+        self.named[name] = replace(self.value(0), name=name)
+        self.expect(";")
+
     def call(self) -> Call:
+        while self.tokens[self.at + 1] == "=":
+            self.definition()
         api = self.take()
         if not api.startswith("paddle.") or not all(api.split(".")):
             self.unexpected("the name of an API, such as paddle.abs", back=1)
@@ -121,6 +142,8 @@ class _Parser:
             self.fail("a second call starts here: put each on a line of its own")
         if self.tokens[self.at] != _END:
             self.unexpected("the end of the line")
+        for name, at in self.unused.items():
+            raise ParseError(f"the tensor {name[:40]} is never used", self.column(at))
         return Call(api, tuple(args), kwargs)
 
     def separator(self, closer: str) -> None:
@@ -130,9 +153,12 @@ class _Parser:
         elif token != closer:
             self.unexpected(f"',' or {closer!r}")
 
-    def items(self, closer: str, depth: int) -> list[Any]:
-        if depth >= MAX_DEPTH:
+    def limit_depth(self, depth: int) -> None:
+        if depth > MAX_DEPTH:
             self.fail(f"values are nested deeper than the limit of {MAX_DEPTH}", back=1)
+
+    def items(self, closer: str, depth: int) -> list[Any]:
+        self.limit_depth(depth + 1)
         values = []
         while not self.accept(closer):
             values.append(self.value(depth + 1))
@@ -156,7 +182,7 @@ class _Parser:
         if token in ("Dtype", "VarType", "type"):
             return self.dtype(token)
         if token == "Tensor":
-            return self.tensor()
+            return self.tensor(depth)
         if token == "paddle.Size":
             self.at -= 1
             return list(self.dimensions())
@@ -164,6 +190,9 @@ class _Parser:
             return self.place()
         if len(token) > 1 and token[0] in "\"'":
             return self.text(token)
+        if token in self.named:
+            self.unused.pop(token, None)
+            return self.named[token]
         self.at -= 1
         return self.number()
 
@@ -267,7 +296,8 @@ class _Parser:
         except ParseError as error:
             raise ParseError(error.cause, self.column(self.at - 1) + error.column - 2) from None
 
-    def tensor(self) -> TensorSpec:
+    def tensor(self, depth: int = 0) -> TensorSpec:
+        self.limit_depth(depth)
         self.expect("(")
         shape = self.dimensions()
         self.expect(",")
@@ -276,23 +306,37 @@ class _Parser:
         if quoted[:1] not in ('"', "'") or dtype not in ITEM_BYTES:
             self.unexpected('a dtype in quotes, such as "float32"', back=1)
         self.separator(")")
-        place = strides = None
-        contiguous = True
+        fields: dict[str, Any] = {}
         while not self.accept(")"):
             field = self.take()
-            if field not in ("place", "is_contiguous", "strides"):
-                self.unexpected("place, is_contiguous or strides", back=1)
+            if field not in _FIELDS:
+                self.unexpected(f"{', '.join(_FIELDS[:-1])} or {_FIELDS[-1]}", back=1)
             self.expect("=")
-            if field == "place":
-                self.expect("Place")
-                place = self.place()
-            elif field == "strides":
-                strides = self.dimensions()
-                if len(strides) != len(shape):
-                    self.fail(f"{len(strides)} strides are given for {len(shape)} dimensions", back=1)
-            elif not (contiguous := self.accept("True")):
-                self.expect("False")
+            fields[field] = self.field(field, shape, dtype, depth)
             self.separator(")")
-        if not contiguous and strides is None:
+        if not fields.pop("is_contiguous", True) and "strides" not in fields:
             self.fail("is_contiguous=False needs strides=[...]", back=1)
-        return TensorSpec(shape, dtype, place, strides)
+        return TensorSpec(shape, dtype, **fields)
+
+    def field(self, field: str, shape: tuple[int, ...], dtype: str, depth: int) -> Any:
+        start = self.at
+        if field == "place":
+            self.expect("Place")
+            return self.place()
+        if field == "strides":
+            if len(strides := self.dimensions()) != len(shape):
+                self.fail(f"{len(strides)} strides are given for {len(shape)} dimensions", back=1)
+            return strides
+        if field == "offset":
+            if (offset := self.whole()) > MAX_OFFSET:
+                self.fail(f"an offset is over the limit of {MAX_OFFSET:,}", back=1)
+            return offset
+        if field == "values":
+            given = self.value(depth + 1)
+            try:
+                return literals.checked(given, shape, dtype)
+            except ValueError as error:
+                raise ParseError(str(error), self.column(start)) from None
+        if not (truth := self.accept("True")):
+            self.expect("False")
+        return truth

@@ -39,6 +39,12 @@ PYTHON_TYPES = {
     **{f"numpy.{name}": name for name in ITEM_BYTES if not name.startswith(("bfloat", "float8"))},
 }
 
+# What `values=` may name. `executor/inputs/stated.py` makes them.
+VALUE_KINDS = (
+    *("ties", "constant", "sorted", "reversed", "negative", "some_zeros", "halves", "large_mean", "tiny", "huge"),
+    *("singular", "special", "some_nan", "some_inf"),
+)
+
 # The way to a value in a call: the argument's place, and then places in lists and slices.
 Where = tuple[int, ...]
 
@@ -63,12 +69,19 @@ class DType:
 
 @dataclass(frozen=True, slots=True)
 class TensorSpec:
-    """A tensor without its values. Equal specs may be one object, so identity says nothing."""
+    """A tensor as a line states it. Equal specs may be one object, so identity says nothing."""
 
     shape: tuple[int, ...]
     dtype: str
     place: Place | None = None
     strides: tuple[int, ...] | None = None
+    # How many elements of its storage come before its first.
+    offset: int = 0
+    # One of `VALUE_KINDS`; or numbers in row order, or one for all. Without any, the catalog chooses them.
+    values: str | tuple[Any, ...] | None = None
+    stop_gradient: bool = False
+    # Equal specs with one name are one tensor.
+    name: str | None = None
 
     @property
     def numel(self) -> int:

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from hashlib import blake2b
 from typing import Any
 
@@ -27,39 +28,55 @@ def text_id(text: str) -> str:
     return blake2b(text.encode(), digest_size=_ID_BYTES, person=_ID_VERSION).hexdigest()
 
 
-def print_value(value: Any) -> str:
+def print_value(value: Any, named: list[TensorSpec] | None = None) -> str:
+    """A tensor with a name is written out too, and added to `named`."""
     kind = type(value)
     if kind is TensorSpec:
+        if value.name and named is not None:
+            named.append(value)
         return _tensor(value)
     if kind is int or kind is bool or value is None or value is Ellipsis:
         return repr(value)
     if kind is list:
-        return f"list[{_items(value)}]"
+        return f"list[{_items(value, named)}]"
     if kind is tuple:
-        return f"tuple({_items(value)})"
+        return f"tuple({_items(value, named)})"
     if kind is float:
         return repr(value) if math.isfinite(value) else repr(value).replace("inf", "math.inf")
     if kind is str:
         return json.dumps(value)
     if kind is slice:
-        return f"slice({print_value(value.start)},{print_value(value.stop)},{print_value(value.step)})"
+        return f"slice({_items((value.start, value.stop, value.step), named)[:-1]})"
     if kind is complex:
         return f"complex({print_value(value.real)},{print_value(value.imag)})"
     if kind is DType:
         return f"{value.form}({value.spelling})"
     if kind is Place:
         return f"Place({value.kind})" if value.index is None else f"Place({value.kind}:{value.index})"
+    if kind is _Name:
+        return str(value)
     raise TypeError(f"a config line cannot hold a {kind.__name__}")
 
 
-def _line(call: Call, named: Iterable[tuple[str, Any]]) -> str:
-    parts = [f"{print_value(value)}, " for value in call.args]
-    parts += [f"{name}={print_value(value)}, " for name, value in named]
-    return f"{call.api}({''.join(parts)})"
+class _Name(str):
+    """Stands for a tensor that the line defines before its call."""
 
 
-def _items(values: Iterable[Any]) -> str:
-    return "".join([f"{print_value(value)}," for value in values])
+def _line(call: Call, keywords: Collection[tuple[str, Any]]) -> str:
+    named: list[TensorSpec] = []
+    parts = [f"{print_value(value, named)}, " for value in call.args]
+    parts += [f"{name}={print_value(value, named)}, " for name, value in keywords]
+    repeated = [spec for spec, uses in Counter(named).items() if uses > 1] if named else ()
+    if not repeated:
+        return f"{call.api}({''.join(parts)})"
+    # Tensors are named in the order of their use, so the user's own names do not reach the id.
+    names = {spec: _Name(f"x{at or ''}") for at, spec in enumerate(repeated)}
+    short = Call(call.api, call.args, dict(keywords)).changed(lambda spec, _: names.get(spec, spec), TensorSpec)
+    return "".join(f"{name} = {_tensor(spec)}; " for spec, name in names.items()) + print_call(short)
+
+
+def _items(values: Iterable[Any], named: list[TensorSpec] | None = None) -> str:
+    return "".join([f"{print_value(value, named)}," for value in values])
 
 
 def _tensor(spec: TensorSpec) -> str:
@@ -68,4 +85,8 @@ def _tensor(spec: TensorSpec) -> str:
         text += f",place={print_value(spec.place)}"
     if spec.strides is not None:
         text += f",is_contiguous=False,strides=[{','.join(map(str, spec.strides))}]"
-    return text + ")"
+    if spec.offset:
+        text += f",offset={spec.offset}"
+    if spec.values is not None:
+        text += f",values={print_value(spec.values) if type(spec.values) is str else f'[{_items(spec.values)[:-1]}]'}"
+    return text + (",stop_gradient=True)" if spec.stop_gradient else ")")

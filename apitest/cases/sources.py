@@ -25,7 +25,9 @@ log = logging.getLogger(__name__)
 _PREFIX = "paddle."
 _OPENERS: dict[str, Callable[..., IO[Any]]] = {".xz": lzma.open, ".gz": gzip.open}
 _BURIED_CALL = re.compile(r"(?!#|//).*?\bpaddle\.[\w.]+\(", re.IGNORECASE)
+_DEFINITION = re.compile(r"\w+\s*=\s*Tensor\s*\(")
 _API = re.compile(r"[\w.]{1,200}")
+_API_AFTER_DEFINITIONS = re.compile(r";\s*(paddle\.[\w.]{1,200})")
 
 
 class Line(NamedTuple):
@@ -44,7 +46,13 @@ class Case(NamedTuple):
     problem: ParseError | None = None
 
 
+def is_case(text: str) -> bool:
+    return text.startswith(_PREFIX) or bool(_DEFINITION.match(text))
+
+
 def api_of(text: str) -> str:
+    if not text.startswith(_PREFIX) and (later := _API_AFTER_DEFINITIONS.search(text)):
+        return later[1]
     named = _API.match(text)
     return named[0] if named else ""
 
@@ -79,7 +87,7 @@ class Sources:
             warned = False
             for line in _lines(source):
                 text = trimmed(line.text)
-                if text.startswith(_PREFIX):
+                if is_case(text):
                     yield line
                     continue
                 self.skipped += 1
@@ -93,7 +101,7 @@ class Sources:
 
 
 def _expand(name: str) -> Sequence[Path | str]:
-    if name == "-" or (trimmed(name).startswith(_PREFIX) and "(" in name):
+    if name == "-" or (is_case(trimmed(name)) and "(" in name):
         return [name]
     # os.path, since pathlib raises on a name that is too long to be a file's.
     if os.path.isdir(name):  # noqa: PTH112

@@ -13,8 +13,10 @@ from apitest.catalog.kit import (
     TensorSpec,
     Unjudged,
     anything,
+    arg,
     between,
     broadcast,
+    describe,
     dtype_named,
     each_element,
     float_attributes,
@@ -308,3 +310,12 @@ def scale(
 def increment(x: Tensor, value: float = 1.0) -> Tensor:
     refuse_if(numel(x) != 1, "x must have one element")
     return x.add_(value if inexact(x.dtype) else int(value))
+
+
+describe("add", "subtract", alpha=(1, 2, -1, 0, 3))
+describe("divide", rounding_mode=("trunc", "floor"))
+describe("gcd", "lcm", dtypes=arg.INTS)
+describe("lerp", weight=arg.either("~S", arg.real))
+describe("clip", min=(-1.0, 0.0, 0, -2, 0.5, -0.25, -100.0), max=(1.0, 0.5, 2, 6.0, 100.0))
+describe("scale", scale=arg.real, bias=arg.real)
+describe("increment", x="1|1 1|", value=arg.real)

@@ -13,8 +13,10 @@ from apitest.catalog.kit import (
     TensorSpec,
     Unjudged,
     anything,
+    arg,
     between,
     constant,
+    describe,
     numel,
     reference,
     refuse_if,
@@ -22,7 +24,7 @@ from apitest.catalog.kit import (
     torch,
     waive,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     floats,
     parameters,
     requiring,
@@ -368,3 +370,54 @@ def softmax_mask_fuse_upper_triangle(x: Tensor) -> Tensor:
 def blha_get_max_len(seq_lens_encoder: Tensor, seq_lens_decoder: Tensor, batch_size: Tensor) -> tuple[Tensor, ...]:
     refuse_if(not len(batch_size) == len(seq_lens_encoder) == len(seq_lens_decoder), "the batch sizes differ")
     return seq_lens_encoder.max().reshape(1), seq_lens_decoder.max().reshape(1)
+
+
+_HALF = {"dtypes": ("float16", "float32")}
+_HEADS = {"query": "N L H 8*d", "key": "N K H 8*d", "value": "N K H 8*d"}
+_HEADS_FIRST = {"query": "N H L 8*d", "key": "N H L 8*d", "value": "N H L 8*d"}
+_NO_DROPOUT = {"dropout": arg.never, "return_softmax": arg.never, "fixed_seed_offset": arg.never}
+_MASK = arg.either("N H L K|N 1 L K|1 1 L K", arg.bools("N H L K"))
+_PLAIN = {"query": "N L H D", "key": "N K H D", "value": "N K H D", "dropout_p": arg.never}
+describe("nn.functional.scaled_dot_product_attention", **_PLAIN, attn_mask=_MASK, is_causal=arg.never)
+describe(
+    "nn.functional.scaled_dot_product_attention",
+    **_PLAIN | {"query": "N L g*H D"},
+    attn_mask=arg.never,
+    enable_gqa=arg.never,
+)
+describe("nn.functional.flash_attention.flash_attention", **_HEADS, **_NO_DROPOUT, **_HALF)
+describe("nn.functional.flash_attn_qkvpacked", qkv="N L 3 H 8*d", **_NO_DROPOUT, **_HALF)
+describe(
+    "nn.functional.flashmask_attention",
+    **dict.fromkeys(("query", "key", "value"), "N L H 8*d"),
+    startend_row_indices=arg.typed("N 1 L 2", "int32"),
+    **dict.fromkeys(("window_size", "return_seed_offset"), arg.never),
+    **_NO_DROPOUT,
+    **_HALF,
+)
+describe(
+    "incubate.nn.functional.variable_length_memory_efficient_attention",
+    **_HEADS_FIRST,
+    **dict.fromkeys(("seq_lens", "kv_seq_lens"), arg.typed("N 1", "int32")),
+    mask="N 1 L L",
+    pre_cache_length=arg.never,
+    **_HALF,
+)
+describe(
+    "nn.functional.sparse_attention",
+    **_HEADS_FIRST,
+    sparse_csr_offset=arg.typed(lambda c: (c.N, c.H, c.L + 1), "int32"),
+    sparse_csr_columns=arg.typed("N H L", "int32"),
+    key_padding_mask="N L",
+    attn_mask="L L",
+)
+describe(
+    "sparse.nn.functional.attention", **_HEADS_FIRST, sparse_mask="N*H L L", key_padding_mask="N L", attn_mask="L L"
+)
+describe("incubate.softmax_mask_fuse", x="N H L 32*k", mask="N 1 L 32*k")
+describe("incubate.softmax_mask_fuse_upper_triangle", x="N H 32*k 32*k")
+describe(
+    "incubate.nn.functional.blha_get_max_len",
+    **dict.fromkeys(("seq_lens_encoder", "seq_lens_decoder"), arg.typed("N", "int32")),
+    batch_size="N",
+)

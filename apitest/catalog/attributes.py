@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from apitest.catalog.indexing import half_zero
-from apitest.catalog.kit import Tensor, inexact, numel, reference, refuse_if, torch, waive
+from apitest.catalog.kit import Tensor, arg, describe, inexact, numel, reference, refuse_if, torch, waive
 
 
 @reference("shape", unshared=waive("c_op", because="the operator in _C_ops gives int32"))
@@ -107,3 +107,8 @@ _MEMBERS = frozenset({"shape", "dtype", "ndim", "numpy", "__len__"})
 @reference("Tensor.__dir__", evaluate=_MEMBERS.intersection)
 def members(x: Tensor) -> frozenset[str]:
     return _MEMBERS
+
+
+describe("Tensor.__len__", x="N *")
+describe("Tensor.__bool__", "Tensor.item", x="|1|1 1", args=arg.never)
+describe("tolist", x="|a|a b|a b c")

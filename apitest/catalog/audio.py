@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from apitest.catalog.kit import Tensor, positive, reference, refuse_if, torch
+from apitest.catalog.kit import Tensor, arg, describe, positive, reference, refuse_if, torch
 from apitest.catalog.operands import Holds, require_kind
 
 
@@ -129,3 +129,22 @@ def power_to_db(spect: Tensor, ref_value: float = 1.0, amin: float = 1e-10, top_
     refuse_if(amin <= 0 or ref_value <= 0 or (top_db or 0) < 0, "a limit is out of range")
     decibels = 10 * (spect.clamp(min=amin).log10() - math.log10(max(ref_value, amin)))
     return decibels if top_db is None or not spect.numel() else decibels.maximum(decibels.max() - top_db)
+
+
+_NAMED = ("hamming", "hann", "bartlett", "blackman", "bohman", "cosine", "triang", "nuttall", "taylor", "tukey")
+_SHAPED = (
+    ("gaussian", 3.0),
+    ("general_gaussian", 1.5, 4.0),
+    ("exponential", None, 2.0),
+    ("kaiser", 6.0),
+    ("tukey", 0.3),
+)
+describe("audio.functional.get_window", window=arg.either(_NAMED, _SHAPED), win_length=arg.size("N", 1))
+describe(
+    "audio.functional.mel_frequencies", n_mels=arg.size("N", 1), f_min=(0.0, 50.0, 1200.0), f_max=(4000.0, 11025.0)
+)
+describe("audio.functional.fft_frequencies", sr=(8000, 16000, 22050), n_fft=arg.size("N", 2))
+describe("audio.functional.create_dct", n_mfcc=arg.size("m", 1), n_mels=arg.size("N", 1), norm=("ortho", None))
+describe(
+    "audio.functional.power_to_db", ref_value=arg.positive, amin=(1e-10, 1e-3, 1.0), top_db=(None, 0.0, 10.0, 80.0)
+)

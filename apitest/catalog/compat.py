@@ -15,9 +15,11 @@ from apitest.catalog.kit import (
     Trial,
     Unjudged,
     anything,
+    arg,
     axes,
     between,
     broadcast,
+    describe,
     distinct,
     dtype_named,
     inexact,
@@ -319,3 +321,46 @@ def scaled_dot_product_attention(
         mask = mask.expand_as(scores)
         scores = scores.masked_fill(~mask, -math.inf) if mask.dtype == torch.bool else scores + mask
     return scores.softmax(-1) @ value
+
+
+describe("compat.min", "compat.max", dim=arg.always(arg.axis("input")))
+describe("compat.min", "compat.max", dim=arg.never, keepdim=arg.never)
+describe("compat.median", "compat.nanmedian", keepdim=lambda c: c.dim is not None)
+describe("compat.slogdet", x="*B N N")
+describe(
+    "compat.split",
+    tensor="*A N *B",
+    split_size_or_sections=arg.either(arg.at_least(1, 5), lambda c: arg.parts(c, c.N)),
+    dim=arg.axis_after(of="tensor"),
+)
+describe(
+    "compat.nn.functional.pad",
+    input="* H W",
+    pad=arg.either(arg.each(2, range(4)), arg.each(4, range(4))),
+    value=arg.real,
+)
+describe(
+    "compat.nn.functional.pad",
+    input="N C H W|C H W",
+    pad=lambda c: [c.whole(0, min(size - 1, 4)) for size in (c.W, c.W, c.H, c.H)],
+    mode=arg.always(("reflect", "replicate", "circular")),
+    value=arg.never,
+)
+describe("compat.nn.functional.linear", input="* I", weight="O I", bias="O")
+describe(
+    "compat.nn.functional.unfold",
+    input="N C H W",
+    kernel_size=arg.sizes("<H <W"),
+    dilation=arg.never,
+    padding=arg.per_axis(2, arg.at_least(0, 2)),
+    stride=arg.per_axis(2, arg.at_least(1, 3)),
+)
+describe(
+    "compat.nn.functional.scaled_dot_product_attention",
+    query="N H L D",
+    key="N H K D",
+    value="N H K D",
+    attn_mask=arg.either("N H L K|L K", arg.bools("N H L K")),
+    dropout_p=arg.never,
+    is_causal=lambda c: c.attn_mask is None,
+)

@@ -11,7 +11,9 @@ from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    arg,
     broadcast,
+    describe,
     dtype_named,
     inexact,
     numel,
@@ -128,3 +130,11 @@ def as_complex(x: Tensor) -> Tensor:
 def polar(abs: Tensor, angle: Tensor) -> Tensor:
     _check_parts(abs, angle)
     return torch.complex(abs * angle.cos(), abs * angle.sin())
+
+
+describe("cast", dtype=arg.any_dtype)
+describe("Tensor.type_as", other=arg.typed("_", *arg.DTYPES))
+describe("real", "imag", "as_real", dtypes=arg.COMPLEX)
+describe("as_complex", x="* 2")
+describe("complex", real="~S", imag="~S")
+describe("polar", abs="~S", angle="~S")

@@ -12,7 +12,9 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    arg,
     between,
+    describe,
     follows,
     happens,
     positive,
@@ -237,3 +239,14 @@ def multinomial(x: Tensor, num_samples: int = 1, replacement: bool = False) -> T
     refuse_if(num_samples < 1 or not x.shape[-1], "there must be a sample, and a category to draw it from")
     refuse_if(num_samples > x.shape[-1] and not replacement, "there are too few categories")
     return torch.multinomial(x, num_samples, replacement)
+
+
+_BOUNDS = {"low": arg.always((0, -5, 1)), "high": arg.always((2, 7, 100))}
+describe("randint", **_BOUNDS, dtypes=arg.INTS)
+describe("randint_like", **_BOUNDS)
+describe("Tensor.random_", from_=arg.never, to=arg.always((2, 7, 100)))
+describe("randperm", n=arg.size("N", 1), dtypes=arg.INTS)
+describe("bernoulli", "bernoulli_", p=arg.fraction)
+describe("binomial", count=arg.integers("*S"), prob="*S")
+describe("geometric_", probs=arg.proper_fraction)
+describe("multinomial", x="C|N C", num_samples=arg.at_least(1, lambda c: (c.C + 1) // 2))

@@ -16,7 +16,9 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Unjudged,
+    arg,
     between,
+    describe,
     inexact,
     numel,
     reference,
@@ -326,3 +328,41 @@ def as_tensor(data: Any, dtype: torch.dtype | None = None, device: Any = None, *
 def copy_(x: Tensor, source: Tensor, blocking: bool = True) -> Tensor:
     refuse_if(x.dtype != source.dtype or x.shape != source.shape, "both tensors must have one dtype and shape")
     return source.clone()
+
+
+def _bound_of_range(c: arg.Choices) -> float:
+    return c.pick((0, 1, -3, 5, 10, 17, 100) if "int" in c.shared else (0, 1, -3, 5, 17, 0.5, -2.5, 1.1, 100.0))
+
+
+def _step(c: arg.Choices) -> float:
+    size = c.pick((1, 2, 3, 7) if "int" in c.shared else (1, 2, 0.5, 0.25, 0.1, 0.3, 1.5))
+    return -size if (c.end < c.start) != c.chance(0.1) else size
+
+
+def _data(c: arg.Choices) -> Any:
+    def nested(shape: tuple[int, ...]) -> Any:
+        return [nested(shape[1:]) for _ in range(shape[0])] if shape else arg.number.make(c)
+
+    return nested(c.shape_of("|a|a b|a b 2"))
+
+
+describe("_C_ops.full_", output="*S", shape=arg.sizes("*S"), value=arg.number, dtype=lambda c: c.shared)
+describe("Tensor.fill_", value=arg.number)
+describe("eye", num_rows=arg.size("M"), num_columns=arg.either(lambda c: c.N, arg.at_least(0, 3)))
+describe(
+    "arange",
+    "range",
+    **dict.fromkeys(("start", "end"), arg.always(_bound_of_range)),
+    step=arg.Argument(_step, lambda c, _: [0], given=True),
+)
+describe("linspace", start=arg.number, stop=arg.number, num=arg.size("N", 1))
+describe("logspace", start=arg.number, stop=(0, 1, 2, 3, -1), num=arg.size("N", 1), base=(2.0, 10.0, 0.5, 3))
+describe("assign", x="*S", output="*S")
+describe(
+    "_C_ops.assign_value_",
+    output="m n",
+    shape=arg.sizes("m n"),
+    dtype=lambda c: c.shared,
+    values=arg.each(lambda c: c.m * c.n, arg.number),
+)
+describe("to_tensor", "as_tensor", data=arg.either("*", _data), stop_gradient=arg.never)

@@ -13,9 +13,11 @@ from apitest.catalog.kit import (
     Trial,
     Unjudged,
     anything,
+    arg,
     below,
     between,
     constant,
+    describe,
     distributions,
     happens,
     positive,
@@ -24,7 +26,8 @@ from apitest.catalog.kit import (
     torch,
     waive,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.registry import ENTRIES
+from apitest.catalog.kit.rules import (
     floats,
     requiring,
     typed,
@@ -186,3 +189,32 @@ def masked_multihead_attention(
     quant_min_bound: float = -127.0,
 ) -> None:
     raise Unjudged(_UNDOCUMENTED)
+
+
+def _only(api: str, **arguments: Any) -> None:
+    """Its many other arguments have no documented layout."""
+    unused = dict.fromkeys(ENTRIES[f"paddle.{api}"].signature.defaults, arg.never)
+    describe(api, **unused | arguments, dtypes=("float16",))
+
+
+describe(
+    "tensor.top_p_sampling", seed=arg.never, k=arg.never, return_top=arg.never, topp_seed=arg.never, threshold=arg.never
+)
+_only(
+    _HOME + "masked_multihead_attention",
+    x="n 96*h",
+    cache_kv=arg.always("2 n h 16 32"),
+    sequence_lengths=arg.always(arg.typed("n 1", "int32")),
+)
+_only(
+    _HOME + "block_multihead_attention",
+    qkv="4*n 96*h",
+    **dict.fromkeys(("key_cache", "value_cache"), "2*n h 64 32"),
+    **dict.fromkeys(
+        ("seq_lens_encoder", "seq_lens_decoder", "seq_lens_this_time", "cum_offsets"), arg.typed("n", "int32")
+    ),
+    **dict.fromkeys(("cu_seqlens_q", "cu_seqlens_k"), arg.typed(lambda c: [c.n + 1], "int32")),
+    padding_offsets=arg.typed("4*n", "int32"),
+    block_tables=arg.typed("n 2", "int32"),
+    max_seq_len=arg.exactly(4),
+)

@@ -18,6 +18,8 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     Unjudged,
+    arg,
+    describe,
     each_matrix,
     numel,
     positive_definite,
@@ -378,3 +380,18 @@ def pca_lowrank(x: Tensor, q: int | None = None, center: bool = True, niter: int
     require_kind(Holds.FLOAT, x)
     require_matrices(x)
     return _truncated(x - x.mean(-2, keepdim=True) if center else x, q, niter)
+
+
+describe("linalg.cholesky", "linalg.eig", "linalg.eigvals", x="*B N N")
+describe("linalg.eigh", "linalg.eigvalsh", x="*B N N", UPLO=("L", "U"))
+describe("linalg.svdvals", "linalg.svd", "linalg.lu", x="*B M N", pivot=arg.never)
+describe("linalg.qr", x="*B M N", mode=("reduced", "complete", "r"))
+describe("linalg.lu_unpack", x="*B M N", y=arg.typed(lambda c: ("*B", min(c.M, c.N)), "int32"))
+describe(
+    "linalg.svd_lowrank",
+    "linalg.pca_lowrank",
+    x="*B R C",
+    q=arg.within(1, lambda c: min(c.R, c.C)),
+    niter=arg.at_least(0, 3),
+    M="*B R C",
+)

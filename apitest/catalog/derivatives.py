@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from apitest.catalog.kit import Tensor, numel, reference, refuse_if, torch
+from apitest.catalog.kit import Tensor, arg, describe, numel, reference, refuse_if, torch
 from apitest.catalog.operands import Holds, require_kind
 
 
@@ -46,3 +46,7 @@ def hessian(ys: Tensor, xs: Tensor | Sequence[Tensor], batch_axis: int | None = 
     refuse_if(ys.shape[batch_axis == 0 :].numel() != 1, "ys must be one number for each sample")
     _for_each(xs, lambda x: _require_one_batch(ys, x, batch_axis))
     return jacobian(xs, xs, batch_axis)
+
+
+describe("autograd.jacobian", ys="a", xs="b", batch_axis=arg.never)
+describe("autograd.hessian", ys="1", xs="b", batch_axis=arg.never)

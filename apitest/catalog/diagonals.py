@@ -10,7 +10,9 @@ from apitest.catalog.fitting import alike, different_axes, ranked, sizes
 from apitest.catalog.kit import (
     Args,
     Tensor,
+    arg,
     between,
+    describe,
     float_attributes,
     numel,
     reference,
@@ -167,3 +169,30 @@ def vander(x: Tensor, n: int | None = None, increasing: bool = False) -> Tensor:
     factors = torch.cat([x.new_ones(len(x), min(n, 1)), x[:, None].expand(-1, max(n - 1, 0))], 1)
     powers = factors.cumprod(1, dtype=x.dtype)
     return powers if increasing else powers.flip(1)
+
+
+_OFFSET = arg.either(range(-3, 4), (-9, 9, 40, -40))
+
+
+def _diagonal_of(c: arg.Choices) -> list[int]:
+    shape, rank = c.x.shape, len(c.x.shape)
+    length = min(shape[c.axis1] + min(c.offset, 0), shape[c.axis2] - max(c.offset, 0))
+    return [*(size for at, size in enumerate(shape) if at not in (c.axis1 % rank, c.axis2 % rank)), max(length, 0)]
+
+
+describe("tril", "triu", x="* M N", diagonal=_OFFSET)
+describe("tril_indices", "triu_indices", row=arg.size("M"), col=arg.size("n"), offset=_OFFSET, dtypes=arg.INTS)
+describe("diag", x="N|M N", offset=_OFFSET)
+describe("diagflat", x="N|a b|a b c|", offset=_OFFSET)
+describe("diag_embed", input="* N", offset=range(-3, 4), **arg.two_axes("dim1", "dim2", "input", 1))
+describe("diagonal", x="* M N", offset=_OFFSET, **arg.two_axes("axis1", "axis2"))
+describe(
+    "diagonal_scatter", x="* M N", y=arg.tensor(_diagonal_of), offset=range(-1, 2), **arg.two_axes("axis1", "axis2")
+)
+describe("Tensor.fill_diagonal_", x="M N", value=arg.number, offset=range(-2, 3))
+describe("Tensor.fill_diagonal_", x="n n n|n n n n", value=arg.number, offset=arg.never)
+describe("meshgrid", args=arg.several("_|_|_|", 1, 3), indexing=("ij", "xy"))
+describe("cartesian_prod", x=arg.several("_", 1, 3))
+describe("combinations", x="n|5|7", r=arg.at_least(0, 4))
+describe("block_diag", inputs=arg.several("_ _|_ _|_|"))
+describe("vander", x="N", n=arg.at_least(0, 6))

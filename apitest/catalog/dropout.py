@@ -14,6 +14,8 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    arg,
+    describe,
     float_attributes,
     happens,
     nonzero,
@@ -22,7 +24,7 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     floats,
     promoted,
     requiring,
@@ -198,3 +200,12 @@ def feature_alpha_dropout(x: Tensor, p: float = 0.5, training: bool = True) -> T
     refuse_if(training and x.ndim < 2, "x must have two dimensions or more")
     kept = _kept(x, p, [0, 1])
     return _saturated(x, kept, p) if training else x
+
+
+_RATE = {"p": arg.fraction}
+describe("nn.functional.dropout", **_RATE, mode=("upscale_in_train", "downscale_in_infer"), axis=arg.axes(signed=False))
+describe("nn.functional.dropout1d", x="N C L|C L", **_RATE)
+describe("nn.functional.dropout2d", x="N C H W", **_RATE, data_format=("NCHW", "NHWC"))
+describe("nn.functional.dropout3d", x="N C D H W", **_RATE, data_format=("NCDHW", "NDHWC"))
+describe("nn.functional.alpha_dropout", **_RATE)
+describe("nn.functional.feature_alpha_dropout", x="N C *", **_RATE)

@@ -14,6 +14,8 @@ from apitest.catalog.kit import (
     Trial,
     Unjudged,
     anything,
+    arg,
+    describe,
     probabilities,
     reference,
     refuse_if,
@@ -144,3 +146,24 @@ def moe_unpermute(
     parts = states[row] * chances[:, None] if using_weighted_combine else states[row].to(chances.dtype)
     total = parts.new_zeros(total_zipped_tokens, states.shape[1]).index_add_(0, token, parts)
     return total.to(states.dtype), chances.new_zeros(routes.shape).index_put_((token, slot), chances)
+
+
+_ROUTED = {"expert_routemap_topk": arg.typed("T 2", "int32"), "num_experts": (3,), "dtypes": ("bfloat16",)}
+describe(
+    "nn.functional.moe_permute",
+    hidden_states="T 8*d",
+    scale=(None,),
+    expert_prob_topk=arg.typed("T 2", "float32"),
+    tokens_per_expert=lambda c: [c.T, c.T // 2, c.T - c.T // 2],
+    padding_alignment=(1, 8, 128),
+    **dict.fromkeys(("using_ue8m0_scale", "return_expert_indices", "override_buffer_size"), arg.never),
+    **_ROUTED,
+)
+describe(
+    "nn.functional.moe_unpermute",
+    hidden_states_unzipped="3*T 8*d",
+    zipped_expertwise_rowmap=arg.typed("T 3", "int32"),
+    token_prob_unzipped=arg.typed("3*T", "float32"),
+    total_zipped_tokens=arg.size("T"),
+    **_ROUTED,
+)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from apitest.catalog.along import reduced, require_axis
 from apitest.catalog.kit import (
@@ -11,7 +12,9 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     anything,
+    arg,
     between,
+    describe,
     floating,
     numel,
     reference,
@@ -213,3 +216,44 @@ def istft(
     refuse_if(bool((weight[kept] == 0).any()), "a sample lies under no window")
     signal = signal[..., kept] / weight[kept]
     return signal if length is None else F.pad(signal, (0, length - signal.shape[-1]))
+
+
+def _describe_transforms(kind: str) -> None:
+    dtypes = ("float32", "float64") if kind in ("rfft", "ihfft") else ("complex64", "complex128", "float32")
+    common: dict[str, Any] = {"norm": ("backward", "forward", "ortho"), "dtypes": dtypes}
+    points = arg.either(arg.at_least(1, 12), (16, 17, 31, 64))
+    describe(f"fft.{kind}", x="* N", n=points, **common)
+    describe(f"fft.{kind}2", x="* M N", s=arg.each(2, points), axes=arg.axes(least=2, most=2), **common)
+    lengths = arg.each(lambda c: len(c.axes or c.x.shape), arg.at_least(1, 6))
+    describe(f"fft.{kind}n", x="* N", s=lengths, axes=arg.axes(), **common)
+
+
+for _kind in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"):
+    _describe_transforms(_kind)
+describe("fft.fftfreq", "fft.rfftfreq", n=arg.size("N", 1))
+describe("fft.fftshift", "fft.ifftshift", x="* N")
+_ENDS = {"axis": arg.Argument(lambda c: c.pick((0, -1)), lambda c, _: [1, -2]), "hop_length": arg.at_least(1, 6)}
+describe("signal.frame", x="* N", frame_length=arg.within(1, arg.length()), **_ENDS)
+describe("signal.overlap_add", x="* M N", **_ENDS)
+_WINDOWED = {
+    "n_fft": (4, 5, 8, 15, 16, 32),
+    "win_length": arg.within(lambda c: c.n_fft // 2 + 1, lambda c: c.n_fft),
+    "window": arg.tensor(lambda a: [a.win_length or a.n_fft]),
+}
+describe(
+    "signal.stft",
+    x=arg.tensor(lambda c: (*c.pick(((), ("B",))), c.n_fft + c.T)),
+    hop_length=arg.at_least(1, 6),
+    pad_mode=("reflect", "constant"),
+    onesided=lambda c: c.shared not in arg.COMPLEX and c.chance(0.5),
+    **_WINDOWED,
+)
+describe(
+    "signal.istft",
+    x=arg.tensor(lambda a: "B {0} T|{0} T".format(a.n_fft // 2 + 1 if a.onesided else a.n_fft)),
+    hop_length=arg.at_least(1, 2),
+    length=arg.at_least(1, 4),
+    return_complex=lambda c: not c.onesided,
+    **_WINDOWED | {"window": arg.never, "win_length": arg.never},
+    dtypes=arg.COMPLEX,
+)

@@ -18,7 +18,9 @@ from apitest.catalog.kit import (
     Trial,
     Unjudged,
     anything,
+    arg,
     between,
+    describe,
     float_attributes,
     happens,
     numel,
@@ -395,3 +397,84 @@ def fused_multi_head_attention(
     out = _dropped(_plus(out.transpose(1, 2).flatten(2) @ linear_weight, linear_bias), dropout_rate, training, mode)
     out = _plus(out, x if add_residual else None)
     return out if pre_layer_norm else _normalized(out, ln_scale, ln_bias, ln_epsilon)
+
+
+def _flippable(rows: str, columns: str, flag: str) -> Any:
+    return arg.tensor(lambda a: (rows, columns)[:: -1 if getattr(a, flag) else 1])
+
+
+_PLAIN = dict.fromkeys(("quant_scale", "quant_round_type", "quant_max_bound", "quant_min_bound", "ring_id"), arg.never)
+_ROW = dict.fromkeys(
+    ("ln_scale", "ln_bias", "ln1_scale", "ln1_bias", "ln2_scale", "ln2_bias", "pre_ln_scale", "pre_ln_bias"), "D"
+)
+describe(
+    _HOME + "fused_matmul_bias", x=_flippable("M", "K", "transpose_x"), y=_flippable("K", "N", "transpose_y"), bias="N"
+)
+describe(_HOME + "fused_linear", x="* M K", weight=_flippable("K", "N", "transpose_weight"), bias="N")
+describe(
+    _HOME + "fused_linear_activation",
+    x=_flippable("M", "K", "trans_x"),
+    y=_flippable("K", "N", "trans_y"),
+    bias="N",
+    activation=("relu", "gelu"),
+)
+describe("_C_ops.fused_linear_param_grad_add", x="M K", dout="M N", dweight=arg.either("K N", (None,)), dbias=(None,))
+describe("_C_ops.swiglu_grad", x="*S N", y="*S N", dz="*S N")
+describe(
+    _HOME + "fused_swiglu_weighted_bwd",
+    o1="M 16*n",
+    do2_s="M 8*n",
+    unzipped_probs=arg.typed("M", "float32"),
+    dtypes=("bfloat16",),
+)
+describe(
+    _HOME + "fused_bias_act",
+    x="M 16*n",
+    bias="16*n",
+    act_method=("gelu", "geglu", "swiglu"),
+    **dict.fromkeys(("dequant_scales", "shift", "smooth"), arg.never),
+    **_PLAIN,
+)
+describe(
+    _HOME + "fused_layer_norm",
+    _HOME + "fused_rms_norm",
+    x="M D",
+    residual="M D",
+    begin_norm_axis=(1,),
+    **dict.fromkeys(("norm_weight", "norm_bias", "bias"), "D"),
+    **_PLAIN,
+)
+describe(_HOME + "fast_ln", _HOME + "fast_rms_norm", x="M 256*d", scale="256*d", bias="256*d")
+describe(_HOME + "fused_dropout_add", p=arg.fraction, mode=_MODES)
+describe(
+    _HOME + "fused_bias_dropout_residual_layer_norm",
+    x="N L D",
+    residual="N L D",
+    bias="D",
+    dropout_rate=arg.exactly(0.0),
+    ln_epsilon=arg.never,
+    **_ROW,
+)
+describe(
+    _HOME + "fused_feedforward",
+    x="N L D",
+    linear1_weight="D F",
+    linear2_weight="F D",
+    linear1_bias="F",
+    linear2_bias="D",
+    activation=("relu", "gelu"),
+    training=arg.exactly(False),
+    **_ROW,
+    **_PLAIN,
+)
+describe(
+    _HOME + "fused_multi_head_attention",
+    x="N L h*d",
+    qkv_weight="3 h d h*d",
+    linear_weight="h*d h*d",
+    qkv_bias="3 h d",
+    attn_mask="N h L L",
+    training=arg.exactly(False),
+    **dict.fromkeys((*_ROW, "linear_bias"), "h*d"),
+    **dict.fromkeys(("cache_kv", "num_heads", "transpose_qkv_wb", "ring_id"), arg.never),
+)

@@ -14,9 +14,11 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     anything,
+    arg,
     below,
     between,
     constant,
+    describe,
     distinct,
     happens,
     indices,
@@ -338,3 +340,37 @@ def reindex_graph(
     flag_buffer_hashtable: bool = False,
 ) -> tuple[Tensor, Tensor, Tensor]:
     return reindex_heter_graph(x, [neighbors], [count])
+
+
+_EDGES = {"src_index": arg.integers("E"), "dst_index": arg.integers("E"), "message_op": ("add", "sub", "mul", "div")}
+_RECEIVED = {"reduce_op": ("sum", "mean", "max", "min"), "out_size": lambda c: c.N + c.whole(0, 3)}
+_GRAPH: dict[str, Any] = {
+    "row": "E",
+    "colptr": arg.tensor(lambda c: [c.N + 1]),
+    "input_nodes": "<N",
+    "dtypes": arg.INTS,
+}
+_GRAPH |= {
+    "sample_size": (-1, 1, 2, 5),
+    "eids": arg.always("E"),
+    "perm_buffer": arg.never,
+    "flag_perm_buffer": arg.never,
+}
+_NO_BUFFERS: dict[str, Any] = dict.fromkeys(("value_buffer", "index_buffer", "flag_buffer_hashtable"), arg.never)
+describe(
+    *(f"geometric.segment_{how}" for how in ("sum", "mean", "max", "min")), data="N *", segment_ids=arg.integers("N")
+)
+describe("geometric.send_u_recv", x="N D *", **_EDGES, **_RECEIVED)
+describe("geometric.send_ue_recv", x="N *S D", y="E *S D|E *S 1", **_EDGES, **_RECEIVED)
+describe("geometric.send_uv", x="N *S D", y="N *S D|N *S 1", **_EDGES)
+describe("geometric.sample_neighbors", "incubate.graph_sample_neighbors", **_GRAPH)
+describe("geometric.weighted_sample_neighbors", edge_weight=arg.typed("E", "float32"), **_GRAPH)
+describe("geometric.reindex_graph", x="N", neighbors="E", count=arg.typed("N", "int32"), dtypes=arg.INTS, **_NO_BUFFERS)
+describe(
+    "geometric.reindex_heter_graph",
+    x="N",
+    neighbors=arg.each(2, "_"),
+    count=arg.each(2, arg.typed("N", "int32")),
+    dtypes=arg.INTS,
+    **_NO_BUFFERS,
+)

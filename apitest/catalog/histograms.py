@@ -12,8 +12,10 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     anything,
+    arg,
     below,
     between,
+    describe,
     dtype_named,
     float_attributes,
     numel,
@@ -193,3 +195,21 @@ def bincount(x: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Te
     refuse_if(weights is not None and weights.shape != x.shape, "weights must have the shape of x")
     counts = torch.bincount(x, weights, int(minlength))
     return counts if weights is None else counts.to(torch.float32 if weights.dtype == torch.float32 else torch.float64)
+
+
+_BINS = arg.either(arg.at_least(1, 12), (100, 256))
+describe("histogram", "histogram_bin_edges", bins=_BINS, min=(0, -3, -1.5, -10), max=(0, 2, 4.5, 10))
+describe(
+    "histogramdd",
+    x="N d|M N d",
+    bins=arg.either(arg.at_least(1, 5), arg.each(lambda c: c.d, arg.at_least(1, 4))),
+    ranges=lambda c: [-4.0, 5.0] * c.d,
+    weights=arg.tensor(lambda a: a.x.shape[:-1]),
+)
+describe(
+    "bincount",
+    x="N",
+    weights=arg.typed("N", "float32", "float64", "int64", "int32"),
+    minlength=arg.at_least(0, 40),
+    dtypes=arg.INTS,
+)

@@ -13,8 +13,10 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     Unjudged,
+    arg,
     below,
     between,
+    describe,
     distinct,
     happens,
     numel,
@@ -220,3 +222,44 @@ def graph_khop_sampler(
     if not (input_nodes.numel() and colptr.flatten().diff().all()):
         raise Unjudged("a hop that finds no neighbours is not documented")
     return [UNSPECIFIED] * (4 + return_eids)
+
+
+describe(
+    "incubate.layers.partial_concat",
+    "incubate.layers.partial_sum",
+    input=arg.several("N C"),
+    start_index=arg.within(0, lambda c: c.C - 1),
+    length=arg.either(arg.within(1, lambda c: c.C - c.start_index), (-1,)),
+)
+describe("incubate.layers.shuffle_batch", x="N * C", seed=(1, 7))
+describe(
+    "incubate.layers.correlation",
+    x="N C H W",
+    y="N C H W",
+    pad_size=arg.at_least(2, 3),
+    kernel_size=arg.Argument(lambda c: 1, lambda c, _: [0, -1]),
+    max_displacement=arg.at_least(0, 2),
+    stride1=arg.at_least(1, 2),
+    stride2=arg.at_least(1, 2),
+    corr_type_multiply=arg.never,
+)
+describe("incubate.identity_loss", reduction=("none", "mean", "sum", 0, 1, 2))
+describe(
+    "incubate.nn.functional.batched_gemm",
+    lhs="M K",
+    rhs="2 K N",
+    batch_sizes=lambda c: [c.M // 2, c.M - c.M // 2],
+    trans_lhs=arg.never,
+    trans_rhs=arg.never,
+)
+describe(
+    "incubate.nn.functional.int_bincount", x="N", low=(0, -2), high=(5, 20), dtype=arg.index_dtype, dtypes=arg.INTS
+)
+describe(
+    "incubate.graph_khop_sampler",
+    row="E",
+    colptr=arg.tensor(lambda c: [c.N + 1]),
+    input_nodes="<N",
+    sorted_eids=arg.always("E"),
+    dtypes=arg.INTS,
+)

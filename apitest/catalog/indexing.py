@@ -14,9 +14,11 @@ from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    arg,
     below,
     broadcast,
     broadcast_numel,
+    describe,
     indices,
     numel,
     promote,
@@ -249,3 +251,33 @@ def where_(condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
 @reference("masked_fill_", size=broadcast("x", "mask"), exact=True)
 def masked_fill_(x: Tensor, mask: Tensor, value: Any) -> Tensor:
     return _in_place_of(x, masked_fill(x, mask, value))
+
+
+_ALONG = {"x": "*A N *B", "axis": arg.axis_after()}
+describe("index_select", **_ALONG, index=arg.integers("K"))
+describe("gather", **_ALONG, index=arg.integers("K|K|K|"), dim=arg.never)
+describe("gather_nd", x="N *S", index=arg.integers(lambda c: ("*K", c.whole(1, len(c.x.shape)))))
+describe("take_along_axis", arr="*A N *B", indices=arg.integers("*A K *B"), axis=arg.axis_after(of="arr"))
+describe(
+    "take_along_axis",
+    arr="M N P",
+    indices=arg.integers("<M K <P|1 K P|M K 1"),
+    axis=(1, -2),
+    broadcast=arg.always(lambda c: all(c.indices.shape[at] in (1, c.arr.shape[at]) for at in (0, 2)) and c.chance(0.6)),
+)
+describe("index_sample", x="N C", index=arg.integers("N K"))
+describe("take", index=arg.integers("*"), mode=("raise", "wrap", "clip"))
+describe("multiplex", inputs=arg.several("N C *S", 2), index=arg.typed("N 1", "int32"))
+describe(
+    "shard_index",
+    input="N *S 1",
+    index_num=arg.at_least(1, 40),
+    nshards=arg.at_least(1, 5),
+    shard_id=arg.within(0, lambda c: c.nshards - 1),
+    ignore_value=(-1, 0, -7, 100),
+    dtypes=arg.INTS,
+)
+describe("masked_select", x="~S", mask=arg.bools("~S"))
+describe("masked_fill", "masked_fill_", x="*S", mask=arg.bools("~S"), value=arg.either(arg.number, "|1"))
+describe("where", condition=arg.bools("~S"), **dict.fromkeys("xy", arg.always(arg.either("~S", "~S", arg.number))))
+describe("where_", condition=arg.bools("~S"), x="*S", y="~S")

@@ -14,7 +14,9 @@ from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    arg,
     axes,
+    describe,
     numel,
     reference,
     refuse_if,
@@ -182,3 +184,43 @@ def vector_to_parameters(vec: Tensor, parameters: list[Tensor]) -> None:
     one_dtype(vec, *parameters)
     for parameter, values in zip(parameters, vec[: sum(counts)].split_with_sizes(counts), strict=True):
         parameter.data = values.reshape(parameter.shape).clone()
+
+
+def _cuts(c: arg.Choices) -> list[int]:
+    return sorted(c.whole(0, c.N + 1) for _ in range(c.whole(1, 3)))
+
+
+def _sections_of(c: arg.Choices) -> list[int]:
+    sections = arg.parts(c, c.N)
+    sections[c.pick(range(len(sections)))] = -1
+    return sections
+
+
+_ALONG = {"x": "*A N *B", "axis": arg.axis_after()}
+_CUTS = arg.either(arg.at_least(1, 5), _cuts)
+describe("concat", x=arg.several("*A _ *B"), axis=arg.axis_after())
+describe("stack", x=arg.several("*S"), axis=arg.axis(extra=1))
+for _name, _patterns in {
+    "hstack": ("_|", "M _ *S"),
+    "vstack": ("N|_ N", "_ N *S", ""),
+    "dstack": ("N|1 N|1 N _", "M N|M N _", "M N _ *S"),
+    "column_stack": ("M|M _", "M _ *S", "|1 _"),
+}.items():
+    for _pattern in _patterns:
+        describe(_name, x=arg.several(_pattern))
+describe("split", **_ALONG, num_or_sections=arg.either(lambda c: arg.parts(c, c.N), _sections_of))
+describe("split", x="*A n*N *B", axis=arg.axis_after(), num_or_sections=arg.size("n", 1))
+describe("Tensor.split_with_sizes", **_ALONG, split_sizes=lambda c: arg.parts(c, c.N))
+describe("chunk", x="*A n*N *B", axis=arg.axis_after(), chunks=arg.size("n", 1))
+describe("tensor_split", **_ALONG, num_or_indices=_CUTS)
+describe("hsplit", x="N|M N *", num_or_indices=_CUTS)
+describe("vsplit", x="N M *", num_or_indices=_CUTS)
+describe("dsplit", x="M K N *", num_or_indices=_CUTS)
+describe("unbind", input="*A n *B", axis=arg.axis_after(of="input"))
+describe("unstack", x="*A n *B", axis=arg.axis_after(), num=lambda c: c.n)
+describe("nn.utils.parameters_to_vector", parameters=arg.several("_|_ _"))
+describe(
+    "nn.utils.vector_to_parameters",
+    parameters=arg.several("_|_ _"),
+    vec=arg.tensor(lambda a: [sum(each.numel for each in a.parameters)]),
+)

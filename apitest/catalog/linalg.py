@@ -16,9 +16,12 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     Unjudged,
+    any_finite,
     anything,
+    arg,
     between,
     broadcast_numel,
+    describe,
     each_matrix,
     numel,
     positive_definite,
@@ -133,6 +136,7 @@ def _unit_determinant(draw: Draw, spec: TensorSpec) -> Tensor:
     return (draw.normal(spec, std=0.2 / size**0.5) + pivots.diag_embed())[..., draw.permutation(size), :]
 
 
+@any_finite
 def _seldom_singular(draw: Draw, spec: TensorSpec) -> Tensor:
     """A singular matrix takes another path through the backward pass, so a long batch ends in one."""
     values = _unit_determinant(draw, spec)
@@ -395,3 +399,27 @@ def ormqr(x: Tensor, tau: Tensor, y: Tensor, left: bool = True, transpose: bool 
     q = torch.linalg.householder_product(F.pad(x, (0, x.shape[-2] - x.shape[-1])), tau)
     q = q.mH if transpose else q
     return q @ y if left else y @ q
+
+
+_SQUARE = "*B n n|*B N N"
+describe("inverse", "linalg.det", "linalg.slogdet", "linalg.matrix_exp", x=_SQUARE)
+describe("linalg.pinv", x="*B M N", rcond=(1e-15, 1e-6, 1e-3), hermitian=lambda c: c.M == c.N)
+describe("linalg.cond", x=_SQUARE, p=MATRIX_NORMS)
+describe("linalg.cond", x="*B M N", p=(2, -2))
+describe("linalg.matrix_power", x=_SQUARE, n=range(-3, 10))
+_TOLERANCE = arg.either((1e-3, 1e-2, 0.1), "")
+describe(
+    "linalg.matrix_rank", x="*B M N", tol=_TOLERANCE, hermitian=lambda c: c.M == c.N, atol=arg.never, rtol=arg.never
+)
+describe(
+    "linalg.matrix_rank", x="*B M N", tol=arg.never, hermitian=lambda c: c.M == c.N, atol=_TOLERANCE, rtol=(1e-3, 1e-2)
+)
+describe("linalg.solve", x="~B N N", y=arg.tensor(lambda a: "~B N K|N" if a.left else "~B K N"))
+describe("linalg.triangular_solve", x="~B N N", y="~B N K")
+describe("linalg.cholesky_solve", x="~B N K", y="~B N N")
+describe("linalg.cholesky_inverse", x="N N")
+describe("linalg.lu_solve", b="~B N K", lu="*B N N", pivots=arg.typed("*B N", "int32"), trans=("N", "T", "C"))
+describe("linalg.lstsq", x="*B M N", y="*B M K", rcond=(1e-6, 1e-3), driver=("gels", "gelsy", "gelsd", "gelss"))
+_TALL = {"x": arg.tensor(lambda c: ("*B", c.n + c.m - 1, "n")), "tau": "*B n|*B <n"}
+describe("linalg.householder_product", **_TALL)
+describe("linalg.ormqr", **_TALL, y=arg.tensor(lambda c: ("*B", *(c.x.shape[-2], "K")[:: 1 if c.left else -1])))

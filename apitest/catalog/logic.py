@@ -11,6 +11,8 @@ from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    arg,
+    describe,
     each_element,
     inexact,
     reference,
@@ -202,3 +204,10 @@ def _shift(side: str, function: Callable[[Tensor, Tensor, bool], Tensor]) -> Non
 
 _shift("left", left_shift)
 _shift("right", right_shift)
+
+
+describe("bitwise_and", "bitwise_or", "bitwise_xor", "bitwise_not", dtypes=arg.INTS)
+describe("bitwise_left_shift", "bitwise_right_shift", dtypes=arg.INTS)
+describe("Tensor.__rand__", "Tensor.__ror__", "Tensor.__rxor__", y=(0, 1, 5, 64, 127), dtypes=arg.INTS)
+describe("Tensor.__rlshift__", "Tensor.__rrshift__", y=(0, 1, 5, 64), is_arithmetic=arg.never, dtypes=arg.INTS)
+describe("isclose", "allclose", x="*S", y="*S", rtol=(0.0, 1e-5, 1e-2, 0.5), atol=(0.0, 1e-8, 1e-2, 1.0))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog import audio
-from apitest.catalog.kit import F, Tensor, between, reference, refuse_if, torch
+from apitest.catalog.kit import F, Tensor, arg, between, describe, reference, refuse_if, torch
 
 
 def _of_either(function: Callable[[Tensor, bool], Tensor], value: Any, htk: bool) -> Tensor:
@@ -58,3 +58,16 @@ def compute_fbank_matrix(
     if norm is not None:
         filters = filters * 2 / (high - low) if isinstance(norm, str) else F.normalize(filters, norm, -1)
     return filters.to(dtype or torch.get_default_dtype())
+
+
+describe("audio.functional.hz_to_mel", freq=arg.either("*", (0.0, 440.0, 1000.0, 8000.0)))
+describe("audio.functional.mel_to_hz", mel=arg.either("*", (0.0, 3.0, 15.0, 40.0)))
+describe(
+    "audio.functional.compute_fbank_matrix",
+    sr=(8000, 16000, 22050),
+    n_fft=(16, 63, 64, 400),
+    n_mels=arg.at_least(1, 12),
+    f_min=(0.0, 50.0, 1200.0),
+    f_max=(3000.0, 4000.0),
+    norm=("slaney", None, 1.0, 2.0),
+)

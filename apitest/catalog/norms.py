@@ -14,8 +14,10 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    arg,
     broadcast,
     broadcast_numel,
+    describe,
     float_attributes,
     numel,
     reference,
@@ -198,3 +200,24 @@ def renorm(x: Tensor, p: float, axis: int, max_norm: float) -> Tensor:
     norms = torch.linalg.vector_norm(slices, p, list(range(1, slices.ndim)), keepdim=True)
     over = norms > max_norm
     return (slices * torch.where(over, max_norm / norms.where(over, 1), 1)).squeeze(-1).movedim(0, axis)
+
+
+_MATRIX = ("fro", "nuc", 1, -1, 2, -2, math.inf, -math.inf)
+_WIDER = ("float64",)
+describe(
+    "_C_ops.p_norm",
+    x="* N",
+    porder=(1.0, 2.0, 3.0, 0.0, 0.5, math.inf, -math.inf),
+    epsilon=arg.never,
+    asvector=arg.never,
+)
+describe("linalg.vector_norm", p=arg.any_norm_order, dtype=_WIDER)
+describe("linalg.matrix_norm", x="* M N", p=_MATRIX, axis=arg.axes(least=2, most=2))
+describe("linalg.norm", x="* N", p=arg.any_norm_order, axis=arg.always(arg.axis()), dtype=_WIDER)
+describe("linalg.norm", x="* M N", p=_MATRIX, axis=arg.always(arg.axes(least=2, most=2)), dtype=_WIDER)
+describe("linalg.norm", p=("fro", 2, 1, math.inf), axis=arg.never, dtype=arg.never)
+describe("dist", x="~S", y="~S", p=arg.any_norm_order)
+_MODES = ("use_mm_for_euclid_dist_if_necessary", "use_mm_for_euclid_dist", "donot_use_mm_for_euclid_dist")
+describe("cdist", x="~B M D", y="~B N D", p=arg.norm_order, compute_mode=_MODES)
+describe("pdist", x="n D|7 D|17 D", p=arg.norm_order)
+describe("renorm", x="* M N", p=(1.0, 2.0, 0.5, 3.0), max_norm=arg.positive)

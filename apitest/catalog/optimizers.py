@@ -13,6 +13,7 @@ from apitest.catalog.kit import (
     above,
     between,
     constant,
+    describe,
     dtype_named,
     float_attributes,
     positive,
@@ -392,3 +393,21 @@ def rprop_(
     prev.copy_(grad.where(turn >= 0, 0))
     _store(weights - prev.sign() * learning_rate, param, master_param, multi_precision)
     return param, prev, learning_rate, master_param
+
+
+_STEP: dict[str, Any] = {
+    **dict.fromkeys(("learning_rate", "beta1_pow", "beta2_pow", "n"), "1"),
+    **dict.fromkeys(("master_param", "skip_update"), (None,)),
+    **dict.fromkeys(("multi_precision", "use_global_beta_pow", "lazy_mode"), (False,)),
+    **dict.fromkeys(("beta1", "beta2", "mu", "rho", "decay", "momentum"), (0.5, 0.8, 0.9, 0.99)),
+    "regularization_method": ("", "l2_decay"),
+    "min_row_size_to_use_multithread": (1000,),
+}
+describe(
+    *(
+        f"_C_ops.{name}_"
+        for name in ("sgd", "momentum", "adamw", "adam", "adagrad", "adadelta", "adamax", "rmsprop", "lamb", "asgd")
+    ),
+    **_STEP,
+)
+describe("_C_ops.rprop_", **_STEP | {"learning_rate": "*S"}, learning_rate_range="2", etas="2")

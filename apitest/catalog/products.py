@@ -13,7 +13,9 @@ from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    arg,
     broadcast,
+    describe,
     float_attributes,
     inexact,
     normal,
@@ -327,3 +329,62 @@ def einsum(equation: str, *operands: Tensor) -> Tensor:
         with torch.backends.opt_einsum.flags(enabled=False):
             return torch.einsum(equation, *operands).to(operands[0].dtype)
     return torch.einsum(equation, *operands).to(operands[0].dtype)
+
+
+def _factor(batch: str, rows: str, columns: str, transposed: str) -> Any:
+    return arg.tensor(lambda a: (batch, *(rows, columns)[:: -1 if getattr(a, transposed) else 1]))
+
+
+def _equation(c: arg.Choices) -> str:
+    """Letters may repeat within an operand, and be summed over or kept in any order."""
+    terms = [
+        c.pick(("", "", "", "...")) + "".join(c.pick("ijkl") for _ in range(c.whole(0, 3)))
+        for _ in range(c.whole(1, 3))
+    ]
+    kept = [letter for letter in c.shuffled("ijkl") if letter in "".join(terms) and c.chance(0.6)]
+    result = "->" + "..." * any("." in term for term in terms) + "".join(kept)
+    return ",".join(terms) + result * c.chance(0.8)
+
+
+def _einsum_operands(c: arg.Choices) -> list[TensorSpec]:
+    terms = c.equation.partition("->")[0].upper().split(",")
+    return [TensorSpec(c.shape_of(" ".join(term.replace("...", "~")).replace("~", "~B")), c.shared) for term in terms]
+
+
+def _chain(c: arg.Choices) -> list[TensorSpec]:
+    shapes = [(getattr(c, f"N{at}"), getattr(c, f"N{at + 1}")) for at in range(c.whole(2, 5))]
+    shapes[0], shapes[-1] = shapes[0][c.chance(0.2) :], shapes[-1][: 2 - c.chance(0.2)]
+    return [TensorSpec(shape, c.shared) for shape in shapes]
+
+
+_PLAIN = dict.fromkeys(("transpose_x", "transpose_y"), arg.never)
+_FACTORS = {"x": _factor("~B", "M", "K", "transpose_x"), "y": _factor("~B", "K", "N", "transpose_y")}
+describe("matmul", **_FACTORS)
+describe("matmul", x="~B M K|~B M K|K", y="~B K N|~B K N|K", **_PLAIN)
+describe("Tensor.__rmatmul__", y="~B M K|K", x="~B K N|K")
+describe(
+    "_C_ops.matmul_grad",
+    x=_factor("*B", "M", "K", "transpose_x"),
+    y=_factor("~B", "K", "N", "transpose_y"),
+    out_grad="*B M N",
+)
+describe("mm", input="M K|M K|*B M K|K", mat2="K N|K N|K")
+describe("bmm", x="B M K", y="B K N")
+describe("mv", x="M N", vec="N")
+describe("addmm", input="M N|M N|1 N|M 1|N|1 1", x="M K", y="K N", beta=arg.real, alpha=arg.real)
+describe("baddbmm", input="B M N|B M N|M N|1 M N|B 1 N|B M 1", x="B M K", y="B K N", beta=arg.real, alpha=arg.real)
+describe("dot", x="N", y="N")
+describe("dot", x="B N", y="B N")
+describe("vecdot", x="*S N", y="~S N", axis=arg.never)
+describe("vecdot", x="*S N", y="*S N")
+describe("inner", x="* N", y="* N")
+describe("outer", x="M|M|a M|", y="N|N|b N")
+describe("kron", x="|M|M N|a M N", y="|P|p q|p q r")
+describe("cross", x="*A 3 *B", y="*A 3 *B", axis=arg.axis_after())
+describe("cross", x="*A 3 *B", y="*A 3 *B", axis=arg.never)
+describe("linalg.multi_dot", x=_chain)
+describe("tensordot", x="*A *K", y="*K *B", axes=arg.always(lambda c: len(c.sizes_of("K", 3))))
+describe(
+    "tensordot", x="M J K", y="K N J", axes=arg.always(([[1, 2], [2, 0]], [[2], [0]], [[1], [2]], [[2, 1], [0, 2]]))
+)
+describe("einsum", equation=_equation, operands=_einsum_operands)

@@ -10,7 +10,9 @@ from apitest.catalog.kit import (
     Trial,
     Unjudged,
     anything,
+    arg,
     between,
+    describe,
     numel,
     reference,
     refuse_if,
@@ -210,3 +212,41 @@ def fp8_quant_blockwise(
     x = x.to(torch.get_default_dtype())
     straight = () if input_transpose and return_transpose_only else quantized(x)
     return (*straight, *(quantized(x.T) if input_transpose else ()))
+
+
+_HALF = ("float16", "bfloat16")
+_INT8 = dict.fromkeys(("algo", "weight_dtype", "group_size", "out_dtype"), arg.never)
+describe(
+    "nn.quant.weight_quantize",
+    x="64*k 32*n",
+    algo=("weight_only_int8", "weight_only_int4", "llm.int8"),
+    arch=arg.always((70, 75, 80, 86)),
+    group_size=(-1, 64),
+    dtypes=_HALF,
+)
+describe("nn.quant.weight_dequantize", x=arg.typed("32*n 64*k", "int8"), scale="32*n", dtypes=_HALF, **_INT8)
+describe(
+    "nn.quant.weight_only_linear",
+    x="M 64*k",
+    weight=arg.typed("32*n 64*k", "int8"),
+    bias="32*n",
+    weight_scale=arg.always("32*n"),
+    arch=arg.exactly(80),
+    dtypes=_HALF,
+    **_INT8,
+)
+describe("nn.quant.apply_per_channel_scale", x="M 16*n", scales="16*n", dtypes=_HALF)
+describe(
+    "incubate.nn.functional.fused_act_dequant",
+    x=arg.typed("M 128*n", "float8_e4m3fn"),
+    x_scale=arg.typed("M n", "float32"),
+)
+describe(
+    "incubate.nn.functional.fp8_quant_blockwise",
+    x="128*m 128*n",
+    epsilon=arg.never,
+    using_ue8m0_scale=arg.never,
+    return_transpose_only=arg.never,
+    quant_method=("1x128", "128x128"),
+    dtypes=("bfloat16",),
+)

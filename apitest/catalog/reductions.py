@@ -13,6 +13,9 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    any_finite,
+    arg,
+    describe,
     dtype_named,
     each_element,
     floating,
@@ -70,6 +73,7 @@ def _often_tied(draw: Draw, spec: TensorSpec) -> Tensor:
     return torch.where(draw.chance(spec, 0.3), values.roll(1), values) if draw.judge > 1 else values
 
 
+@any_finite
 def some_nans(draw: Draw, spec: TensorSpec) -> Tensor:
     values = draw.anything(spec)
     if not values.is_floating_point() or spec.numel < 3:
@@ -200,3 +204,8 @@ def reduce_as(x: Tensor, target: Tensor) -> Tensor:
 def trace(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
     require_axis(x, axis1, axis2)
     return x.diagonal(offset, axis1, axis2).sum(-1, dtype=x.dtype)
+
+
+describe("sum", keepdim=(False, True))
+describe("reduce_as", x="*S", target=arg.tensor(lambda c: c.narrowed(c.x.shape)))
+describe("trace", x="* M N", offset=arg.either(range(-3, 4), (-9, 9)), **arg.two_axes("axis1", "axis2"))

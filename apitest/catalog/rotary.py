@@ -7,13 +7,15 @@ from apitest.catalog.kit import (
     Draw,
     Tensor,
     Unjudged,
+    arg,
     below,
+    describe,
     reference,
     refuse_if,
     torch,
     waive,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     floats,
     integers,
     promoted,
@@ -90,3 +92,13 @@ def fused_rotary_position_embedding(
         return (x * cosines + turned * sines).to(x.dtype)
 
     return tuple(None if x is None else rotated(x) for x in (q, k, v))
+
+
+describe(
+    "incubate.nn.functional.fused_rotary_position_embedding",
+    **dict.fromkeys("qkv", "N L H 2*D"),
+    **dict.fromkeys(("sin", "cos"), arg.always("1 L 1 2*D")),
+    position_ids=arg.typed("N L", "int64"),
+    time_major=arg.never,
+    rotary_emb_base=arg.never,
+)

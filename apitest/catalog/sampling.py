@@ -18,7 +18,9 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     anything,
+    arg,
     between,
+    describe,
     follows,
     inexact,
     normal_cdf,
@@ -318,3 +320,15 @@ def _gamma(trial: Trial, args: Args, values: Tensor) -> None:
 )
 def standard_gamma(x: Tensor) -> Tensor:
     return torch._standard_gamma(x)
+
+
+_PLACED = {"seed": (0,), "dtype": arg.always(lambda c: c.shared)}
+_RANGE = {"min": (-1.0, 0.0, -5.0, 0.25), "max": (1.0, 0.5, 3.0, 100.0)}
+describe("normal", "log_normal", mean=(0.0, 1.0, -2.0), std=(1.0, 0.5, 0.1), shape=arg.always(arg.sizes("*")))
+describe("normal", "log_normal", mean=arg.always("*S"), std=arg.either("*S", (1.0, 0.5)), shape=arg.never)
+describe("normal_", "log_normal_", mean=(0.0, 1.0, -2.0), std=(1.0, 0.5, 0.1))
+describe("_C_ops.gaussian", **_PLACED)
+describe("_C_ops.truncated_gaussian_random", mean=(0.0, 0.5), a=(-2.0, -0.5), b=(2.0, 1.0), **_PLACED)
+describe("uniform", "_C_ops.uniform", "Tensor.uniform_", **_RANGE, **_PLACED)
+describe("randn_like", "rand_like", dtype=("float32", "float64"))
+describe("cauchy_", loc=arg.real, scale=arg.positive)

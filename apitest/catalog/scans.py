@@ -9,6 +9,8 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    arg,
+    describe,
     float_attributes,
     floating,
     numel,
@@ -132,3 +134,12 @@ def cumulative_trapezoid(
     y: Tensor, x: Tensor | None = None, dx: Tensor | float | None = None, axis: int = -1
 ) -> Tensor:
     return _areas(y, x, dx, axis).cumsum(-1).movedim(-1, axis)
+
+
+describe("cummax", "cummin", dtype=arg.index_dtype)
+describe("logcumsumexp", dtype=("float32", "float64"))
+describe("cumprod", dim=arg.always(arg.axis()))
+describe("diff", x="*A N *B", n=arg.at_least(1, 4), axis=arg.axis_after(), prepend="*A _ *B", append="*A _ *B")
+_SAMPLED = {"y": "*A N *B", "axis": arg.axis_after(of="y")}
+describe("trapezoid", "cumulative_trapezoid", **_SAMPLED, x="*A N *B|N", dx=arg.never)
+describe("trapezoid", "cumulative_trapezoid", **_SAMPLED, x=arg.never, dx=arg.real)

@@ -27,9 +27,11 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     Unjudged,
+    arg,
     below,
     between,
     broadcast_numel,
+    describe,
     indices,
     numel,
     reference,
@@ -329,3 +331,42 @@ def masked_scatter(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
     check_mask(x, mask)
     one_dtype(x, value)
     return x.masked_scatter(mask, value)
+
+
+_ALONG = {"x": "*A N *B", "axis": arg.axis_after()}
+_REDUCTIONS = ("add", "mul", "multiply", "mean", "amax", "amin", "assign")
+_PUT = {"arr": "*A N *B", "indices": arg.integers("*A K *B"), "axis": arg.axis_after(of="arr")}
+describe(
+    "put_along_axis",
+    **_PUT,
+    values=arg.either("*A K *B", "*A K *B", arg.number),
+    reduce=_REDUCTIONS,
+    broadcast=lambda c: type(c.values) is not TensorSpec or c.chance(0.5),
+)
+describe("_C_ops.put_along_axis", **_PUT, values="*A K *B", reduce=_REDUCTIONS)
+describe(
+    "scatter_add",
+    "scatter_reduce",
+    **_ALONG,
+    index=arg.integers("*A K *B"),
+    src="*A K *B",
+    reduce=("sum", "prod", "mean", "amax", "amin"),
+)
+describe(
+    "scatter",
+    x="N *S",
+    index=arg.integers("K|K|K 1"),
+    updates=arg.always("K *S"),
+    overwrite=(True, False),
+    dim=arg.never,
+)
+_COORDINATES = {"index": arg.integers(lambda c: ("K", "*J", 1 + len(c.sizes_of("A", 3)))), "updates": "K *J *B"}
+describe("scatter_nd_add", x="N *A *B", **_COORDINATES)
+describe("scatter_nd", shape=arg.sizes("N *A *B"), **_COORDINATES)
+describe("index_add", **_ALONG, index=arg.integers("K"), value="*A K *B", alpha=(1, 2, -1))
+describe("index_fill", **_ALONG, index=arg.integers("K"), value=arg.either(arg.number, ""))
+describe("index_put", x="N *B", indices=arg.each(1, arg.integers("K")), value="K *B|K *B|~B|1")
+describe("index_put", x="M N *B", indices=arg.each(2, arg.integers("K|K|1")), value="~B|1")
+describe("index_put", x="M N *B", indices=arg.each(2, arg.integers("K")), value="K *B")
+describe("index_put", x="M N *B", indices=arg.each(1, arg.bools("M N|M")), value="~B|1")
+describe("masked_scatter", x="*S", mask=arg.bools("~S"), value=arg.tensor(lambda a: [a.x.numel + 2]))

@@ -11,7 +11,10 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    any_finite,
+    arg,
     between,
+    describe,
     distinct,
     dtype_named,
     each_element,
@@ -45,6 +48,7 @@ def _picked_from(spec: TensorSpec, draw: Draw, pool: Tensor) -> Tensor:
     return draw.in_chunks(spec, lambda part: pool.flatten()[draw.integers(part, 0, pool.numel())])
 
 
+@any_finite
 def _repeating(draw: Draw, spec: TensorSpec) -> Tensor:
     """Few different values, or few different slices along `axis`, often side by side."""
     values, axis = draw.anything(spec), draw.args.axis
@@ -55,6 +59,7 @@ def _repeating(draw: Draw, spec: TensorSpec) -> Tensor:
     return values.index_select(axis, picks[(draw.chance((count,), 0.6).cumsum(0) - 1).clamp_(min=0)])
 
 
+@any_finite
 def _few_values(draw: Draw, spec: TensorSpec) -> Tensor:
     return _picked_from(spec, draw, draw.anything(TensorSpec((5,), spec.dtype)))
 
@@ -341,3 +346,12 @@ def isin(x: Tensor, test_x: Tensor, assume_unique: bool = False, invert: bool = 
     if assume_unique:  # the two are then joined, which promotes nothing
         require_alike(Holds.REAL, x, test_x)
     return torch.isin(*promote(x, test_x), invert=invert)
+
+
+describe("topk", "kthvalue", k=arg.within(1, arg.length()))
+describe("argmax", "argmin", "unique", "unique_consecutive", dtype=arg.index_dtype)
+_SORTED = {"side": lambda c: "right" if c.right else c.pick(("left", "right"))}
+describe("searchsorted", sorted_sequence="*B N", values="*B K", sorter=arg.typed("*B N", "int64"), **_SORTED)
+describe("searchsorted", sorted_sequence="N", values="* K", sorter=arg.typed("N", "int64"), **_SORTED)
+describe("bucketize", x="*", sorted_sequence="N")
+describe("isin", x="*", test_x="*")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from itertools import zip_longest
 from random import Random
 from typing import Any
@@ -16,9 +17,11 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     Unjudged,
+    arg,
     axes,
     between,
     broadcast_numel,
+    describe,
     numel,
     reference,
     refuse_if,
@@ -342,3 +345,91 @@ def _new_elements_are_open(trial: Trial) -> None:
 def resize_(x: Tensor, shape: list[int], fill_zero: bool = False) -> Tensor:
     size = math.prod(sizes(shape))
     return torch.cat([x.flatten()[:size], x.new_zeros(max(size - x.numel(), 0))]).reshape(shape)
+
+
+def _regrouped(c: arg.Choices, shape: Sequence[int] | None = None, inferred: bool = True) -> list[int]:
+    """Another shape of as many elements."""
+    sizes: list[int] = []
+    for size in c.shuffled(c.x.shape if shape is None else shape):
+        divisor = c.pick([each for each in range(1, 9) if size % each == 0])
+        if sizes and c.chance(0.4):
+            sizes[-1] *= size
+        else:
+            sizes += [divisor, size // divisor] if len(sizes) < 4 and c.chance(0.3) else [size]
+    sizes += [1] * c.chance(0.15)
+    if 0 in sizes:
+        return list(c.x.shape if shape is None else shape)
+    if sizes and inferred and c.chance(0.35):
+        sizes[c.pick(range(len(sizes)))] = -1
+    return sizes
+
+
+def _expanded(c: arg.Choices) -> list[int]:
+    shape = c.sizes_of("S")
+    kept = [
+        -1 if size == full and c.chance(0.25) else full
+        for size, full in zip(c.x.shape[::-1], shape[::-1], strict=False)
+    ]
+    return [*shape[: len(shape) - len(kept)], *kept[::-1]]
+
+
+def _strides(c: arg.Choices) -> list[int]:
+    return [c.whole(0, 4) for _ in c.shape]
+
+
+def _rank(c: arg.Choices) -> int:
+    return len(c.x.shape)
+
+
+_RESHAPED = arg.Argument(_regrouped, lambda c, now: [[*now, 2], [-1, -1], [*now[:-1], -2], [*now, 0, -1]])
+_NARROW = arg.tensor(lambda c: c.narrowed(c.sizes_of("S")))
+_STORAGE = arg.tensor(
+    lambda a: [1 + a.offset + sum(max(size - 1, 0) * step for size, step in zip(a.shape, a.stride, strict=True))]
+)
+describe("reshape", shape=_RESHAPED)
+describe("view", shape_or_dtype=_RESHAPED)
+describe("view", x="* 8*N", shape_or_dtype=("uint8", "int16", "int32", "int64"))
+describe("view_as", other=arg.tensor(lambda c: _regrouped(c, inferred=False)))
+describe(
+    "flatten",
+    start_axis=arg.axis(),
+    stop_axis=arg.Argument(
+        lambda c: c.signed(c.whole(c.start_axis % max(_rank(c), 1), _rank(c) - 1), max(_rank(c), 1)), arg.axis().past
+    ),
+)
+describe("unflatten", x="*A M*N *B", axis=arg.axis_after(), shape=lambda c: _regrouped(c, (c.M, c.N)))
+describe("squeeze", x="*A 1 *B|*A 1 *B 1|*A")
+describe("unsqueeze", axis=arg.either(arg.axis(extra=1), arg.several(arg.axis(extra=1), 1, 3)))
+describe("atleast_1d", "atleast_2d", "atleast_3d", inputs=arg.several("*", 1, 2))
+describe("transpose", perm=arg.permutation(), dim1=arg.never, only=True)
+describe("transpose", x="* N", perm=arg.axis(), dim1=arg.always(arg.axis()))
+describe("permute", perm=arg.permutation())
+describe("t", x="M N|M N|N|")
+describe("matrix_transpose", x="* M N")
+describe("moveaxis", x="* N", source=arg.axis(), destination=arg.axis())
+describe(
+    "moveaxis",
+    x="* N",
+    source=arg.axes(),
+    destination=arg.axes(least=lambda c: len(c.source), most=lambda c: len(c.source)),
+)
+_SHIFT = arg.either(range(-3, 4), (7, -8, 17, 100, -1000))
+describe("roll", shifts=_SHIFT, axis=arg.axis())
+describe("roll", x="* N", axis=arg.always(arg.axes()), shifts=arg.each(lambda c: len(c.axis), _SHIFT))
+describe("rot90", x="* M N", k=range(-5, 6), axes=arg.axes(least=2, most=2))
+describe("expand", x=_NARROW, shape=_expanded)
+describe("expand_as", x=_NARROW, y="*S")
+describe("broadcast_tensors", input=arg.several("~S", 1, 3))
+describe("broadcast_shapes", shapes=arg.several(arg.sizes("~S"), 1, 3))
+describe("broadcast_shape", x_shape=arg.sizes("~S"), y_shape=arg.sizes("~S"))
+describe(
+    "tile",
+    repeat_times=arg.several(
+        arg.at_least(1, 3), lambda c: _rank(c) if c.chance(0.6) else 1, lambda c: min(_rank(c) + 2, 6)
+    ),
+)
+describe("repeat_interleave", repeats=arg.at_least(1, 4), output_size=arg.never)
+describe("repeat_interleave", x="*A N *B", repeats=arg.integers("N"), axis=arg.axis_after(), output_size=arg.never)
+describe("unfold", x="* N", size=arg.within(1, arg.length()), step=arg.at_least(1, 4))
+describe("as_strided", x=_STORAGE, shape=arg.sizes("* N"), stride=_strides, offset=arg.never)
+describe("Tensor.set_", x="*", source=arg.always("*"), **dict.fromkeys(("shape", "stride", "offset"), arg.never))

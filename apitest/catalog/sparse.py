@@ -24,7 +24,9 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     anything,
+    arg,
     between,
+    describe,
     float_attributes,
     inexact,
     nonzero,
@@ -319,3 +321,41 @@ def sparse_csr_tensor(
     _check_range(cols, shape[-1])
     rows = torch.repeat_interleave(counts)
     return values.new_zeros(math.prod(shape[:-1]), shape[-1]).index_put_((rows, cols), values).view(shape)
+
+
+_MATRICES = "M N|B M N"
+describe("sparse.pow", factor=(2.0, 3.0, 1.0, 0.5))
+describe("sparse.cast", index_dtype=arg.index_dtype, value_dtype=("float32", "float64"))
+describe(
+    "sparse.add",
+    "sparse.subtract",
+    "sparse.multiply",
+    "sparse.divide",
+    "sparse.mask_as",
+    **dict.fromkeys(("x", "y", "mask"), "N *S"),
+)
+describe("sparse.transpose", perm=arg.permutation())
+describe("sparse.reshape", x="M N K", shape=arg.sizes("M*N K|M N*K|K N M|M*N*K"))
+describe(
+    "sparse.slice",
+    axes=arg.axes(),
+    starts=arg.each(lambda c: len(c.axes), (0, 0, 1, -2)),
+    ends=arg.each(lambda c: len(c.axes), (2, 3, -1, 100)),
+)
+describe("sparse.sum", axis=arg.axis(), dtype=arg.never)
+describe("sparse.nn.functional.softmax", x=_MATRICES, axis=arg.never)
+describe("sparse.matmul", "sparse.masked_matmul", "sparse.addmm", x="M K", y="K N", mask="M N", input="M N")
+describe("sparse.mv", x="M N", vec="N")
+describe("sparse.pca_lowrank", x="M N", q=arg.within(1, lambda c: min(c.M, c.N)))
+_MADE = {"dtype": arg.never, "stop_gradient": arg.exactly(False)}
+describe(
+    "sparse.sparse_coo_tensor", indices=arg.integers("2 K"), values="K", shape=arg.always(arg.sizes("M N")), **_MADE
+)
+describe(
+    "sparse.sparse_csr_tensor",
+    crows=arg.typed(lambda c: [c.M + 1], "int64"),
+    cols=arg.typed("<M", "int64"),
+    values=arg.tensor(lambda a: a.cols.shape),
+    shape=arg.always(arg.sizes("M N")),
+    **_MADE,
+)

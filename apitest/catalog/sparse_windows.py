@@ -11,6 +11,8 @@ from apitest.catalog.kit import (
     Tensor,
     Unjudged,
     anything,
+    arg,
+    describe,
     distinct,
     nonzero,
     numel,
@@ -18,6 +20,7 @@ from apitest.catalog.kit import (
     refuse_if,
     sparse,
 )
+from apitest.catalog.nn.windows import AXES
 
 
 def _per_axis(value: int | list[int], rank: int) -> list[int]:
@@ -127,3 +130,27 @@ def max_pool3d(
     padded = F.pad(stored, [*_margins(stored, padding, window, stride), 0, 1], value=-math.inf)
     out = F.max_pool3d(padded, window, stride, ceil_mode=ceil_mode)[:, :-1]
     return out.nan_to_num(neginf=0).movedim(1, -1)
+
+
+def _describe(rank: int) -> None:
+    home, axes = "sparse.nn.functional.", AXES[rank]
+    kernel = " ".join(f"<{axis}" for axis in axes.split())
+    common = {"x": f"N {axes} C", "bias": "M", "padding": arg.per_axis(rank, arg.at_least(0, 1))}
+    common |= dict.fromkeys(("dilation", "groups"), arg.never)
+    steps = arg.per_axis(rank, arg.at_least(1, 2))
+    describe(f"{home}conv{rank}d", **common, weight=f"{kernel} C M", stride=steps)
+    same_size = {"weight": f"{'3 ' * rank} C M", "padding": arg.exactly(1), "stride": arg.never}
+    describe(f"{home}subm_conv{rank}d", f"{home}subm_conv{rank}d_igemm", **common | same_size)
+    if rank == 3:
+        describe(
+            home + "max_pool3d",
+            x=common["x"],
+            kernel_size=arg.sizes(kernel),
+            stride=steps,
+            padding=arg.never,
+            ceil_mode=arg.never,
+        )
+
+
+_describe(2)
+_describe(3)

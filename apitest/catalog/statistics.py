@@ -10,7 +10,9 @@ from apitest.catalog.kit import (
     Tensor,
     Trial,
     anything,
+    arg,
     between,
+    describe,
     floating,
     numel,
     reference,
@@ -220,3 +222,17 @@ def _flat_if_alone(trial: Trial) -> None:
 @reference("linalg.corrcoef", judge=_flat_if_alone, x=anything, terms=_observations, size=_pairs)
 def corrcoef(x: Tensor, rowvar: bool = True) -> Tensor:
     return torch.corrcoef(_variables(x, rowvar))
+
+
+describe("var", correction=arg.never)
+describe("var", unbiased=arg.never, correction=(0, 1, 2, 0.5))
+describe("median", x=arg.always("*"), axis=arg.axis(), mode=("avg", "min"), input=arg.never, dim=arg.never)
+describe("nanmedian", mode=("avg", "min"))
+describe(
+    "quantile",
+    "nanquantile",
+    q=arg.either(arg.fraction, arg.several(arg.fraction, 1, 3)),
+    interpolation=("linear", "higher", "lower", "midpoint", "nearest"),
+)
+_OBSERVED = arg.tensor(lambda a: "V N|V N|N" if a.rowvar else "N V")
+describe("linalg.cov", "linalg.corrcoef", x=_OBSERVED, fweights=arg.integers("N"), aweights="N")

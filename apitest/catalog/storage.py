@@ -10,8 +10,11 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Unjudged,
+    any_finite,
     anything,
+    arg,
     between,
+    describe,
     dtype_named,
     nonzero,
     reference,
@@ -80,6 +83,7 @@ def _require_matrices(x: Tensor) -> None:
     refuse_if(x.ndim not in (2, 3), "a CSR tensor has 2 or 3 dimensions")
 
 
+@any_finite
 def _half_zero(draw: Draw, spec: TensorSpec) -> Tensor:
     return anything(draw, spec) * draw.chance(spec, 0.5)
 
@@ -133,3 +137,8 @@ reference("Tensor.is_same_shape", y=_COO)(lambda x, y: x.shape == y.shape)
 reference("Tensor.is_sparse", "Tensor.is_sparse_coo", x=_COO)(lambda x: True)
 reference("Tensor.is_sparse_csr", x=_COO)(lambda x: False)
 reference("Tensor.is_dense")(lambda x: True)
+
+
+describe("Tensor.to", given=arg.each(1, arg.any_dtype), dtype=arg.never, other=arg.never)
+describe("Tensor.to_sparse_coo", x="N *", sparse_dim=arg.within(1, lambda c: len(c.x.shape)))
+describe("Tensor.to_sparse_csr", "Tensor.crows", "Tensor.cols", "Tensor.is_sparse_csr", x="M N|B M N")

@@ -7,7 +7,9 @@ from apitest.catalog.kit import (
     Trial,
     Unjudged,
     anything,
+    arg,
     between,
+    describe,
     distinct,
     indices,
     reference,
@@ -91,3 +93,19 @@ def accuracy(
             refuse_if(counter.ndim or counter.dtype not in (torch.int32, torch.int64), "a count must be one integer")
             counter.fill_(count)
     return hits.to(torch.get_default_dtype()) / len(input)
+
+
+describe(
+    "text.viterbi_decode",
+    potentials=arg.tensor(lambda c: ("N", "L", c.c + 2)),
+    transition_params=arg.tensor(lambda c: [c.c + 2] * 2),
+    lengths=arg.typed("N", "int64"),
+)
+describe(
+    "metric.accuracy",
+    input="N C",
+    label=arg.typed("N 1", "int64"),
+    k=arg.within(1, lambda c: c.C),
+    correct=arg.never,
+    total=arg.never,
+)

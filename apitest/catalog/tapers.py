@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from apitest.catalog.kit import Tensor, Unjudged, reference, refuse_if, torch
+from apitest.catalog.kit import Tensor, Unjudged, arg, describe, reference, refuse_if, torch
 
 
 def _window(shape: Callable[[Tensor], Tensor], length: int, periodic: bool, dtype: torch.dtype | None) -> Tensor:
@@ -60,3 +60,13 @@ def kaiser_window(
     return _window(
         lambda at: (beta * (1 - at**2).sqrt()).i0() / at.new_tensor(beta).i0(), window_length, periodic, dtype
     )
+
+
+describe(
+    "hann_window",
+    "blackman_window",
+    "bartlett_window",
+    "hamming_window",
+    "kaiser_window",
+    window_length=arg.size("N", 1),
+)

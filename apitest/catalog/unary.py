@@ -11,7 +11,9 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     above,
+    arg,
     between,
+    describe,
     each_element,
     float_attributes,
     floating,
@@ -216,3 +218,10 @@ def digamma(x: Tensor) -> Tensor:
 def multigammaln(x: Tensor, p: int) -> Tensor:
     refuse_if(p < 1, "p must be at least 1")
     return torch.special.multigammaln(_floats(x), p)
+
+
+describe("round", decimals=(0, 1, 2, 3, -1, -2))
+describe("nan_to_num", nan=arg.real, posinf=arg.real, neginf=arg.real)
+describe("logit", eps=(1e-6, 1e-3, 0.1, 0.3, 0.0))
+describe("polygamma", n=arg.at_least(0, 5))
+describe("multigammaln", p=arg.at_least(1, 5))

@@ -13,6 +13,7 @@ from apitest.cli import (
     derive,
     devices,
     doctor,
+    fuzz,
     inspecting,
     lint,
     reporting,
@@ -37,6 +38,7 @@ app = typer.Typer(
 _COMMANDS: list[Callable[..., Any]] = [
     starting.run,
     starting.enqueue,
+    fuzz.fuzz,
     inspecting.runs,
     inspecting.status,
     inspecting.wait,

@@ -28,7 +28,8 @@ def derive(
     from apitest import catalog
     from apitest.cases import sources as reading
     from apitest.cases.printing import case_id, print_call
-    from apitest.generate.derive import asking_reference, derived
+    from apitest.generate.derive import derived
+    from apitest.supervisor.here import asking_reference
 
     if kind is Kind.BIG_TENSOR:
         elements = elements or 2**31

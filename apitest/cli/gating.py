@@ -1,6 +1,7 @@
 """What makes a finished run green, and how the commands that follow a run end."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -94,7 +95,14 @@ def review(database: "Database", name: str, gate: Gate) -> "gates.Review":
     return found
 
 
-def conclude(database: "Database", name: str, gate: Gate, stderr: bool = False, resume: str | None = None) -> NoReturn:
+def conclude(
+    database: "Database",
+    name: str,
+    gate: Gate,
+    stderr: bool = False,
+    resume: str | None = None,
+    notes: Sequence[str] = (),
+) -> NoReturn:
     """`resume` says how to go on with an incomplete run, if not by the same command with `--name`."""
     from apitest.reports import summary, terminal
     from apitest.runs.state import Exit
@@ -102,5 +110,5 @@ def conclude(database: "Database", name: str, gate: Gate, stderr: bool = False, 
     found = review(database, name, gate)
     if found.exit_code == Exit.USAGE:
         raise UsageError(f"the run {name} cannot work: {found.state.run.note}")
-    summary.show(terminal.console(stderr), found, resume)
+    summary.show(terminal.console(stderr), found, resume, notes=notes)
     raise typer.Exit(found.exit_code)

@@ -53,6 +53,8 @@ class FindingKind(StrEnum):
     OTHER_RESULTS = auto()
     UNDOCUMENTED = auto()
     UNSPECIFIED = auto()
+    OUTSIDE_DOMAIN = auto()
+    TOO_LARGE_FOR_A_HUNT = auto()
     REFERENCE_IMPRECISE = auto()
     SENSITIVE_TO_INPUTS = auto()
     TOO_SMALL_TO_TELL = auto()

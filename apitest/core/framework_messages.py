@@ -25,6 +25,9 @@ NO_KERNEL = re.compile(
 )
 # Of those, where Paddle looked for a kernel and found none, for one dtype or at all.
 UNREGISTERED_KERNEL = re.compile(r"[Tt]he kernel (with key \(.*?(?P<dtype>\w+)\) of kernel )?`\w+` is not registered")
+NO_SUCH_API = re.compile("this build of Paddle has no |a static graph has no ")
+# The check that raised.
+PLACE = re.compile(r"\(at (\S+:\d+)\)")
 BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 EAGER_ONLY = re.compile(

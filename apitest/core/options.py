@@ -61,6 +61,8 @@ class Options:
     plugins: list[str] = field(default_factory=list)
     # The spec of a run whose cases are the rounds of a script.
     workload: dict[str, Any] | None = None
+    # Whether `fuzz` writes the run's lines. Its cases then note their kernels, and each new group is shrunk.
+    hunt: bool = False
     # The version of the judge that the run began under. It keeps that version's inputs.
     judge: int = JUDGE
 

@@ -55,6 +55,8 @@ HEADLINES = {
     Kind.OTHER_RESULTS: "it returns other results than its public twin",
     Kind.UNDOCUMENTED: "the call is ruled out, but the subject returns a result: {text}",
     Kind.UNSPECIFIED: "the call gives no specified value to compare",
+    Kind.OUTSIDE_DOMAIN: "the sides differ, but the API may not be defined for the values of {result}\n{text}",
+    Kind.TOO_LARGE_FOR_A_HUNT: "it needs more memory than a hunt gives a case",
     Kind.REFERENCE_IMPRECISE: "{result} is ill-conditioned: the reference itself is far from float64",
     Kind.SENSITIVE_TO_INPUTS: "{result} is ill-conditioned: moving the inputs by one ulp explains the gap",
     Kind.TOO_SMALL_TO_TELL: "{result} is ill-conditioned: it is so small that rounding the inputs explains the gap",

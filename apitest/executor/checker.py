@@ -57,8 +57,23 @@ class Checker:
         if refusal := catalog.refusal(call.api):
             return Outcome(Verdict.BAD_CONFIG, Role.CONFIG.value, refusal)
         draws = self.draws(call, case_id)
-        outcome = draws.each(partial(self.sides.run_alone, role=only)) if only else draws.judged(self.check)
+        if only:
+            outcome = draws.each(partial(self.sides.run_alone, role=only))
+        else:
+            outcome = self._hunted(call, draws) if self.sides.options.hunt else draws.judged(self.check)
         return self.sides.late_fault() or outcome
+
+    def _hunted(self, call: Call, draws: Draws) -> Outcome:
+        options, device = self.sides.options, self.sides.subject.setup.device
+        if options.subject.partition(":")[0] != "paddle" or options.check == Check.PERFORMANCE:
+            return draws.judged(self.check)
+        from apitest.executor.sides import paddle_kernels
+
+        with paddle_kernels.watching(call, device) as launches:
+            outcome = draws.judged(self.check)
+        if launches:
+            outcome.details |= {"kernels": launches, "kernels_in_build": len(paddle_kernels.registered(device))}
+        return outcome
 
     def draws(self, call: Call, case_id: str) -> Draws:
         return self._draws(self.sides, call, case_id)

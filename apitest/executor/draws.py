@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import cached_property
 from hashlib import blake2b
 
 from apitest import catalog
@@ -39,7 +40,7 @@ class Draws:
         key = f"{self._sides.options.seed} {self._id}" + (f" {number}" if number else "")
         spread = Spread.MIXED if self._sweeps and not number else Spread.ORDINARY
         if number == _SECOND:
-            spread = self._second_spread() or spread
+            spread = self._second_spread or spread
         seed = int.from_bytes(blake2b(key.encode(), digest_size=7).digest())
         return self._sides.prepare(self._call, self._id, seed, spread)
 
@@ -50,7 +51,7 @@ class Draws:
                 if not (outcome.finding and outcome.finding.kind in _ILL_CONDITIONED and self._has_time()):
                     break
                 outcome = self._run(check, number)
-        if outcome.verdict is Verdict.PASS and self._second_spread() and self._has_time():
+        if outcome.verdict is Verdict.PASS and self._second_spread and self._has_time():
             second = self._run(check, _SECOND)
             return second if second.verdict in FAILING or second.details.keys() & {"spent", "poisoned"} else outcome
         return outcome
@@ -58,7 +59,7 @@ class Draws:
     def each(self, run: Run) -> Outcome:
         """Every draw that `judged` may have made, since any of them may be the one that kills the process."""
         first = self._run(run, 0)
-        for number in (*[_SECOND] * bool(self._second_spread()), *self._redraws()):
+        for number in (*[_SECOND] * bool(self._second_spread), *self._redraws()):
             if first.verdict is Verdict.UNCHECKED and self._has_time():
                 self._run(run, number)
         return first
@@ -77,6 +78,7 @@ class Draws:
         large = sum(tensor.numel for tensor in self._call.tensors()) > _LARGE
         return range(_SECOND + 1, _SECOND + 1 + self._again * (_REDRAWS_IF_LARGE if large else _REDRAWS))
 
+    @cached_property
     def _second_spread(self) -> Spread | None:
         entry = catalog.entry_for(self._call)
         if not (entry and self._sweeps and self._again) or entry.random:

@@ -73,10 +73,23 @@ def of_failures(case: Case, subject: Failure | None, reference: Failure | None) 
         outcome.verdict = Verdict.UNCHECKED
     elif reference.kind is Kind.NO_INPUTS:
         outcome.verdict = Verdict.BAD_INPUT
-    elif reference.kind is Kind.DOCUMENTED:
+    elif reference.kind is Kind.DOCUMENTED or (reference.kind is Kind.REFUSAL and _has_stray_index(case)):
         finding = Finding(FindingKind.UNDOCUMENTED, text=outcome.message)
         outcome = Outcome.of(Verdict.NOT_REFUSED, finding, outcome.stage)
     outcome.message += f"\nThe subject: {subject.message}" if subject else ""
+    return outcome
+
+
+def _has_stray_index(case: Case) -> bool:
+    return bool(case.doubtful and case.doubtful.spec.dtype.startswith("int"))
+
+
+def within_domain(case: Case, outcome: Outcome) -> Outcome:
+    """On values that the API may not be defined for, the sides need not agree."""
+    if case.doubtful and outcome.verdict in (Verdict.MISMATCH, Verdict.ERROR, Verdict.REFERENCE_ERROR):
+        finding = Finding(FindingKind.OUTSIDE_DOMAIN, case.doubtful.label, text=outcome.message)
+        said = Outcome.of(Verdict.UNCHECKED, finding, outcome.stage)
+        return outcome if "poisoned" in outcome.details else said
     return outcome
 
 

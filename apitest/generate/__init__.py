@@ -1,1 +1,1 @@
-"""Makes new calls from a call: smaller ones for `repro`, and empty or huge ones for `derive`."""
+"""Makes calls: new ones for `fuzz`, smaller ones for `repro`, and empty or huge ones for `derive`."""

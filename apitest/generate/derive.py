@@ -1,41 +1,20 @@
 """For each size of a call, finds the fewest others that must change with it for the reference to accept."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from apitest.cases.model import Call
 from apitest.cases.printing import print_call
-from apitest.core.options import Check, Options
-from apitest.core.verdicts import Outcome
 from apitest.executor.protocol import Action
 from apitest.generate.related_sizes import Group, Sizes
-from apitest.supervisor.here import runner_here
 
 # In elements: what a stand-in for a big tensor aims at, what is run in preference to inferred, and what can be run.
 _STAND_IN, _QUICK, _RUNNABLE = 1 << 13, 1 << 18, 1 << 23
 # A big case whose output has this many times the elements asked for would fit no device.
 _MOST_OUTPUT = 16
-_MEMORY = 1 << 30
 
 # Gives the reference's answer about a line, or None if that refuses it, dies on it or needs too much.
 Ask = Callable[[Action, str], Any]
-
-
-@contextmanager
-def asking_reference(plugins: list[str]) -> Iterator[Ask]:
-    with runner_here(Options(Check.SMOKE, "torch", plugins=plugins), "cpu") as runner:
-        runner.allocation = replace(runner.allocation, memory=_MEMORY)
-
-        # The searches from several sizes of one line meet the same calls.
-        @lru_cache(maxsize=1024)
-        def ask(question: Action, line: str) -> Any:
-            end = runner.act(question, fresh=False, line=line)
-            return end.details.get("answer") if isinstance(end, Outcome) else None
-
-        yield ask
 
 
 def derived(call: Call, ask: Ask, elements: int | None) -> Iterator[Call]:

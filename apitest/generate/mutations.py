@@ -1,11 +1,15 @@
 """The changes that can be made to a call. Each gives a new call, which need not be valid."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, product
 from typing import Any, NamedTuple
 
 from apitest.cases.model import Call, TensorSpec, Where
+
+# A tensor that grows past this loses its literal values.
+_MOST_VALUES = 4096
 
 
 class Size(NamedTuple):
@@ -56,6 +60,7 @@ def reshaped(tensor: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
     """Strides keep their order and their zeros, and a gap stays one, of one element. An empty tensor needs none."""
     if shape == tensor.shape:
         return tensor
+    tensor = replace(tensor, values=_values_within(tensor, shape))
     if tensor.strides is None or 0 in shape:
         return replace(tensor, shape=shape, strides=None)
     strides, old_reach, reach = [0] * len(shape), 1, 1
@@ -64,6 +69,29 @@ def reshaped(tensor: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
             strides[axis] = reach + (step > old_reach)
             old_reach, reach = step * size, strides[axis] * shape[axis]
     return replace(tensor, shape=shape, strides=tuple(strides))
+
+
+def _values_within(tensor: TensorSpec, shape: Sequence[int]) -> Any:
+    """Literal values keep their places, and repeat where the tensor grows."""
+    if not isinstance(tensor.values, tuple) or len(tensor.values) == 1:
+        return tensor.values
+    if not 0 < math.prod(shape) <= max(_MOST_VALUES, tensor.numel):
+        return None
+    axes = zip(shape, tensor.shape, dense_strides(tensor.shape), strict=True)
+    places = product(*([at % old * step for at in range(new)] for new, old, step in axes))
+    return tuple(tensor.values[sum(place)] for place in places)
+
+
+def dense_strides(shape: Sequence[int], order: Sequence[int] = ()) -> tuple[int, ...]:
+    """`order` lists the axes from the outermost in memory to the innermost."""
+    strides, reach = [0] * len(shape), 1
+    for axis in reversed(order or range(len(shape))):
+        strides[axis], reach = reach, reach * max(shape[axis], 1)
+    return tuple(strides)
+
+
+def with_value(call: Call, where: Where, new: Any) -> Call:
+    return call.changed(lambda value, at: new if at == where else value)
 
 
 def with_tensors(call: Call, **fields: Any) -> Call:
@@ -90,6 +118,10 @@ def without_axis(call: Call, axis: int, shapes: Collection[tuple[int, ...]], len
             return without(value) if len(value) == length else value
         if value.shape not in shapes or len(value.shape) <= max(1, axis, -axis - 1):
             return value
-        return replace(value, shape=without(value.shape), strides=value.strides and without(value.strides))
+        values = _values_within(
+            value, [1 if at == axis % len(value.shape) else size for at, size in enumerate(value.shape)]
+        )
+        strides = value.strides and without(value.strides)
+        return replace(value, shape=without(value.shape), strides=strides, values=values)
 
     return call.changed(change, TensorSpec, list, tuple)

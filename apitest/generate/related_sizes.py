@@ -6,6 +6,7 @@ from itertools import combinations, islice, product
 
 from apitest.cases.model import Call, Where
 from apitest.generate.mutations import Size, resized, sizes
+from apitest.generate.ties import ties
 
 # The parameters whose numbers may stand for sizes of a tensor.
 _SHAPE_LIKE = re.compile(r"shape|size|sections|^num_|^n$")
@@ -20,6 +21,7 @@ class Sizes:
     def __init__(self, call: Call, parameters: list[tuple[str, bool]]) -> None:
         """For each argument: its parameter, and whether a tensor given for it only stands for numbers."""
         self._call = call
+        self._ties = ties(call)
         self._all: list[Size] = []
         self._elements: dict[Where, int] = {}
         for size in sizes(call):
@@ -37,7 +39,7 @@ class Sizes:
         return frozenset({seed, *alike})
 
     def groups(self, seed: Size) -> list[Group]:
-        """The sets that hold the seed, the likeliest first: those of equal sizes, and of those the smallest."""
+        """The sets that hold the seed, the likeliest first: the one that is described, then few equal sizes."""
         others = [size for size in self._all if size != seed]
         tensors = [size for size in others if size.rank]
         equal = [size for size in tensors if size.value == seed.value]
@@ -63,7 +65,8 @@ class Sizes:
         first: list[Collection[Size]] = [(), *([size] for size in stated), stated]
         then: list[Collection[Size]] = [*([size] for size in numbers[:_MOST_SETS]), numbers]
         proposed = [(each, more) for each in sets for more in first] + [(e, m) for e in ((), equal) for m in then]
-        return list(dict.fromkeys(frozenset({seed, *each, *more}) for each, more in proposed))
+        described = [(tie, ()) for tie in self._ties if seed in tie]
+        return list(dict.fromkeys(frozenset({seed, *each, *more}) for each, more in (*described, *proposed)))
 
     def factor_for(self, group: Group, elements: int) -> int:
         """The least factor that takes the largest of the group's tensors over so many elements; 0 if none does."""

@@ -8,9 +8,12 @@ from apitest.cases.model import Call, TensorSpec
 from apitest.cases.printing import print_call
 from apitest.generate import mutations
 from apitest.generate.mutations import Size, resized, sizes
+from apitest.generate.ties import ties, with_size
 
 # Beyond this many lists, list items or sizes, they are moved only together.
 _MANY = 24
+# What a tensor may state beyond its shape and dtype, and what it has if it does not.
+_EXTRAS = {"place": None, "strides": None, "offset": 0, "values": None, "stop_gradient": False, "name": None}
 
 
 def shrink(call: Call, accepts: Callable[[str], bool]) -> Call:
@@ -33,14 +36,14 @@ def elements(call: Call) -> int:
 
 def weight(call: Call) -> tuple[int, ...]:
     """Each accepted step lowers this, so shrinking ends."""
-    extras = sum(len(each.shape) + bool(each.place) + bool(each.strides) for each in call.tensors())
+    extras = sum(len(each.shape) + sum(bool(getattr(each, name)) for name in _EXTRAS) for each in call.tensors())
     return elements(call), len(call.values()) + extras, sum(abs(size.value) for size in sizes(call))
 
 
 def simpler(call: Call) -> Iterator[Call]:
     """The calls that are one step simpler, boldest first. Most are invalid."""
     lightest = weight(call)
-    for steps in (_sizes_in_step, _fewer_arguments, _shorter_lists, _fewer_axes, _single_sizes):
+    for steps in (_tied_sizes, _sizes_in_step, _fewer_arguments, _shorter_lists, _fewer_axes, _single_sizes):
         yield from (each for each in steps(call) if weight(each) < lightest)
 
 
@@ -52,6 +55,16 @@ def _smaller(size: int) -> list[int]:
 
 def _set(call: Call, chosen: Iterable[Size], target: int) -> Call:
     return resized(call, dict.fromkeys(chosen, target))
+
+
+def _tied_sizes(call: Call) -> Iterator[Call]:
+    """These stay valid, as far as the entry's description knows."""
+    tied = sorted(ties(call), key=lambda tie: (-min(size.value for size in tie), min(tie)))[:_MANY]
+    for most in (1, 2):
+        least = [(tie, min(size.value for size in tie)) for tie in tied]
+        yield resized(call, {size: size.value // now * most for tie, now in least if now > most for size in tie})
+    for tie in tied:
+        yield from (with_size(call, tie, size) for size in _smaller(min(each.value for each in tie)))
 
 
 def _sizes_in_step(call: Call) -> Iterator[Call]:
@@ -95,8 +108,7 @@ def _fewer_arguments(call: Call) -> Iterator[Call]:
     for at, value in enumerate(call.args):
         if at and type(value) is TensorSpec:
             yield Call(call.api, (*call.args[:at], None, *call.args[at + 1 :]), call.kwargs)
-    yield mutations.with_tensors(call, place=None)
-    yield mutations.with_tensors(call, strides=None)
+    yield from (mutations.with_tensors(call, **{name: plain}) for name, plain in _EXTRAS.items())
 
 
 def _shorter_lists(call: Call) -> Iterator[Call]:

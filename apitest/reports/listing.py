@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from enum import StrEnum
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 _COLUMNS = ("id", "case", "api", "verdict", "stage", "message", "seconds", "flaky", "fails", "group", "build", "device")
 _FIELDS = (*_COLUMNS, "details", "output")
-_GROUP_COLUMNS = ("group", "verdict", "fails", "stage", "cases", "apis", "cause", "id", "case")
+_GROUP_COLUMNS = ("group", "verdict", "fails", "stage", "cases", "apis", "cause", "id", "case", "severity", "shrunk")
 _APIS_NAMED = 3
 _WIDEST = 400
 
@@ -52,7 +53,7 @@ def write_groups(groups: Sequence["Group"], form: Format) -> None:
         for group in groups:
             print(json.dumps(_facts(group)))
     elif form == Format.LINES:
-        write((group.smallest for group in groups), form, {})
+        write((replace(group.smallest, case=group.line) for group in groups), form, {})
     else:
         for group in groups:
             print(*describe(group), sep="\n", end="\n\n")
@@ -64,8 +65,11 @@ def describe(group: "Group") -> list[str]:
     apis = ", ".join(sorted(group.apis)[:_APIS_NAMED]) + ", …" * (len(group.apis) > _APIS_NAMED)
     title = f"{group.id}  {case.verdict}{' (flaky)' * case.flaky}  {apis}  {counted(group.cases, 'case')}"
     stage = "" if case.stage in ("", Role.JUDGE) else f"{case.stage}: "
-    lines = [title + (f"  ({group.note})" if group.note else ""), stage + group.headline, case.case]
-    cut = [line if len(line) <= _WIDEST else line[: _WIDEST - 1] + "…" for line in lines if line]
+    lines = [title + (f"  ({group.note})" if group.note else ""), stage + group.headline, group.line]
+    # A line that is cut cannot be pasted.
+    cut = [
+        line if len(line) <= _WIDEST or line == group.shrunk else line[: _WIDEST - 1] + "…" for line in lines if line
+    ]
     return ["    " * bool(index) + printable(line) for index, line in enumerate(cut)]
 
 
@@ -76,7 +80,7 @@ def counted(number: int, noun: str) -> str:
 def _facts(group: "Group") -> dict[str, Any]:
     case = group.smallest
     values = (group.id, case.verdict, case.fails, case.stage, group.cases, sorted(group.apis), group.headline)
-    return dict(zip(_GROUP_COLUMNS, (*values, case.id, case.case), strict=True))
+    return dict(zip(_GROUP_COLUMNS, (*values, case.id, case.case, str(group.severity), group.shrunk), strict=True))
 
 
 def _write_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:

@@ -11,6 +11,7 @@ from rich.text import Text
 from apitest.core.results import Result
 from apitest.core.settings import Settings
 from apitest.reports import terminal
+from apitest.runs.schedule import Limit
 from apitest.runs.state import RunState
 from apitest.scheduling import upkeep
 from apitest.store import leases, results, sql
@@ -25,12 +26,15 @@ _OVERLAP_SECONDS = 1.0
 # Without a terminal there is no bar, only a line now and then.
 _LINE_SECONDS = 15.0
 _IDLE_SECONDS = 5.0
+_NO_LIMIT = Limit()
 
 
-def follow(database: Database, settings: Settings, name: str, pause: Callable[[float], bool]) -> None:
-    """`pause` sleeps for about the time given, and returns False to stop following."""
+def follow(
+    database: Database, settings: Settings, name: str, pause: Callable[[float], bool], limit: Limit = _NO_LIMIT
+) -> None:
+    """`pause` sleeps for about the time given, and returns False to stop following. `limit` is a hunt's."""
     with database.read() as conn:
-        view = _View(settings, RunState.read(conn, name), sql.now(conn))
+        view = _View(settings, RunState.read(conn, name), sql.now(conn), limit)
     with view.bar:
         while True:
             try:
@@ -44,8 +48,9 @@ def follow(database: Database, settings: Settings, name: str, pause: Callable[[f
 
 
 class _View:
-    def __init__(self, settings: Settings, start: RunState, now: float) -> None:
+    def __init__(self, settings: Settings, start: RunState, now: float, limit: Limit) -> None:
         self.settings = settings
+        self.limit = limit
         self.name = start.run.name
         self.console = terminal.console(stderr=True)
         columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
@@ -86,19 +91,27 @@ class _View:
                 self.say_once(f"waiting: {wait.why}")
         speed = self.bar.tasks[0].speed
         note = f"{speed or 0:,.0f}/s, {tally.failing:,} failed"
-        self.bar.update(self.task, total=state.run.cases, completed=tally.finished, note=note)
+        total = (
+            state.run.cases
+            if state.run.loaded
+            else max(state.run.cases, self.limit.expected(tally.finished, speed or 0))
+        )
+        self.bar.update(self.task, total=total, completed=tally.finished, note=note)
         if not self.console.is_terminal and clock - self.lined_at > _LINE_SECONDS:
             self.lined_at = clock
             left = self.bar.tasks[0].time_remaining
             ending = "" if left is None else f", {left:,.0f} s left"
-            self.console.print(f"{self.name}: {tally.finished:,}/{state.run.cases:,}, {note}{ending}")
+            self.console.print(f"{self.name}: {tally.finished:,}/{total:,}, {note}{ending}")
         return state.ended
 
     def show(self, result: Result) -> None:
         self.shown[result.group] += 1
-        if self.shown[result.group] <= _SHOWN_PER_GROUP:
+        if self.shown[result.group] <= (_SHOWN_PER_GROUP if self.limit == _NO_LIMIT else 1):
             label = terminal.text(f"{result.verdict} (flaky)", "bold red") if result.flaky else None
-            self.console.print(label or terminal.verdict(result.verdict), terminal.text(result.case, limit=300))
+            self.console.print(
+                label or terminal.verdict(result.verdict),
+                terminal.text(result.details.get("shrunk", result.case), limit=300),
+            )
             self.console.print(Text("    ") + terminal.text(result.message.partition("\n")[0], "dim", limit=300))
 
     def say_once(self, message: str) -> None:

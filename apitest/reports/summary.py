@@ -1,5 +1,6 @@
 """The end of a run, for a person: what was found, what is missing, and what to do next."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -93,10 +94,16 @@ def conclusion(review: "Review") -> str:
     return "No regression." if gated else "No unknown failure." if review.excused else "Nothing failed."
 
 
-def show(console: Console, review: "Review", resume: str | None = None, limit: int | None = _GROUPS_SHOWN) -> None:
+def show(
+    console: Console,
+    review: "Review",
+    resume: str | None = None,
+    limit: int | None = _GROUPS_SHOWN,
+    notes: Sequence[str] = (),
+) -> None:
     show_groups(console, review.against, limit)
     show_state(console, review.state)
-    for note in gate_notes(review):
+    for note in (*notes, *gate_notes(review)):
         console.print(terminal.text(note))
     if review.against and review.shortfall:
         console.print(terminal.text(_sentence(review.shortfall), "yellow"))
@@ -119,6 +126,8 @@ def _next_steps(review: "Review", resume: str | None, limit: int | None) -> list
         steps.append(f"See a group's cases: apitest results {name} --group {review.against.ranked()[0].id}")
         if review.state.run.options.workload is None:
             steps.append(f"Get a small script for it: apitest repro {name} {review.against.ranked()[0].id}")
+    if review.state.run.options.hunt and tally.by_verdict[Verdict.NOT_REFUSED]:
+        steps.append(f"See the invalid calls that gave a result: apitest results {name} --groups --verdict not_refused")
     if tally.flaky:
         steps.append(f"See the failures that did not come back: apitest results {name} --flaky --format jsonl")
     if unchecked := [verdict for verdict in Verdict if verdict in NOT_CHECKED and tally.by_verdict[verdict]]:

@@ -107,16 +107,7 @@ def produce(
 
     `more` are further columns of the run. Input that turns out to be unreadable leaves no new run behind.
     """
-    with database.write() as conn:
-        created = runs.create(conn, schedule.name, options, pool)
-        before = runs.named(conn, schedule.name)
-        _refuse_other_settings(before, options, schedule, before.selection if created else more.get("selection"))
-        more |= {
-            "pool": pool,
-            "priority": schedule.priority,
-            "expect_build": schedule.expect_build or before.expect_build,
-        }
-        runs.reopen(conn, before.id, deadline=schedule.deadline, loaded=False, **more)
+    before, created = start(database, options, schedule, pool, **more)
     try:
         offered = _store_all(database, before, new)
     except KeyboardInterrupt:
@@ -131,10 +122,30 @@ def produce(
             elif runs.by_id(conn, before.id).cases == before.cases:
                 runs.update(conn, before.id, loaded=before.loaded, state=before.state, note=before.note)
         raise
+    return finish(database, before, offered)
+
+
+def start(database: Database, options: Options, schedule: Schedule, pool: str, **more: Any) -> tuple[Run, bool]:
+    """Opens a run for more cases. Gives it as it was before, and whether it is new."""
     with database.write() as conn:
-        runs.update(conn, before.id, loaded=True, duplicates=max(0, offered - runs.by_id(conn, before.id).cases))
-        runs.close_if_drained(conn, before.id)
-        return runs.by_id(conn, before.id)
+        created = runs.create(conn, schedule.name, options, pool)
+        before = runs.named(conn, schedule.name)
+        _refuse_other_settings(before, options, schedule, before.selection if created else more.get("selection"))
+        more |= {
+            "pool": pool,
+            "priority": schedule.priority,
+            "expect_build": schedule.expect_build or before.expect_build,
+        }
+        runs.reopen(conn, before.id, deadline=schedule.deadline, loaded=False, **more)
+    return before, created
+
+
+def finish(database: Database, run: Run, offered: int = 0) -> Run:
+    """Says that no more cases will come."""
+    with database.write() as conn:
+        runs.update(conn, run.id, loaded=True, duplicates=max(0, offered - runs.by_id(conn, run.id).cases))
+        runs.close_if_drained(conn, run.id)
+        return runs.by_id(conn, run.id)
 
 
 def _refuse_other_settings(run: Run, options: Options, schedule: Schedule, selection: str | None) -> None:
@@ -156,7 +167,7 @@ def _store_all(database: Database, run: Run, new: Iterable[Item]) -> int:
             offered += len(chunk)
             if storing:
                 storing.result()
-            storing = writer.submit(_store, database, run, chunk)
+            storing = writer.submit(store, database, run, chunk)
         if storing:
             storing.result()
     return offered
@@ -175,7 +186,7 @@ def _chunks(new: Iterator[T], length: Callable[[T], int]) -> Iterator[list[T]]:
         yield chunk
 
 
-def _store(database: Database, run: Run, chunk: list[Item]) -> None:
+def store(database: Database, run: Run, chunk: list[Item]) -> None:
     with database.write() as conn:
         first = runs.reserve_positions(conn, run.id, len(chunk))
         rows = [

@@ -1,5 +1,6 @@
 """How a run is named and scheduled. Unlike its options, all but the name may change when it is resumed."""
 
+import math
 import re
 import secrets
 import time
@@ -25,3 +26,18 @@ class Schedule:
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.+@=:-]{0,99}", self.name):
             raise UsageError(f"a run's name has up to 100 letters, digits and . _ + @ = : -; not {self.name[:120]!r}")
+
+
+@dataclass(frozen=True)
+class Limit:
+    """When a hunt stops making lines."""
+
+    cases: float = math.inf
+    # By `time.monotonic`.
+    ends_at: float = math.inf
+
+    def expected(self, finished: int, rate: float) -> int:
+        """How many cases it will have, or 0 if there is no limit."""
+        if self.ends_at < math.inf:
+            return finished + int(rate * max(0, self.ends_at - time.monotonic()))
+        return int(self.cases) if self.cases < math.inf else 0

@@ -26,6 +26,9 @@ from apitest.supervisor.here import refuse_unworkable
 from apitest.supervisor.launcher import ForkServer
 from apitest.supervisor.leases import Station, Supervisor
 
+# How often a run that is still being written is looked at for new batches.
+_GROWING_SECONDS = 0.1
+
 # One pass of admission over a device.
 Admit = Callable[[sa.Connection, Settings, str], object]
 
@@ -107,7 +110,7 @@ class LocalPool:
 
     def _control(self) -> None:
         queued = dict.fromkeys(self._queues, 0)
-        tended = time.monotonic()
+        tended, loaded = time.monotonic(), False
         while not self._stop.is_set():
             if time.monotonic() - tended >= HEARTBEAT_SECONDS:
                 tended = time.monotonic()
@@ -119,7 +122,10 @@ class LocalPool:
                         queue.put(lease_id)
             if self._database.patiently(partial(runs.close_if_drained, run_id=self._run_id), self._stop.is_set):
                 self._ended.set()
-            if self._slot_freed.wait(HEARTBEAT_SECONDS):
+            loaded = (
+                loaded or self._database.patiently(partial(runs.by_id, run_id=self._run_id), self._stop.is_set).loaded
+            )
+            if self._slot_freed.wait(HEARTBEAT_SECONDS if loaded else _GROWING_SECONDS):
                 self._slot_freed.clear()
 
     def _admit(self, worker: Worker, conn: sa.Connection) -> list[int]:

@@ -108,6 +108,12 @@ def parked(conn: sa.Connection, run_id: int) -> dict[str, int]:
     return {cause: int(count) for cause, count in rows}
 
 
+def first_open(conn: sa.Connection, run_id: int) -> int | None:
+    """The least position in a batch that is running or will run."""
+    left = conn.scalars(sa.select(batches.c.positions).where(batches.c.run_id == run_id, batches.c.parked.is_(None)))
+    return min(map(min, left), default=None)
+
+
 def waiting_by_pool(conn: sa.Connection) -> dict[str, int]:
     """How many batches of open runs have no lease."""
     statement = sa.select(runs.c.pool, sa.func.count()).join_from(runs, batches).group_by(runs.c.pool)

@@ -114,3 +114,9 @@ def with_id(conn: sa.Connection, run: Run, start: str, limit: int) -> list[Resul
     # A range, which the index serves. Ids are hexadecimal.
     statement = _joined(verdicts, run).where(cases.c.id >= start, cases.c.id < f"{start}g")
     return _results(run, conn.execute(statement.order_by(cases.c.id).limit(limit)))
+
+
+def groups_from(conn: sa.Connection, run_id: int, position: int) -> set[str]:
+    """Of the verdicts at this position or after it."""
+    later = sa.select(verdicts.c.group_id).where(verdicts.c.run_id == run_id, verdicts.c.position >= position)
+    return set(conn.scalars(later.where(verdicts.c.group_id.is_not(None)).distinct()))

@@ -179,3 +179,10 @@ def unfinished_cases(conn: sa.Connection, run_id: int, positions: Sequence[int])
 
 def links(conn: sa.Connection, run_id: int) -> dict[str, str]:
     return conn.scalar(sa.select(runs.c.links).where(runs.c.id == run_id)) or {}
+
+
+def positions_of(conn: sa.Connection, run_id: int, ids: Sequence[str]) -> dict[str, int]:
+    """Of those of these cases that the run has."""
+    found = conn.execute(sa.select(cases.c.id, cases.c.position, cases.c.run_id).where(cases.c.id.in_(ids)))
+    # The run is left out of the query, or SQLite would walk all of its cases.
+    return {id_: position for id_, position, run in found if run == run_id}

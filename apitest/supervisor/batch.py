@@ -10,6 +10,7 @@ from apitest.core.units import amount
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.devices.model import CPU, kind_of
 from apitest.store.runs import StoredCase
+from apitest.supervisor import hunting
 from apitest.supervisor.checkpoint import Checkpoint
 from apitest.supervisor.lease_memory import LeaseMemory
 from apitest.supervisor.runner import Allocation, Runnable, Runner
@@ -24,7 +25,10 @@ _MOST_SQUEEZES = 10
 
 
 class CallBatch(Observer):
-    """`verify` is given each executor's build and plugins. `streaks` counts each API's deaths in a row."""
+    """`verify` is given each executor's build and plugins. `streaks` counts each API's deaths in a row.
+
+    `groups` are those that a hunt has met.
+    """
 
     def __init__(
         self,
@@ -33,6 +37,7 @@ class CallBatch(Observer):
         verify: Callable[[str, str], None],
         streaks: Counter[str],
         memory: LeaseMemory,
+        groups: set[str],
     ) -> None:
         self.slot = slot
         self.checkpoint = checkpoint
@@ -40,6 +45,7 @@ class CallBatch(Observer):
         self.verify = verify
         self.streaks = streaks
         self.memory = memory
+        self.groups = groups
         lease, batch = self.lease, self.lease.batch
         devices = sorted(lease.promised, key=lambda device: device != lease.device_id)
         on_host = sum(size for device, size in lease.promised.items() if kind_of(device) == CPU)
@@ -47,7 +53,9 @@ class CallBatch(Observer):
         self.runner = Runner(slot, lease.run.options, allocation, self)
         # Whether other programs had taken the lease's memory when a case last ran out of it.
         self.squeezed = False
-        self.too_big: list[tuple[StoredCase, Outcome]] = []
+        # Outcomes that need more runs, which must wait for the job's end.
+        self.unsettled: list[tuple[StoredCase, Outcome]] = []
+        self.settling: StoredCase | None = None
         self.ends_at = math.inf
 
     @property
@@ -62,8 +70,8 @@ class CallBatch(Observer):
             self.reconsider()
         while self.checkpoint.open and (left := self.ends_at - time.monotonic()) > 0:
             self.runner.run(list(self.checkpoint.open.values()), self.deliver, min(BATCH_SECONDS, left))
-            while self.too_big:
-                self.settle(*self.too_big.pop())
+            while self.unsettled:
+                self.settle(*self.unsettled.pop(0))
 
     def reconsider(self) -> None:
         """Hands back the cases that peaks measured since they were queued show to need a larger lease."""
@@ -95,8 +103,10 @@ class CallBatch(Observer):
         if died:
             self.settle(case, outcome)
             self.count_death(case)
-        elif outcome.verdict == Verdict.OOM:
-            self.too_big.append((case, outcome))  # its retries must wait for the job's end
+        elif outcome.verdict == Verdict.OOM or (
+            self.runner.options.hunt and hunting.is_new(case, outcome, self.groups)
+        ):
+            self.unsettled.append((case, outcome))
         else:
             self.streaks.pop(case.api, None)
             self.record(case, outcome)
@@ -113,11 +123,19 @@ class CallBatch(Observer):
             and not self.runner.options.sanitizer
             and time.monotonic() > self.ends_at + BATCH_SECONDS
         ):
-            self.checkpoint.defer(list(self.checkpoint.open.values())[1:], slow=True)
+            held = {self.settling, *(case for case, _ in self.unsettled)}
+            self.checkpoint.defer([case for case in self.checkpoint.open.values() if case not in held][1:], slow=True)
         self.checkpoint.tick(memory_in_use, on_host=self.slot.host_memory_in_use() if self.lease.batch.heavy else 0)
 
     def settle(self, case: StoredCase, outcome: Outcome) -> None:
-        if outcome.verdict != Verdict.OOM or (self.memory.hopeless(outcome) and self.hopeless_by_itself(case)):
+        if case.position not in self.checkpoint.open:
+            return
+        self.settling = case
+        if self.runner.options.hunt and not (outcome.verdict == Verdict.OOM and self.was_squeezed()):
+            self.record(case, hunting.followed_up(self.runner, case, outcome, self.groups))
+        elif self.runner.options.hunt:
+            self.try_later(case)
+        elif outcome.verdict != Verdict.OOM or (self.memory.hopeless(outcome) and self.hopeless_by_itself(case)):
             self.record(case, outcome)
         elif self.was_squeezed():
             self.try_later(case)
@@ -156,7 +174,8 @@ class CallBatch(Observer):
 
     def count_death(self, case: StoredCase) -> None:
         self.streaks[case.api] += 1
-        if self.streaks[case.api] >= _DEATHS_TO_DEMOTE and not self.lease.batch.demoted:
+        # A hunt avoids such calls by itself, and would wait for these.
+        if self.streaks[case.api] >= _DEATHS_TO_DEMOTE and not (self.lease.batch.demoted or self.runner.options.hunt):
             self.checkpoint.defer(
                 (other for other in self.checkpoint.open.values() if other.api == case.api), demoted=True
             )

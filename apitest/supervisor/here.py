@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 from apitest.core import builds
 from apitest.core.errors import UsageError
 from apitest.core.interruptions import NoVerdict
-from apitest.core.options import Options
+from apitest.core.options import Check, Options
 from apitest.core.settings import Settings
+from apitest.core.verdicts import Outcome
 from apitest.devices import discovery
 from apitest.devices.model import CPU, Sample
+from apitest.executor.protocol import Action
+from apitest.generate.derive import Ask
 from apitest.supervisor import sanitizer
 from apitest.supervisor.launcher import ForkServer, interpreter
 from apitest.supervisor.runner import Allocation, Runner
@@ -17,6 +23,7 @@ from apitest.supervisor.slot import Slot
 
 # The share of the device's free memory that a case may take.
 _SHARE = 0.9
+_MEMORY_FOR_A_QUESTION = 1 << 30
 
 
 def refuse_unworkable(options: Options, build: str, chosen: list[Sample]) -> None:
@@ -50,3 +57,17 @@ def as_usage_errors() -> Iterator[None]:
         yield
     except NoVerdict as error:
         raise UsageError(f"the case could not be run here: {error}") from None
+
+
+@contextmanager
+def asking_reference(plugins: list[str]) -> Iterator[Ask]:
+    with runner_here(Options(Check.SMOKE, "torch", plugins=plugins), "cpu") as runner:
+        runner.allocation = replace(runner.allocation, memory=_MEMORY_FOR_A_QUESTION)
+
+        # The searches from several sizes of one line meet the same calls.
+        @lru_cache(maxsize=1024)
+        def ask(question: Action, line: str) -> Any:
+            end = runner.act(question, fresh=False, line=line)
+            return end.details.get("answer") if isinstance(end, Outcome) else None
+
+        yield ask

@@ -6,7 +6,7 @@ import pytest
 
 from apitest.cases.model import TensorSpec
 from apitest.catalog.kit import Refused
-from apitest.catalog.nn.rules import extents, floats, integers, parameters, promoted, requiring
+from apitest.catalog.kit.rules import extents, floats, integers, parameters, promoted, requiring
 
 LOSS = requiring(input=floats("N C *S"), label=integers("N *S|N 1 *S"), weight=parameters("C"), scale=promoted("|1"))
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from apitest.bugs.repro import script_writer
 from apitest.bugs.repro.script_writer import Script, Setting
-from apitest.bugs.repro.shrinking import DEADLY, Fault
 from apitest.core import group_ids
 from apitest.core.findings import FindingKind
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.protocol import Action
 from apitest.supervisor.runner import Runner
+from apitest.supervisor.shrinking import DEADLY, Fault
 from apitest.supervisor.watch import Death, End
 
 # A hang is drafted by stopping it: this is long enough to reach the stage that hangs, in all but huge cases.

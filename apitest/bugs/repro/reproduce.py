@@ -3,10 +3,9 @@
 import logging
 from pathlib import Path
 
-from apitest.bugs.repro import confirming, shrinking
+from apitest.bugs.repro import confirming
 from apitest.bugs.repro.confirming import Reproduction
 from apitest.bugs.repro.script_writer import Script, Setting
-from apitest.bugs.repro.shrinking import Shrinker
 from apitest.cases.grammar import parse
 from apitest.core import builds
 from apitest.core.results import Result
@@ -15,7 +14,9 @@ from apitest.core.verdicts import Verdict
 from apitest.devices import discovery
 from apitest.devices.model import CPU
 from apitest.generate import shrink
+from apitest.supervisor import shrinking
 from apitest.supervisor.runner import Runner
+from apitest.supervisor.shrinking import Shrinker
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,6 @@ import shlex
 import textwrap
 from dataclasses import dataclass, field
 
-from apitest.bugs.repro.shrinking import Fault
 from apitest.cases.sources import api_of
 from apitest.core import framework_messages, wording
 from apitest.core.logs import printable
@@ -14,6 +13,7 @@ from apitest.core.options import Check, Options
 from apitest.core.verdicts import Verdict
 from apitest.executor import heap
 from apitest.supervisor import sanitizer
+from apitest.supervisor.shrinking import Fault
 
 _WIDTH = 116
 _LONGEST_TITLE = 110

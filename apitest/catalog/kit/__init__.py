@@ -1,8 +1,11 @@
 """What a family of the catalog, or a plugin, is written with. docs/reference/catalog.md shows how."""
 
 from apitest.cases.model import TensorSpec
+from apitest.catalog.kit import arg
 from apitest.catalog.kit.domains import (
     above,
+    admits,
+    any_finite,
     anything,
     axes,
     below,
@@ -27,7 +30,7 @@ from apitest.catalog.kit.draw import Domain, Draw
 from apitest.catalog.kit.dtypes import dtype_named, floating, inexact, promote
 from apitest.catalog.kit.entry import UNSPECIFIED, Args
 from apitest.catalog.kit.lazy import F, Tensor, torch
-from apitest.catalog.kit.registry import custom_operator, other_name, reference, same
+from apitest.catalog.kit.registry import custom_operator, describe, other_name, reference, same
 from apitest.catalog.kit.signals import Refused, Unjudged, refuse_if
 from apitest.catalog.kit.sizes import broadcast, broadcast_numel, numel
 from apitest.catalog.kit.statistics import ENOUGH, follows, happens, normal_cdf, samples, uniform_cdf
@@ -48,7 +51,10 @@ __all__ = [
     "Trial",
     "Unjudged",
     "above",
+    "admits",
+    "any_finite",
     "anything",
+    "arg",
     "axes",
     "below",
     "between",
@@ -56,6 +62,7 @@ __all__ = [
     "broadcast_numel",
     "constant",
     "custom_operator",
+    "describe",
     "distinct",
     "distributions",
     "dtype_named",

@@ -21,6 +21,30 @@ _MOST_BASES, _SHARED_BASES = 4096, 256
 _PERIODS = {"bfloat16": 2039, "float16": 16381, "float32": 134217689}
 
 
+@dataclass(frozen=True)
+class Admitting:
+    """A domain that can tell whether values that a line states are ones that the API is defined for."""
+
+    domain: Domain
+    admits: Callable[[Draw, Tensor], Any]
+
+    def __call__(self, draw: Draw, spec: TensorSpec) -> Tensor:
+        return self.domain(draw, spec)
+
+
+def admits(test: Callable[[Draw, Tensor], Any]) -> Callable[[Domain], Domain]:
+    """Marks a domain with a test of stated values, which gives a bool or a tensor of them."""
+    return lambda domain: Admitting(domain, test)
+
+
+any_finite = admits(lambda draw, values: values.isfinite())
+
+
+def _no_ties(values: Tensor) -> bool:
+    return not values.is_complex() and len(values.unique()) == values.numel()
+
+
+@any_finite
 def anything(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.anything(spec)
 
@@ -81,7 +105,10 @@ def between(low: Bound, high: Bound) -> Domain:
             return draw.varied(draw.uniform(spec, least, most), spec, least, most)
         return draw.integers(spec, math.ceil(least if dtype.is_signed else max(least, 0)), math.floor(most) + 1)
 
-    return each_element(domain)
+    def within(draw: Draw, values: Tensor) -> Tensor:
+        return (values.real.double() >= _bound(low, draw)) & (values.real.double() <= _bound(high, draw))
+
+    return Admitting(each_element(domain), within)
 
 
 def above(low: float) -> Domain:
@@ -95,13 +122,14 @@ def above(low: float) -> Domain:
             return draw.varied(draw.uniform(spec, -4, 3).exp_().add_(low), spec, low)
         return draw.integers(spec, math.floor(low) + 1, math.floor(low) + 21)
 
-    return each_element(domain)
+    return Admitting(each_element(domain), lambda draw, values: values.isfinite() & (values.real.double() > low))
 
 
 positive = above(0)
 probabilities = between(0.02, 0.98)
 
 
+@admits(lambda draw, values: values.isfinite() & (values != 0))
 def nonzero(draw: Draw, spec: TensorSpec) -> Tensor:
     """Of either sign, and fit to divide by."""
     values = draw.ordinary(spec.shape, dtype_named(spec.dtype))
@@ -121,7 +149,8 @@ def constant(value: Any) -> Domain:
 
 
 def one_of(*choices: float) -> Domain:
-    return each_element(lambda draw, spec: draw.tensor(choices)[draw.integers(spec, 0, len(choices))])
+    domain = each_element(lambda draw, spec: draw.tensor(choices)[draw.integers(spec, 0, len(choices))])
+    return Admitting(domain, lambda draw, values: torch.isin(values.real.double(), draw.tensor(choices)))
 
 
 def all_different(draw: Draw, count: int, dtype: torch.dtype) -> Tensor:
@@ -137,6 +166,7 @@ def all_different(draw: Draw, count: int, dtype: torch.dtype) -> Tensor:
     return sizes.where(order % 2 == 0, -sizes)
 
 
+@admits(lambda draw, values: values.isfinite() & _no_ties(values))
 def distinct(draw: Draw, spec: TensorSpec) -> Tensor:
     """Without ties, as far as the dtype has values enough. Past that, floats repeat with a long prime period."""
     dtype = dtype_named(spec.dtype)
@@ -171,7 +201,11 @@ def below(count: Bound | str, negative: bool = False, unique: bool = False) -> D
             return values - size * draw.chance(values.shape, 0.3) if negative else values
         return draw.integers(spec, -size if negative else 0, size)
 
-    return domain
+    def within(draw: Draw, values: Tensor) -> Tensor:
+        size, values = int(_argument(count, draw)), values.real.long()
+        return (values >= -size * negative) & (values < size) & (not unique or _no_ties(values % max(size, 1)))
+
+    return Admitting(domain, within)
 
 
 def indices(into: str, along: int | str | None = 0, negative: bool = False, unique: bool = False) -> Domain:

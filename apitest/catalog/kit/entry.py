@@ -97,6 +97,8 @@ class Entry:
     unshared: tuple[str, ...] = ()
     # Whether it is `_C_ops.x` by sharing, so that its parameters and results are only presumed.
     presumed: bool = False
+    # How `fuzz` makes its calls: for each form of call, what `describe` was given.
+    forms: tuple[dict[str, Any], ...] = ()
     # Why each waiver is there, by option and then by name.
     reasons: dict[str, dict[str, str]] = field(default_factory=dict)
 

@@ -18,7 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 ENTRIES: dict[str, Entry] = {}
 _OTHER_NAMES: dict[str, str] = {}
-_DERIVED = frozenset({"api", "function", "domains", "conditions", "presumed", "reasons"})
+_DERIVED = frozenset({"api", "function", "domains", "conditions", "presumed", "forms", "reasons"})
 _OPTIONS = frozenset(each.name for each in fields(Entry)) - _DERIVED
 _CONDITIONAL = ("exact", "no_grad", "overruns", "view", "not_derivative")
 _METHOD, _C_OP = "paddle.Tensor.", "paddle._C_ops."
@@ -49,7 +49,10 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
         for api in map(_full, apis):
             if api in ENTRIES and api not in _replaceable:
                 raise ValueError(f"{api} is already entered, by {ENTRIES[api].function.__module__}")
-            ENTRIES[api] = Entry(api, function, domains, conditions, reasons=reasons, **settings)
+            entry, replaced = Entry(api, function, domains, conditions, reasons=reasons, **settings), ENTRIES.get(api)
+            if replaced and set(entry.signature.names) <= set(replaced.signature.names):
+                entry = replace(entry, forms=replaced.forms)
+            ENTRIES[api] = entry
         return function
 
     return enter
@@ -77,6 +80,17 @@ def same(*apis: str, twin: str | None = None, takes: tuple[str, ...] = ("x",), *
         function = _forward(twin or api.removeprefix("paddle."), takes)
         function.__module__ = caller
         reference(api, **options)(function)
+
+
+def describe(*apis: str, only: bool = False, **arguments: Any) -> None:
+    """Adds a form of valid call to these entries, and unless `only`, to those that share their references.
+
+    A keyword is a parameter with one of the descriptions in `arg`, or `dtypes`: those that surely work.
+    """
+    functions = [ENTRIES[_full(api)].function for api in apis]
+    for api, entry in ENTRIES.items():
+        if api in map(_full, apis) if only else entry.function in functions:
+            ENTRIES[api] = replace(entry, forms=(*entry.forms, arguments))
 
 
 def other_name(*apis: str, of: str) -> None:
@@ -107,6 +121,17 @@ def replacing() -> Iterator[None]:
         yield
     finally:
         _replaceable.clear()
+
+
+def names() -> Iterator[str]:
+    """The APIs that are entered, and then the methods and in-place forms that Paddle may have of them."""
+    yield from (*ENTRIES, *_OTHER_NAMES)
+    for api, entry in ENTRIES.items():
+        home, _, name = api.rpartition(".")
+        if entry.signature.names and entry.signature.names[0] not in (*entry.signature.plain, *entry.signature.dtypes):
+            forms = [f"{api}_", f"{_METHOD}{name}_"] if home == "paddle" or entry.elementwise else []
+            forms += [_METHOD + name] * (home in ("paddle", "paddle.linalg", "paddle.signal"))
+            yield from (each for each in forms if not (each in ENTRIES or name.endswith("_")) and shared(each))
 
 
 def shared(api: str) -> Entry | None:

@@ -60,6 +60,7 @@ class Signature:
         self.rest = next((each.name for each in parameters if each.kind == each.VAR_POSITIONAL), None)
         self.named = tuple(each.name for each in parameters if each.kind == each.KEYWORD_ONLY)
         self.defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+        self.annotations = {each.name: str(each.annotation) for each in parameters if each.annotation is not each.empty}
         self.plain: dict[str, Plain] = {}
         self.whole: set[str] = set()
         self.dtypes: list[str] = []

@@ -15,6 +15,8 @@ from apitest.catalog.kit import (
     TensorSpec,
     Trial,
     anything,
+    arg,
+    describe,
     float_attributes,
     follows,
     happens,
@@ -24,7 +26,7 @@ from apitest.catalog.kit import (
     torch,
     uniform_cdf,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     floats,
     requiring,
 )
@@ -319,3 +321,26 @@ def maxout(x: Tensor, groups: int, axis: int = 1) -> Tensor:
     # Convention: a group has two members or more, as MaxOutInferMeta demands; the docstring only asks for a factor.
     refuse_if(groups < 2 or x.shape[axis] % groups, "groups must be over 1, and divide the channels")
     return x.unflatten(axis, (x.shape[axis] // groups, groups)).max(axis % 4 + 1).values
+
+
+_F = "nn.functional."
+describe(_F + "elu", _F + "elu_", _F + "leaky_relu", alpha=arg.real, negative_slope=arg.real)
+describe(_F + "celu", alpha=arg.Argument(arg.positive.make, lambda c, _: [0.0]))
+describe(_F + "selu", scale=(1.05, 1.5, 3.0), alpha=(0.0, 0.5, 1.67, 3.0))
+describe(_F + "hardtanh", min=(-1.0, 0.0, -2.5, 0.5, -3), max=(1.0, 0.5, 2.5, 6))
+describe(_F + "hardshrink", _F + "softshrink", threshold=(0.0, 0.5, 1.0, 0.1, 3.0))
+describe(_F + "thresholded_relu", threshold=arg.real, value=arg.real)
+describe(_F + "softplus", beta=arg.positive, threshold=(20, 1.0, 5.0, 0.0))
+describe(_F + "prelu", x="*", weight="1|")
+describe(_F + "prelu", x="N C H W|N C L|N C|N C D H W", weight="C")
+describe(_F + "prelu", x="N H W C", weight="C", data_format=arg.exactly("NHWC"))
+describe(_F + "rrelu", lower=(0.0, 0.1, 0.25), upper=(0.3, 0.5, 1.0))
+describe(_F + "softmax", _F + "log_softmax", "softmax", dtype=("float32", "float64"))
+describe(_F + "glu", x="*A 2*N *B", axis=arg.axis_after())
+describe(_F + "swiglu", x="*S 2*N", y="*S 2*N")
+describe(
+    _F + "maxout",
+    x=arg.tensor(lambda a: "N groups*C H W" if a.axis == 1 else "N H W groups*C"),
+    groups=arg.at_least(2, 4),
+    axis=arg.Argument(lambda c: c.pick((1, -1, 3)), lambda c, _: [0, 2, 4]),
+)

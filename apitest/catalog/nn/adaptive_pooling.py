@@ -11,17 +11,31 @@ from apitest.catalog.kit import (
     Tensor,
     Trial,
     Unjudged,
+    arg,
+    describe,
     numel,
     reference,
     refuse_if,
     torch,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     extents,
     floats,
     requiring,
 )
-from apitest.catalog.nn.windows import extent, from_channels_first, per_axis, planes, require_rank, to_channels_first
+from apitest.catalog.nn.windows import (
+    AXES,
+    LAYOUTS,
+    batch_of,
+    extent,
+    from_channels_first,
+    per_axis,
+    planes,
+    require_rank,
+    spatial,
+    to_channels_first,
+    uniform_or_each,
+)
 
 # Along one axis, where each window starts and where it ends.
 _Bounds = tuple[list[int], list[int]]
@@ -167,3 +181,29 @@ _enter_adaptive(2, "NCHW")
 _enter_adaptive(3, "NCDHW")
 _enter_fractional(2)
 _enter_fractional(3)
+
+
+def _describe(rank: int) -> None:
+    output_size = (
+        arg.either(arg.at_least(1, 7), arg.each(rank, arg.either(arg.at_least(1, 7), (1, 2, None))))
+        if rank > 1
+        else arg.at_least(1, 9)
+    )
+    layouts = LAYOUTS[rank] if rank > 1 else arg.never
+    describe(f"nn.functional.adaptive_avg_pool{rank}d", x=batch_of(rank), output_size=output_size, data_format=layouts)
+    describe(f"nn.functional.adaptive_max_pool{rank}d", x=f"N C {AXES[rank]}", output_size=output_size)
+    if rank > 1:
+        describe(
+            f"nn.functional.fractional_max_pool{rank}d",
+            x=arg.tensor(lambda c: ("N", "C", *(size + 3 for size in spatial(c, rank)))),
+            output_size=arg.Argument(
+                lambda c: uniform_or_each(c, [c.whole(1, size) for size in spatial(c, rank)]),
+                lambda c, _: [0, -1, 1000],
+            ),
+            kernel_size=arg.per_axis(rank, arg.at_least(1, 2)),
+            random_u=arg.always(arg.proper_fraction),
+        )
+
+
+for _rank in (1, 2, 3):
+    _describe(_rank)

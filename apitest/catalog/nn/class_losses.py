@@ -15,8 +15,10 @@ from apitest.catalog.kit import (
     TensorSpec,
     Unjudged,
     anything,
+    arg,
     below,
     between,
+    describe,
     distributions,
     float_attributes,
     indices,
@@ -29,8 +31,7 @@ from apitest.catalog.kit import (
     torch,
     waive,
 )
-from apitest.catalog.nn.losses import ONLY_SCORES, WEIGHTS, reduced
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     FLOATS,
     INTEGERS,
     WIDE,
@@ -42,6 +43,7 @@ from apitest.catalog.nn.rules import (
     requiring,
     typed,
 )
+from apitest.catalog.nn.losses import ONLY_SCORES, WEIGHTS, reduced
 
 
 def _ignoring(draw: Draw, labels: Tensor) -> Tensor:
@@ -391,3 +393,60 @@ def adaptive_log_softmax_with_loss(
         within = (input @ projection @ classes).log_softmax(-1).gather(-1, label.clamp(low, high - 1) - low)
         out = torch.where(label >= low, head[..., cutoffs[0] + cluster, None] + within, out)
     return out[..., 0], -out.mean()
+
+
+_F = "nn.functional."
+_IGNORED = (-100, 0, 1, -1, 255)
+_HARD = {"ignore_index": _IGNORED, "soft_label": arg.never, "weight": "C"}
+_SOFT = {"ignore_index": arg.never, "soft_label": arg.exactly(True), "weight": "C"}
+_SMOOTHING = (0.0, 0.1, 0.5, 1.0)
+describe(
+    _F + "cross_entropy",
+    input="N *S C",
+    label=arg.integers("N *S|N *S 1"),
+    axis=arg.never,
+    label_smoothing=_SMOOTHING,
+    **_HARD,
+)
+describe(
+    _F + "cross_entropy",
+    input="*A C *B",
+    label=arg.integers("*A 1 *B"),
+    axis=arg.axis_after(of="input"),
+    label_smoothing=arg.never,
+    **_HARD,
+)
+describe(
+    _F + "cross_entropy",
+    input="N *S C",
+    label=arg.tensor("N *S C"),
+    axis=arg.never,
+    label_smoothing=_SMOOTHING,
+    **_SOFT,
+)
+_LOGITS = {"logits": "*A C *B", "axis": arg.axis_after(of="logits"), "numeric_stable_mode": arg.never}
+describe(_F + "softmax_with_cross_entropy", label=arg.integers("*A 1 *B"), **_LOGITS, **_HARD)
+describe(_F + "softmax_with_cross_entropy", label=arg.tensor("*A C *B"), **_LOGITS, **_SOFT)
+describe(_F + "nll_loss", ignore_index=_IGNORED)
+describe(_F + "margin_cross_entropy", group=arg.exactly(False))
+describe(_F + "multi_margin_loss", p=(1, 2), margin=arg.positive)
+_TREE = {"path_table": arg.never, "path_code": arg.never, "is_sparse": arg.never}
+describe(
+    _F + "hsigmoid_loss",
+    num_classes=arg.at_least(2, 17),
+    weight=arg.tensor(lambda a: (a.num_classes - 1, "D")),
+    bias=arg.tensor(lambda a: (a.num_classes - 1, 1)),
+    **_TREE,
+)
+describe(
+    _F + "adaptive_log_softmax_with_loss",
+    input="N D",
+    label=arg.typed("N", "int64"),
+    head_weight=arg.tensor(lambda a: ("D", a.cutoffs[0] + len(a.cutoffs) - 1)),
+    tail_weights=lambda c: [
+        [TensorSpec((c.D, c.h), c.shared), TensorSpec((c.h, end - start), c.shared)]
+        for start, end in pairwise(c.cutoffs)
+    ],
+    cutoffs=([2, 5], [1, 3, 7], [4, 5, 9]),
+    head_bias=arg.tensor(lambda a: a.head_weight.shape[1:]),
+)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from apitest.catalog.kit import Tensor, indices, reference, refuse_if, torch
+from apitest.catalog.kit import Tensor, arg, describe, indices, reference, refuse_if, torch
 
 
 def _gradients(parameters: Tensor | list[Tensor]) -> list[Tensor]:
@@ -48,3 +48,7 @@ def embedding_renorm_(x: Tensor, weight: Tensor, max_norm: float, norm_type: flo
     # Torch adds the same 1e-7, which keeps a row under the limit after rounding.
     with torch.no_grad():
         return weight.mul_(torch.where(used & (norms > max_norm), max_norm / (norms + 1e-7), 1))
+
+
+describe("nn.utils.clip_grad_norm_", "nn.utils.clip_grad_value_", parameters=arg.several("*"), norm_type=(1.0, 2.0))
+describe("nn.functional.embedding_renorm_", x=arg.integers("*"), weight="V D", norm_type=(1.0, 2.0, 3.0))

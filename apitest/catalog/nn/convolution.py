@@ -6,21 +6,27 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, numel, reference, refuse_if
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, arg, describe, numel, reference, refuse_if
+from apitest.catalog.kit.rules import (
     castable,
     extents,
     require_cast,
     requiring,
 )
 from apitest.catalog.nn.windows import (
+    AXES,
+    LAYOUTS,
     Sides,
     Windows,
+    batch_of,
     from_channels_first,
     padded,
+    paddings,
     per_axis,
     require_rank,
+    spatial,
     to_channels_first,
+    uniform_or_each,
 )
 
 
@@ -321,3 +327,99 @@ def fold(
     patches = x.reshape(math.prod(planes), math.prod(kernel), x.shape[2])
     whole = F.fold(patches, tuple(sizes), kernel, gaps, 0, steps).view(*planes, *sizes)
     return padded(whole, [(-before, -after) for before, after in sides])
+
+
+def _dilations(rank: int) -> arg.Argument:
+    """The dilated kernel still fits the image."""
+
+    def make(c: arg.Choices) -> int | list[int]:
+        pairs = zip(spatial(c, rank), c.weight.shape[2:], strict=True)
+        return uniform_or_each(
+            c, [c.whole(1, min(3, (size - 1) // (taps - 1)) if taps > 1 else 3) for size, taps in pairs]
+        )
+
+    return arg.Argument(make, lambda c, _: [0, -1, [1] * (rank + 1)])
+
+
+def _describe(rank: int) -> None:
+    steps, layouts = arg.per_axis(rank, arg.at_least(1, 3)), LAYOUTS[rank]
+    common = {"stride": steps, "groups": arg.at_least(1, 4), "data_format": layouts}
+    kernel = " ".join(f"<{axis}" for axis in AXES[rank].split())
+    direct = {"x": batch_of(rank, "groups*C"), "weight": f"groups*M C {kernel}", "bias": "groups*M"}
+    describe(
+        f"nn.functional.conv{rank}d",
+        **common,
+        **direct,
+        padding=paddings(rank, lambda c: [3] * rank),
+        dilation=_dilations(rank),
+    )
+    spread = {**direct, "weight": f"groups*C M {' '.join('abc'[:rank])}"}
+    describe(
+        f"nn.functional.conv{rank}d_transpose",
+        **common,
+        **spread,
+        padding=paddings(rank, lambda c: [(taps - 1) // 2 for taps in c.weight.shape[2:]]),
+        dilation=steps,
+        output_padding=lambda c: uniform_or_each(c, [c.whole(0, step - 1) for step in per_axis(c.stride, rank)]),
+        output_size=lambda c: (
+            None
+            if c.output_padding
+            else _windows(c.x, c.weight, c.stride, c.padding, c.dilation, c.data_format).sources()
+        ),
+    )
+    listed = {
+        "stride": arg.each(rank, arg.at_least(1, 3)),
+        "padding_algorithm": ("EXPLICIT", "EXPLICIT", "SAME", "VALID"),
+    }
+    listed |= {"padding": arg.each(rank, arg.at_least(0, 1)), "dilation": lambda c: [1] * rank}
+    if rank > 1:
+        describe(f"_C_ops.conv{rank}d", **common | listed, **direct, only=True)
+        describe(
+            f"_C_ops.conv{rank}d_transpose",
+            **common | listed | {"padding": lambda c: [0] * rank},
+            **spread,
+            output_padding=([],),
+            output_size=([],),
+            only=True,
+        )
+    if rank == 2:
+        depthwise = {**common, **listed, "x": batch_of(2, "groups"), "only": True}
+        describe("_C_ops.depthwise_conv2d", **depthwise, weight="groups*M 1 <H <W")
+        describe(
+            "_C_ops.depthwise_conv2d_transpose",
+            **depthwise | {"padding": lambda c: [0, 0]},
+            weight="groups 1 a b",
+            output_padding=([],),
+            output_size=([],),
+        )
+
+
+def _columns(c: arg.Choices) -> tuple[Any, ...]:
+    sizes = [size + sum(pair) for size, pair in zip(c.output_sizes, _patch_sides(c.paddings), strict=True)]
+    return (
+        "N",
+        c.C * math.prod(c.kernel_sizes),
+        _patch_count(sizes, c.kernel_sizes, per_axis(c.dilations, 2), per_axis(c.strides, 2)),
+    )
+
+
+for _rank in (1, 2, 3):
+    _describe(_rank)
+_PATCHES = {
+    "kernel_sizes": arg.sizes("a b"),
+    "strides": arg.per_axis(2, arg.at_least(1, 3)),
+    "paddings": arg.either(arg.per_axis(2, arg.at_least(0, 2)), arg.each(4, arg.at_least(0, 2))),
+    "dilations": arg.per_axis(2, arg.at_least(1, 2)),
+}
+
+
+def _patched(c: arg.Choices) -> list[int]:
+    """An image that holds at least one patch."""
+    return [
+        gap * (taps - 1) + max(size, 1)
+        for gap, taps, size in zip(per_axis(c.dilations, 2), c.kernel_sizes, spatial(c, 2), strict=True)
+    ]
+
+
+describe("nn.functional.unfold", x=arg.tensor(lambda c: ("N", "C", *_patched(c))), **_PATCHES)
+describe("nn.functional.fold", x=arg.tensor(_columns), output_sizes=_patched, **_PATCHES)

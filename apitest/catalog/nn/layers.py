@@ -11,8 +11,10 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    arg,
     below,
     between,
+    describe,
     distributions,
     float_attributes,
     happens,
@@ -23,7 +25,7 @@ from apitest.catalog.kit import (
     torch,
     waive,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     FLOATS,
     INTEGERS,
     Rule,
@@ -34,7 +36,13 @@ from apitest.catalog.nn.rules import (
     requiring,
     typed,
 )
-from apitest.catalog.nn.windows import from_channels_first, require_rank, to_channels_first
+from apitest.catalog.nn.windows import (
+    LAYOUTS,
+    batch_of,
+    from_channels_first,
+    require_rank,
+    to_channels_first,
+)
 
 _IDS = Rule("T N B", INTEGERS, shared=True)
 
@@ -238,3 +246,53 @@ def temporal_shift(
     clips = F.pad(x.unflatten(0, (len(x) // seg_num, seg_num)), (0,) * 6 + (1, 1))
     parts = clips[:, :-2, :first], clips[:, 2:, first:second], clips[:, 1:-1, second:]
     return from_channels_first(torch.cat(parts, 2).flatten(0, 1), data_format)
+
+
+_F = "nn.functional."
+describe(_F + "linear", weight="I O")
+describe(
+    _F + "embedding",
+    weight="V D",
+    padding_idx=arg.within(lambda c: -c.V, lambda c: c.V - 1),
+    max_norm=arg.positive,
+    norm_type=(1.0, 2.0, 3.0),
+    sparse=lambda c: not c.scale_grad_by_freq,
+)
+describe(_F + "one_hot", x=arg.tensor("*"), num_classes=arg.size("C", 1), dtypes=arg.INTS)
+describe(_F + "label_smooth", epsilon=arg.fraction)
+describe(
+    _F + "sequence_mask",
+    x=arg.tensor("*"),
+    maxlen=arg.at_least(1, 20),
+    dtype=("int64", "int32", "bool", "float32"),
+    dtypes=arg.INTS,
+)
+describe(_F + "gather_tree", dtypes=arg.INTS)
+describe(
+    _F + "class_center_sample",
+    num_classes=arg.at_least(2, 30),
+    num_samples=arg.within(1, lambda c: c.num_classes),
+    group=arg.exactly(False),
+)
+describe(
+    _F + "pixel_shuffle",
+    x=batch_of(2, "upscale_factor*upscale_factor*C"),
+    upscale_factor=arg.at_least(1, 4),
+    data_format=LAYOUTS[2],
+)
+describe(
+    _F + "pixel_unshuffle",
+    x=arg.tensor(
+        lambda a: ("N {0} C" if a.data_format == "NHWC" else "N C {0}").format("downscale_factor*H downscale_factor*W")
+    ),
+    downscale_factor=arg.at_least(1, 4),
+    data_format=LAYOUTS[2],
+)
+describe(_F + "channel_shuffle", x=batch_of(2, "groups*C"), groups=arg.at_least(1, 4), data_format=LAYOUTS[2])
+describe(
+    _F + "temporal_shift",
+    x="seg_num*N C H W",
+    seg_num=arg.at_least(1, 4),
+    shift_ratio=(0.1, 0.2, 0.25, 0.4),
+    data_format=LAYOUTS[2],
+)

@@ -14,9 +14,11 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     anything,
+    arg,
     below,
     between,
     broadcast,
+    describe,
     float_attributes,
     floating,
     normal,
@@ -29,8 +31,7 @@ from apitest.catalog.kit import (
     torch,
     waive,
 )
-from apitest.catalog.nn.normalization import pairwise_distance
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     FLOATS,
     INTEGERS,
     WIDE,
@@ -39,6 +40,7 @@ from apitest.catalog.nn.rules import (
     requiring,
     typed,
 )
+from apitest.catalog.nn.normalization import pairwise_distance
 
 ONLY_SCORES = "the backward kernel has a gradient only for the prediction, and no other is documented"
 WEIGHTS = between(0.25, 2)
@@ -328,3 +330,20 @@ def npair_loss(anchor: Tensor, positive: Tensor, labels: Tensor, l2_reg: float =
     entropy = F.cross_entropy(anchor @ positive.T, akin / akin.sum(1, keepdim=True))
     # Convention: the quarter is that of the source; the docstring gives no formula.
     return entropy + (anchor.square().sum(1).mean() + positive.square().sum(1).mean()) * l2_reg / 4
+
+
+_F = "nn.functional."
+_MARGIN = (0.0, 0.5, 1.0, 2.0, 0.1)
+describe(_F + "square_error_cost", _F + "mse_loss", _F + "l1_loss", input="*S", label="*S|*S|~S")
+describe(_F + "smooth_l1_loss", delta=arg.positive)
+describe(_F + "binary_cross_entropy", weight="*S|~S")
+describe(_F + "binary_cross_entropy_with_logits", logit="*S C", label="*S C", weight="*S C|C", pos_weight="*S C|C")
+describe(_F + "sigmoid_focal_loss", alpha=arg.fraction, gamma=(0.0, 0.5, 1.0, 2.0, 3.0))
+describe(_F + "multi_label_soft_margin_loss", weight="*S C|C")
+describe(_F + "kl_div", reduction=("mean", "sum", "none", "batchmean"))
+describe(_F + "gaussian_nll_loss", input="*S D", label="*S D")
+describe(_F + "margin_ranking_loss", input="*S", other="*S", label="*S", margin=_MARGIN)
+describe(_F + "hinge_embedding_loss", margin=_MARGIN)
+describe(_F + "cosine_embedding_loss", input1="N M", input2="N M", label="N", margin=(0, 0.5, -0.5, 1.0, -1.0))
+describe(_F + "cosine_embedding_loss", input1="M", input2="M", label="1", margin=(0, 0.5, -0.5))
+describe(_F + "triplet_margin_loss", _F + "triplet_margin_with_distance_loss", margin=_MARGIN[1:], p=(1, 2, 3, 1.5))

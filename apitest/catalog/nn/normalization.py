@@ -13,7 +13,9 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     anything,
+    arg,
     broadcast,
+    describe,
     float_attributes,
     normal,
     numel,
@@ -24,13 +26,21 @@ from apitest.catalog.kit import (
     usually,
     waive,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     floats,
     parameters,
     promoted,
     requiring,
 )
-from apitest.catalog.nn.windows import channels_last, from_channels_first, images, padded, to_channels_first
+from apitest.catalog.nn.windows import (
+    LAYOUTS,
+    batch_of,
+    channels_last,
+    from_channels_first,
+    images,
+    padded,
+    to_channels_first,
+)
 from apitest.catalog.norms import vector_norm
 
 
@@ -281,3 +291,40 @@ def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) 
 def pairwise_distance(x: Tensor, y: Tensor, p: float = 2.0, epsilon: float = 1e-6, keepdim: bool = False) -> Tensor:
     # Convention: epsilon is added to the difference, as in Torch; the docstring does not say where.
     return vector_norm(x - y + epsilon, p, -1, keepdim)
+
+
+_F = "nn.functional."
+_EPSILON = (1e-5, 1e-3, 0.1, 1e-8)
+describe(
+    _F + "batch_norm",
+    "_C_ops.batch_norm",
+    x="N C|N C L|N C H W|N C D H W",
+    momentum=arg.fraction,
+    data_format=arg.exactly("NCHW"),
+    epsilon=(1e-5, 1e-3, 1e-8),
+)
+for _rank, _layouts in LAYOUTS.items():
+    _IMAGES = {"x": batch_of(_rank), "data_format": arg.always(_layouts)}
+    describe(_F + "batch_norm", **_IMAGES, momentum=arg.fraction, epsilon=(1e-5, 1e-3, 1e-8))
+    describe(
+        _F + "group_norm",
+        **_IMAGES | {"x": batch_of(_rank, "num_groups*C")},
+        num_groups=arg.at_least(1, 4),
+        epsilon=_EPSILON,
+        weight="num_groups*C",
+        bias="num_groups*C",
+    )
+    describe(_F + "local_response_norm", **_IMAGES, size=arg.at_least(1, 7), alpha=(1e-4, 0.1, 1.0), k=arg.positive)
+describe(_F + "layer_norm", x="*A *S D", normalized_shape=arg.sizes("*S D"), weight="*S D", bias="*S D")
+describe(_F + "layer_norm", x="*A D", normalized_shape=arg.size("D"), weight="D", bias="D")
+describe(_F + "rms_norm", input="*A D", normalized_shape=arg.sizes("D"), weight="D")
+describe(
+    _F + "instance_norm",
+    x="N C L|N C H W|N C H W|N C D H W",
+    eps=(1e-5, 1e-3, 1e-8),
+    **dict.fromkeys(("running_mean", "running_var", "use_input_stats", "momentum"), arg.never),
+)
+describe(_F + "normalize", x="* N", p=arg.norm_order, axis=arg.always(arg.axis()))
+describe(_F + "cosine_similarity", x1="*S N", x2="*S N", axis=arg.always(arg.axis("x1")))
+describe(_F + "cosine_similarity", x1="M N|1 N", x2="M N|1 N", axis=(1, -1, 0))
+describe(_F + "pairwise_distance", x="N D|N D|D|1 D", y="N D|N D|D", p=arg.any_norm_order)

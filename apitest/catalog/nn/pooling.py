@@ -11,27 +11,36 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     TensorSpec,
+    arg,
+    describe,
     positive,
     reference,
     refuse_if,
     torch,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     extents,
     floats,
     integers,
     requiring,
 )
 from apitest.catalog.nn.windows import (
+    AXES,
+    LAYOUTS,
     Sides,
     Windows,
+    batch_of,
+    channels_last,
     extent,
     from_channels_first,
     padded,
+    paddings,
     per_axis,
     planes,
     require_rank,
+    spatial,
     to_channels_first,
+    uniform_or_each,
 )
 
 
@@ -253,3 +262,38 @@ def _enter(rank: int, layout: str) -> None:
 _enter(1, "NCL")
 _enter(2, "NCHW")
 _enter(3, "NCDHW")
+
+
+def _describe(rank: int) -> None:
+    def kernels(c: arg.Choices) -> int | list[int]:
+        return uniform_or_each(c, [c.whole(1, min(size, 5)) for size in spatial(c, rank)])
+
+    windows = {
+        "kernel_size": arg.Argument(kernels, lambda c, _: [0, -1, 1000, [2] * (rank + 1)]),
+        "stride": arg.per_axis(rank, arg.at_least(1, 4)),
+        "padding": paddings(rank, lambda c: [taps // 2 for taps in per_axis(c.kernel_size, rank)]),
+        "ceil_mode": lambda c: not isinstance(c.padding, str) and c.chance(0.7),
+        "x": batch_of(rank, laid_out=rank > 1),
+        "data_format": LAYOUTS[rank] if rank > 1 else arg.never,
+    }
+    describe(f"nn.functional.avg_pool{rank}d", **windows, divisor_override=(1, 2, 3, 7))
+    describe(
+        f"nn.functional.max_pool{rank}d",
+        **windows,
+        return_mask=lambda c: not channels_last(c.data_format) and c.chance(0.7),
+    )
+    if rank < 3:
+        describe(f"nn.functional.lp_pool{rank}d", **windows, norm_type=(1.0, 2.0, 3.0, 4.0, 1.5, math.inf))
+    describe(
+        f"nn.functional.max_unpool{rank}d",
+        x=f"N C {AXES[rank]}",
+        indices=f"N C {AXES[rank]}",
+        kernel_size=arg.per_axis(rank, arg.at_least(2, 3)),
+        stride=arg.per_axis(rank, arg.at_least(1, 3)),
+        padding=arg.Argument(lambda c: 0, lambda c, _: [-1, 100]),
+        output_size=arg.never,
+    )
+
+
+for _rank in (1, 2, 3):
+    _describe(_rank)

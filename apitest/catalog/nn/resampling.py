@@ -13,7 +13,9 @@ from apitest.catalog.kit import (
     TensorSpec,
     Unjudged,
     anything,
+    arg,
     between,
+    describe,
     dtype_named,
     numel,
     one_of,
@@ -21,8 +23,7 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
-from apitest.catalog.nn.adaptive_pooling import adaptive_average
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     FLOATS,
     INTEGERS,
     WIDE,
@@ -33,7 +34,18 @@ from apitest.catalog.nn.rules import (
     requiring,
     typed,
 )
-from apitest.catalog.nn.windows import extent, from_channels_first, per_axis, planes, require_rank, to_channels_first
+from apitest.catalog.nn.adaptive_pooling import adaptive_average
+from apitest.catalog.nn.windows import (
+    LAYOUTS,
+    batch_of,
+    extent,
+    from_channels_first,
+    per_axis,
+    planes,
+    require_rank,
+    spatial,
+    to_channels_first,
+)
 
 _RANKS = {"linear": (1,), "bilinear": (2,), "bicubic": (2,), "trilinear": (3,), "nearest": (2, 3), "area": (1, 2, 3)}
 
@@ -253,3 +265,52 @@ def _sources(x: Tensor, size: int, before: int, after: int, mode: str) -> Tensor
 def zeropad2d(x: Tensor, padding: int | list[int], data_format: str = "NCHW") -> Tensor:
     require_rank(x, 2)
     return pad(x, per_axis(padding, 4), data_format=data_format)
+
+
+def _describe(rank: int, modes: tuple[str, ...]) -> None:
+    layouts = LAYOUTS[rank] if rank > 1 else ("NCW", "NWC")
+    common = {
+        "x": batch_of(rank),
+        "mode": arg.always(modes),
+        "align_corners": lambda c: c.mode not in ("nearest", "area") and c.chance(0.6),
+        "align_mode": (0, 1),
+        "data_format": layouts,
+        "antialias": arg.never,
+    }
+    sizes = arg.always(arg.each(rank, arg.either(arg.at_least(1, 12), (1, 2, 17, 32))))
+    describe(
+        "nn.functional.interpolate", **common, size=sizes, scale_factor=arg.never, recompute_scale_factor=arg.never
+    )
+    factors = arg.per_axis(
+        rank,
+        arg.Argument(
+            lambda c: c.pick((1.0, 2.0, 2, 3.0, 1.5, 2.5, 1.3, *[0.5, 0.7] * (min(spatial(c, rank)) > 1))),
+            lambda c, _: [0.0, -1.0],
+        ),
+    )
+    describe("nn.functional.interpolate", **common, size=arg.never, scale_factor=arg.always(factors))
+
+    def margins(c: arg.Choices) -> list[int]:
+        return [
+            c.whole(0, 3 if c.mode == "constant" else min(size - 1, 4)) for size in spatial(c, rank)[::-1] for _ in "ab"
+        ]
+
+    padded = {
+        "mode": ("constant", "reflect", "replicate", "circular"),
+        "value": arg.real,
+        "pad_from_left_axis": arg.never,
+    }
+    pad = arg.Argument(margins, lambda c, now: [now[:-1], [*now[:-1], 100], [*now[:-1], -100]])
+    describe("nn.functional.pad", x=batch_of(rank), pad=pad, data_format=arg.always(LAYOUTS[rank]), **padded)
+
+
+_describe(1, ("linear", "area"))
+_describe(2, ("nearest", "bilinear", "bilinear", "bicubic", "area"))
+_describe(3, ("nearest", "trilinear", "area"))
+describe("nn.functional.pad", x="* N", pad=arg.each(lambda c: 2 * len(c.x.shape), range(3)), value=arg.real)
+describe("nn.functional.zeropad2d", x=batch_of(2), padding=arg.each(4, range(4)), data_format=LAYOUTS[2])
+_SAMPLING = {"mode": ("bilinear", "nearest"), "padding_mode": ("zeros", "border", "reflection")}
+describe("nn.functional.grid_sample", x="N C H W", grid="N P Q 2", **_SAMPLING)
+describe("nn.functional.grid_sample", x="N C D H W", grid="N p q r 3", **_SAMPLING)
+describe("nn.functional.affine_grid", theta="N 2 3", out_shape=arg.sizes("N c H W"))
+describe("nn.functional.affine_grid", theta="N 3 4", out_shape=arg.sizes("N c D H W"))

@@ -12,6 +12,8 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    arg,
+    describe,
     float_attributes,
     normal,
     numel,
@@ -19,13 +21,13 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
-from apitest.catalog.nn.losses import reduced
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     floats,
     integers,
     requiring,
     typed,
 )
+from apitest.catalog.nn.losses import reduced
 
 
 def _symbols(of: str) -> Domain:
@@ -162,3 +164,22 @@ def rnnt_loss(
         ended.append((ended[-1] - runs[:, step]).logcumsumexp(1) + runs[:, step] + input[:, step, :, blank])
     rows = torch.arange(batch, device=input.device)
     return reduced(-torch.stack(ended)[input_lengths.long() - 1, rows, label_lengths.long()], reduction)
+
+
+_CLASSES = {"blank": arg.within(0, lambda c: c.c)}
+describe(
+    "nn.functional.ctc_loss",
+    log_probs=arg.tensor(lambda c: (2 * c.u + c.T, "n", c.c + 1)),
+    labels="n u",
+    input_lengths="n",
+    label_lengths="n",
+    **_CLASSES,
+)
+describe(
+    "nn.functional.rnnt_loss",
+    input=arg.tensor(lambda c: ("n", "t", c.u + 1, c.c + 1)),
+    label="n u",
+    **dict.fromkeys(("input_lengths", "label_lengths"), arg.typed("n", "int32")),
+    fastemit_lambda=arg.always((0.0,)),
+    **_CLASSES,
+)

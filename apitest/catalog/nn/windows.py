@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from apitest.catalog.kit import Args, F, Tensor, refuse_if
+from apitest.catalog.kit import Args, F, Tensor, arg, refuse_if
+from apitest.catalog.kit.rules import Rule
 
 Sides = list[tuple[int, int]]
 
@@ -116,3 +118,41 @@ def _sides(padding: Any, rank: int, last: bool) -> Sides:
         sides = list(zip(flat[::2], flat[1::2], strict=True))
     refuse_if(min(map(min, sides)) < 0, "a padding must not be negative")
     return sides
+
+
+LAYOUTS = {1: ("NCL", "NLC"), 2: ("NCHW", "NHWC"), 3: ("NCDHW", "NDHWC")}
+AXES = {1: "L", 2: "H W", 3: "D H W"}
+
+
+def batch_of(rank: int, channels: str = "C", laid_out: bool = True) -> Rule:
+    """Describes images with so many spatial axes, in the call's layout."""
+
+    def pattern(args: Args) -> str:
+        last = laid_out and channels_last(args.data_format)
+        return f"N {AXES[rank]} {channels}" if last else f"N {channels} {AXES[rank]}"
+
+    return arg.tensor(pattern)
+
+
+def spatial(c: arg.Choices, rank: int) -> tuple[int, ...]:
+    return c.shape_of(AXES[rank])
+
+
+def uniform_or_each(c: arg.Choices, values: list[int]) -> int | list[int]:
+    """The least serves every axis."""
+    return min(values) if c.chance(0.4) else values
+
+
+def paddings(rank: int, most: Callable[[arg.Choices], Sequence[int]]) -> arg.Argument:
+    """Describes each way to spell a padding, of at most so much on each axis."""
+
+    def make(c: arg.Choices) -> Any:
+        sides = [[c.whole(0, limit), c.whole(0, limit)] for limit in most(c)]
+        how = c.pick(("even", "even", "even", "sides", "sides", "pairs", "SAME", "VALID"))
+        if how == "even":
+            return uniform_or_each(c, [before for before, _ in sides])
+        if how == "pairs" and rank > 1:
+            return [[0, 0], *sides, [0, 0]] if channels_last(c.data_format) else [[0, 0], [0, 0], *sides]
+        return how if how.isupper() else [side for pair in sides for side in pair]
+
+    return arg.Argument(make, lambda c, _: [-1, [1] * (2 * rank + 1), "unknown", []])

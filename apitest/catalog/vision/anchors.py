@@ -9,8 +9,10 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     TensorSpec,
+    arg,
     below,
     between,
+    describe,
     float_attributes,
     numel,
     probabilities,
@@ -19,7 +21,7 @@ from apitest.catalog.kit import (
     torch,
     waive,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     floats,
     promoted,
     requiring,
@@ -267,3 +269,43 @@ def yolo_loss(
     ignored[owners] = True
     background = (F.softplus(predictions[..., 4]) * ~ignored).sum((1, 2, 3))
     return background.index_add(0, image, matched if gt_score is None else matched * gt_score[image, box])
+
+
+_ANCHORS = ([10, 13, 16, 30], [12, 14, 18, 33, 35, 25])
+describe(
+    "vision.ops.prior_box",
+    input="n c H W",
+    image="n 3 8*H 8*W",
+    min_sizes=([4.0], [6.0, 11.0]),
+    max_sizes=lambda c: [size * 1.5 for size in c.min_sizes],
+    aspect_ratios=([1.0], [2.0], [1.0, 2.0, 3.0], [0.5, 2.0]),
+    steps=([0.0, 0.0], [8.0, 6.0]),
+)
+_VARIANCES = arg.either("M 4", (None, [0.1, 0.1, 0.2, 0.2]))
+describe("vision.ops.box_coder", prior_box_var=_VARIANCES, target_box="N 4", axis=arg.never)
+describe(
+    "vision.ops.box_coder",
+    prior_box_var=_VARIANCES,
+    target_box=arg.tensor(lambda a: "M N 4" if a.axis else "N M 4"),
+    code_type=arg.exactly("decode_center_size"),
+    axis=(0, 1),
+)
+_YOLO = {
+    "anchors": _ANCHORS,
+    "class_num": arg.at_least(1, 5),
+    "downsample_ratio": (8, 16, 32),
+    "scale_x_y": (1.0, 1.1, 1.2),
+}
+describe(
+    "vision.ops.yolo_box",
+    x=arg.tensor(lambda a: ("N", len(a.anchors) // 2 * (5 + a.class_num + a.iou_aware), "H", "W")),
+    conf_thresh=arg.proper_fraction,
+    **_YOLO,
+)
+describe(
+    "vision.ops.yolo_loss",
+    x=arg.tensor(lambda a: ("N", len(a.anchor_mask) * (5 + a.class_num), "H", "H")),
+    anchor_mask=([0], [1], [0, 1]),
+    ignore_thresh=arg.proper_fraction,
+    **_YOLO,
+)

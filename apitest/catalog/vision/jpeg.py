@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 
-from apitest.catalog.kit import Draw, Tensor, TensorSpec, Trial, reference, refuse_if, torch
+from apitest.catalog.kit import Draw, Tensor, TensorSpec, Trial, arg, describe, reference, refuse_if, torch
 
 # Decoders may round the inverse transform and the change of colour space differently.
 _LEVELS = 4
@@ -35,3 +35,6 @@ def decode_jpeg(x: Tensor, mode: str = "unchanged") -> Tensor:
     picture = Image.open(io.BytesIO(x.cpu().numpy().tobytes())).convert("L" if mode == "gray" else "RGB")
     pixels = torch.frombuffer(bytearray(picture.tobytes()), dtype=torch.uint8)
     return pixels.view(picture.height, picture.width, -1).permute(2, 0, 1).to(x.device)
+
+
+describe("vision.ops.decode_jpeg", x=arg.typed("6000", "uint8"), mode=("unchanged", "gray", "rgb"))

@@ -14,7 +14,9 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Unjudged,
+    arg,
     between,
+    describe,
     dtype_named,
     float_attributes,
     numel,
@@ -22,7 +24,7 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     floats,
     integers,
     promoted,
@@ -280,3 +282,46 @@ def distribute_fpn_proposals(
     counts, order = cell.bincount(minlength=math.prod(grid)).view(grid), cell.argsort(stable=True)
     levels = list(fpn_rois[order].split(counts.sum(1).tolist()))
     return levels, order.argsort().int()[:, None], None if rois_num is None else list(counts.int())
+
+
+_SCORED = {"iou_threshold": arg.fraction, "scores": arg.always("N"), "top_k": arg.within(1, lambda c: c.N)}
+describe(
+    "vision.ops.nms",
+    iou_threshold=arg.fraction,
+    **dict.fromkeys(("scores", "category_idxs", "categories", "top_k"), arg.never),
+)
+describe("vision.ops.nms", **_SCORED, category_idxs=arg.never, categories=arg.never)
+describe(
+    "vision.ops.nms",
+    **_SCORED,
+    category_idxs=arg.always(arg.typed("N", "int64")),
+    categories=arg.always(([0, 1], [0, 1, 2, 3])),
+)
+describe(
+    "vision.ops.generate_proposals",
+    bbox_deltas="N 4*A H W",
+    img_size="N 2",
+    anchors="H W A 4",
+    variances="H W A 4",
+    pre_nms_top_n=(3, 20, 6000),
+    post_nms_top_n=(1, 5, 1000),
+    min_size=(0.1, 1.0, 12.0),
+    eta=arg.never,
+)
+describe(
+    "vision.ops.matrix_nms",
+    score_threshold=(0.0, 0.2, 0.5),
+    post_threshold=(0.0, 0.15),
+    nms_top_k=(-1, 2, 25),
+    keep_top_k=(-1, 3, 30),
+    background_label=(-1, 0, 1),
+)
+describe(
+    "vision.ops.distribute_fpn_proposals",
+    fpn_rois="R 4",
+    min_level=(2, 3),
+    max_level=(5, 6),
+    refer_level=(4,),
+    refer_scale=(112, 224),
+    rois_num=arg.typed("n", "int32"),
+)

@@ -13,6 +13,8 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     anything,
+    arg,
+    describe,
     distinct,
     float_attributes,
     numel,
@@ -23,7 +25,7 @@ from apitest.catalog.kit import (
     waive,
 )
 from apitest.catalog.kit.draw import CHUNK
-from apitest.catalog.nn.rules import (
+from apitest.catalog.kit.rules import (
     castable,
     floats,
     parameters,
@@ -31,6 +33,7 @@ from apitest.catalog.nn.rules import (
     requiring,
     typed,
 )
+from apitest.catalog.nn.windows import Windows
 from apitest.catalog.vision.boxes import check_boxes, corners, pair, shares_of
 
 
@@ -262,3 +265,32 @@ def deform_conv2d(
     out = kernels @ sampled.reshape(batch, groups, kernels.shape[2], math.prod(plane))
     out = out.reshape(batch, len(weight), *plane)
     return out if bias is None else out + bias.view(-1, 1, 1)
+
+
+def _shifts(times: int) -> Any:
+    """So many channels for each tap of each group, at each place of the output."""
+
+    def shape(c: arg.Choices) -> tuple[Any, ...]:
+        taps = c.weight.shape[2:]
+        windows = Windows.over(c.x, taps, c.stride, c.padding, None, c.dilation)
+        return "N", times * c.deformable_groups * math.prod(taps), *windows.counts()
+
+    return arg.tensor(shape)
+
+
+_POOLED = {"output_size": arg.either(arg.at_least(1, 4), ((1, 2), (3, 2))), "spatial_scale": (1.0, 0.5, 0.25, 0.3)}
+describe("vision.ops.roi_align", "vision.ops.roi_pool", **_POOLED, sampling_ratio=(-1, 1, 2, 3))
+describe("vision.ops.psroi_pool", **_POOLED | {"output_size": arg.at_least(1, 3)}, x="N output_size*output_size*C H W")
+describe(
+    "vision.ops.deform_conv2d",
+    x="N groups*deformable_groups*c h w",
+    offset=_shifts(2),
+    weight="groups*M deformable_groups*c <h <w",
+    bias="groups*M",
+    stride=arg.per_axis(2, arg.at_least(1, 2)),
+    padding=arg.per_axis(2, arg.at_least(0, 2)),
+    dilation=arg.never,
+    deformable_groups=arg.at_least(1, 2),
+    groups=arg.at_least(1, 2),
+    mask=_shifts(1),
+)

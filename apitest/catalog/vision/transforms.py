@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, Unjudged, reference, refuse_if, torch
+from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, Unjudged, arg, describe, reference, refuse_if, torch
 
 _HOME = "vision.transforms."
 # ITU-R 601, to the four places that Paddle and torchvision both use.
@@ -269,3 +269,76 @@ def perspective(
     refuse_if(torch.linalg.matrix_rank(system) < 8, "the corners fix no perspective")
     back = F.pad(torch.linalg.solve(system, sources.flatten()), (0, 1), value=1).view(3, 3)
     return _warped(img, back, interpolation, fill)
+
+
+def _inside(size: str, after: str | None = None) -> arg.Argument:
+    """A start within a side of the image, or a length that fits after one."""
+    if after:
+        return arg.within(1, lambda c: getattr(c, size) - getattr(c, after))
+    return arg.within(0, lambda c: getattr(c, size) - 1)
+
+
+def _corners(c: arg.Choices, reach: int = 0) -> list[list[int]]:
+    wide, high = c.W + 3, c.H + 3
+    return [
+        [abs(x - c.whole(0, reach)), abs(y - c.whole(0, reach))]
+        for x, y in ((0, 0), (wide, 0), (wide, high), (0, high))
+    ]
+
+
+_T = "vision.transforms."
+_IMAGE: dict[str, Any] = {"img": "3 H W|3 H W|1 H W"}
+_TURNED = {
+    "angle": (0.0, 90.0, 180.0, -90.0, 20.0, -33.0, 400.0),
+    "interpolation": arg.exactly("bilinear"),
+    "fill": (0, 0.5),
+    "center": ([1.0, 1.0], [0.0, 2.5]),
+}
+describe(
+    _T + "hflip",
+    _T + "vflip",
+    _T + "adjust_brightness",
+    _T + "adjust_contrast",
+    _T + "functional.adjust_saturation",
+    **_IMAGE,
+)
+describe(
+    _T + "crop", **_IMAGE, top=_inside("H"), left=_inside("W"), height=_inside("H", "top"), width=_inside("W", "left")
+)
+describe(_T + "center_crop", **_IMAGE, output_size=arg.sizes("<H <W"))
+describe(_T + "erase", **_IMAGE, i=_inside("H"), j=_inside("W"), h=_inside("H", "i"), w=_inside("W", "j"), v="1|1 1 1")
+describe(
+    _T + "pad",
+    img="3 H W",
+    padding=lambda c: c.pick((1, [1, 0], [0, 1, 1, 0])) if min(c.H, c.W) > 1 else 0,
+    fill=(0, 0.5),
+    padding_mode=("constant", "edge", "reflect"),
+)
+describe(
+    _T + "resize", **_IMAGE, size=arg.per_axis(2, arg.at_least(1, 12)), interpolation=("nearest", "bilinear", "bicubic")
+)
+describe(
+    _T + "normalize", img="3 H W", mean=arg.each(3, arg.real), std=arg.each(3, arg.positive.make), to_rgb=arg.never
+)
+describe(_T + "to_grayscale", img="3 H W", num_output_channels=(1, 3))
+describe(
+    _T + "adjust_hue",
+    **_IMAGE,
+    hue_factor=arg.Argument(lambda c: c.pick((0.0, 0.2, -0.3, 0.5, -0.5)), lambda c, _: [0.6, -1.0]),
+)
+describe(_T + "rotate", **_IMAGE, **_TURNED)
+describe(
+    _T + "affine",
+    **_IMAGE,
+    **_TURNED,
+    translate=arg.each(2, range(-2, 3)),
+    scale=arg.positive,
+    shear=arg.each(2, (0.0, 10.0, -20.0)),
+)
+describe(
+    _T + "perspective",
+    img=arg.tensor(lambda c: (3, c.H + 4, c.W + 4)),
+    startpoints=_corners,
+    endpoints=lambda c: _corners(c, 1),
+    **_TURNED,
+)

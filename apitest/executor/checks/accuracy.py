@@ -4,7 +4,7 @@ from apitest.catalog.kit import UNSPECIFIED
 from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor import outcomes
-from apitest.executor.checks import alignment, kernels, unwritten
+from apitest.executor.checks import alignment, documentation, unwritten
 from apitest.executor.checks.judgement import Judgement
 from apitest.executor.checks.properties import judge_by_properties
 from apitest.executor.failures import Kind
@@ -29,10 +29,14 @@ def check(sides: Sides, case: Case) -> Outcome:
     if (
         subject.failure
         and subject.failure.kind is Kind.NO_KERNEL
-        and kernels.is_lost(sides.subject, case, subject.failure)
+        and documentation.promises_kernel(sides.subject, case, subject.failure)
     ):
         subject.failure.kind = Kind.REFUSAL
-    outcome = against_reference(sides, case, subject)
+    outcome = outcomes.within_domain(case, against_reference(sides, case, subject))
+    if outcome.verdict is Verdict.ERROR:
+        return documentation.reconsidered(sides.subject, case, outcome)
+    if case.special and outcome.verdict is Verdict.MISMATCH:
+        outcome.details["special"] = True
     if (finding := outcome.finding) and finding.kind in _MAY_BE_UNWRITTEN:
         return unwritten.reconsidered(sides, case, subject, outcome)
     return outcome

@@ -22,30 +22,31 @@ _NOISE, _LEAST_ERROR = 1e-14, 1e-5
 MOST_ELEMENTS = 1 << 20
 
 
-def _along(case: Case, moving: Input, way: int) -> Change:
-    move, moves = nudged(way, step=_STEP), torch.ones(moving.value.shape, dtype=torch.bool)
+def _along(case: Case, moving: tuple[Input, ...], way: int) -> Change:
+    move, extreme = nudged(way, step=_STEP), None
     if case.spread in (Spread.MIXED, Spread.SWEPT):
         sizes = [item.value.abs() for item in case.inputs if inexact(item.value.dtype)]
         with suppress(RuntimeError):  # an input that is no operand need not broadcast
-            extreme = sum((size < _MODERATE[0]) | (size > _MODERATE[1]) for size in sizes)
-            moves = torch.as_tensor(extreme).sum_to_size(moves.shape) == 0
+            extreme = torch.as_tensor(sum((size < _MODERATE[0]) | (size > _MODERATE[1]) for size in sizes))
 
     def change(item: Input, values: Tensor) -> Tensor:
-        return (
-            move(item, values.clone()).where(moves.reshape(-1).to(values.device), values) if item is moving else values
-        )
+        if item not in moving or extreme is None:
+            return move(item, values) if item in moving else values
+        moves = extreme.sum_to_size(item.value.shape).reshape(-1).to(values.device) == 0
+        return move(item, values.clone()).where(moves, values)
 
     return change
 
 
 class Slope:
-    """How fast the outputs, weighted by their gradients, grow as one input moves in one direction."""
+    """How fast the outputs, weighted by their gradients, grow as some inputs move in one direction."""
 
-    def __init__(self, probes: Probes, item: Input, runs: list[Result]) -> None:
-        self._item = item
-        values = widened(item.value).contiguous()
-        self._direction = (_along(probes.case, item, 0)(item, values.clone().view(-1)).view_as(values) - values) / _STEP
-        self._direction = self._direction.nan_to_num(0, 0, 0)
+    def __init__(self, probes: Probes, moving: tuple[Input, ...], runs: list[Result]) -> None:
+        self._directions, change = {}, _along(probes.case, moving, 0)
+        for item in moving:
+            values = widened(item.value).contiguous()
+            moved = change(item, values.clone().view(-1)).view_as(values)
+            self._directions[item.index] = ((moved - values) / _STEP).nan_to_num(0, 0, 0)
         self.value = self._doubt = 0.0
         for fed, middle, up, down in _weighted(probes, runs):
             moved = (up != down) & (up - down).isfinite()
@@ -55,28 +56,35 @@ class Slope:
             self._doubt += float((fed.abs() * doubt).where(moved, 0).sum()) / _STEP
 
     def fits(self, result: Result, allowed: float) -> Tensor:
-        """Whether the gradient in this result predicts it, within `allowed` of the size of the terms."""
-        gradient = result.gradients.get(self._item.index)
-        gradient = widened(torch.zeros_like(self._item.value) if gradient is None else gradient)
-        terms = real_parts(gradient.where(self._direction != 0, 0)) * real_parts(self._direction)
-        size = terms.abs().sum() + min(rms(gradient), 1) * self._direction.abs().sum()
-        return ~((terms.sum() - self.value).abs() > max(allowed, _LEAST_ERROR) * size + self._doubt)
+        """Whether the gradients in this result predict it, within `allowed` of the size of the terms."""
+        sums, sizes = [], []
+        for index, direction in self._directions.items():
+            gradient = result.gradients.get(index)
+            gradient = torch.zeros_like(direction) if gradient is None else widened(gradient)
+            terms = real_parts(gradient.where(direction != 0, 0)) * real_parts(direction)
+            sums.append(terms.sum())
+            sizes.append(terms.abs().sum() + min(rms(gradient), 1) * direction.abs().sum())
+        gap = (sum(sums[1:], sums[0]) - self.value).abs()
+        return ~(gap > max(allowed, _LEAST_ERROR) * sum(sizes) + self._doubt)
 
 
-def slope(probes: Probes, item: Input) -> Slope | None:
+def slope(probes: Probes, *moving: Input) -> Slope | None:
     """None where the gradient is not meant to be the derivative, or where that cannot be measured."""
     case = probes.case
     entry = case.entry
     # What a call writes to its inputs is mostly written outside the graph.
     if not entry or entry.not_derivative or entry.random or entry.writes:
         return None
-    if case.special or item.sparse or item.spec.strides:
+    if case.special or case.doubtful or any(item.sparse or item.spec.strides for item in moving):
         return None
     if not 0 < sum(each.spec.numel for each in case.inputs) <= MOST_ELEMENTS:
         return None
-    runs = [probes.result(), *(probes.result(_along, case, item, way, backward=False) for way in (0, 1))]
+    runs = [
+        probes.result(backward=False),
+        *(probes.result(_along, case, moving, way, backward=False) for way in (0, 1)),
+    ]
     forms = {tuple(getattr(each, "shape", None) for each in run.outputs) if run else None for run in runs}
-    return Slope(probes, item, [run for run in runs if run]) if len(forms) == 1 and None not in forms else None
+    return Slope(probes, moving, [run for run in runs if run]) if len(forms) == 1 and None not in forms else None
 
 
 def _weighted(probes: Probes, runs: list[Result]) -> Iterator[list[Tensor]]:

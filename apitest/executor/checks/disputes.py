@@ -23,7 +23,7 @@ from apitest.executor.compare.rounding import Precision, Rounding
 from apitest.executor.compare.rules import Equal, same
 from apitest.executor.compare.values import rms
 from apitest.executor.inputs.case import Case, Spread
-from apitest.executor.inputs.changes import nudged
+from apitest.executor.inputs.changes import nudged, untied
 from apitest.executor.outcomes import mismatch
 
 # Past this many elements, fewer nudges are tried.
@@ -180,7 +180,8 @@ class Arbiter:
     def _excuse(self, dispute: Dispute, matter: Matter, natural: float, lost: Tensor | None) -> FindingKind | None:
         like, truth = dispute.expected, dispute.right
         ways = 2 if sum(item.spec.numel for item in self.case.inputs) > _LARGE else 4
-        found = (self.probes.tensor(matter.pick, like, nudged, way, self._reach(like, matter)) for way in range(ways))
+        nudge = untied if matter.precision else nudged
+        found = (self.probes.tensor(matter.pick, like, nudge, way, self._reach(like, matter)) for way in range(ways))
         moved = [each for each in found if each is not None]
         if not dispute.measure(moved).off:
             return FindingKind.SENSITIVE_TO_INPUTS

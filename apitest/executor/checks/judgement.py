@@ -47,6 +47,7 @@ class Judgement:
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
         self._probes = Probes(sides, case, reference, variant)
+        self._patterned = any(item.spec.values is not None or 0 in (item.spec.strides or ()) for item in case.inputs)
         self._fits: Tensor | None = None
         self._equal: dict[tuple[int, int], bool] = {}
 
@@ -226,10 +227,14 @@ class Judgement:
         output = subject.outputs[0] if subject.outputs else None
         if case.entry.formula and isinstance(output, Tensor) and output.is_floating_point() and output.itemsize > 1:
             formulas.judge(case, output, self.precision(output.dtype, 1))
-        for item in (case.inputs[index] for index in subject.gradients if index in self.reference.gradients):
-            if self._differences_side_with(item) == (False, False):
-                mismatch(Finding(FindingKind.OFF_DIFFERENCES, item.gradient_name), self._fits)
-        if all(0 < item.spec.numel <= differences.MOST_ELEMENTS for item in case.inputs):
+        tracked = [case.inputs[index] for index in subject.gradients if index in self.reference.gradients]
+        # All inputs move at once. Only if that shows a gap is each asked by itself.
+        together = differences.slope(self._probes, *tracked) if tracked else None
+        if together and not together.fits(subject, max(self.precision(each.value.dtype, 1).worst for each in tracked)):
+            for item in tracked:
+                if self._differences_side_with(item) == (False, False):
+                    mismatch(Finding(FindingKind.OFF_DIFFERENCES, item.gradient_name), self._fits)
+        if all(0 < item.spec.numel <= differences.MOST_ELEMENTS and not item.stated for item in case.inputs):
             self.sides.verified.add(form)
 
     def _gradients_only_move(self) -> bool:
@@ -255,6 +260,10 @@ class Judgement:
         for way in range(4):
             moved = self._probes.tensor(pick, expected, tamed, way)
             ordinary &= moved is not None and ((moved - expected).abs() <= room) & expected.isfinite()
+        entry = self.case.entry
+        if any(each.stated and each.planted for each in self.case.inputs) and not (entry and entry.elementwise):
+            # Among many ties, those that no probe happened to favour may still get a share.
+            return ordinary & ((ordinary | ~expected.isfinite()).all())
         return ordinary
 
     def terms(self, output: Tensor) -> float:
@@ -275,6 +284,9 @@ class Judgement:
 
     def precision(self, dtype: torch.dtype, terms: float) -> Precision:
         entry, amp = self.case.entry, self.sides.subject.amp_dtype
+        if self._patterned:
+            # Among equal or sorted terms the roundings lean one way, so they grow with the terms and not with the root.
+            terms = max(terms, terms**2 / 16)
         coarser = [getattr(torch, entry.computes_in)] if entry and entry.computes_in else []
         if entry and not entry.exact and self.case.bound.get("dtype") is not None:
             # The input is cast first, so its gradient is computed in the output's dtype.

@@ -58,5 +58,7 @@ def reconsidered(sides: Sides, case: Case, subject: Result, outcome: Outcome) ->
             if gap.off and not (inexact(one.dtype) and rounding.near(one, other, rounding.precision(one.dtype, 1e4))):
                 left_open = [f"output {at}" for at in alignment.left_open(sides, case, subject)]
                 if where not in left_open:
-                    return Outcome.of(Verdict.UNSTABLE, gap.finding(FindingKind.UNWRITTEN, where))
+                    found = Outcome.of(Verdict.UNSTABLE, gap.finding(FindingKind.UNWRITTEN, where))
+                    found.details |= {"ruled_out": True} if outcome.verdict is Verdict.NOT_REFUSED else {}
+                    return found
     return outcome

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from types import SimpleNamespace
@@ -15,12 +16,25 @@ from torch import Tensor
 
 from apitest.cases.model import Call, DType, Place, TensorSpec, Where, walk
 from apitest.catalog import Entry
-from apitest.catalog.kit import Args, Domain, Draw, Refused, axes, between, dtype_named, inexact, sparse, usually
+from apitest.catalog.kit import (
+    Args,
+    Domain,
+    Draw,
+    Refused,
+    anything,
+    axes,
+    between,
+    dtype_named,
+    inexact,
+    sparse,
+    usually,
+)
+from apitest.catalog.kit.domains import Admitting
 from apitest.catalog.kit.signature import IGNORED, OUT, Plain, Unbound
 from apitest.core.options import JUDGE
 from apitest.executor.compare.values import dtype_name
 from apitest.executor.failures import Failure, Kind, failure_of
-from apitest.executor.inputs import special, sweep
+from apitest.executor.inputs import special, stated, sweep
 from apitest.executor.inputs.layout import laid_out, overlaps, real_parts
 
 _NESTED = (list, tuple, slice, TensorSpec)
@@ -51,9 +65,17 @@ class Input:
     value: Tensor = field(init=False)
     wants_grad: bool = False
     written: bool = False
+    # Whether its values may lie on a kink, a tie or a pole.
     planted: bool = False
+    # The other parameters that the line passes it for.
+    also: tuple[str, ...] = ()
     # Its form, if Paddle gets it as a sparse tensor.
     sparse: sparse | None = None
+
+    @property
+    def stated(self) -> bool:
+        """Whether the line, and not only its domain, decides its values."""
+        return self.spec.values is not None or bool(self.also)
 
     @property
     def after_name(self) -> str:
@@ -79,6 +101,9 @@ class Case:
         # Why the reference cannot be run: it has no such parameters, or a domain could make no values.
         self.obstacle: Failure | None = None
         self.special = False
+        # An input with stated values that the API may not be defined for.
+        self.doubtful: Input | None = None
+        self._restated = False
         self.spread = Spread.ORDINARY
         # The version of the judge whose inputs it gets.
         self.judge = JUDGE
@@ -115,6 +140,10 @@ class Case:
         first = len(self.inputs)
 
         def mark(spec: TensorSpec, where: Where) -> Input:
+            for item in self.inputs if spec.name else ():
+                if item.spec == spec:
+                    item.also += (parameter,)
+                    return item
             count, label = len(self.inputs), parameter + "".join([f"[{at}]" for at in where])
             self.inputs.append(Input(spec, count, parameter, count - first, label))
             return self.inputs[-1]
@@ -130,7 +159,7 @@ class Case:
     def make_inputs(
         self, backward: bool, plant: bool, spread: Spread = Spread.ORDINARY, given: dict[str, Any] | None = None
     ) -> None:
-        self.special = plant
+        self.special, self._restated = plant, given is not None
         if not self.inputs:
             return
         self._draw = self.draw()
@@ -153,7 +182,9 @@ class Case:
                 self._describe(item, entry)
             dtype = item.value.dtype
             item.wants_grad = backward and inexact(dtype) and dtype.itemsize > 1 and _tracked(item, entry)
-            if plant and not (given and item.parameter in given) and _plantable(item, entry):
+            if item.stated:
+                self._admit(item, entry, given or {})
+            elif plant and not (given and item.parameter in given) and _plantable(item, item.parameter, entry):
                 item.planted = True
                 free.append(item.value)
         if free:
@@ -165,6 +196,24 @@ class Case:
                 item.value = laid_out(item.value, item.spec, self._draw)
         del self._draw  # it refers back to the case, whose tensors would then wait for the collector
 
+    def _admit(self, item: Input, entry: Entry | None, together: dict[str, Any]) -> None:
+        if entry and item.parameter in entry.signature.plain:
+            return
+        item.planted = True
+        self.special |= stated.is_special(item.value)
+        for name in (*[item.parameter] * (item.spec.values is not None), *item.also):
+            if entry and (name in together or (item.also and entry.writes) or not self._admits(entry, name, item)):
+                self.doubtful = self.doubtful or item
+
+    def _admits(self, entry: Entry, name: str, item: Input) -> bool:
+        domain = entry.domains.get(name)
+        domain = domain.values if isinstance(domain, sparse) else domain
+        if _plantable(item, name, entry):
+            return True
+        with suppress(Exception):  # as when the call has no such axis
+            return isinstance(domain, Admitting) and bool(torch.as_tensor(domain.admits(self._draw, item.value)).all())
+        return False
+
     def _swept(self, values: Tensor, spec: TensorSpec, low: float, high: float) -> Tensor:
         if self.spread is Spread.EVEN:
             return sweep.evened(values) if (low, high) == (-math.inf, math.inf) else values
@@ -172,7 +221,7 @@ class Case:
         return sweep.swept(values, dtype_named(spec.dtype), self.seed, first, low, high, whole)
 
     def _describe(self, item: Input, entry: Entry) -> None:
-        item.written = item.parameter == entry.overwritten or item.parameter in entry.writes
+        item.written = any(name == entry.overwritten or name in entry.writes for name in (item.parameter, *item.also))
         domain = entry.domains.get(item.parameter)
         if isinstance(domain, sparse):
             layout = domain.layout(self._draw.args) if callable(domain.layout) else domain.layout
@@ -184,16 +233,16 @@ class Case:
             return getattr(item, "value", item.spec)
         self._made.add(item.index)
         draw, domain = self._draw, self._domain(item)
-        if domain is None:
+        if domain is None and item.spec.values is None:
             item.value = draw.anything(item.spec)
             return item.value
         outer = draw.parameter, draw.position
         draw.parameter, draw.position = item.parameter, item.position
         try:
-            self._keep(item, domain(draw, item.spec))
+            self._keep(item, (domain or anything)(draw, item.spec))
         except Exception as error:
             self._obstruct(error)
-            item.value = torch.zeros(item.spec.shape, dtype=dtype_named(item.spec.dtype), device=draw.device)
+            self._keep(item, 0)
         draw.parameter, draw.position = outer
         return item.value
 
@@ -201,7 +250,7 @@ class Case:
         if not (self.entry and self.bound):
             return None if inexact(dtype_named(item.spec.dtype)) else _MODEST
         domain = self.entry.domains.get(item.parameter)
-        if domain is None and item.parameter in self.entry.signature.plain:
+        if domain is None and item.parameter in self.entry.signature.plain and item.spec.values is None:
             return axes(self.inputs[0].parameter) if item.parameter in ("axis", "axes", "dim") else _SMALL
         return domain
 
@@ -211,6 +260,8 @@ class Case:
         if values.shape != spec.shape:
             values = values.reshape(spec.shape) if values.numel() == spec.numel else values.expand(spec.shape)
         item.value = values.resolve_conj().contiguous()
+        if spec.values is not None and not self._restated:
+            item.value = stated.values_of(spec, item.value, self._draw, self.entry).reshape(spec.shape)
         self._made.add(item.index)
 
     def _obstruct(self, error: Exception) -> None:
@@ -242,9 +293,10 @@ class Case:
         return filled(value, lambda item: _plain(self._value(item), Plain.NUMBER, whole), _in_torch)
 
     def form(self) -> Hashable:
-        """What chooses a call's code, as against its sizes and values."""
+        """What chooses the code of a call's reference, as against its sizes, widths and values."""
         switches = [(name, value) for name, value in self.bound.items() if type(value) in (bool, str, type(None))]
-        return self.call.api, self.spread, *switches, *[(item.parameter, item.spec.dtype) for item in self.inputs]
+        kinds = {(item.parameter, item.value.is_complex(), item.wants_grad, item.stated) for item in self.inputs}
+        return self.entry and self.entry.function, self.spread is Spread.SWEPT, *switches, frozenset(kinds)
 
     def lacks_a_tensor(self) -> bool:
         """Whether the line gives something else where the reference takes only a tensor."""
@@ -308,20 +360,21 @@ def _check_ignored(plan: tuple[str, ...], given: list[Any], positional: int) -> 
 
 
 def _tracked(item: Input, entry: Entry | None) -> bool:
-    if entry is None:
-        return True
+    if entry is None or item.spec.stop_gradient:
+        return not item.spec.stop_gradient
     if entry.no_grad is True or entry.shape_only or item.parameter == OUT:
         return False
-    return item.parameter not in (entry.no_grad or ()) and item.parameter not in entry.signature.plain
+    names = (item.parameter, *item.also)
+    return not any(name in (entry.no_grad or ()) or name in entry.signature.plain for name in names)
 
 
-def _plantable(item: Input, entry: Entry | None) -> bool:
+def _plantable(item: Input, name: str, entry: Entry | None) -> bool:
     floats = inexact(item.value.dtype)
     if entry is None:
         return floats
-    if item.parameter in entry.signature.plain:
+    if name in entry.signature.plain:
         return False
-    domain = entry.domains.get(item.parameter)
+    domain = entry.domains.get(name)
     return domain is None or isinstance(domain, usually) or (floats and entry.elementwise and not item.sparse)
 
 

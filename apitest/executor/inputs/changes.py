@@ -40,6 +40,26 @@ def nudged(way: int, reach: float = 1.0, step: float = 0.0) -> Change:
     return change
 
 
+def untied(way: int, reach: float = 1.0) -> Change:
+    """Like `nudged`, but each stated value moves by itself: a sum of equal terms is rounded like any other."""
+
+    def change(item: Input, values: Tensor) -> Tensor:
+        if not item.stated:
+            return nudged(way, reach)(item, values)
+        return values.mul_(
+            _signed_shares(values, way, item).sign_().mul_(min(torch.finfo(item.value.dtype).eps, reach)) + 1
+        )
+
+    return change
+
+
+def _signed_shares(like: Tensor, way: int, item: Input) -> Tensor:
+    """From -1 to 1. Ways come in opposite pairs."""
+    generator = torch.Generator(like.device).manual_seed(way // 2 + 2 * item.index)
+    shares = torch.empty(like.shape, dtype=torch.float64, device=like.device).uniform_(-1, 1, generator=generator)
+    return -shares if way % 2 else shares
+
+
 def shaken(seed: int, widened: bool) -> Change:
     """Moves each float by its own random share, far enough to round anew, to a number that float32 holds."""
 
@@ -57,7 +77,7 @@ def tamed(way: int) -> Change:
     """Puts ordinary numbers in the place of NaN and huge ones, and moves the other special values a little.
 
     Neighbours and inputs move in opposite ways, so that ties are broken too. In ways 2 and 3, inputs move
-    alike, and past any threshold.
+    alike, and past any threshold. Stated values all move a little.
     """
     reach = 0.9 if way < 2 else 1e3
 
@@ -73,6 +93,8 @@ def tamed(way: int) -> Change:
         planted = special.planted(parts, item.value.real.dtype) & item.planted
         moved = torch.where(parts.abs() <= 1, parts + signs * 1e-6, 0.4 + signs * (reach + 0.01 * item.index))
         parts.copy_(moved.where(planted, parts))
+        if item.stated:
+            parts.add_(_signed_shares(parts, way, item) * (parts.abs() + 1) * 1e-10)
         return values
 
     return change

@@ -207,7 +207,10 @@ class LoggedPaddle:
     def _input(self, item: Input, native: Any) -> Step:
         name, place = f"paddle_{item.label}" if self._notes.compared else item.label, item.spec.place
         on_host = bool(place and place.kind == "cpu" and not self._side.on_host)
-        text = self._sparse(native) if item.sparse else self._tensor(item.value, self._notes.input(item), on_host)
+        offset = item.spec.offset * bool(item.spec.numel and self._name not in _COMPILED)
+        text = (
+            self._sparse(native) if item.sparse else self._tensor(item.value, self._notes.input(item), on_host, offset)
+        )
         step = leaf = self._log.add(text, name)
         if not native.stop_gradient:
             self._first.append(self._log.add(f"{leaf}.stop_gradient = False", statement=True))
@@ -216,11 +219,17 @@ class LoggedPaddle:
                 step = self._log.add(f"{leaf}.clone()", f"{name}_copy", self._first)
         return step
 
-    def _tensor(self, values: Tensor, source: Step | None = None, on_host: bool = False) -> str:
-        if not values.is_contiguous():
-            flat = self._log.add(f"{source}.as_strided([{span(values)}], [1])")
+    def _tensor(self, values: Tensor, source: Step | None = None, on_host: bool = False, offset: int = 0) -> str:
+        if offset or not values.is_contiguous():
+            flat, text = stored(values), f"{source}.as_strided([{span(values)}], [1])"
             layout = f"{list(values.shape)}, {list(values.stride())}"
-            return f"paddle.as_strided({self._tensor(stored(values), flat, on_host)}, {layout}).detach()"
+            if offset:
+                flat, text = (
+                    torch.cat([flat.new_zeros(offset), flat]),
+                    f"torch.nn.functional.pad({text}, ({offset}, 0))",
+                )
+                layout += f", {offset * values.itemsize}"
+            return f"paddle.as_strided({self._tensor(flat, self._log.add(text), on_host)}, {layout}).detach()"
         narrow = dtype_name(values).startswith(("bfloat", "float8"))
         if literals.is_small(values) and not (source and self._notes.compared):
             array = literals.in_numpy(values)

@@ -29,7 +29,7 @@ from apitest.core.verdicts import Role
 from apitest.executor import heap
 from apitest.executor.failures import NotPermitted, Unsupported
 from apitest.executor.inputs.case import Case, Input, filled
-from apitest.executor.inputs.layout import copy_of
+from apitest.executor.inputs.layout import copy_of, stored
 from apitest.executor.sides import paddle_sparse
 from apitest.executor.sides.base import Framework, Result, Setup
 
@@ -156,16 +156,24 @@ class PaddleSide(Framework):
         _initialise(tensor, dense, dense._place())
         return tensor if self.on_host or self.direct or on_host else tensor._copy_to(self.place, True)
 
+    def dense(self, item: Input, on_host: bool) -> Any:
+        values, offset = item.value, item.spec.offset
+        if not (offset and values.numel()):
+            return self.native(values, on_host)
+        # DLPack would hand over an address, and no offset.
+        storage = self.native(torch.cat([values.new_zeros(offset), stored(values)]), on_host)
+        return paddle._C_ops.as_strided(storage, values.shape, values.stride(), offset * values.itemsize).detach()
+
     def put(self, item: Input, tracked: bool) -> tuple[Any, Any]:
         place = item.spec.place
         if item.sparse:
             leaf = paddle_sparse.from_dense(item.value, item.sparse, self.native)
         else:
-            leaf = self.native(item.value, place is not None and place.kind == "cpu")
+            leaf = self.dense(item, place is not None and place.kind == "cpu")
         if tracked:
             leaf.stop_gradient = False
             if item.written:
-                return _Writable.apply(leaf, partial(self.native, item.value, leaf.place.is_cpu_place())), leaf
+                return _Writable.apply(leaf, partial(self.dense, item, leaf.place.is_cpu_place())), leaf
         return leaf, leaf
 
     def arguments(self, case: Case, natives: list[Any]) -> tuple[list[Any], dict[str, Any]]:

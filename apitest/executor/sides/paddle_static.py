@@ -14,7 +14,7 @@ from apitest.catalog import Entry
 from apitest.catalog.kit.signature import OUT
 from apitest.core import framework_messages
 from apitest.executor.failures import Unsupported
-from apitest.executor.inputs.case import Case
+from apitest.executor.inputs.case import Case, Input
 from apitest.executor.sides.base import Result, Setup
 from apitest.executor.sides.paddle import PaddleSide, find
 
@@ -38,6 +38,9 @@ class StaticSide(PaddleSide):
         """In Paddle's own memory: the graph's threads free their inputs, and freeing Torch's there deadlocks."""
         tensor = super().native(values.contiguous(), on_host)
         return tensor._copy_to(tensor.place, True) if values.numel() else tensor
+
+    def dense(self, item: Input, on_host: bool) -> Any:
+        return self.native(item.value, on_host)
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
         result = super().run(case, backward, attempt)

@@ -136,4 +136,5 @@ class Sides:
                 return ran
         if not failure:
             return ran
-        return outcomes.fatal(failure) or Outcome(Verdict.REFERENCE_ERROR, failure.stage, failure.message)
+        refused = {"ruled_out": True} if failure.kind in (Kind.REFUSAL, Kind.DOCUMENTED) else {}
+        return outcomes.fatal(failure) or Outcome(Verdict.REFERENCE_ERROR, failure.stage, failure.message, refused)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from apitest.cases.grammar import ParseError, parse
 from apitest.cases.printing import case_id
+from apitest.cases.sources import is_case
 from apitest.core import files
 from apitest.core.errors import UsageError
 from apitest.core.results import Result
@@ -46,7 +47,7 @@ class Known:
 def _split(place: str, text: str) -> tuple[str, str]:
     if by_id := _BY_ID.fullmatch(text):
         return by_id[1].lower(), by_id[2] or ""
-    if not text.startswith("paddle."):
+    if not is_case(text):
         raise UsageError(
             f"{place}: expected a group's id (10 hex digits), a case's id (20) or a config line, "
             f"and then `# a reason`; found {text[:60]!r}"

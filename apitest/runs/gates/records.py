@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from apitest.cases.sources import api_of
 from apitest.core import files
 from apitest.core.errors import UsageError
 from apitest.core.logs import printable, safe
@@ -27,11 +28,11 @@ log = logging.getLogger(__name__)
 
 _VERSION = 1
 _HEADER = re.compile(r"apitest\s+baseline\s+(\d{1,9})")
-_ROW = re.compile(r"([\da-f]{20})\s+([a-z_]+)(\+flaky)?\s+([\da-f]{10}|-)\s+(([\w.]*).*)")
+_ROW = re.compile(r"([\da-f]{20})\s+([a-z_]+)(\+flaky)?\s+([\da-f]{10}|-)\s+(.*)")
 _FLAKY = "+flaky"
 _VERDICTS = frozenset(Verdict)
 # These change no judgement, or belong to the build, and builds are what is compared.
-_NOT_COMPARED = ("timeout", "record", "dual_gpu", "env", "plugins", "workload")
+_NOT_COMPARED = ("timeout", "record", "dual_gpu", "env", "plugins", "workload", "hunt")
 
 Entries = Iterator[tuple[str, str]]
 
@@ -154,10 +155,10 @@ def _text_rows(entries: Entries, path: Path) -> Iterator[tuple[str, Result]]:
             break
         if not (row := _ROW.fullmatch(text)):
             raise UsageError(f"{place}: expected a case's id, verdict, group (or -) and line; found {text[:60]!r}")
-        id_, verdict, flaky, group, line, api = row.groups()
+        id_, verdict, flaky, group, line = row.groups()
         fails = bool(flaky) or verdict in FAILING
         group = None if group == "-" else group
-        yield place, Result(id_, line, api, verdict, "", "", 0, bool(flaky), fails, group, None, "", {}, "", 0)
+        yield place, Result(id_, line, api_of(line), verdict, "", "", 0, bool(flaky), fails, group, None, "", {}, "", 0)
     else:
         # Without its passes, a baseline would no longer notice that they went unchecked.
         raise UsageError(f"{path}: this baseline is cut short, since its last line is not `end`")

@@ -1,7 +1,7 @@
-"""The shapes and dtypes that an operator's tensors must have, stated once and checked before any value is drawn.
+"""The shapes and dtypes of an operator's tensors, with shapes in the patterns of `patterns.py`.
 
-A shape is written as in the documentation, such as "N C H W". A name is one size wherever it stands, a number is
-itself, and `_` is any size. `*` is any run of sizes, and `*S` the same run wherever it stands. `|` parts alternatives.
+Given to `requiring`, they are what the documentation demands, and a call that breaks one is refused before any value is
+drawn. Given to `describe`, they only say how calls are generated.
 """
 
 from __future__ import annotations
@@ -11,10 +11,15 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from apitest.cases.model import Call
-from apitest.catalog.kit import Args, Draw, Refused, Tensor, TensorSpec, refuse_if
+from apitest.cases.model import Call, TensorSpec
+from apitest.catalog.kit import patterns
+from apitest.catalog.kit.draw import Draw
+from apitest.catalog.kit.entry import Args
+from apitest.catalog.kit.lazy import Tensor
+from apitest.catalog.kit.signals import Refused, refuse_if
 
-Shape = str | Callable[[Args], str]
+# A pattern, or a function of the arguments that gives one, or its words.
+Shape = str | Callable[[Args], Any]
 Together = Callable[[Draw], dict[str, Any]]
 
 HALF = ("float16", "bfloat16")
@@ -33,6 +38,10 @@ class Rule:
     shared: bool = False
     # The pairs of the shared dtype and its own that it may have all the same.
     beside: tuple[tuple[str | None, ...], ...] = ()
+
+    def pattern(self, specs: Args) -> str:
+        shape = self.shape(specs) if callable(self.shape) else self.shape
+        return shape if isinstance(shape, str) else " ".join(map(str, shape))
 
 
 def floats(shape: Shape = "*", *others: str) -> Rule:
@@ -79,13 +88,15 @@ def extents(name: str, *others: str) -> Rule:
     return typed(lambda specs: "_" if isinstance(getattr(specs, name), TensorSpec) else "|1", *INTEGERS, *others)
 
 
-def requiring(then: Together | None = None, /, **rules: Rule) -> Together:
-    """An entry's `together`, so that no domain meets a call that is ruled out. `then` is the one that it would have."""
+@dataclass(frozen=True)
+class Requirements:
+    rules: dict[str, Rule]
+    then: Together | None
 
-    def check(draw: Draw) -> dict[str, Any]:
-        sizes: dict[str, Any] = {}
+    def __call__(self, draw: Draw) -> dict[str, Any]:
+        sizes: patterns.Known = {}
         common = None
-        for name, rule in rules.items():
+        for name, rule in self.rules.items():
             for spec in Call("", (getattr(draw.specs, name, None),), {}).tensors():
                 dtype = "bfloat16" if spec.dtype == "uint16" else spec.dtype
                 if rule.dtypes and dtype not in rule.dtypes:
@@ -93,33 +104,25 @@ def requiring(then: Together | None = None, /, **rules: Rule) -> Together:
                 if rule.shared and (common, dtype) not in rule.beside:
                     common = common or dtype
                     refuse_if(dtype != common, f"{name} must be {common}, like the tensors before it")
-                sizes = _fitted(name, spec.shape, rule.shape(draw.specs) if callable(rule.shape) else rule.shape, sizes)
-        return then(draw) if then else {}
-
-    return check
+                sizes = _fitted(name, spec.shape, rule.pattern(draw.specs), sizes)
+        return self.then(draw) if self.then else {}
 
 
-def _fitted(name: str, shape: tuple[int, ...], pattern: str, sizes: dict[str, Any]) -> dict[str, Any]:
+def requiring(then: Together | None = None, /, **rules: Rule) -> Requirements:
+    """An entry's `together`, so that no domain meets a call that is ruled out. `then` is the one that it would have."""
+    return Requirements(rules, then)
+
+
+def _fitted(name: str, shape: tuple[int, ...], pattern: str, sizes: patterns.Known) -> patterns.Known:
     """The known sizes, with those that this shape adds."""
-    forms = [form.split() for form in pattern.split("|")]
+    forms = patterns.alternatives(pattern)
     for words in forms:
-        if (found := _matched(shape, words, sizes)) is not None:
+        for found, _ in patterns.matches(words, shape, sizes):
             return found
     wanted = " or ".join(f"[{', '.join(words)}]" for words in forms)
-    known = ", ".join(f"{word} is {size}" for word, size in sizes.items() if any(word in words for words in forms))
+    known = ", ".join(
+        f"{word} is {list(size) if patterns.is_run(word) else size}"
+        for word, size in sizes.items()
+        if any(word in words for words in forms)
+    )
     raise Refused(f"{name} must have the shape {wanted}" + (f", where {known}" if known else ""))
-
-
-def _matched(shape: tuple[int, ...], words: list[str], sizes: dict[str, Any]) -> dict[str, Any] | None:
-    parts: list[Any] = list(shape)
-    for at, word in enumerate(words):
-        if word[0] == "*" and len(shape) >= len(words) - 1:
-            end = at + len(shape) - len(words) + 1
-            parts[at:end] = [parts[at:end]]
-    if len(parts) != len(words):
-        return None
-    found = dict(sizes)
-    for word, size in zip(words, parts, strict=True):
-        if word not in ("_", "*") and size != (int(word) if word.isdigit() else found.setdefault(word, size)):
-            return None
-    return found

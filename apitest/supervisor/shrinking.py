@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from apitest.cases.grammar import parse
 from apitest.cases.sources import api_of, to_case
@@ -44,6 +45,12 @@ def meet(runner: Runner, line: str, before: list[str]) -> Fault:
     return Fault(line, runner.check(to_case(line)))
 
 
+def is_ruled_out(runner: Runner, line: str) -> bool:
+    """Whether the reference refuses the call."""
+    end = runner.attempt([to_case(line)], Role.REFERENCE, fresh=False) if len(runner.options.sides) > 1 else None
+    return isinstance(end, Outcome) and bool(end.details.get("ruled_out"))
+
+
 class _OutOfTime(Exception):
     """The time for shrinking is over, and the case that was running is abandoned."""
 
@@ -52,6 +59,7 @@ class Shrinker(Observer):
     def __init__(self, runner: Runner, fault: Fault) -> None:
         slower = _CLEAR_TIME if fault.outcome.verdict == Verdict.TIMEOUT else 1
         self._runner = replace(runner.varied(timeout=runner.options.timeout * slower), observer=self)
+        self._outer = runner.observer
         self._deadline = math.inf
         # Each is smaller than the one before it.
         self.faults = [fault]
@@ -69,8 +77,13 @@ class Shrinker(Observer):
             self.finished = True
 
     def on_tick(self, memory_in_use: int) -> None:
+        self._outer.on_tick(memory_in_use)
         if time.monotonic() > self._deadline:
             raise _OutOfTime
+
+    @cached_property
+    def _was_valid(self) -> bool:
+        return not is_ruled_out(self._runner, self.faults[0].line)
 
     def _shorten_history(self) -> None:
         size = len(self.faults[0].before)
@@ -87,8 +100,11 @@ class Shrinker(Observer):
         self.trials += 1
         if cases[-1].problem:
             return False
+        deadly = first.outcome.verdict in DEADLY
+        if deadly and not first.before and self._was_valid and is_ruled_out(self._runner, line):
+            return False  # a crash on an invalid call is a lesser fault, and often another
         # A death needs a fresh executor, so that no earlier trial's damage is taken for this one's.
-        end = self._runner.attempt(cases, Role.SUBJECT if first.before else None, fresh=first.outcome.verdict in DEADLY)
+        end = self._runner.attempt(cases, Role.SUBJECT if first.before else None, fresh=deadly)
         found = Fault(line, diagnosis.outcome_of(end), list(before))
         same = isinstance(end, Death) if first.before else found.group == first.group
         if same and _margin(found.outcome) >= min(_margin(first.outcome), _CLEAR_ERROR):

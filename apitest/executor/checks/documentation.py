@@ -1,0 +1,89 @@
+"""Reads in an API's docstring whether the subject was allowed to refuse a call."""
+
+import re
+
+from apitest import catalog
+from apitest.cases.model import Call
+from apitest.core import framework_messages
+from apitest.core.verdicts import Outcome, Verdict
+from apitest.executor.failures import Failure
+from apitest.executor.inputs.case import Case, Input
+from apitest.executor.sides.base import Side
+
+# What a device should have, if the API documents it. Half precision on the CPU is documented for GPUs only.
+_EVERYWHERE = frozenset({"float32", "float64", "int32", "int64", "bool", "complex64", "complex128"})
+_EXPECTED = {"cpu": _EVERYWHERE, "gpu": _EVERYWHERE | {"float16"}}
+_DTYPE = re.compile(r"\b(b?float|u?int|complex)_?(\d+)\b|\bbool\b")
+# In a docstring's `Args`: a parameter, and the lines that are indented below it.
+_PARAMETER = r"(?m)^( +){} *\(.*(?:\n\1 +.*)*"
+# How a docstring may speak of a kind of value.
+_WORDS = {list: "list|sequence|shape|like", tuple: "tuple|sequence|shape|like"}
+
+
+def promises_kernel(side: Side, case: Case, failure: Failure) -> bool:
+    """Tells a kernel that a build has lost from one that it was never meant to have."""
+    missing = framework_messages.UNREGISTERED_KERNEL.search(failure.message)
+    text, entry = side.documentation(case.call.api), case.entry
+    if not missing or text is None or entry is None:
+        return False
+    if not entry.function.__module__.startswith(catalog.__name__):
+        return False  # a plugin's operator need not be in every build
+    if entry.gpu_only and side.setup.device != "gpu":
+        return False
+    dtypes = [item.spec.dtype for item in case.inputs] or [str(case.bound.get("dtype") or "float32")]
+    dtype = missing["dtype"] if missing["dtype"] in dtypes else dtypes[0]
+    # A sparse tensor of booleans cannot even be made.
+    due = _EXPECTED.get(side.setup.device, frozenset()) - {"bool" for item in case.inputs if item.sparse}
+    if not {dtype, *dtypes} <= due:
+        return False
+    names = {item.parameter for item in case.inputs if item.spec.dtype == dtype} or {"dtype"}
+    listed = [_dtypes(part) for name in names if (part := _part(text, name))] or [set()]
+    # Where the documentation lists no dtype, float32 is still meant.
+    return all(dtype in each if each else dtype == "float32" for each in listed)
+
+
+def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
+    """In place of an `error`, what it is if the call uses something that the docstring does not offer."""
+    text, entry = side.documentation(case.call.api), case.entry
+    if not (text and entry and case.bound) or "Args:" not in text:
+        return error
+    for item in case.inputs:
+        listed = _dtypes(_part(text, item.parameter))
+        if listed and item.spec.dtype not in {*listed, "float32"} and item.parameter not in entry.signature.plain:
+            return _excused(error, Verdict.UNSUPPORTED, f"{item.spec.dtype} for {item.parameter}")
+    for name in case.kwargs:
+        if error.message.startswith(TypeError.__name__) and not re.search(rf"\b{name}\b", text):
+            return _excused(error, Verdict.INVALID, f"the argument {name}")
+    for name, value in case.bound.items():
+        if (part := _part(text, name)) and value is not entry.signature.defaults.get(name):
+            if (
+                name in entry.signature.plain
+                and Call("", (value,), {}).values(Input)
+                and not _holds_tensors(part, value)
+            ):
+                return _excused(error, Verdict.INVALID, f"a tensor {'for' if type(value) is Input else 'in'} {name}")
+            if not re.search(_WORDS.get(type(value), ""), part, re.IGNORECASE):
+                return _excused(error, Verdict.INVALID, f"a {type(value).__name__} for {name}")
+    return error
+
+
+def _holds_tensors(part: str, value: object) -> bool:
+    pattern = "tensor" if type(value) is Input else r"(?s)(elements?|items?|each|contains?|list of|list\[)\b.*tensor"
+    return bool(re.search(pattern, part if type(value) is not Input else part.partition(":")[0], re.IGNORECASE))
+
+
+def _excused(error: Outcome, verdict: Verdict, what: str) -> Outcome:
+    return Outcome(verdict, error.stage, f"{error.message}\nThe documentation does not offer {what}.")
+
+
+def _part(text: str, parameter: str) -> str:
+    found = re.search(_PARAMETER.format(re.escape(parameter)), text)
+    return found[0] if found else ""
+
+
+def _dtypes(part: str) -> set[str]:
+    """Bool alone is named only to rule it out, or as the type of a flag."""
+    named = {match[0].replace("_", "") for match in _DTYPE.finditer(part.lower())}
+    if re.search(r"\bfloat, double\b", part):
+        named |= {"float32", "float64"}
+    return set() if named == {"bool"} else named

@@ -1,0 +1,49 @@
+"""Makes a valid call from an entry's description."""
+
+from functools import partial
+from random import Random
+from typing import Any
+
+from apitest.cases.model import Call
+from apitest.catalog import Entry
+from apitest.catalog.kit.choices import Choices, Decisions
+from apitest.catalog.kit.entry import CUSTOM
+from apitest.catalog.kit.forms import Form
+
+# An operator of `_C_ops` takes no names, and has no defaults.
+_BY_POSITION = "paddle._C_ops."
+
+
+def choosing(entry: Entry, form: Form, dtype: str, random: Random, kept: Decisions) -> Choices:
+    return Choices(partial(_argument, entry, form), dtype, random, kept)
+
+
+def _argument(entry: Entry, form: Form, choices: Choices, name: str) -> Any:
+    described, defaults = form.arguments.get(name), entry.signature.defaults
+    if described is None:
+        return choices.fresh_size(name[0].isupper())
+    given = choices.chance(choices.richness) if described.given is None else described.given
+    return described.make(choices) if given or name not in defaults else defaults[name]
+
+
+def call_of(entry: Entry, values: dict[str, Any]) -> Call:
+    """What has its default is left out. The other optional arguments go by name."""
+    signature = entry.signature
+    api, _, operator = entry.api.partition(" ")
+    args, kwargs = [operator] * (api == CUSTOM), {}
+    for name, value in values.items():
+        default = signature.defaults.get(name, signature)
+        if name == signature.rest:
+            args += value or ()
+        elif name in signature.positional and (default is signature or api.startswith(_BY_POSITION)):
+            args.append(value)
+        elif value is not default:
+            kwargs[name] = value
+    return Call(api, tuple(args), kwargs)
+
+
+def values_of(entry: Entry, call: Call) -> dict[str, Any]:
+    """By parameter. Raises `Unbound` if the reference does not take the call's arguments."""
+    signature = entry.signature
+    bound = signature.bind(signature.plan(call.args, call.kwargs), [*call.args, *call.kwargs.values()])
+    return {name: bound[name] for name in signature.names}
