@@ -37,6 +37,8 @@ def preload(frameworks: set[str]) -> None:
                     raise
                 raise UsageError(f"{error.name} is not installed: `apitest doctor` says how to get it") from None
     catalog.entries()
+    if "paddle" in frameworks:
+        importlib.import_module("apitest.executor.sides.paddle_kernels").all_keys()
 
 
 class Checker:
@@ -72,7 +74,7 @@ class Checker:
         with paddle_kernels.watching(call, device) as launches:
             outcome = draws.judged(self.check)
         if launches:
-            outcome.details |= {"kernels": launches, "kernels_in_build": len(paddle_kernels.registered(device))}
+            outcome.details |= {"kernels": launches, "kernels_in_build": paddle_kernels.kernel_count(device)}
         return outcome
 
     def draws(self, call: Call, case_id: str) -> Draws:

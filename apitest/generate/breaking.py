@@ -49,7 +49,7 @@ def _attributes(entry: Entry, form: Form, values: dict[str, Any], c: Choices) ->
 
 def _tensors(entry: Entry, form: Form, call: Call, c: Choices) -> Iterator[Break]:
     plan, tensors = entry.signature.plan(call.args, call.kwargs), call.values(TensorSpec)
-    tied = [tie for tie in (fitted(entry, form, call) or ({}, []))[1] if len(tie) > 1]
+    tied = [tie for tie in fitted(entry, form, call) or () if len(tie) > 1]
     for tie in c.shuffled(tied)[:3]:
         yield _untied(call, plan, tie, c)
     for tensor, where in c.shuffled(tensors)[:3]:

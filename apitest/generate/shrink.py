@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import combinations
 
 from apitest.cases.model import Call, TensorSpec
 from apitest.cases.printing import print_call
 from apitest.generate import mutations
 from apitest.generate.mutations import Size, resized, sizes
-from apitest.generate.ties import ties, with_size
+from apitest.generate.ties import described_ties, ties, with_size
 
 # Beyond this many lists, list items or sizes, they are moved only together.
 _MANY = 24
@@ -16,14 +17,18 @@ _MANY = 24
 _EXTRAS = {"place": None, "strides": None, "offset": 0, "values": None, "stop_gradient": False, "name": None}
 
 
-def shrink(call: Call, accepts: Callable[[str], bool]) -> Call:
-    """`accepts` is asked once about each line that is tried."""
+def shrink(call: Call, accepts: Callable[[str], bool], described: bool = False) -> Call:
+    """`accepts` is asked once about each line that is tried.
+
+    With `described`, a call that fits its entry's description keeps to it. That takes far fewer trials.
+    """
     tried: set[str] = set()
+    described = described and described_ties(call) is not None
     while True:
         for candidate in simpler(call):
             if (line := print_call(candidate)) not in tried:
                 tried.add(line)
-                if accepts(line):
+                if not (described and described_ties(candidate) is None) and accepts(line):
                     call = candidate
                     break
         else:
@@ -108,7 +113,20 @@ def _fewer_arguments(call: Call) -> Iterator[Call]:
     for at, value in enumerate(call.args):
         if at and type(value) is TensorSpec:
             yield Call(call.api, (*call.args[:at], None, *call.args[at + 1 :]), call.kwargs)
-    yield from (mutations.with_tensors(call, **{name: plain}) for name, plain in _EXTRAS.items())
+    stated = [(each, where) for each, where in call.values(TensorSpec) if isinstance(each.values, tuple)]
+    for tensor, where in stated[:_MANY]:  # it may stand for an attribute
+        numbers = list(tensor.values or ()) * (
+            tensor.numel if len(tensor.values or ()) == 1 and tensor.numel < _MANY else 1
+        )
+        yield from (mutations.with_value(call, where, each) for each in (numbers[0], numbers) if len(numbers) < _MANY)
+    for name, plain in _EXTRAS.items():
+        yield call.changed(lambda each, _: _without(each, name, plain), TensorSpec)  # noqa: B023
+
+
+def _without(tensor: TensorSpec, name: str, plain: object) -> TensorSpec:
+    """Literal whole numbers are indices or attributes, and drawn ones would make another call."""
+    keeps = name == "values" and isinstance(tensor.values, tuple) and "int" in tensor.dtype
+    return tensor if keeps else replace(tensor, **{name: plain})  # type: ignore[arg-type]
 
 
 def _shorter_lists(call: Call) -> Iterator[Call]:

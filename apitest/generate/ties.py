@@ -29,26 +29,29 @@ class _Shaped(NamedTuple):
 
 
 def ties(call: Call) -> list[Tie]:
-    """By the first form that the call fits, if there is one."""
-    entry = catalog.entry_for(call)
-    with suppress(Unbound):
-        for form in forms_of(entry) if entry else ():
-            if entry and (found := fitted(entry, form, call)):
-                return found[1]
-    return []
+    return described_ties(call) or []
 
 
-def fitted(entry: Entry, form: Form, call: Call) -> tuple[patterns.Known, list[Tie]] | None:
-    """The sizes that the form's names stand for in the call, and its ties."""
+def described_ties(call: Call) -> list[Tie] | None:
+    """By the first form that the call fits. None if there is no such form."""
+    if entry := catalog.entry_for(call):
+        with suppress(Unbound):
+            fits = (fitted(entry, form, call) for form in forms_of(entry))
+            return next((each for each in fits if each is not None), None)
+    return None
+
+
+def fitted(entry: Entry, form: Form, call: Call) -> list[Tie] | None:
+    """The call's ties, if its shapes fit the form."""
     shapes = list(_shapes(entry, form, call))
-    for known, names in _fits(shapes, {}) if len(shapes) <= _MOST_SHAPES else ():
+    for _, names in _fits(shapes, {}) if len(shapes) <= _MOST_SHAPES else ():
         found = defaultdict(list)
         for shaped, axes in zip(shapes, names, strict=True):
             for axis, name in enumerate(axes):
                 found[name] += [Size((*shaped.where, axis), shaped.shape[axis], shaped.rank)] * bool(name)
         # A size of 1 beside larger ones is broadcast, and stays.
         tied = [[size for size in each if size.value != 1] or each for each in found.values() if each]
-        return known, [*map(frozenset, tied)]
+        return [*map(frozenset, tied)]
     return None
 
 

@@ -20,7 +20,7 @@ from apitest.store.database import Database, Unavailable
 from apitest.store.runs import Run, State
 
 _CHUNK = 192
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.1
 # Under a budget, about so much work is stored ahead, and must still be done when the time is over.
 _AHEAD_SECONDS = 2.0
 # A hunt whose rounds bring no new line so many times in a row has run out of calls.
@@ -49,6 +49,7 @@ class Hunt:
         self._stored = run.cases
         # The position after the last line that was made.
         self._next = 0
+        self._chunk = _CHUNK if limit.ends_at == math.inf else _CHUNK // 6
         self._paces: deque[tuple[float, int]] = deque(maxlen=50)
 
     def feed(self) -> None:
@@ -70,7 +71,7 @@ class Hunt:
 
     def _store(self, calls: Iterator[tuple[Call, Made]], into: Round) -> bool:
         """False if the limit is reached."""
-        while chunk := list(islice(calls, _CHUNK)):
+        while chunk := list(islice(calls, self._chunk)):
             cases: dict[str, tuple[Case, Made]] = {}
             for call, made in chunk:
                 case = to_case(print_call(call))
@@ -104,7 +105,8 @@ class Hunt:
             finished = self._read(verdicts.tally).finished + sum(self._read(batches.parked).values())
             self._paces.append((now, finished))
             rate = (finished - self._paces[0][1]) / max(now - self._paces[0][0], 1)
-            if self._stored - finished < max(2 * _CHUNK, rate * _AHEAD_SECONDS):
+            if self._stored - finished < max(_CHUNK // 2, rate * _AHEAD_SECONDS):
+                self._chunk = int(min(max(rate / 3, _CHUNK // 6), _CHUNK))
                 break
             self._wait(_POLL_SECONDS)
         return not self._stored or time.monotonic() < self._limit.ends_at

@@ -27,7 +27,7 @@ from apitest.supervisor.launcher import ForkServer
 from apitest.supervisor.leases import Station, Supervisor
 
 # How often a run that is still being written is looked at for new batches.
-_GROWING_SECONDS = 0.1
+_GROWING_SECONDS = 0.2
 
 # One pass of admission over a device.
 Admit = Callable[[sa.Connection, Settings, str], object]

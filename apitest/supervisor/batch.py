@@ -10,8 +10,8 @@ from apitest.core.units import amount
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.devices.model import CPU, kind_of
 from apitest.store.runs import StoredCase
-from apitest.supervisor import hunting
 from apitest.supervisor.checkpoint import Checkpoint
+from apitest.supervisor.hunting import Hunted
 from apitest.supervisor.lease_memory import LeaseMemory
 from apitest.supervisor.runner import Allocation, Runnable, Runner
 from apitest.supervisor.slot import Slot
@@ -25,10 +25,7 @@ _MOST_SQUEEZES = 10
 
 
 class CallBatch(Observer):
-    """`verify` is given each executor's build and plugins. `streaks` counts each API's deaths in a row.
-
-    `groups` are those that a hunt has met.
-    """
+    """`verify` is given each executor's build and plugins. `streaks` counts each API's deaths in a row."""
 
     def __init__(
         self,
@@ -37,7 +34,7 @@ class CallBatch(Observer):
         verify: Callable[[str, str], None],
         streaks: Counter[str],
         memory: LeaseMemory,
-        groups: set[str],
+        hunted: Hunted | None,
     ) -> None:
         self.slot = slot
         self.checkpoint = checkpoint
@@ -45,7 +42,7 @@ class CallBatch(Observer):
         self.verify = verify
         self.streaks = streaks
         self.memory = memory
-        self.groups = groups
+        self.hunted = hunted
         lease, batch = self.lease, self.lease.batch
         devices = sorted(lease.promised, key=lambda device: device != lease.device_id)
         on_host = sum(size for device, size in lease.promised.items() if kind_of(device) == CPU)
@@ -103,9 +100,7 @@ class CallBatch(Observer):
         if died:
             self.settle(case, outcome)
             self.count_death(case)
-        elif outcome.verdict == Verdict.OOM or (
-            self.runner.options.hunt and hunting.is_new(case, outcome, self.groups)
-        ):
+        elif outcome.verdict == Verdict.OOM or (self.hunted and self.hunted.is_new(case, outcome)):
             self.unsettled.append((case, outcome))
         else:
             self.streaks.pop(case.api, None)
@@ -131,9 +126,9 @@ class CallBatch(Observer):
         if case.position not in self.checkpoint.open:
             return
         self.settling = case
-        if self.runner.options.hunt and not (outcome.verdict == Verdict.OOM and self.was_squeezed()):
-            self.record(case, hunting.followed_up(self.runner, case, outcome, self.groups))
-        elif self.runner.options.hunt:
+        if self.hunted and not (outcome.verdict == Verdict.OOM and self.was_squeezed()):
+            self.record(case, self.hunted.followed_up(self.runner, case, outcome))
+        elif self.hunted:
             self.try_later(case)
         elif outcome.verdict != Verdict.OOM or (self.memory.hopeless(outcome) and self.hopeless_by_itself(case)):
             self.record(case, outcome)
@@ -175,7 +170,7 @@ class CallBatch(Observer):
     def count_death(self, case: StoredCase) -> None:
         self.streaks[case.api] += 1
         # A hunt avoids such calls by itself, and would wait for these.
-        if self.streaks[case.api] >= _DEATHS_TO_DEMOTE and not (self.lease.batch.demoted or self.runner.options.hunt):
+        if self.streaks[case.api] >= _DEATHS_TO_DEMOTE and not (self.lease.batch.demoted or self.hunted):
             self.checkpoint.defer(
                 (other for other in self.checkpoint.open.values() if other.api == case.api), demoted=True
             )

@@ -16,7 +16,7 @@ from apitest.core.interruptions import DeviceDown, Interrupted, KilledOutside, P
 from apitest.core.settings import Settings
 from apitest.devices import discovery
 from apitest.devices.model import host_id
-from apitest.store import fleet, leases, results, runs
+from apitest.store import fleet, leases, runs
 from apitest.store.database import Database
 from apitest.store.fleet import Worker
 from apitest.store.leases import Lease, LeaseLost
@@ -24,6 +24,7 @@ from apitest.store.runs import State
 from apitest.supervisor import sanitizer
 from apitest.supervisor.batch import CallBatch
 from apitest.supervisor.checkpoint import Checkpoint
+from apitest.supervisor.hunting import Hunted
 from apitest.supervisor.lease_memory import LeaseMemory
 from apitest.supervisor.rounds import RoundBatch
 from apitest.supervisor.runner import Runnable
@@ -34,7 +35,6 @@ log = logging.getLogger(__name__)
 _START_BACKOFF = (1, 5, 15, 30, 60)
 # A batch that got through fewer cases than this in its time is spread over slots.
 _SLOW_CASES = 64
-_LOOK_BACK = 2048
 
 Ending = Callable[[sa.Connection], object]
 
@@ -60,7 +60,7 @@ class Supervisor:
         self._stopping = stopping
         self._slot = Slot(station.fork_server, settings.start_seconds)
         self._streaks: Counter[str] = Counter()
-        self._hunted: tuple[int, int, set[str]] = (0, 0, set())
+        self._hunted: Hunted | None = None
         self._failed_starts = 0
         self._counted_starts = 1
         self._verified: tuple[int, str] | None = None
@@ -120,8 +120,8 @@ class Supervisor:
             raise Refused(refusal)
         if options.workload is None:
             memory = LeaseMemory(checkpoint.lease, self._settings.host_name, self._transact)
-            verify, groups = partial(self._verify, checkpoint.lease), self._groups_met(checkpoint.lease)
-            batch = CallBatch(self._slot, checkpoint, verify, self._streaks, memory, groups)
+            verify, hunted = partial(self._verify, checkpoint.lease), self._hunt_of(checkpoint.lease)
+            batch = CallBatch(self._slot, checkpoint, verify, self._streaks, memory, hunted)
         else:
             batch = RoundBatch(self._database, checkpoint, self._station.python)
         try:
@@ -132,15 +132,13 @@ class Supervisor:
             log.error("a case of %s is left unfinished: %s", checkpoint.lease.run.name, error)
             self._set_aside(checkpoint, batch.suspect, parked=str(error))
 
-    def _groups_met(self, lease: Lease) -> set[str]:
-        """Only the verdicts since its last batch are read. One that is missed has its group shrunk twice."""
-        run_id, start, groups = self._hunted if self._hunted[0] == lease.run.id else (lease.run.id, 0, set())
-        if lease.run.options.hunt:
-            groups |= self._database.patiently(
-                partial(results.groups_from, run_id=run_id, position=start), self._stopping
-            )
-            self._hunted = run_id, min(lease.batch.positions) - _LOOK_BACK, groups
-        return groups
+    def _hunt_of(self, lease: Lease) -> Hunted | None:
+        if not lease.run.options.hunt:
+            return None
+        if not (self._hunted and self._hunted.run_id == lease.run.id):
+            self._hunted = Hunted(lease.run.id)
+        self._transact(partial(self._hunted.catch_up, position=min(lease.batch.positions)))
+        return self._hunted
 
     def _verify(self, lease: Lease, build: str, plugin_digest: str) -> None:
         # A local fork server's flags include the run's own.

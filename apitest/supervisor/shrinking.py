@@ -19,6 +19,7 @@ from apitest.supervisor.watch import Death, Observer
 DEADLY = (Verdict.CRASH, Verdict.DEVICE_ERROR, Verdict.TIMEOUT)
 # A smaller case must miss its allowance, or its time limit, this many times over: not by a hair.
 _CLEAR_ERROR, _CLEAR_TIME = 4.0, 2.0
+_GRACE_SECONDS = 1.0
 
 
 @dataclass
@@ -56,7 +57,9 @@ class _OutOfTime(Exception):
 
 
 class Shrinker(Observer):
-    def __init__(self, runner: Runner, fault: Fault) -> None:
+    def __init__(self, runner: Runner, fault: Fault, quick: bool = False) -> None:
+        """With `quick`, it keeps to the entry's description, and starts a fresh executor only where it must."""
+        self._quick = quick
         slower = _CLEAR_TIME if fault.outcome.verdict == Verdict.TIMEOUT else 1
         self._runner = replace(runner.varied(timeout=runner.options.timeout * slower), observer=self)
         self._outer = runner.observer
@@ -64,7 +67,7 @@ class Shrinker(Observer):
         # Each is smaller than the one before it.
         self.faults = [fault]
         self.trials = 0
-        self.finished = False
+        self.finished = self._abandoned = False
 
     def shrink(self, seconds: float) -> None:
         """A case that does not fit is left alone: each smaller one that passed would fill the device."""
@@ -73,12 +76,16 @@ class Shrinker(Observer):
             if self.faults[0].before:
                 self._shorten_history()
             elif self.faults[0].outcome.verdict != Verdict.OOM:
-                shrink(parse(self.faults[0].line), self._accepts)
+                shrink(parse(self.faults[0].line), self._accepts, self._quick)
             self.finished = True
+        if self._abandoned:
+            self._runner.slot.replace()
 
     def on_tick(self, memory_in_use: int) -> None:
         self._outer.on_tick(memory_in_use)
-        if time.monotonic() > self._deadline:
+        # To end a trial costs its executor, which would take longer to replace than most trials take.
+        if time.monotonic() > self._deadline + _GRACE_SECONDS * self._quick:
+            self._abandoned = True
             raise _OutOfTime
 
     @cached_property
@@ -96,7 +103,9 @@ class Shrinker(Observer):
 
     def _accepts(self, line: str, before: Sequence[str] = ()) -> bool:
         first, cases = self.faults[0], [*map(to_case, (*before, line))]
-        self.on_tick(0)
+        self._outer.on_tick(0)
+        if time.monotonic() > self._deadline:
+            raise _OutOfTime
         self.trials += 1
         if cases[-1].problem:
             return False
@@ -104,7 +113,8 @@ class Shrinker(Observer):
         if deadly and not first.before and self._was_valid and is_ruled_out(self._runner, line):
             return False  # a crash on an invalid call is a lesser fault, and often another
         # A death needs a fresh executor, so that no earlier trial's damage is taken for this one's.
-        end = self._runner.attempt(cases, Role.SUBJECT if first.before else None, fresh=deadly)
+        fresh = deadly and not (self._quick and group_ids.cause(first.line, first.outcome) != group_ids.CORRUPTS)
+        end = self._runner.attempt(cases, Role.SUBJECT if first.before else None, fresh=fresh)
         found = Fault(line, diagnosis.outcome_of(end), list(before))
         same = isinstance(end, Death) if first.before else found.group == first.group
         if same and _margin(found.outcome) >= min(_margin(first.outcome), _CLEAR_ERROR):

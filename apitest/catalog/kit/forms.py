@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from apitest.cases.model import Place
 from apitest.catalog.kit import arg
 from apitest.catalog.kit.arg import Argument
 from apitest.catalog.kit.domains import sparse
@@ -31,8 +32,13 @@ class Form:
     possible: tuple[str, ...]
 
 
+_FORMS: dict[str, tuple[Entry, list[Form]]] = {}
+
+
 def forms_of(entry: Entry) -> list[Form]:
-    return [_form(entry, dict(described)) for described in entry.forms or [{}]]
+    if _FORMS.get(entry.api, (None,))[0] is not entry:
+        _FORMS[entry.api] = entry, [_form(entry, described) for described in entry.forms or [{}]]
+    return _FORMS[entry.api][1]
 
 
 def _form(entry: Entry, described: dict[str, Any]) -> Form:
@@ -57,6 +63,8 @@ def _guessed(entry: Entry, name: str) -> Any:
     has_tensor = first not in (*signature.plain, *signature.dtypes)
     if name in signature.dtypes:
         return (lambda c: c.pick((c.shared, *_OTHER_DTYPES))) if has_tensor else arg.always(lambda c: c.shared)
+    if name == "place" and entry.api.startswith("paddle._C_ops."):
+        return arg.exactly(Place("gpu"))  # a line's GPU is the executor's own device
     if name in _BY_NAME and "Tensor" not in words:
         return _BY_NAME[name]
     if name in ("axis", "axes", "dim") and has_tensor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ Sides = list[tuple[int, int]]
 
 
 def channels_last(data_format: str | None) -> bool:
+    refuse_if(data_format is not None and not re.fullmatch("N[CDHWL]+", data_format.upper()), "there is no such layout")
     return data_format is not None and data_format[1].upper() != "C"
 
 

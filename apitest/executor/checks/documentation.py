@@ -3,7 +3,7 @@
 import re
 
 from apitest import catalog
-from apitest.cases.model import Call
+from apitest.cases.model import ITEM_BYTES, Call
 from apitest.core import framework_messages
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.failures import Failure
@@ -34,7 +34,7 @@ def promises_kernel(side: Side, case: Case, failure: Failure) -> bool:
     dtype = missing["dtype"] if missing["dtype"] in dtypes else dtypes[0]
     # A sparse tensor of booleans cannot even be made.
     due = _EXPECTED.get(side.setup.device, frozenset()) - {"bool" for item in case.inputs if item.sparse}
-    if not {dtype, *dtypes} <= due:
+    if not {dtype, *dtypes, *{missing["dtype"]} & ITEM_BYTES.keys()} <= due:
         return False
     names = {item.parameter for item in case.inputs if item.spec.dtype == dtype} or {"dtype"}
     listed = [_dtypes(part) for name in names if (part := _part(text, name))] or [set()]
@@ -45,12 +45,16 @@ def promises_kernel(side: Side, case: Case, failure: Failure) -> bool:
 def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
     """In place of an `error`, what it is if the call uses something that the docstring does not offer."""
     text, entry = side.documentation(case.call.api), case.entry
-    if not (text and entry and case.bound) or "Args:" not in text:
+    if not (text and entry and case.bound) or not re.search("Args:|Parameters:", text):
         return error
     for item in case.inputs:
         listed = _dtypes(_part(text, item.parameter))
         if listed and item.spec.dtype not in {*listed, "float32"} and item.parameter not in entry.signature.plain:
             return _excused(error, Verdict.UNSUPPORTED, f"{item.spec.dtype} for {item.parameter}")
+    for name in entry.signature.dtypes:
+        named, listed = getattr(case.bound[name], "name", case.bound[name]), _dtypes(_part(text, name))
+        if isinstance(named, str) and listed and named not in {*listed, "float32"}:
+            return _excused(error, Verdict.UNSUPPORTED, f"{named} for {name}")
     for name in case.kwargs:
         if error.message.startswith(TypeError.__name__) and not re.search(rf"\b{name}\b", text):
             return _excused(error, Verdict.INVALID, f"the argument {name}")
@@ -62,6 +66,8 @@ def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
                 and not _holds_tensors(part, value)
             ):
                 return _excused(error, Verdict.INVALID, f"a tensor {'for' if type(value) is Input else 'in'} {name}")
+            if type(value) is str and value.isalpha() and value.lower() not in text.lower():
+                return _excused(error, Verdict.INVALID, f"{value!r} for {name}")
             if not re.search(_WORDS.get(type(value), ""), part, re.IGNORECASE):
                 return _excused(error, Verdict.INVALID, f"a {type(value).__name__} for {name}")
     return error

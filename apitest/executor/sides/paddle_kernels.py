@@ -17,15 +17,26 @@ _HOST_EVENTS = 1
 
 
 @cache
-def registered(device: str) -> dict[str, frozenset[str]]:
-    """The dtypes of each kernel that the build has for this kind of device."""
-    backends = {"cpu": ("CPU",), "gpu": ("GPU", "GPUDNN", "KPS")}.get(device, (device.upper(), "CUSTOM"))
-    found = {}
-    for name, keys in core._get_registered_phi_kernels("all").items():
-        matches = filter(None, map(_KEY.fullmatch, keys))
-        if dtypes := frozenset(key[2] for key in matches if key[1] in backends and key[2] in ITEM_BYTES):
-            found[name] = dtypes
-    return found
+def all_keys() -> dict[str, list[str]]:
+    """It takes 30 ms, so the fork server asks for it."""
+    return core._get_registered_phi_kernels("all")
+
+
+@cache
+def registered(kernel: str, device: str) -> frozenset[str]:
+    """The dtypes that the build has of a kernel, on this kind of device."""
+    keys = filter(None, map(_KEY.fullmatch, all_keys().get(kernel, ())))
+    return frozenset(key[2] for key in keys if key[1] in _backends(device) and key[2] in ITEM_BYTES)
+
+
+@cache
+def kernel_count(device: str) -> int:
+    starts = tuple(f"({backend}," for backend in _backends(device))
+    return sum(any(key.startswith(starts) for key in keys) for keys in all_keys().values())
+
+
+def _backends(device: str) -> tuple[str, ...]:
+    return {"cpu": ("CPU",), "gpu": ("GPU", "GPUDNN", "KPS")}.get(device, (device.upper(), "CUSTOM"))
 
 
 @contextmanager
@@ -50,7 +61,7 @@ def watching(call: Call, device: str) -> Iterator[list[Launch]]:
         for each, _ in call.values(str, DType, TensorSpec)
     ]
     for name in sorted({event[1] for thread in threads for event in _events(thread)}):
-        dtypes = registered(device).get(name, frozenset())
+        dtypes = registered(name, device)
         if dtype := next((each for each in (*given, "float32") if each in dtypes), None):
             launches.append(Launch.of(name, dtype, dtypes))
 
