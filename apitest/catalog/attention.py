@@ -374,7 +374,7 @@ def blha_get_max_len(seq_lens_encoder: Tensor, seq_lens_decoder: Tensor, batch_s
 
 _HALF = {"dtypes": ("float16", "float32")}
 _HEADS = {"query": "N L H 8*d", "key": "N K H 8*d", "value": "N K H 8*d"}
-_HEADS_FIRST = {"query": "N H L 8*d", "key": "N H L 8*d", "value": "N H L 8*d"}
+_HEADS_FIRST_GIVEN = {"query": "N H L 8*d", "key": "N H L 8*d", "value": "N H L 8*d"}
 _NO_DROPOUT = {"dropout": arg.never, "return_softmax": arg.never, "fixed_seed_offset": arg.never}
 _MASK = arg.either("N H L K|N 1 L K|1 1 L K", arg.bools("N H L K"))
 _PLAIN = {"query": "N L H D", "key": "N K H D", "value": "N K H D", "dropout_p": arg.never}
@@ -397,7 +397,7 @@ describe(
 )
 describe(
     "incubate.nn.functional.variable_length_memory_efficient_attention",
-    **_HEADS_FIRST,
+    **_HEADS_FIRST_GIVEN,
     **dict.fromkeys(("seq_lens", "kv_seq_lens"), arg.typed("N 1", "int32")),
     mask="N 1 L L",
     pre_cache_length=arg.never,
@@ -405,14 +405,18 @@ describe(
 )
 describe(
     "nn.functional.sparse_attention",
-    **_HEADS_FIRST,
+    **_HEADS_FIRST_GIVEN,
     sparse_csr_offset=arg.typed(lambda c: (c.N, c.H, c.L + 1), "int32"),
     sparse_csr_columns=arg.typed("N H L", "int32"),
     key_padding_mask="N L",
     attn_mask="L L",
 )
 describe(
-    "sparse.nn.functional.attention", **_HEADS_FIRST, sparse_mask="N*H L L", key_padding_mask="N L", attn_mask="L L"
+    "sparse.nn.functional.attention",
+    **_HEADS_FIRST_GIVEN,
+    sparse_mask="N*H L L",
+    key_padding_mask="N L",
+    attn_mask="L L",
 )
 describe("incubate.softmax_mask_fuse", x="N H L 32*k", mask="N 1 L 32*k")
 describe("incubate.softmax_mask_fuse_upper_triangle", x="N H 32*k 32*k")

@@ -197,8 +197,8 @@ def bincount(x: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Te
     return counts if weights is None else counts.to(torch.float32 if weights.dtype == torch.float32 else torch.float64)
 
 
-_BINS = arg.either(arg.at_least(1, 12), (100, 256))
-describe("histogram", "histogram_bin_edges", bins=_BINS, min=(0, -3, -1.5, -10), max=(0, 2, 4.5, 10))
+_BINS_GIVEN = arg.either(arg.at_least(1, 12), (100, 256))
+describe("histogram", "histogram_bin_edges", bins=_BINS_GIVEN, min=(0, -3, -1.5, -10), max=(0, 2, 4.5, 10))
 describe(
     "histogramdd",
     x="N d|M N d",

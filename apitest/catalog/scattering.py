@@ -334,16 +334,16 @@ def masked_scatter(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
 
 
 _ALONG = {"x": "*A N *B", "axis": arg.axis_after()}
-_REDUCTIONS = ("add", "mul", "multiply", "mean", "amax", "amin", "assign")
+_REDUCTIONS_GIVEN = ("add", "mul", "multiply", "mean", "amax", "amin", "assign")
 _PUT = {"arr": "*A N *B", "indices": arg.integers("*A K *B"), "axis": arg.axis_after(of="arr")}
 describe(
     "put_along_axis",
     **_PUT,
     values=arg.either("*A K *B", "*A K *B", arg.number),
-    reduce=_REDUCTIONS,
+    reduce=_REDUCTIONS_GIVEN,
     broadcast=lambda c: type(c.values) is not TensorSpec or c.chance(0.5),
 )
-describe("_C_ops.put_along_axis", **_PUT, values="*A K *B", reduce=_REDUCTIONS)
+describe("_C_ops.put_along_axis", **_PUT, values="*A K *B", reduce=_REDUCTIONS_GIVEN)
 describe(
     "scatter_add",
     "scatter_reduce",

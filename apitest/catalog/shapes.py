@@ -364,7 +364,7 @@ def _regrouped(c: arg.Choices, shape: Sequence[int] | None = None, inferred: boo
     return sizes
 
 
-def _expanded(c: arg.Choices) -> list[int]:
+def _expanded_given(c: arg.Choices) -> list[int]:
     shape = c.sizes_of("S")
     kept = [
         -1 if size == full and c.chance(0.25) else full
@@ -417,7 +417,7 @@ _SHIFT = arg.either(range(-3, 4), (7, -8, 17, 100, -1000))
 describe("roll", shifts=_SHIFT, axis=arg.axis())
 describe("roll", x="* N", axis=arg.always(arg.axes()), shifts=arg.each(lambda c: len(c.axis), _SHIFT))
 describe("rot90", x="* M N", k=range(-5, 6), axes=arg.axes(least=2, most=2))
-describe("expand", x=_NARROW, shape=_expanded)
+describe("expand", x=_NARROW, shape=_expanded_given)
 describe("expand_as", x=_NARROW, y="*S")
 describe("broadcast_tensors", input=arg.several("~S", 1, 3))
 describe("broadcast_shapes", shapes=arg.several(arg.sizes("~S"), 1, 3))

@@ -97,7 +97,7 @@ def _gradients(entry: Entry, call: Call, c: Choices) -> Call:
 
 def _twice(entry: Entry, call: Call, c: Choices) -> Call:
     seen: dict[tuple[Any, ...], tuple[TensorSpec, Where]] = {}
-    for tensor, where in c.shuffled(operands_of(entry, call)):
+    for tensor, where in () if entry.writes else c.shuffled(operands_of(entry, call)):
         first, at = seen.setdefault((tensor.shape, tensor.dtype), (tensor, where))
         if at != where:
             return _changed(call, dict.fromkeys((at, where), replace(first, name="x")))

@@ -90,6 +90,8 @@ def _tensor(entry: Entry, name: str) -> Rule:
 def _plain(words: set[str], default: Any, optional: bool) -> Any:
     if "bool" in words:
         return (False, True)
+    if "tuple" in words and optional:
+        return arg.never
     if words & {"list", "tuple", "Sequence"} and not optional and not words & {"None"}:
         return arg.several(arg.positive if "float" in words else range(1, 4), 1, 3)
     if words & {"float", "complex"}:

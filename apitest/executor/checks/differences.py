@@ -20,6 +20,7 @@ _MODERATE = (2.0**-8, 16.0)
 # The noise of a float64 output, relative to its size, and the error of a difference, relative to the gradients'.
 _NOISE, _LEAST_ERROR = 1e-14, 1e-5
 MOST_ELEMENTS = 1 << 20
+_NARROW = (torch.float16, torch.bfloat16, torch.float32, torch.complex64)
 
 
 def _along(case: Case, moving: tuple[Input, ...], way: int) -> Change:
@@ -83,6 +84,8 @@ def slope(probes: Probes, *moving: Input) -> Slope | None:
         probes.result(backward=False),
         *(probes.result(_along, case, moving, way, backward=False) for way in (0, 1)),
     ]
+    if any(getattr(each, "dtype", None) in _NARROW for each in (runs[0].outputs if runs[0] else ())):
+        return None  # a cast to such a dtype swallows the step
     forms = {tuple(getattr(each, "shape", None) for each in run.outputs) if run else None for run in runs}
     return Slope(probes, moving, [run for run in runs if run]) if len(forms) == 1 and None not in forms else None
 
