@@ -77,7 +77,7 @@ def multiply(x: Tensor, y: Tensor) -> Tensor:
     return torch.mul(*paired(x, y))
 
 
-@reference("divide", "div", "true_divide", y=nonzero, signed_zero=True, **BINARY)
+@reference("divide", "div", y=nonzero, signed_zero=True, **BINARY)
 def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
     refuse_if(rounding_mode not in (None, "trunc", "floor"), "unknown rounding_mode")
     if isinstance(x, Tensor) and isinstance(y, Tensor) and x.dtype == y.dtype == torch.bool:
@@ -88,6 +88,9 @@ def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
     if rounding_mode:
         require_kind(Holds.ORDERED, x)
     return torch.div(x, y, rounding_mode=rounding_mode)
+
+
+reference("true_divide", y=nonzero, signed_zero=True, **BINARY)(lambda x, y: divide(x, y))
 
 
 @reference("floor_divide", y=nonzero, **BINARY)
@@ -127,15 +130,20 @@ def _exponent(draw: Draw, spec: TensorSpec) -> Tensor:
     return between(-3 if inexact(dtype_named(spec.dtype)) else 0, 3)(draw, spec)
 
 
+def _require_whole_power(base: Tensor, exponent: Tensor | float) -> None:
+    negative = isinstance(exponent, int) and exponent < 0
+    refuse_if(negative and not inexact(base.dtype), "a negative power of an integer is no integer")
+
+
 def _raised(base: Tensor, exponent: Tensor | float) -> Tensor:
-    if not inexact(base.dtype) and base.dtype != torch.bool:
-        refuse_if(isinstance(exponent, int) and exponent < 0, "a negative power of an integer is no integer")
-        if (base.double() ** exponent).abs().gt(torch.iinfo(base.dtype).max).any():
-            raise Unjudged("whether a power that overflows wraps round is not documented")
+    _require_whole_power(base, exponent)
+    whole = not inexact(base.dtype) and base.dtype != torch.bool
+    if whole and (base.double() ** exponent).abs().gt(torch.iinfo(base.dtype).max).any():
+        raise Unjudged("whether a power that overflows wraps round is not documented")
     return torch.pow(base, exponent)
 
 
-@reference("pow", "_C_ops.elementwise_pow", x=_base("y"), y=_exponent, held_as_float32=float_attributes("y"), **BINARY)
+@reference("pow", x=_base("y"), y=_exponent, held_as_float32=float_attributes("y"), **BINARY)
 def power(x: Tensor, y: Tensor | float) -> Tensor:
     require_kind(Holds.NUMBER, x)
     if isinstance(y, Tensor):
@@ -144,8 +152,15 @@ def power(x: Tensor, y: Tensor | float) -> Tensor:
     return _raised(x, y).to(x.dtype)
 
 
+@reference("_C_ops.elementwise_pow", x=_base("y"), y=_exponent, **BINARY)
+def elementwise_pow(x: Tensor, y: Tensor) -> Tensor:
+    refuse_if(not isinstance(y, Tensor), "y must be a tensor")
+    return power(x, y)
+
+
 @reference("Tensor.__pow__", x=_base("y"), y=_exponent, held_as_float32=float_attributes("y"), **BINARY)
 def power_operator(x: Tensor, y: Tensor | float) -> Tensor:
+    _require_whole_power(x, y)
     return _raised(*paired(x, y))
 
 
@@ -317,5 +332,5 @@ describe("divide", rounding_mode=("trunc", "floor"))
 describe("gcd", "lcm", dtypes=arg.INTS)
 describe("lerp", weight=arg.either("~S", arg.real))
 describe("clip", min=(-1.0, 0.0, 0, -2, 0.5, -0.25, -100.0), max=(1.0, 0.5, 2, 6.0, 100.0))
-describe("scale", scale=arg.real, bias=arg.real)
+describe("scale", scale=arg.real, bias=arg.real, act=arg.either((None,), ("relu", "tanh", "sigmoid")))
 describe("increment", x="1|1 1|", value=arg.real)

@@ -111,4 +111,6 @@ def members(x: Tensor) -> frozenset[str]:
 
 describe("Tensor.__len__", x="N *")
 describe("Tensor.__bool__", "Tensor.item", x="|1|1 1", args=arg.never)
+describe("Tensor.item", x="N *", args=arg.each(1, arg.within(0, lambda c: c.x.numel - 1)))
+describe("Tensor.item", x="M N", args=lambda c: [c.whole(0, c.M - 1), c.whole(0, c.N - 1)])
 describe("tolist", x="|a|a b|a b c")

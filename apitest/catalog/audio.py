@@ -10,6 +10,10 @@ from apitest.catalog.kit import Tensor, arg, describe, positive, reference, refu
 from apitest.catalog.operands import Holds, require_kind
 
 
+def _require_float(dtype: torch.dtype | None) -> None:
+    refuse_if(dtype is not None and not dtype.is_floating_point, "dtype must be a float")
+
+
 def _cosines(*weights: float) -> Callable[[Tensor], Tensor]:
     return lambda n: torch.stack([a * (k * math.pi * _centred(n)).cos() for k, a in enumerate(weights)]).sum(0)
 
@@ -74,6 +78,7 @@ def get_window(
     name, *parameters = (window,) if isinstance(window, str) else window
     refuse_if(name not in _WINDOWS, "unknown window")
     refuse_if(win_length < 0, "win_length must not be negative")
+    _require_float(dtype)
     if win_length <= 1:
         return torch.ones(win_length, dtype=dtype or torch.float64)
     places = torch.arange(win_length + fftbins, dtype=torch.float64)
@@ -103,6 +108,7 @@ def mel_frequencies(
     n_mels: int = 64, f_min: float = 0.0, f_max: float = 11025.0, htk: bool = False, dtype: torch.dtype | None = None
 ) -> Tensor:
     refuse_if(n_mels < 1, "n_mels must be positive")
+    _require_float(dtype)
     low, high = to_mels(torch.tensor([f_min, f_max], dtype=torch.float64), htk).tolist()
     return to_hertz(torch.linspace(low, high, n_mels, dtype=dtype), htk)
 
@@ -110,12 +116,14 @@ def mel_frequencies(
 @reference("audio.functional.fft_frequencies", size=lambda a: a.n_fft // 2)
 def fft_frequencies(sr: int, n_fft: int, dtype: torch.dtype | None = None) -> Tensor:
     refuse_if(n_fft < 0, "n_fft must not be negative")
+    _require_float(dtype)
     return torch.linspace(0, sr / 2, 1 + n_fft // 2, dtype=dtype)
 
 
 @reference("audio.functional.create_dct", size=lambda a: a.n_mfcc * a.n_mels, terms=lambda a: a.n_mfcc**2)
 def create_dct(n_mfcc: int, n_mels: int, norm: str | None = "ortho", dtype: torch.dtype | None = None) -> Tensor:
     refuse_if(n_mfcc < 1 or n_mels < 1, "a count is out of range")
+    _require_float(dtype)
     refuse_if(norm not in (None, "ortho"), "norm must be ortho or None")
     orders = torch.arange(n_mfcc, dtype=dtype or torch.get_default_dtype())
     basis = (math.pi / n_mels * (torch.arange(n_mels, dtype=orders.dtype)[:, None] + 0.5) * orders).cos()

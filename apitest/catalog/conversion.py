@@ -122,6 +122,8 @@ def from_parts(real: Tensor, imag: Tensor) -> Tensor:
 def as_complex(x: Tensor) -> Tensor:
     refuse_if(x.shape[-1:] != (2,), "the last dimension must be 2")
     _check_parts(x)
+    # Convention: the result is a view, so Paddle's kernel and Torch both demand this by name; the docstring is silent.
+    refuse_if(x.numel() and x.stride(-1) != 1, "the two parts must lie side by side")
     paired = x.stride(-1) == 1 and not any(step % 2 for step in (x.storage_offset(), *x.stride()[:-1]))
     return torch.view_as_complex(x) if paired else torch.complex(x[..., 0], x[..., 1])
 

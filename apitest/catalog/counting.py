@@ -117,7 +117,7 @@ def _require_chance(p: Any, x: Tensor) -> None:
     require_kind(Holds.FLOAT, x, p)
     if isinstance(p, Tensor):
         require_broadcast_to(x.shape, p.shape)
-    refuse_if(p is not None and torch.as_tensor((p < 0) | (p > 1)).any(), "a probability must lie in [0, 1]")
+    refuse_if(p is not None and not torch.as_tensor((p >= 0) & (p <= 1)).all(), "a probability must lie in [0, 1]")
 
 
 @reference("bernoulli", x=probabilities, p=probabilities, **sampled(_coin, "x"))
@@ -247,6 +247,7 @@ describe("randint_like", **_BOUNDS)
 describe("Tensor.random_", from_=arg.never, to=arg.always((2, 7, 100)))
 describe("randperm", n=arg.size("N", 1), dtypes=arg.INTS)
 describe("bernoulli", "bernoulli_", p=arg.fraction)
+describe("bernoulli_", x="*S", p=arg.always("~S"))
 describe("binomial", count=arg.integers("*S"), prob="*S")
 describe("geometric_", probs=arg.proper_fraction)
 describe("multinomial", x="C|N C", num_samples=arg.at_least(1, lambda c: (c.C + 1) // 2))

@@ -308,6 +308,7 @@ def assign_value_(
     output: Tensor, shape: list[int], dtype: torch.dtype, values: list[float], place: Any = None
 ) -> Tensor:
     refuse_if(math.prod(sizes(shape)) != len(values), "there must be a value for each element")
+    refuse_if(any(isinstance(each, complex) for each in values), "the values are real, whatever the dtype")
     return _overwritten(output, torch.tensor(values, dtype=dtype).reshape(shape))
 
 
@@ -319,8 +320,13 @@ def to_tensor(data: Any, dtype: torch.dtype | None = None, place: Any = None, st
     return from_data(data, dtype)
 
 
-@reference("as_tensor", "asarray", aliases={"obj": "data"}, exact=True, no_grad=NEW_LEAF)
-def as_tensor(data: Any, dtype: torch.dtype | None = None, device: Any = None, *, copy: bool | None = None) -> Tensor:
+@reference("as_tensor", exact=True, no_grad=NEW_LEAF)
+def as_tensor(data: Any, dtype: torch.dtype | None = None, device: Any = None) -> Tensor:
+    return from_data(data, dtype)
+
+
+@reference("asarray", aliases={"obj": "data"}, exact=True, no_grad=NEW_LEAF)
+def asarray(data: Any, dtype: torch.dtype | None = None, device: Any = None, *, copy: bool | None = None) -> Tensor:
     return from_data(data, dtype)
 
 
@@ -337,6 +343,11 @@ def _bound_of_range(c: arg.Choices) -> float:
 def _step(c: arg.Choices) -> float:
     size = c.pick((1, 2, 3, 7) if "int" in c.shared else (1, 2, 0.5, 0.25, 0.1, 0.3, 1.5))
     return -size if (c.end < c.start) != c.chance(0.1) else size
+
+
+def _real_number(c: arg.Choices) -> Any:
+    number = arg.number.make(c)
+    return number.real if isinstance(number, complex) else number
 
 
 def _data(c: arg.Choices) -> Any:
@@ -363,6 +374,6 @@ describe(
     output="m n",
     shape=arg.sizes("m n"),
     dtype=lambda c: c.shared,
-    values=arg.each(lambda c: c.m * c.n, arg.number),
+    values=arg.each(lambda c: c.m * c.n, _real_number),
 )
-describe("to_tensor", "as_tensor", data=arg.either("*", _data), stop_gradient=arg.never)
+describe("to_tensor", "as_tensor", "asarray", data=arg.either("*", _data), stop_gradient=arg.never)

@@ -203,7 +203,9 @@ def feature_alpha_dropout(x: Tensor, p: float = 0.5, training: bool = True) -> T
 
 
 _RATE = {"p": arg.fraction}
-describe("nn.functional.dropout", **_RATE, mode=("upscale_in_train", "downscale_in_infer"), axis=arg.axes(signed=False))
+_MODES = ("upscale_in_train", "downscale_in_infer")
+describe("nn.functional.dropout", **_RATE, mode=_MODES, axis=arg.axes(signed=False))
+describe("nn.functional.dropout", **_RATE, mode=_MODES, axis=arg.never, inplace=arg.exactly(True))
 describe("nn.functional.dropout1d", x="N C L|C L", **_RATE)
 describe("nn.functional.dropout2d", x="N C H W", **_RATE, data_format=("NCHW", "NHWC"))
 describe("nn.functional.dropout3d", x="N C D H W", **_RATE, data_format=("NCDHW", "NDHWC"))

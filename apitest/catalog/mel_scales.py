@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from apitest.catalog import audio
-from apitest.catalog.kit import F, Tensor, arg, between, describe, reference, refuse_if, torch
+from apitest.catalog.kit import F, Tensor, Unjudged, arg, between, describe, reference, refuse_if, torch
 
 
 def _of_either(function: Callable[[Tensor, bool], Tensor], value: Any, htk: bool) -> Tensor:
@@ -54,7 +54,10 @@ def compute_fbank_matrix(
     corners = audio.mel_frequencies(n_mels + 2, f_min, top, htk, torch.float64)[:, None]
     low, peak, high = corners[:-2], corners[1:-1], corners[2:]
     bins = audio.fft_frequencies(sr, n_fft, torch.float64)
-    filters = torch.minimum((bins - low) / (peak - low), (high - bins) / (high - peak)).clamp(min=0)
+    slopes = torch.minimum((bins - low) / (peak - low), (high - bins) / (high - peak))
+    if isinstance(norm, int | float) and (slopes.masked_fill(bins == 0, -1).amax(-1).abs() < 1e-3).any():
+        raise Unjudged("a filter meets the spectrum only at its edge, where rounding decides between 0 and 1")
+    filters = slopes.clamp(min=0)
     if norm is not None:
         filters = filters * 2 / (high - low) if isinstance(norm, str) else F.normalize(filters, norm, -1)
     return filters.to(dtype or torch.get_default_dtype())

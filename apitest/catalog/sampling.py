@@ -17,6 +17,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    Unjudged,
     anything,
     arg,
     between,
@@ -194,6 +195,8 @@ def normal_(x: Tensor, mean: complex = 0.0, std: float = 1.0) -> Tensor:
 @reference("_C_ops.gaussian", **sampled(_normal, narrow=_NARROW_NORMAL), **SHAPED)
 def gaussian(shape: list[int], mean: float, std: float, seed: int, dtype: torch.dtype, place: Any = None) -> Tensor:
     _check_normal(mean, std)
+    if dtype.is_complex and mean:
+        raise Unjudged("whether a real mean moves the imaginary part too is not documented")
     return torch.randn(sizes(shape), dtype=dtype) * std + mean
 
 

@@ -71,7 +71,7 @@ def set_value(x: Tensor, value: Tensor) -> None:
         x.copy_(value)
 
 
-@reference("Tensor.stride", "Tensor.get_strides")
+@reference("Tensor.stride")
 def stride(x: Tensor, dim: int | None = None) -> Any:
     refuse_if(dim is not None and not -x.ndim <= dim < x.ndim, "dim is out of range")
     if min(x.shape, default=2) < 2:
@@ -79,8 +79,17 @@ def stride(x: Tensor, dim: int | None = None) -> Any:
     return x.stride() if dim is None else x.stride(dim)
 
 
+reference("Tensor.get_strides")(lambda x: stride(x))
+
+
 def _require_matrices(x: Tensor) -> None:
     refuse_if(x.ndim not in (2, 3), "a CSR tensor has 2 or 3 dimensions")
+
+
+def _stored(x: Tensor) -> Tensor:
+    if not x.ndim:
+        raise Unjudged("a sparse tensor has at least one dimension")
+    return x
 
 
 @any_finite
@@ -90,13 +99,14 @@ def _half_zero(draw: Draw, spec: TensorSpec) -> Tensor:
 
 @reference("Tensor.to_dense", x=_COO, exact=True)
 def to_dense(x: Tensor) -> Tensor:
-    return x.clone()
+    """A zero is not stored, so it has no sign."""
+    return torch.where(x == 0, x + torch.zeros_like(x), x)
 
 
 @reference("Tensor.to_sparse_coo", x=_half_zero, exact=True)
 def to_sparse_coo(x: Tensor, sparse_dim: int) -> Tensor:
     refuse_if(not 1 <= sparse_dim <= x.ndim, "sparse_dim is out of range")
-    return x.clone()
+    return to_dense(x)
 
 
 @reference(
@@ -104,17 +114,17 @@ def to_sparse_coo(x: Tensor, sparse_dim: int) -> Tensor:
 )
 def to_sparse_csr(x: Tensor) -> Tensor:
     _require_matrices(x)
-    return x.clone()
+    return to_dense(x)
 
 
 @reference("Tensor.values", x=_COO, exact=True)
 def values(x: Tensor) -> Tensor:
-    return x[x != 0]
+    return _stored(x)[x != 0]
 
 
 @reference("Tensor.indices", x=_COO, exact=True)
 def indices(x: Tensor) -> Tensor:
-    return x.nonzero().T
+    return _stored(x).nonzero().T
 
 
 @reference("Tensor.crows", x=_CSR, exact=True)
@@ -130,8 +140,8 @@ def cols(x: Tensor) -> Tensor:
     return x.nonzero()[:, -1]
 
 
-reference("Tensor.nnz", x=_COO)(lambda x: int((x != 0).sum()))
-reference("Tensor.sparse_dim", x=_COO)(lambda x: x.ndim)
+reference("Tensor.nnz", x=_COO)(lambda x: int((_stored(x) != 0).sum()))
+reference("Tensor.sparse_dim", x=_COO)(lambda x: _stored(x).ndim)
 reference("Tensor.dense_dim")(lambda x: x.ndim)
 reference("Tensor.is_same_shape", y=_COO)(lambda x, y: x.shape == y.shape)
 reference("Tensor.is_sparse", "Tensor.is_sparse_coo", x=_COO)(lambda x: True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 from apitest.catalog.kit import (
@@ -119,15 +118,16 @@ def sign(x: Tensor) -> Tensor:
     return torch.where(x.isnan(), x, x.sgn()) if x.is_floating_point() else x.sgn()
 
 
-@reference(
-    "round", "_C_ops.rint", x=_with_halves, elementwise=True, signed_zero=True, exact=lambda args: not args.decimals
-)
+@reference("round", x=_with_halves, elementwise=True, signed_zero=True, exact=lambda args: not args.decimals)
 def round_(x: Tensor, decimals: int = 0) -> Tensor:
     if x.is_complex():
         return torch.complex(round_(x.real, decimals), round_(x.imag, decimals))
     if x.is_floating_point():
         return torch.round(x, decimals=decimals)
     return x if decimals >= 0 else torch.round(x.double(), decimals=decimals).to(x.dtype)
+
+
+reference("_C_ops.rint", x=_with_halves, signed_zero=True, **_EXACT)(lambda x: round_(x))
 
 
 @reference("frac", x=_with_halves, **_EXACT)
@@ -205,7 +205,7 @@ def polygamma(x: Tensor, n: int) -> Tensor:
     x = floating(x)
     # Convention: n counts the derivatives of digamma, as in SciPy and the docstring's example, not of log-gamma.
     if n:
-        return (-1) ** (n + 1) * float(math.factorial(n)) * torch.special.zeta(n + 1, x)
+        return torch.special.zeta(2, x) if n == 1 else torch.polygamma(n, x)
     return _with_slope(x.detach().digamma(), x, torch.special.zeta(2, x.detach()))
 
 

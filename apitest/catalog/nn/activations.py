@@ -119,7 +119,7 @@ def celu(x: Tensor, alpha: float = 1.0) -> Tensor:
     return torch.where(x > 0, x, alpha * torch.expm1(x.clamp(max=0) / alpha))
 
 
-@reference("nn.functional.selu", x=_OFF_ZERO, elementwise=True, held_as_float32=float_attributes("scale"))
+@reference("nn.functional.selu", x=_OFF_ZERO, elementwise=True, held_as_float32=float_attributes("scale", "alpha"))
 def selu(x: Tensor, scale: float = 1.0507009873554805, alpha: float = 1.6732632423543772) -> Tensor:
     refuse_if(scale <= 1 or alpha < 0, "scale must be over 1, and alpha not negative")
     return scale * F.elu(x, alpha)
@@ -225,16 +225,14 @@ def rrelu(x: Tensor, lower: float = 1 / 8, upper: float = 1 / 3, training: bool 
     return F.rrelu(x, lower, upper, True) if training else F.leaky_relu(x, (lower + upper) / 2)
 
 
-@reference(
-    "nn.functional.softmax",
-    "nn.functional.softmax_",
-    "_C_ops.softmax",
-    "_C_ops.softmax_",
-    terms=_along_axis,
-    takes_extremes=True,
-)
+@reference("nn.functional.softmax", "nn.functional.softmax_", terms=_along_axis, takes_extremes=True)
 def softmax(x: Tensor, axis: int = -1, dtype: torch.dtype | None = None) -> Tensor:
     return torch.softmax(x, axis, dtype)
+
+
+@reference("_C_ops.softmax", "_C_ops.softmax_", terms=_along_axis, takes_extremes=True)
+def softmax_op(x: Tensor, axis: int) -> Tensor:
+    return softmax(x, axis)
 
 
 @reference(
@@ -334,6 +332,10 @@ describe(_F + "softplus", beta=arg.positive, threshold=(20, 1.0, 5.0, 0.0))
 describe(_F + "prelu", x="*", weight="1|")
 describe(_F + "prelu", x="N C H W|N C L|N C|N C D H W", weight="C")
 describe(_F + "prelu", x="N H W C", weight="C", data_format=arg.exactly("NHWC"))
+describe(_F + "prelu", x="N L C", weight="C", data_format=arg.exactly("NLC"))
+describe(_F + "prelu", x="N D H W C", weight="C", data_format=arg.exactly("NDHWC"))
+describe(_F + "gelu", approximate=(False, True, "tanh", "none"))
+describe(_F + "silu", inplace=(False, True))
 describe(_F + "rrelu", lower=(0.0, 0.1, 0.25), upper=(0.3, 0.5, 1.0))
 describe(_F + "softmax", _F + "log_softmax", "softmax", dtype=("float32", "float64"))
 describe(_F + "glu", x="*A 2*N *B", axis=arg.axis_after())
