@@ -60,16 +60,21 @@ def tied(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.in_chunks(spec, make, *[draw.args.x] if alike else [])
 
 
+def _times(y: Tensor, alpha: float) -> Tensor:
+    refuse_if(alpha != 1 and y.dtype == torch.bool, "booleans have no multiples")
+    return y if alpha == 1 else y * alpha
+
+
 @reference("add", **BINARY)
 def add(x: Tensor, y: Tensor, *, alpha: float = 1) -> Tensor:
     x, y = paired(x, y)
-    return x + (y if alpha == 1 else y * alpha)
+    return x + _times(y, alpha)
 
 
 @reference("subtract", "sub", **BINARY)
 def subtract(x: Tensor, y: Tensor, *, alpha: float = 1) -> Tensor:
     x, y = paired(x, y)
-    return x - (y if alpha == 1 else y * alpha)
+    return x - _times(y, alpha)
 
 
 @reference("multiply", "mul", signed_zero=True, formula=lambda mp, x, y: x * y, **BINARY)
@@ -266,6 +271,8 @@ def _incomplete_gamma(name: str) -> None:
         y=positive,
         no_grad=waive("x", because="neither framework has the derivative by the first operand"),
         size=BINARY["size"],
+        # The usual factor is the exponential of x log y - y - lgamma(x), which magnifies the roundings of these terms.
+        terms=20**2,
     )
     def function(x: Tensor, y: Tensor) -> Tensor:
         require_alike(Holds.FLOAT, x, y)
@@ -308,6 +315,14 @@ def clip(x: Tensor, min: float | None = None, max: float | None = None) -> Tenso
     return x.clone() if max is None else torch.where(x > max, promote(x, max)[1], x)
 
 
+@reference("Tensor.clip_", "Tensor.clamp_", min=between(-3, -1), max=between(1, 3), elementwise=True, exact=True)
+def clip_(x: Tensor, min: float | None = None, max: float | None = None) -> Tensor:
+    out = clip(x, min, max)
+    if out.dtype != x.dtype:
+        raise Unjudged("whether a float bound changes the dtype of integers in place is not documented")
+    return out
+
+
 @reference("scale", elementwise=True, domains={"scale": between(-3, 3)})
 def scale(
     x: Tensor, scale: float = 1.0, bias: float = 0.0, bias_after_scale: bool = True, act: str | None = None
@@ -331,6 +346,6 @@ describe("add", "subtract", alpha=(1, 2, -1, 0, 3))
 describe("divide", rounding_mode=("trunc", "floor"))
 describe("gcd", "lcm", dtypes=arg.INTS)
 describe("lerp", weight=arg.either("~S", arg.real))
-describe("clip", min=(-1.0, 0.0, 0, -2, 0.5, -0.25, -100.0), max=(1.0, 0.5, 2, 6.0, 100.0))
+describe("clip", "Tensor.clip_", min=(-1.0, 0.0, 0, -2, 0.5, -0.25, -100.0), max=(1.0, 0.5, 2, 6.0, 100.0))
 describe("scale", scale=arg.real, bias=arg.real, act=arg.either((None,), ("relu", "tanh", "sigmoid")))
 describe("increment", x="1|1 1|", value=arg.real)

@@ -135,8 +135,9 @@ def power_to_db(spect: Tensor, ref_value: float = 1.0, amin: float = 1e-10, top_
     # Convention: top_db defaults to 80, as in the signature and in librosa; the docstring says None.
     require_kind(Holds.FLOAT, spect)
     refuse_if(amin <= 0 or ref_value <= 0 or (top_db or 0) < 0, "a limit is out of range")
+    refuse_if(top_db is not None and not spect.numel(), "an empty spectrum has no peak")
     decibels = 10 * (spect.clamp(min=amin).log10() - math.log10(max(ref_value, amin)))
-    return decibels if top_db is None or not spect.numel() else decibels.maximum(decibels.max() - top_db)
+    return decibels if top_db is None else decibels.maximum(decibels.max() - top_db)
 
 
 _NAMED = ("hamming", "hann", "bartlett", "blackman", "bohman", "cosine", "triang", "nuttall", "taylor", "tukey")
