@@ -2,7 +2,6 @@
 
 Severity: wrong
 Line: paddle.cast(Tensor([2],"float32",values=[4e-24,1.0]), "float16", )
-Line: paddle.erf(Tensor([1],"float16",values=[7.5]), )
 Source: they lie far under the least float16, 6e-8, so IEEE 754 rounds them to 0, as it does their neighbours on both
     sides. Kernels that compute in float32 and store float16 show it too, such as the gradient of erf at 7.5.
 """
