@@ -1,11 +1,12 @@
 """Follows a run until it ends: a bar with its rate and time left, and failures as they come."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
+from datetime import timedelta
 
 import sqlalchemy as sa
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
 from apitest.core.results import Result
@@ -26,6 +27,7 @@ _OVERLAP_SECONDS = 1.0
 # Without a terminal there is no bar, only a line now and then.
 _LINE_SECONDS = 15.0
 _IDLE_SECONDS = 5.0
+_RATE_SECONDS = 30.0
 _NO_LIMIT = Limit()
 
 
@@ -54,10 +56,9 @@ class _View:
         self.name = start.run.name
         self.console = terminal.console(stderr=True)
         columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
-        columns_after = (TextColumn("{task.fields[note]}", markup=False), TimeRemainingColumn())
         self.bar = Progress(
             *columns,
-            *columns_after,
+            TextColumn("{task.fields[note]}", markup=False),
             console=self.console,
             transient=True,
             refresh_per_second=4,
@@ -71,6 +72,8 @@ class _View:
         self.finished = start.tally.finished
         self.moved_at = self.lined_at = time.monotonic()
         self.said = ""
+        # The bar's own rate starts anew whenever its total changes, as a hunt's keeps doing.
+        self.marks = deque([(self.moved_at, self.finished)], maxlen=int(_RATE_SECONDS / POLL_SECONDS))
 
     def refresh(self, conn: sa.Connection) -> bool:
         state = RunState.read(conn, self.name)
@@ -89,19 +92,17 @@ class _View:
             self.moved_at = clock
             for wait in upkeep.why_waiting(conn, self.settings, state.run)[:1]:
                 self.say_once(f"waiting: {wait.why}")
-        speed = self.bar.tasks[0].speed
-        note = f"{speed or 0:,.0f}/s, {tally.failing:,} failed"
-        total = (
-            state.run.cases
-            if state.run.loaded
-            else max(state.run.cases, self.limit.expected(tally.finished, speed or 0))
-        )
+        self.marks.append((clock, tally.finished))
+        speed = (tally.finished - self.marks[0][1]) / max(clock - self.marks[0][0], POLL_SECONDS)
+        total = state.run.cases
+        if not state.run.loaded:
+            total = max(total, self.limit.expected(tally.finished, speed))
+        left = timedelta(seconds=round((total - tally.finished) / speed)) if speed > 0 else None
+        note = f"{speed:,.0f}/s, {tally.failing:,} failed" + ("" if left is None else f", {left} left")
         self.bar.update(self.task, total=total, completed=tally.finished, note=note)
         if not self.console.is_terminal and clock - self.lined_at > _LINE_SECONDS:
             self.lined_at = clock
-            left = self.bar.tasks[0].time_remaining
-            ending = "" if left is None else f", {left:,.0f} s left"
-            self.console.print(f"{self.name}: {tally.finished:,}/{total:,}, {note}{ending}")
+            self.console.print(f"{self.name}: {tally.finished:,}/{total:,}, {note}")
         return state.ended
 
     def show(self, result: Result) -> None:

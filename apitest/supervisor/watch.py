@@ -169,6 +169,8 @@ class Watch:
         elif framework_messages.DYING.search(read_output(process.output)):
             account, limit = "dying", _DYING_SECONDS
             overrun = End.CRASH, Finding(Kind.HANG_IN_CRASH_HANDLER)
+            # Asleep, it is waiting for a lock that it holds itself.
+            seconds *= 10 if process.status() == psutil.STATUS_SLEEPING else 1
         else:
             account = process.board.role
             # The limit is the user's for the two sides. Our own steps must not fail a case that is merely large.

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apitest.cases.grammar import MAX_DEPTH, MAX_LINE, ParseError, parse
-from apitest.cases.model import ITEM_BYTES, PYTHON_TYPES, Call, DType, Place, TensorSpec
+from apitest.cases.model import ITEM_BYTES, PYTHON_TYPES, VALUE_KINDS, Call, DType, Place, TensorSpec
 from apitest.cases.printing import case_id, print_call
 
 sizes = st.integers(0, 2**40)
@@ -20,7 +20,16 @@ def tensors(draw):
     return TensorSpec(shape, draw(dtypes), draw(st.none() | places), strides)
 
 
+@st.composite
+def stated_tensors(draw):
+    count = draw(st.integers(2, 5))
+    numbers = st.lists(st.floats(), min_size=count, max_size=count, unique_by=repr).map(tuple)
+    given = draw(numbers | st.floats().map(lambda one: (one,)) | st.sampled_from(VALUE_KINDS))
+    return TensorSpec((count,), "float64", None, None, draw(st.integers(0, 9)), given, draw(st.booleans()))
+
+
 leaves = st.one_of(
+    stated_tensors(),
     st.none(),
     st.booleans(),
     st.integers(),
@@ -122,3 +131,48 @@ def test_a_refusal_names_the_column_and_the_cause(line, column, cause):
 @pytest.mark.parametrize("tensor", ["Tensor([2, 4, 6], 'int')", 'Tensor([2, 4, 6],"int")'])
 def test_the_dtype_int_is_int64(tensor):
     assert case_id(parse(f"paddle.abs({tensor})")) == case_id(parse('paddle.abs(Tensor([2, 4, 6],"int64"))'))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ('Tensor([2],"float32",values=[1, 2])', "Tensor([2], 'float32', values=list[1.0,2.0,], stop_gradient=False)"),
+        ('Tensor([2, 1],"int32",values=[[3], [3]])', 'Tensor([2, 1],"int32",values=3)'),
+        ('Tensor([2],"bool",values=[True, False])', 'Tensor([2],"bool",values=[1,0],offset=0)'),
+    ],
+)
+def test_the_spelling_of_values_does_not_change_the_id(first, second):
+    assert case_id(parse(f"paddle.abs({first})")) == case_id(parse(f"paddle.abs({second})"))
+
+
+def test_a_name_counts_only_by_where_it_is_used():
+    def id_of(line):
+        return case_id(parse(line.replace("T", 'Tensor([2],"int32")')))
+
+    assert id_of("a = T; paddle.add(a, y=a)") == id_of("other=T;paddle.add(other, y=other)")
+    assert id_of("a = T; paddle.add(a, T)") == id_of("paddle.add(T, T)") != id_of("a = T; paddle.add(a, a)")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('paddle.abs(Tensor([3],"float32",values=[1, 2]))', "2 values are given for 3 elements"),
+        ('paddle.abs(Tensor([2, 2],"float32",values=[[1, 2, 3], [4]]))', "do not have the shape"),
+        ('paddle.abs(Tensor([1],"int8",values=128))', "no whole number from -128 to 127"),
+        ('paddle.abs(Tensor([1],"int64",values=1.5))', "no whole number"),
+        ('paddle.abs(Tensor([1],"int64",values=nan))', "no whole number"),
+        ('paddle.abs(Tensor([1],"float16",values=1e5))', "outside the range of float16"),
+        ('paddle.abs(Tensor([1],"float32",values=1j))', "does not fit float32"),
+        ('paddle.abs(Tensor([1],"float32",values="tied"))', "the kinds are ties"),
+        ('paddle.abs(Tensor([1],"float32",values=None))', "takes numbers"),
+        ("paddle.abs(" + 'Tensor([1],"float32",values=' * 5000, "nested deeper"),
+        ('x = Tensor([1],"float32"); paddle.abs(y)', "expected a value"),
+        ('x = Tensor([1],"float32"); paddle.ones([1])', "never used"),
+        ('x = Tensor([1],"int8"); x = Tensor([1],"int8"); paddle.abs(x)', "defined twice"),
+        ('nan = Tensor([1],"int8"); paddle.abs(nan)', "cannot name a tensor"),
+    ],
+    ids=lambda text: text[:50],
+)
+def test_bad_values_and_names_are_refused_with_their_cause(line, cause):
+    with pytest.raises(ParseError, match=cause):
+        parse(line)
