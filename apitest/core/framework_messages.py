@@ -28,6 +28,8 @@ UNREGISTERED_KERNEL = re.compile(r"[Tt]he kernel (with key \(.*?(?P<dtype>\w+)\)
 NO_SUCH_API = re.compile("this build of Paddle has no |a static graph has no ")
 # The check that raised.
 PLACE = re.compile(r"\(at (\S+:\d+)\)")
+RANK_LIMIT = re.compile(r"(?is)(rank|dim|'shape').{0,160}\b([6-9]|10)\b")
+UNKNOWN_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
 BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 EAGER_ONLY = re.compile(

@@ -88,8 +88,7 @@ class Target:
         best: tuple[float, Call, Made] | None = None
         for _ in range(_ATTEMPTS):
             call, made = self._made(self._recipe(breaks), breaks)
-            size = sum(tensor.numel for tensor in call.tensors())
-            if size > MOST_ELEMENTS or (catalog.output_bytes(call) or 0) > _MOST_OUTPUT:
+            if not _is_small(call):
                 continue
             appetite = self.knowledge.appetite(made.traits)
             if (taken := self._random.random() < appetite) or best is None or appetite > best[0]:
@@ -211,3 +210,10 @@ class Fuzzer:
         if target.entry.api not in self.reach.faults:
             cause = self.reach.faults[target.entry.api] = f"{type(error).__name__}: {error}"[:200]
             log.warning("the catalog's description of %s is at fault, not Paddle: %s", target.entry.api, cause)
+
+
+def _is_small(call: Call) -> bool:
+    tensors = call.tensors()
+    if any(size < 0 for tensor in tensors for size in tensor.shape):
+        return False
+    return sum(each.numel for each in tensors) <= MOST_ELEMENTS and (catalog.output_bytes(call) or 0) <= _MOST_OUTPUT

@@ -5,6 +5,7 @@ from typing import Any
 
 from apitest.cases.model import ITEM_BYTES, Call, DType, TensorSpec, Where
 from apitest.catalog import Entry
+from apitest.catalog.kit import sparse
 from apitest.catalog.kit.arg import DTYPES
 from apitest.catalog.kit.choices import Choices, weighted
 from apitest.generate.mutations import dense_strides, with_value
@@ -96,8 +97,9 @@ def _gradients(entry: Entry, call: Call, c: Choices) -> Call:
 
 
 def _twice(entry: Entry, call: Call, c: Choices) -> Call:
+    has_sparse = any(isinstance(domain, sparse) for domain in entry.domains.values())
     seen: dict[tuple[Any, ...], tuple[TensorSpec, Where]] = {}
-    for tensor, where in () if entry.writes else c.shuffled(operands_of(entry, call)):
+    for tensor, where in () if entry.writes or has_sparse else c.shuffled(operands_of(entry, call)):
         first, at = seen.setdefault((tensor.shape, tensor.dtype), (tensor, where))
         if at != where:
             return _changed(call, dict.fromkeys((at, where), replace(first, name="x")))

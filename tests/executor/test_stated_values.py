@@ -70,10 +70,12 @@ def test_an_index_is_judged_within_its_range_and_must_be_refused_past_it():
 )
 def test_a_refusal_is_an_error_only_for_what_the_docstring_offers(arguments, verdict, monkeypatch):
     def trace(x, offset=0):
-        """Args:
+        """The sum of a diagonal.
+
+        Args:
             x (Tensor): of float32 or float64.
             offset (int, optional): which diagonal.
-        """  # fmt: skip
+        """
         raise ValueError("no")
 
     monkeypatch.setattr(paddle, "trace", trace)

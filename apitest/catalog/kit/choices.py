@@ -142,5 +142,7 @@ class Choices:
             return self.fresh_size()
         if word[0] == "<":
             return self.whole(1, min(self._size(word[1:]), 5))
+        if word[0] == "-":
+            return 0  # a size that was computed from an empty one
         first, _, rest = word.partition("*")
         return (int(first) if first.isdigit() else getattr(self, first)) * (self._size(rest) if rest else 1)

@@ -13,6 +13,7 @@ from apitest.catalog.kit.draw import Domain, Draw
 from apitest.catalog.kit.dtypes import dtype_named, inexact
 from apitest.catalog.kit.entry import Args
 from apitest.catalog.kit.lazy import Tensor, torch
+from apitest.catalog.kit.signals import refuse_if
 
 Bound = float | Callable[[Args], float]
 # A GPU factors a batch one matrix at a time, so a larger batch than the first draws its bases from the second.
@@ -203,6 +204,7 @@ def below(count: Bound | str, negative: bool = False, unique: bool = False) -> D
 
     def within(draw: Draw, values: Tensor) -> Tensor:
         size, values = int(_argument(count, draw)), values.real.long()
+        refuse_if(bool(((values < -size) | (values >= size)).any()), "an index or a label is out of range")
         return (values >= -size * negative) & (values < size) & (not unique or _no_ties(values % max(size, 1)))
 
     return Admitting(domain, within)

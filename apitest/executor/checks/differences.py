@@ -48,7 +48,7 @@ class Slope:
             values = widened(item.value).contiguous()
             moved = change(item, values.clone().view(-1)).view_as(values)
             self._directions[item.index] = ((moved - values) / _STEP).nan_to_num(0, 0, 0)
-        self.value = self._doubt = 0.0
+        self.value, self._doubt = 0.0, _NOISE / _STEP  # an output near 0 may be what is left of terms near 1
         for fed, middle, up, down in _weighted(probes, runs):
             moved = (up != down) & (up - down).isfinite()
             self.value += float(real_parts(fed).mul(real_parts((up - down).where(moved, 0))).sum()) / (2 * _STEP)
@@ -84,8 +84,10 @@ def slope(probes: Probes, *moving: Input) -> Slope | None:
         probes.result(backward=False),
         *(probes.result(_along, case, moving, way, backward=False) for way in (0, 1)),
     ]
-    if any(getattr(each, "dtype", None) in _NARROW for each in (runs[0].outputs if runs[0] else ())):
-        return None  # a cast to such a dtype swallows the step
+    for output in runs[0].outputs if runs[0] else ():
+        # A cast to a narrow dtype swallows the step, and outside its domain a function has no slope.
+        if isinstance(output, Tensor) and (output.dtype in _NARROW or bool(output.isnan().any())):
+            return None
     forms = {tuple(getattr(each, "shape", None) for each in run.outputs) if run else None for run in runs}
     return Slope(probes, moving, [run for run in runs if run]) if len(forms) == 1 and None not in forms else None
 

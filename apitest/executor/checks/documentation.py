@@ -16,6 +16,8 @@ _EXPECTED = {"cpu": _EVERYWHERE, "gpu": _EVERYWHERE | {"float16"}}
 _DTYPE = re.compile(r"\b(b?float|u?int|complex)_?(\d+)\b|\bbool\b")
 # In a docstring's `Args`: a parameter, and the lines that are indented below it.
 _PARAMETER = r"(?m)^( +){} *\(.*(?:\n\1 +.*)*"
+# Many kernels are compiled for each rank up to this one, and say so of a higher one.
+_EVERY_RANK = 6
 # How a docstring may speak of a kind of value.
 _WORDS = {list: "list|sequence|shape|like", tuple: "tuple|sequence|shape|like"}
 
@@ -45,6 +47,13 @@ def promises_kernel(side: Side, case: Case, failure: Failure) -> bool:
 def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
     """In place of an `error`, what it is if the call uses something that the docstring does not offer."""
     text, entry = side.documentation(case.call.api), case.entry
+    highest = max((len(item.spec.shape) for item in case.inputs), default=0)
+    if highest > _EVERY_RANK and framework_messages.RANK_LIMIT.search(error.message):
+        return Outcome(Verdict.UNSUPPORTED, error.stage, error.message)
+    if (keyword := framework_messages.UNKNOWN_KEYWORD.search(error.message)) and keyword[1] in case.kwargs:
+        return (
+            error if _part(text or "", keyword[1]) else _excused(error, Verdict.INVALID, f"the argument {keyword[1]}")
+        )
     if not (text and entry and case.bound) or not re.search("Args:|Parameters:", text):
         return error
     for item in case.inputs:

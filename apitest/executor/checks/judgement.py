@@ -326,7 +326,9 @@ class Judgement:
         entry = self.case.entry
         if not (entry and self._probes.possible) or entry.computes_in or self.sides.subject.amp_dtype:
             return False
-        if not any(inexact(item.value.dtype) for item in self.case.inputs):
+        if not any(
+            inexact(item.value.dtype) and item.parameter not in entry.signature.plain for item in self.case.inputs
+        ):
             return False  # there is nothing to shake
         return entry.elementwise or not (backward or expected.numel() > _MOST_SHAKEN)
 

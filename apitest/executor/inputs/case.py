@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from types import SimpleNamespace
@@ -21,6 +20,7 @@ from apitest.catalog.kit import (
     Domain,
     Draw,
     Refused,
+    Unjudged,
     anything,
     axes,
     between,
@@ -201,6 +201,12 @@ class Case:
             return
         item.planted = True
         self.special |= stated.is_special(item.value)
+        if (
+            item.also
+            and entry
+            and any(isinstance(entry.domains.get(name), sparse) for name in (item.parameter, *item.also))
+        ):
+            self._obstruct(Unjudged(f"{item.label} is sparse for one parameter, and need not be for another"))
         for name in (*[item.parameter] * (item.spec.values is not None), *item.also):
             if entry and (name in together or (item.also and entry.writes) or not self._admits(entry, name, item)):
                 self.doubtful = self.doubtful or item
@@ -210,9 +216,12 @@ class Case:
         domain = domain.values if isinstance(domain, sparse) else domain
         if _plantable(item, name, entry):
             return True
-        with suppress(Exception):  # as when the call has no such axis
+        try:
             return isinstance(domain, Admitting) and bool(torch.as_tensor(domain.admits(self._draw, item.value)).all())
-        return False
+        except Exception as error:
+            if isinstance(error, Refused):
+                self._obstruct(error)
+            return False
 
     def _swept(self, values: Tensor, spec: TensorSpec, low: float, high: float) -> Tensor:
         if self.spread is Spread.EVEN:
