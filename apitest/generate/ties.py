@@ -45,7 +45,7 @@ def fitted(entry: Entry, form: Form, call: Call) -> list[Tie] | None:
     """The call's ties, if its shapes fit the form."""
     shapes = list(_shapes(entry, form, call))
     for _, names in _fits(shapes, {}) if len(shapes) <= _MOST_SHAPES else ():
-        found = defaultdict(list)
+        found: dict[Any, list[Size]] = defaultdict(list)
         for shaped, axes in zip(shapes, names, strict=True):
             for axis, name in enumerate(axes):
                 found[name] += [Size((*shaped.where, axis), shaped.shape[axis], shaped.rank)] * bool(name)

@@ -82,7 +82,7 @@ def same(*apis: str, twin: str | None = None, takes: tuple[str, ...] = ("x",), *
         reference(api, **options)(function)
 
 
-def describe(*apis: str, only: bool = False, **arguments: Any) -> None:
+def describe(*apis: str, only: Any = False, **arguments: Any) -> None:
     """Adds a form of valid call to these entries, and unless `only`, to those that share their references.
 
     A keyword is a parameter with one of the descriptions in `arg`, or `dtypes`: those that surely work.

@@ -19,7 +19,7 @@ _PARAMETER = r"(?m)^( +){} *\(.*(?:\n\1 +.*)*"
 # Many kernels are compiled for each rank up to this one, and say so of a higher one.
 _EVERY_RANK = 6
 # How a docstring may speak of a kind of value.
-_WORDS = {list: "list|sequence|shape|like", tuple: "tuple|sequence|shape|like"}
+_WORDS: dict[type, str] = {list: "list|sequence|shape|like", tuple: "tuple|sequence|shape|like"}
 
 
 def promises_kernel(side: Side, case: Case, failure: Failure) -> bool:

@@ -87,7 +87,7 @@ def _singular(x: Tensor, draw: Draw) -> Tensor:
 
 def _some(*choices: float) -> Callable[[Tensor, Draw], Tensor]:
     def kind(x: Tensor, draw: Draw) -> Tensor:
-        if not (inexact(x.dtype) or choices == (0,)):
+        if not (inexact(x.dtype) or not any(choices)):
             return x
         chosen = draw.chance(x.shape, 0.2)
         chosen.view(-1)[draw.integer(0, x.numel())] = True
@@ -102,7 +102,7 @@ _KINDS: dict[str, Callable[[Tensor, Draw], Tensor]] = {
     "sorted": _sorted,
     "reversed": lambda x, draw: _sorted(x, draw).flip(0),
     "negative": _negative,
-    "some_zeros": _some(0),
+    "some_zeros": _some(0.0, -0.0),
     "halves": _halves,
     "large_mean": _large_mean,
     "tiny": _scaled(-1),
