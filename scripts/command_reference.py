@@ -33,7 +33,8 @@ for a formula. `--format lines` prints only the config lines. Other commands pri
 
 | command | fields |
 |---|---|
-| `results --groups` | `group`, `verdict`, `fails`, `stage`, `cases`, `apis`, `cause`, `severity`, a hunt's `shrunk` line, the smallest case's `id` \
+| `results --groups` | `group`, `verdict`, `fails`, `stage`, `cases`, `apis`, `cause`, `severity`, \
+a hunt's `shrunk` line, the smallest case's `id` \
 and `case` |
 | `diff --format jsonl` | `change`, `id`, `case`, `api`, `verdict`, `group`, `message`, and for a case that failed \
 before, `old_verdict` and `old_group` |

@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import blake2b
 
 from apitest import catalog
-from apitest.cases.model import Call
+from apitest.cases.model import Call, TensorSpec
 from apitest.core.findings import FindingKind
 from apitest.core.options import Check, Inputs
 from apitest.core.verdicts import FAILING, Outcome, Verdict
@@ -22,6 +22,7 @@ _ILL_CONDITIONED = (FindingKind.REFERENCE_IMPRECISE, FindingKind.SENSITIVE_TO_IN
 _LONG_SUM = 64
 # The share of the time limit after which nothing more is drawn, so that drawing never makes a case pass the limit.
 _SHARE = 0.2
+_FLOATS = ("float", "bfloat", "complex")
 
 Run = Callable[[Case], Outcome]
 
@@ -33,6 +34,7 @@ class Draws:
         # A fixed tolerance means nothing at other magnitudes, and a recording holds one draw.
         self._sweeps = options.check == Check.ACCURACY and options.judge > 1 and not options.states_tolerance
         self._again = options.check == Check.ACCURACY and not (sides.recorded or sides.offloaded)
+        self._tensors: list[TensorSpec] = []
         self._ends_at = time.perf_counter() + _SHARE * options.timeout
 
     def case(self, number: int = 0) -> Case | Outcome:
@@ -42,7 +44,9 @@ class Draws:
         if number == _SECOND:
             spread = self._second_spread or spread
         seed = int.from_bytes(blake2b(key.encode(), digest_size=7).digest())
-        return self._sides.prepare(self._call, self._id, seed, spread)
+        case = self._sides.prepare(self._call, self._id, seed, spread)
+        self._tensors = [item.spec for item in case.inputs] if isinstance(case, Case) else []
+        return case
 
     def judged(self, check: Run) -> Outcome:
         outcome = self._run(check, 0)
@@ -75,6 +79,8 @@ class Draws:
         return time.perf_counter() < self._ends_at
 
     def _redraws(self) -> range:
+        if all(isinstance(tensor.values, tuple) for tensor in self._call.tensors()):
+            return range(0)
         large = sum(tensor.numel for tensor in self._call.tensors()) > _LARGE
         return range(_SECOND + 1, _SECOND + 1 + self._again * (_REDRAWS_IF_LARGE if large else _REDRAWS))
 
@@ -83,8 +89,8 @@ class Draws:
         entry = catalog.entry_for(self._call)
         if not (entry and self._sweeps and self._again) or entry.random:
             return None
-        floats = [tensor for tensor in self._call.tensors() if tensor.dtype.startswith(("float", "bfloat", "complex"))]
-        most = max((tensor.numel for tensor in floats), default=0)
+        floats = [tensor for tensor in self._tensors or self._call.tensors() if tensor.dtype.startswith(_FLOATS)]
+        most = max((tensor.numel for tensor in floats if tensor.values is None), default=0)
         if entry.elementwise:
             # Special values take up to three quarters of a small tensor.
             few = sweep.FEW * (4 if self._sides.options.inputs == Inputs.SPECIAL else 1)

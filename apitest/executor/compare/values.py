@@ -11,6 +11,8 @@ from apitest.catalog.kit.dtypes import widest
 
 
 def chunks(*tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:
+    if tensors[0].numel() <= CHUNK:
+        return iter([tuple([tensor.reshape(-1) for tensor in tensors])])
     return zip(*(tensor.reshape(-1).split(CHUNK) for tensor in tensors), strict=True)
 
 

@@ -38,6 +38,7 @@ from apitest.executor.inputs import special, stated, sweep
 from apitest.executor.inputs.layout import laid_out, overlaps, real_parts
 
 _NESTED = (list, tuple, slice, TensorSpec)
+_SCALARS = frozenset({int, float, bool, str, type(None)})
 # Nothing is known of an operator outside the catalog; these are likeliest to be valid as indices or sizes.
 _MODEST = between(0, 1)
 _SMALL = between(1, 4)
@@ -88,6 +89,11 @@ class Input:
 
 def filled(value: Any, tensor: Callable[[Input], Any], other: Callable[[DType | Place], Any]) -> Any:
     """An argument with its tensors, dtypes and places in a framework's own terms."""
+    kind = type(value)
+    if kind is Input:
+        return tensor(value)
+    if kind in _SCALARS:
+        return value
     return walk(value, lambda each, _: tensor(each) if type(each) is Input else other(each), (Input, DType, Place))
 
 

@@ -184,7 +184,7 @@ class PaddleSide(Framework):
             paddle.set_device(self.name)
             PaddleSide._current = self
         kwargs = {name: filled(value, tensor, self._other) for name, value in case.kwargs.items()}
-        return filled(case.args, tensor, self._other), kwargs
+        return [filled(value, tensor, self._other) for value in case.args], kwargs
 
     def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
         args, kwargs = self.arguments(case, natives)
@@ -226,9 +226,9 @@ class PaddleSide(Framework):
     def shares(self, first: Any, second: Any) -> bool:
         return (
             first.is_dense()
-            and 0 not in first.shape
             and first._is_initialized()
             and first._is_shared_buffer_with(second)
+            and 0 not in first.shape
             and min(first.strides, default=0) >= 0  # Torch has no such view, so its reference must copy
         )
 

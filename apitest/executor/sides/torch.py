@@ -166,7 +166,7 @@ class TorchSide(Framework):
         return value.detach()
 
     def shares(self, first: Tensor, second: Tensor) -> bool:
-        return bool(first.numel()) and first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr()
+        return torch._C._is_alias_of(first, second) and bool(first.numel())
 
     def tracks(self, native: Tensor) -> bool:
         return native.requires_grad
