@@ -86,7 +86,9 @@ def rare(options):
             if at := next(hits, None):
                 found.append(at)
             print(f"{at or 'missed':>6} {api}: {fault.when}", flush=True)
-    print(f"{len(found)} of {len(faults)} found; in the median after {sorted(found)[len(found) // 2]} cases")
+    print(
+        f"{len(found)} of {len(options.only or faults)} found; in the median after {sorted(found)[len(found) // 2]} cases"
+    )
 
 
 def met_again(options):

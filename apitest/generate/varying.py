@@ -99,7 +99,9 @@ def _gradients(entry: Entry, call: Call, c: Choices) -> Call:
 def _twice(entry: Entry, call: Call, c: Choices) -> Call:
     has_sparse = any(isinstance(domain, sparse) for domain in entry.domains.values())
     seen: dict[tuple[Any, ...], tuple[TensorSpec, Where]] = {}
-    for tensor, where in () if entry.writes or has_sparse else c.shuffled(operands_of(entry, call)):
+    if has_sparse or entry.writes or (entry.overwritten and not entry.elementwise):
+        return call
+    for tensor, where in c.shuffled(operands_of(entry, call)):
         first, at = seen.setdefault((tensor.shape, tensor.dtype), (tensor, where))
         if at != where:
             return _changed(call, dict.fromkeys((at, where), replace(first, name="x")))

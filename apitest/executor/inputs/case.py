@@ -214,8 +214,12 @@ class Case:
         ):
             self._obstruct(Unjudged(f"{item.label} is sparse for one parameter, and need not be for another"))
         for name in (*[item.parameter] * (item.spec.values is not None), *item.also):
-            if entry and (name in together or (item.also and entry.writes) or not self._admits(entry, name, item)):
+            if entry and (name in together or self._overlaps(item, entry) or not self._admits(entry, name, item)):
                 self.doubtful = self.doubtful or item
+
+    def _overlaps(self, item: Input, entry: Entry) -> bool:
+        """Whether what the call reads may depend on the order of its writes."""
+        return bool(item.also and (entry.writes or (item.written and not entry.elementwise)))
 
     def _admits(self, entry: Entry, name: str, item: Input) -> bool:
         domain = entry.domains.get(name)

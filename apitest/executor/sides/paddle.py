@@ -233,7 +233,10 @@ class PaddleSide(Framework):
         )
 
     def documentation(self, api: str) -> str | None:
-        return "" if api.startswith("paddle._C_ops.") else inspect.getdoc(find(api)) or ""
+        text = "" if api.startswith("paddle._C_ops.") else inspect.getdoc(find(api)) or ""
+        # That of an in-place form mostly only names its twin.
+        only_names_twin = text.startswith("Inplace version") and "Args:" not in text
+        return self.documentation(api[:-1]) if only_names_twin and api.endswith("_") and find(api[:-1]) else text
 
     def tracks(self, native: Any) -> bool:
         return not native.stop_gradient
