@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from apitest.catalog.kit import inexact
+from apitest.catalog.kit.dtypes import widest
 from apitest.core.findings import Finding, FindingKind, finiteness
 from apitest.core.group_ids import SLIGHT
 from apitest.core.verdicts import Outcome, Verdict
@@ -183,6 +184,14 @@ class Arbiter:
         nudge = untied if matter.precision else nudged
         found = (self.probes.tensor(matter.pick, like, nudge, way, self._reach(like, matter)) for way in range(ways))
         moved = [each for each in found if each is not None]
+        if (
+            moved
+            and matter.precision
+            and like.dtype == widest(like.dtype)
+            and not (self.case.entry and self.case.entry.elementwise)
+        ):
+            # Nothing is wider than float64, so its noise shows only in the nudges: and in no fixed element.
+            moved.append(truth + max(float((each - truth).abs().nan_to_num(0, 0).max()) for each in moved))
         if not dispute.measure(moved).off:
             return FindingKind.SENSITIVE_TO_INPUTS
         if lost is not None and self.case.spread is not Spread.ORDINARY:

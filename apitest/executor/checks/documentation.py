@@ -3,7 +3,7 @@
 import re
 
 from apitest import catalog
-from apitest.cases.model import ITEM_BYTES, Call
+from apitest.cases.model import ITEM_BYTES
 from apitest.core import framework_messages
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.failures import Failure
@@ -18,6 +18,8 @@ _DTYPE = re.compile(r"\b(b?float|u?int|complex)_?(\d+)\b|\bbool\b")
 _PARAMETER = r"(?m)^( +){} *\(.*(?:\n\1 +.*)*"
 # Many kernels are compiled for each rank up to this one, and say so of a higher one.
 _EVERY_RANK = 6
+_A_TENSOR = "(?i)tensor"
+_TENSORS_IN_A_LIST = r"(?is)(elements?|items?|each|contains?|list of|list\[)\b.*tensor"
 # How a docstring may speak of a kind of value.
 _WORDS: dict[type, str] = {list: "list|sequence|shape|like", tuple: "tuple|sequence|shape|like"}
 
@@ -50,31 +52,27 @@ def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
     highest = max((len(item.spec.shape) for item in case.inputs), default=0)
     if highest > _EVERY_RANK and framework_messages.RANK_LIMIT.search(error.message):
         return Outcome(Verdict.UNSUPPORTED, error.stage, error.message)
+    if any(item.also and item.written for item in case.inputs) and error.stage.endswith("backward"):
+        return _excused(error, Verdict.UNSUPPORTED, "a gradient for an operand that the call overwrites")
     if (keyword := framework_messages.UNKNOWN_KEYWORD.search(error.message)) and keyword[1] in case.kwargs:
-        return (
-            error if _part(text or "", keyword[1]) else _excused(error, Verdict.INVALID, f"the argument {keyword[1]}")
-        )
-    if not (text and entry and case.bound) or not re.search("Args:|Parameters:", text):
+        offered = _part(text or "", keyword[1])
+        return error if offered else _excused(error, Verdict.INVALID, f"the argument {keyword[1]}")
+    if not (entry and case.bound):
         return error
-    for item in case.inputs:
-        listed = _dtypes(_part(text, item.parameter))
-        if listed and item.spec.dtype not in {*listed, "float32"} and item.parameter not in entry.signature.plain:
-            return _excused(error, Verdict.UNSUPPORTED, f"{item.spec.dtype} for {item.parameter}")
-    for name in entry.signature.dtypes:
-        named, listed = getattr(case.bound[name], "name", case.bound[name]), _dtypes(_part(text, name))
-        if isinstance(named, str) and listed and named not in {*listed, "float32"}:
-            return _excused(error, Verdict.UNSUPPORTED, f"{named} for {name}")
+    if item := unoffered_tensor(side, case):
+        return _excused(error, Verdict.INVALID, f"a tensor for {item.label}")
+    if not (text and re.search("Args:|Parameters:", text)):
+        return error
+    dtypes = {item.parameter: item.spec.dtype for item in case.inputs if item.parameter not in entry.signature.plain}
+    dtypes |= {name: getattr(case.bound[name], "name", case.bound[name]) for name in entry.signature.dtypes}
+    for name, dtype in dtypes.items():
+        if isinstance(dtype, str) and (listed := _dtypes(_part(text, name))) and dtype not in {*listed, "float32"}:
+            return _excused(error, Verdict.UNSUPPORTED, f"{dtype} for {name}")
     for name in case.kwargs:
         if error.message.startswith(TypeError.__name__) and not re.search(rf"\b{name}\b", text):
             return _excused(error, Verdict.INVALID, f"the argument {name}")
     for name, value in case.bound.items():
         if (part := _part(text, name)) and value is not entry.signature.defaults.get(name):
-            if (
-                name in entry.signature.plain
-                and Call("", (value,), {}).values(Input)
-                and not _holds_tensors(part, value)
-            ):
-                return _excused(error, Verdict.INVALID, f"a tensor {'for' if type(value) is Input else 'in'} {name}")
             if type(value) is str and value.isalpha() and value.lower() not in text.lower():
                 return _excused(error, Verdict.INVALID, f"{value!r} for {name}")
             if not re.search(_WORDS.get(type(value), ""), part, re.IGNORECASE):
@@ -82,9 +80,18 @@ def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
     return error
 
 
-def _holds_tensors(part: str, value: object) -> bool:
-    pattern = "tensor" if type(value) is Input else r"(?s)(elements?|items?|each|contains?|list of|list\[)\b.*tensor"
-    return bool(re.search(pattern, part if type(value) is not Input else part.partition(":")[0], re.IGNORECASE))
+def unoffered_tensor(side: Side, case: Case) -> Input | None:
+    """One that stands for an attribute, or for an item of one, which is not documented to be a tensor."""
+    text, plain = side.documentation(case.call.api), case.entry.signature.plain if case.entry else ()
+    for item in (item for item in case.inputs if item.parameter in plain):
+        part, whole = _part(text or "", item.parameter), item.label == item.parameter
+        # A recorded call shows that Paddle takes it, unless the docstring says otherwise.
+        known = part or item.spec.values is not None
+        if known and not re.search(
+            _A_TENSOR if whole else _TENSORS_IN_A_LIST, part.partition(":")[0] if whole else part
+        ):
+            return item
+    return None
 
 
 def _excused(error: Outcome, verdict: Verdict, what: str) -> Outcome:

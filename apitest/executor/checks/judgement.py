@@ -47,7 +47,7 @@ class Judgement:
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
         self._probes = Probes(sides, case, reference, variant)
-        self._patterned = any(item.spec.values is not None or 0 in (item.spec.strides or ()) for item in case.inputs)
+        self._patterned = any(item.spec.values is not None or item.repeats for item in case.inputs)
         self._fits: Tensor | None = None
         self._equal: dict[tuple[int, int], bool] = {}
 

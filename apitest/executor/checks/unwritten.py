@@ -46,7 +46,8 @@ def reconsidered(sides: Sides, case: Case, subject: Result, outcome: Outcome) ->
     sides.announce("judge")
     first, second = (run.named(case) for run in runs)
     wrong = outcome.finding and outcome.finding.result
-    for where in [wrong] if wrong in named else named:
+    # Of a call that is ruled out, no reference says which of the further outputs are left open.
+    for where in [wrong] if wrong in named else list(named)[: 1 if outcome.verdict is Verdict.NOT_REFUSED else None]:
         one, other = first.get(where), second.get(where)
         if (
             isinstance(one, Tensor)

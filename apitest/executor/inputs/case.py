@@ -76,7 +76,12 @@ class Input:
     @property
     def stated(self) -> bool:
         """Whether the line, and not only its domain, decides its values."""
-        return self.spec.values is not None or bool(self.also)
+        return self.spec.values is not None or bool(self.also) or self.repeats
+
+    @property
+    def repeats(self) -> bool:
+        """Whether its strides make elements share memory."""
+        return self.spec.strides is not None and overlaps(self.spec.shape, self.spec.strides)
 
     @property
     def after_name(self) -> str:
@@ -188,18 +193,19 @@ class Case:
                 self._describe(item, entry)
             dtype = item.value.dtype
             item.wants_grad = backward and inexact(dtype) and dtype.itemsize > 1 and _tracked(item, entry)
-            if item.stated:
-                self._admit(item, entry, given or {})
-            elif plant and not (given and item.parameter in given) and _plantable(item, item.parameter, entry):
+            drawn = item.spec.values is None and not (item.also or (given and item.parameter in given))
+            if plant and drawn and _plantable(item, item.parameter, entry):
                 item.planted = True
                 free.append(item.value)
         if free:
             special.plant(free, self.seed, entry)
         for item in self.inputs:
             if item.spec.strides is not None:
-                if item.written and overlaps(item.spec.shape, item.spec.strides):
+                if item.written and item.repeats:
                     self._obstruct(Refused(f"it writes to {item.label}, whose elements share memory"))
                 item.value = laid_out(item.value, item.spec, self._draw)
+            if item.stated:
+                self._admit(item, entry, given or {})
         del self._draw  # it refers back to the case, whose tensors would then wait for the collector
 
     def _admit(self, item: Input, entry: Entry | None, together: dict[str, Any]) -> None:
@@ -213,7 +219,7 @@ class Case:
             and any(isinstance(entry.domains.get(name), sparse) for name in (item.parameter, *item.also))
         ):
             self._obstruct(Unjudged(f"{item.label} is sparse for one parameter, and need not be for another"))
-        for name in (*[item.parameter] * (item.spec.values is not None), *item.also):
+        for name in (*[item.parameter] * (item.spec.values is not None or item.repeats), *item.also):
             if entry and (name in together or self._overlaps(item, entry) or not self._admits(entry, name, item)):
                 self.doubtful = self.doubtful or item
 

@@ -33,7 +33,7 @@ def is_special(values: Tensor) -> bool:
     """Whether it holds what `--inputs special` plants, other than 0 and 1, or values as extreme."""
     if not inexact(values.dtype):
         return False
-    info, parts = torch.finfo(values.dtype), real_parts(values).double()
+    info, parts = torch.finfo(values.dtype), real_parts(values.contiguous()).double()
     size = parts.abs()
     return bool((~(size < info.max / 4) | ((size <= info.tiny) & ((size > 0) | parts.signbit()))).any())
 
