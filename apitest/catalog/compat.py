@@ -174,6 +174,8 @@ def unique(
     _require_real(input)
     if dim is not None:
         _require_dim(input, dim)
+        refuse_if(not input.ndim, "a 0-D tensor has no dim")
+        refuse_if(not input.numel() and (input.shape[dim] or input.shape.count(0) > 1), "the slices are empty")
     # It has no gradient in Torch either. Unlike there, it is documented to flatten, so the inverse is flat too.
     return torch.unique(
         input.detach() if dim is not None else input.detach().flatten(), True, return_inverse, return_counts, dim
@@ -325,6 +327,7 @@ def scaled_dot_product_attention(
 
 describe("compat.min", "compat.max", dim=arg.always(arg.axis("input")))
 describe("compat.min", "compat.max", dim=arg.never, keepdim=arg.never)
+describe("compat.min", "compat.max", input="~S", dim=arg.always("~S"), keepdim=arg.never)
 describe("compat.median", "compat.nanmedian", keepdim=lambda c: c.dim is not None)
 describe("compat.slogdet", x="*B N N")
 describe(
@@ -346,12 +349,29 @@ describe(
     mode=arg.always(("reflect", "replicate", "circular")),
     value=arg.never,
 )
+describe(
+    "compat.nn.functional.pad",
+    input="N C D H W|C D H W",
+    pad=lambda c: [c.whole(0, min(size - 1, 4)) for size in (c.W, c.W, c.H, c.H, c.D, c.D)],
+    mode=arg.always(("reflect", "replicate", "circular")),
+    value=arg.never,
+)
+describe(
+    "compat.nn.functional.pad",
+    input="N C W|C W",
+    pad=arg.each(2, arg.within(0, lambda c: min(c.W - 1, 4))),
+    mode=arg.always(("reflect", "replicate", "circular")),
+    value=arg.never,
+)
 describe("compat.nn.functional.linear", input="* I", weight="O I", bias="O")
 describe(
     "compat.nn.functional.unfold",
     input="N C H W",
     kernel_size=arg.sizes("<H <W"),
-    dilation=arg.never,
+    dilation=lambda c: [
+        c.whole(1, min(3, (size - 1) // max(width - 1, 1)))
+        for size, width in zip((c.H, c.W), c.kernel_size, strict=True)
+    ],
     padding=arg.per_axis(2, arg.at_least(0, 2)),
     stride=arg.per_axis(2, arg.at_least(1, 3)),
 )
@@ -363,4 +383,14 @@ describe(
     attn_mask=arg.either("N H L K|L K", arg.bools("N H L K")),
     dropout_p=arg.never,
     is_causal=lambda c: c.attn_mask is None,
+)
+describe(
+    "compat.nn.functional.scaled_dot_product_attention",
+    query="N g*H L D",
+    key="N H K D",
+    value="N H K D",
+    attn_mask=arg.either("N 1 L K", arg.bools("L K")),
+    dropout_p=arg.never,
+    is_causal=lambda c: c.attn_mask is None,
+    enable_gqa=arg.exactly(True),
 )

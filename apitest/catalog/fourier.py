@@ -11,6 +11,7 @@ from apitest.catalog.kit import (
     Args,
     F,
     Tensor,
+    TensorSpec,
     anything,
     arg,
     between,
@@ -100,8 +101,10 @@ def rfftfreq(n: int, d: float = 1.0, dtype: torch.dtype | None = None) -> Tensor
 
 
 def _shifted(x: Tensor, axes: int | list[int] | None, direction: int) -> Tensor:
+    refuse_if(not x.ndim, "a 0-D tensor has no axis")
+    refuse_if(axes in ([], ()), "no axes may mean all of them or none")
     chosen = reduced(x, axes)
-    return x.roll([direction * (x.shape[axis] // 2) for axis in chosen], chosen) if chosen else x.clone()
+    return x.roll([direction * (x.shape[axis] // 2) for axis in chosen], chosen)
 
 
 @reference("fft.fftshift", exact=True)
@@ -213,9 +216,14 @@ def istft(
     signal, weight = overlap_add(frames * window, hop), overlap_add(window.square().expand(-1, x.shape[-1]), hop)
     start = n_fft // 2 if center else 0
     kept = slice(start, len(weight) - start if length is None else start + length)
+    refuse_if(not len(weight[kept]), "no sample is left once the padding is cut off")
     refuse_if(bool((weight[kept] == 0).any()), "a sample lies under no window")
     signal = signal[..., kept] / weight[kept]
     return signal if length is None else F.pad(signal, (0, length - signal.shape[-1]))
+
+
+def _real_window(c: arg.Choices) -> TensorSpec:
+    return TensorSpec((c.win_length or c.n_fft,), "float64" if c.shared == "complex128" else "float32")
 
 
 def _describe_transforms(kind: str) -> None:
@@ -231,10 +239,12 @@ def _describe_transforms(kind: str) -> None:
 for _kind in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"):
     _describe_transforms(_kind)
 describe("fft.fftfreq", "fft.rfftfreq", n=arg.size("N", 1))
-describe("fft.fftshift", "fft.ifftshift", x="* N")
+# The documentation offers a tuple of axes, but no list.
+describe("fft.fftshift", "fft.ifftshift", x="* N", axes=arg.either(arg.axis(), lambda c: tuple(arg.axes().make(c))))
 _ENDS = {"axis": arg.Argument(lambda c: c.pick((0, -1)), lambda c, _: [1, -2]), "hop_length": arg.at_least(1, 6)}
 describe("signal.frame", x="* N", frame_length=arg.within(1, arg.length()), **_ENDS)
-describe("signal.overlap_add", x="* M N", **_ENDS)
+_HOP = arg.within(1, lambda c: c.x.shape[1 if c.axis == 0 else -2])
+describe("signal.overlap_add", x="* M N", **_ENDS | {"hop_length": _HOP})
 _WINDOWED = {
     "n_fft": (4, 5, 8, 15, 16, 32),
     "win_length": arg.within(lambda c: c.n_fft // 2 + 1, lambda c: c.n_fft),
@@ -255,5 +265,16 @@ describe(
     length=arg.at_least(1, 4),
     return_complex=lambda c: not c.onesided,
     **_WINDOWED | {"window": arg.never, "win_length": arg.never},
+    dtypes=arg.COMPLEX,
+)
+# Centred, a window over half of n_fft leaves no sample without weight.
+describe(
+    "signal.istft",
+    x=arg.tensor(lambda a: "B {0} T|{0} T".format(a.n_fft // 2 + 1 if a.onesided else a.n_fft)),
+    hop_length=arg.within(1, lambda c: c.n_fft // 4),
+    center=arg.never,
+    length=arg.never,
+    return_complex=lambda c: not c.onesided,
+    **_WINDOWED | {"window": _real_window},
     dtypes=arg.COMPLEX,
 )

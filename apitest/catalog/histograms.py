@@ -81,7 +81,7 @@ def histogram(
     refuse_if(bins < 1, "bins must be at least 1")
     refuse_if(weight is not None and weight.shape != input.shape, "weight must have the shape of input")
     low, high = _range(input, min, max)
-    require_kind(Holds.REAL, weight)
+    require_alike(Holds.REAL, input, weight)
     # Convention: a range of one point grows by 1 each way, as in torch.histc.
     if low == high:
         low, high = low - 1, high + 1
@@ -103,6 +103,7 @@ def histogram(
 @reference("histogram_bin_edges", input=anything, terms=1, size=lambda a: a.bins)
 def histogram_bin_edges(input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0) -> Tensor:
     low, high = _range(input, min, max)
+    refuse_if(not input.numel() and min == max == 0, "without values there is no range")
     refuse_if(bins < 1, "bins must be at least 1")
     # Convention: a range of one point grows by 0.5 each way, as in NumPy, though `histogram` takes 1.
     margin = 0.5 if low == high else 0
@@ -204,6 +205,13 @@ describe(
     x="N d|M N d",
     bins=arg.either(arg.at_least(1, 5), arg.each(lambda c: c.d, arg.at_least(1, 4))),
     ranges=lambda c: [-4.0, 5.0] * c.d,
+    weights=arg.tensor(lambda a: a.x.shape[:-1]),
+)
+describe(
+    "histogramdd",
+    x="N d|M N d",
+    bins=arg.always(lambda c: tuple(TensorSpec((c.whole(2, 6),), c.shared) for _ in range(c.d))),
+    ranges=arg.never,
     weights=arg.tensor(lambda a: a.x.shape[:-1]),
 )
 describe(

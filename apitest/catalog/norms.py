@@ -209,7 +209,6 @@ describe(
     x="* N",
     porder=(1.0, 2.0, 3.0, 0.0, 0.5, math.inf, -math.inf),
     epsilon=arg.never,
-    asvector=arg.never,
 )
 describe("linalg.vector_norm", p=arg.any_norm_order, dtype=_WIDER)
 describe("linalg.matrix_norm", x="* M N", p=_MATRIX, axis=arg.axes(least=2, most=2))

@@ -138,7 +138,7 @@ def cumulative_trapezoid(
 
 describe("cummax", "cummin", dtype=arg.index_dtype)
 describe("logcumsumexp", dtype=("float32", "float64"))
-describe("cumprod", dim=arg.always(arg.axis()))
+describe("cumprod", dim=arg.axis())
 describe("diff", x="*A N *B", n=arg.at_least(1, 4), axis=arg.axis_after(), prepend="*A _ *B", append="*A _ *B")
 _SAMPLED = {"y": "*A N *B", "axis": arg.axis_after(of="y")}
 describe("trapezoid", "cumulative_trapezoid", **_SAMPLED, x="*A N *B|N", dx=arg.never)

@@ -279,7 +279,9 @@ def bucketize(x: Tensor, sorted_sequence: Tensor, out_int32: bool = False, right
 
 def _require_slices(x: Tensor, axis: int | None) -> None:
     _require_ordered(x, axis)
-    refuse_if(axis is not None and not x.numel() and x.shape[axis] > 0, "the slices have nothing to compare")
+    refuse_if(
+        axis is not None and x.shape.count(0) > (x.ndim and not x.shape[axis]), "the slices have nothing to compare"
+    )
 
 
 def _asked_for(values: Tensor, dtype: torch.dtype | None, *extras: tuple[bool, Tensor]) -> Tensor | tuple[Tensor, ...]:

@@ -227,11 +227,12 @@ def corrcoef(x: Tensor, rowvar: bool = True) -> Tensor:
 describe("var", correction=arg.never)
 describe("var", unbiased=arg.never, correction=(0, 1, 2, 0.5))
 describe("median", x=arg.always("*"), axis=arg.axis(), mode=("avg", "min"), input=arg.never, dim=arg.never)
+describe("median", x=arg.never, axis=arg.never, mode=arg.never, input=arg.always("*"), dim=arg.axis("input"))
 describe("nanmedian", mode=("avg", "min"))
 describe(
     "quantile",
     "nanquantile",
-    q=arg.either(arg.fraction, arg.several(arg.fraction, 1, 3)),
+    q=arg.either(arg.fraction, arg.several(arg.fraction, 1, 3), "2|3|"),
     interpolation=("linear", "higher", "lower", "midpoint", "nearest"),
 )
 _OBSERVED = arg.tensor(lambda a: "V N|V N|N" if a.rowvar else "N V")

@@ -106,6 +106,6 @@ describe(
     input="N C",
     label=arg.typed("N 1", "int64"),
     k=arg.within(1, lambda c: c.C),
-    correct=arg.never,
-    total=arg.never,
+    correct=arg.typed("", "int32", "int64"),
+    total=arg.typed("", "int32", "int64"),
 )
