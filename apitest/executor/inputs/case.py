@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from types import SimpleNamespace
@@ -21,6 +20,7 @@ from apitest.catalog.kit import (
     Domain,
     Draw,
     Refused,
+    Unjudged,
     anything,
     axes,
     between,
@@ -38,6 +38,7 @@ from apitest.executor.inputs import special, stated, sweep
 from apitest.executor.inputs.layout import laid_out, overlaps, real_parts
 
 _NESTED = (list, tuple, slice, TensorSpec)
+_SCALARS = frozenset({int, float, bool, str, type(None)})
 # Nothing is known of an operator outside the catalog; these are likeliest to be valid as indices or sizes.
 _MODEST = between(0, 1)
 _SMALL = between(1, 4)
@@ -88,6 +89,11 @@ class Input:
 
 def filled(value: Any, tensor: Callable[[Input], Any], other: Callable[[DType | Place], Any]) -> Any:
     """An argument with its tensors, dtypes and places in a framework's own terms."""
+    kind = type(value)
+    if kind is Input:
+        return tensor(value)
+    if kind in _SCALARS:
+        return value
     return walk(value, lambda each, _: tensor(each) if type(each) is Input else other(each), (Input, DType, Place))
 
 
@@ -201,6 +207,12 @@ class Case:
             return
         item.planted = True
         self.special |= stated.is_special(item.value)
+        if (
+            item.also
+            and entry
+            and any(isinstance(entry.domains.get(name), sparse) for name in (item.parameter, *item.also))
+        ):
+            self._obstruct(Unjudged(f"{item.label} is sparse for one parameter, and need not be for another"))
         for name in (*[item.parameter] * (item.spec.values is not None), *item.also):
             if entry and (name in together or (item.also and entry.writes) or not self._admits(entry, name, item)):
                 self.doubtful = self.doubtful or item
@@ -210,9 +222,12 @@ class Case:
         domain = domain.values if isinstance(domain, sparse) else domain
         if _plantable(item, name, entry):
             return True
-        with suppress(Exception):  # as when the call has no such axis
+        try:
             return isinstance(domain, Admitting) and bool(torch.as_tensor(domain.admits(self._draw, item.value)).all())
-        return False
+        except Exception as error:
+            if isinstance(error, Refused):
+                self._obstruct(error)
+            return False
 
     def _swept(self, values: Tensor, spec: TensorSpec, low: float, high: float) -> Tensor:
         if self.spread is Spread.EVEN:
