@@ -2,7 +2,7 @@
 
 Severity: refused
 Class: trivial
-Line: paddle.signal.stft(Tensor([2, 32],"float32"), 8, pad_mode="replicate", )
+Line: none, because a refusal is excused for a word that the docstring itself does not hold.
 Source: the documentation refers to nn.functional.pad for all the options.
 """
 

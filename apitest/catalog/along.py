@@ -64,12 +64,13 @@ def gradient_by(trial: Trial, function: Callable[[Args], Sequence[Tensor]], name
         return torch.autograd.grad(torch.stack(parts).sum(), leaf)[0]
 
 
-def share_or_whole(trial: Trial, keys: Tensor, function: Callable[[Args], Tensor]) -> bool:
+def share_or_whole(
+    trial: Trial, keys: Tensor, function: Callable[[Args], Tensor], axis: int | Sequence[int] | None
+) -> bool:
     """Several `keys` that equal the extreme may each get a share of its gradient, or all of it.
 
     Says whether there are such, and so whether the gradient has been judged.
     """
-    axis = trial.args.axis
     ties = (keys == trial.expected[0].reshape(reduced_shape(keys, axis, True))).sum(reduced(keys, axis), True)
     if not bool((ties > 1).any()) or (actual := trial.gradient("x")) is None:
         return False

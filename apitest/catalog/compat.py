@@ -140,7 +140,8 @@ def _enter_median(name: str, values: Callable[[Draw, TensorSpec], Tensor]) -> No
         if dim is None:
             return getattr(torch, name)(input).reshape([1] * input.ndim if keepdim else [])
         _require_dim(input, dim)
-        return getattr(torch, name)(input, dim, keepdim)
+        # Torch's own reads outside an input that has a stride of 0 along dim.
+        return getattr(torch, name)(input.contiguous(), dim, keepdim)
 
 
 _enter_median("median", distinct)

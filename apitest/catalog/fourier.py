@@ -17,6 +17,7 @@ from apitest.catalog.kit import (
     between,
     describe,
     floating,
+    inexact,
     numel,
     reference,
     refuse_if,
@@ -91,12 +92,14 @@ for _name in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"):
 @reference("fft.fftfreq", size=lambda a: a.n, terms=1)
 def fftfreq(n: int, d: float = 1.0, dtype: torch.dtype | None = None) -> Tensor:
     refuse_if(n < 1 or d == 0, "n must be positive, and d not 0")
+    refuse_if(dtype is not None and not inexact(dtype), "frequencies are not whole numbers")
     return torch.fft.fftfreq(n, d, dtype=dtype)
 
 
 @reference("fft.rfftfreq", size=lambda a: a.n // 2, terms=1)
 def rfftfreq(n: int, d: float = 1.0, dtype: torch.dtype | None = None) -> Tensor:
     refuse_if(n < 1 or d == 0, "n must be positive, and d not 0")
+    refuse_if(dtype is not None and not inexact(dtype), "frequencies are not whole numbers")
     return torch.fft.rfftfreq(n, d, dtype=dtype)
 
 
@@ -206,6 +209,7 @@ def istft(
     require_kind(Holds.COMPLEX, x)
     require_kind(Holds.INEXACT if return_complex else Holds.FLOAT, window)
     require_rank((2, 3), x)
+    refuse_if(not x.numel(), "x must not be empty")  # a stated limit of Paddle's and of Torch's
     refuse_if(x.shape[-2] != (n_fft // 2 + 1 if onesided else n_fft), "x must have a row for each frequency")
     refuse_if(return_complex and onesided, "half a spectrum stands for a real signal")
     refuse_if(length is not None and length < 1, "length must be positive")
@@ -238,7 +242,7 @@ def _describe_transforms(kind: str) -> None:
 
 for _kind in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"):
     _describe_transforms(_kind)
-describe("fft.fftfreq", "fft.rfftfreq", n=arg.size("N", 1))
+describe("fft.fftfreq", "fft.rfftfreq", n=arg.size("N", 1), dtype=("float32", "float64"))
 # The documentation offers a tuple of axes, but no list.
 describe("fft.fftshift", "fft.ifftshift", x="* N", axes=arg.either(arg.axis(), lambda c: tuple(arg.axes().make(c))))
 _ENDS = {"axis": arg.Argument(lambda c: c.pick((0, -1)), lambda c, _: [1, -2]), "hop_length": arg.at_least(1, 6)}

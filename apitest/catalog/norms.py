@@ -77,7 +77,9 @@ def matrix_norm(
         require_elements(x, axis[p in (1, -1)])
     if p in (2, -2):  # the extreme of the singular values
         require_elements(x, list(axis))
-    return torch.linalg.matrix_norm(x, p, tuple(axis), keepdim)
+    norms = torch.linalg.matrix_norm(x, p, tuple(axis), keepdim)
+    # The result is documented to have the dtype of x. The other orders are sums of vector norms, which are real.
+    return norms.to(x.dtype) if p == "fro" else norms
 
 
 def norm(
@@ -95,7 +97,6 @@ def norm(
     return vector_norm(x, 2 if p is None or p == "fro" else p, axis, keepdim)
 
 
-@reference("_C_ops.p_norm", held_as_float32=float_attributes("porder"))
 def p_norm(
     x: Tensor, porder: float = 2, axis: int = -1, epsilon: float = 1e-12, keepdim: bool = False, asvector: bool = False
 ) -> Tensor:
@@ -148,7 +149,11 @@ def _enter(function: Callable[..., Tensor], *names: str, **options: Any) -> None
         args = trial.args
         if function in (norm, vector_norm) and args.p in (math.inf, -math.inf):
             of_vectors = function is vector_norm or not _two_axes(args.axis)
-            if of_vectors and share_or_whole(trial, args.x.abs(), lambda a: function(**vars(a))):
+            if of_vectors and share_or_whole(trial, args.x.abs(), lambda a: function(**vars(a)), args.axis):
+                return
+        if function is p_norm and math.isinf(args.porder):
+            axis = None if args.asvector else args.axis
+            if share_or_whole(trial, args.x.abs(), lambda a: function(**vars(a)), axis):
                 return
         if args.x.dtype not in (torch.float64, torch.complex128) or not args.x.numel() or not trial.outputs[0].numel():
             return
@@ -160,6 +165,7 @@ def _enter(function: Callable[..., Tensor], *names: str, **options: Any) -> None
     reference(*names, judge=judge, **options)(function)
 
 
+_enter(p_norm, "_C_ops.p_norm", held_as_float32=float_attributes("porder"))
 _enter(vector_norm, "linalg.vector_norm")
 _enter(matrix_norm, "linalg.matrix_norm", gradient_terms=_of_singular_vectors)
 _enter(norm, "linalg.norm", "norm", gradient_terms=_of_singular_vectors)

@@ -152,7 +152,7 @@ def _enter_extreme(name: str, function: Callable[..., Tensor]) -> None:
     # Convention: tied extremes may each get a share of the gradient, as in Torch; the docstring gives each all of it.
     def judge(trial: Trial) -> None:
         trial.compare()
-        share_or_whole(trial, trial.args.x, lambda args: function(**vars(args)))
+        share_or_whole(trial, trial.args.x, lambda args: function(**vars(args)), trial.args.axis)
 
     reference(name, exact=True, judge=judge)(function)
 

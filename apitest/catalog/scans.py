@@ -36,10 +36,17 @@ def cumsum(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None)
     return torch.cumsum(*_along(x, axis), dtype=dtype)
 
 
+@reference("cumsum_", "Tensor.cumsum_", terms=length)
+def cumsum_(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
+    # Convention: in place, integers are not widened, as in Torch.
+    return cumsum(x, axis, dtype or x.dtype)
+
+
 @reference("_C_ops.cumsum", terms=lambda a: a.x.numel() if a.flatten else length(a))
 def cumsum_op(
     x: Tensor, axis: int = -1, flatten: bool = False, exclusive: bool = False, reverse: bool = False
 ) -> Tensor:
+    refuse_if(flatten and axis not in (0, -1), "the axis is one of the flattened tensor")
     x, axis = _along(x, None if flatten else axis)
     x = x.flip(axis) if reverse else x
     if exclusive and x.numel():
@@ -136,6 +143,7 @@ def cumulative_trapezoid(
     return _areas(y, x, dx, axis).cumsum(-1).movedim(-1, axis)
 
 
+describe("_C_ops.cumsum", axis=arg.always(arg.axis()), flatten=lambda c: c.axis in (0, -1) and c.chance(0.4))
 describe("cummax", "cummin", dtype=arg.index_dtype)
 describe("logcumsumexp", dtype=("float32", "float64"))
 describe("cumprod", dim=arg.axis())

@@ -138,6 +138,8 @@ def _quantile(
     )
     weight = places.frac().to(ordered.dtype) if interpolation == "linear" else 0.5
     values = (low if interpolation in rounded else torch.lerp(low, high, weight)).masked_fill(void, torch.nan)
+    # Convention: an integer that is only picked stays one, as in NumPy. No dtype is documented.
+    values = values.to(x.dtype) if interpolation in rounded else values
     return values.movedim(-1, 0).reshape([*given.shape, *reduced_shape(x, axis, keepdim)])
 
 
