@@ -200,6 +200,7 @@ def cov(
     variables = torch.atleast_2d(_variables(x, rowvar))
     for given in fweights, aweights:
         refuse_if(given is not None and given.shape != variables.shape[1:], "each observation needs a weight")
+        refuse_if(given is not None and not len(given), "there are no observations to weigh")
     require_kind(Holds.REAL, fweights, aweights)
     weights = variables.new_ones(variables.shape[1]) if fweights is None else fweights.to(x.dtype)
     importance = 1 if aweights is None else aweights.to(x.dtype)
@@ -213,9 +214,12 @@ def cov(
 
 def _flat_if_alone(trial: Trial) -> None:
     """One variable has a correlation of 1 with itself, so its gradient is only what rounding leaves."""
-    trial.compare()
-    x = trial.args.x
-    if trial.expected[0].isnan().any():  # without a spread there is no correlation to differentiate
+    x, void = trial.args.x, trial.expected[0].isnan()
+    if void.any() and x.isfinite().all():  # a constant variable divides 0 by 0, or what its mean's rounding leaves
+        trial.compare_by(lambda outputs: outputs[0].masked_fill(void, 0), "output 0, where the variables vary,")
+    else:
+        trial.compare()
+    if void.any():  # without a spread there is no correlation to differentiate
         trial.gradient("x")
     elif trial.expected[0].numel() == 1 and (gradient := trial.gradient("x")) is not None:
         trial.close(gradient, torch.zeros_like(gradient), "gradient of x", x.numel(), scale=1 / float(x.std()))
