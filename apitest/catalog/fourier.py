@@ -11,11 +11,13 @@ from apitest.catalog.kit import (
     Args,
     F,
     Tensor,
+    TensorSpec,
     anything,
     arg,
     between,
     describe,
     floating,
+    inexact,
     numel,
     reference,
     refuse_if,
@@ -90,18 +92,22 @@ for _name in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"):
 @reference("fft.fftfreq", size=lambda a: a.n, terms=1)
 def fftfreq(n: int, d: float = 1.0, dtype: torch.dtype | None = None) -> Tensor:
     refuse_if(n < 1 or d == 0, "n must be positive, and d not 0")
+    refuse_if(dtype is not None and not inexact(dtype), "frequencies are not whole numbers")
     return torch.fft.fftfreq(n, d, dtype=dtype)
 
 
 @reference("fft.rfftfreq", size=lambda a: a.n // 2, terms=1)
 def rfftfreq(n: int, d: float = 1.0, dtype: torch.dtype | None = None) -> Tensor:
     refuse_if(n < 1 or d == 0, "n must be positive, and d not 0")
+    refuse_if(dtype is not None and not inexact(dtype), "frequencies are not whole numbers")
     return torch.fft.rfftfreq(n, d, dtype=dtype)
 
 
 def _shifted(x: Tensor, axes: int | list[int] | None, direction: int) -> Tensor:
+    refuse_if(not x.ndim, "a 0-D tensor has no axis")
+    refuse_if(axes in ([], ()), "no axes may mean all of them or none")
     chosen = reduced(x, axes)
-    return x.roll([direction * (x.shape[axis] // 2) for axis in chosen], chosen) if chosen else x.clone()
+    return x.roll([direction * (x.shape[axis] // 2) for axis in chosen], chosen)
 
 
 @reference("fft.fftshift", exact=True)
@@ -203,6 +209,7 @@ def istft(
     require_kind(Holds.COMPLEX, x)
     require_kind(Holds.INEXACT if return_complex else Holds.FLOAT, window)
     require_rank((2, 3), x)
+    refuse_if(not x.numel(), "x must not be empty")  # a stated limit of Paddle's and of Torch's
     refuse_if(x.shape[-2] != (n_fft // 2 + 1 if onesided else n_fft), "x must have a row for each frequency")
     refuse_if(return_complex and onesided, "half a spectrum stands for a real signal")
     refuse_if(length is not None and length < 1, "length must be positive")
@@ -213,9 +220,14 @@ def istft(
     signal, weight = overlap_add(frames * window, hop), overlap_add(window.square().expand(-1, x.shape[-1]), hop)
     start = n_fft // 2 if center else 0
     kept = slice(start, len(weight) - start if length is None else start + length)
+    refuse_if(not len(weight[kept]), "no sample is left once the padding is cut off")
     refuse_if(bool((weight[kept] == 0).any()), "a sample lies under no window")
     signal = signal[..., kept] / weight[kept]
     return signal if length is None else F.pad(signal, (0, length - signal.shape[-1]))
+
+
+def _real_window(c: arg.Choices) -> TensorSpec:
+    return TensorSpec((c.win_length or c.n_fft,), "float64" if c.shared == "complex128" else "float32")
 
 
 def _describe_transforms(kind: str) -> None:
@@ -230,11 +242,13 @@ def _describe_transforms(kind: str) -> None:
 
 for _kind in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"):
     _describe_transforms(_kind)
-describe("fft.fftfreq", "fft.rfftfreq", n=arg.size("N", 1))
-describe("fft.fftshift", "fft.ifftshift", x="* N")
+describe("fft.fftfreq", "fft.rfftfreq", n=arg.size("N", 1), dtype=("float32", "float64"))
+# The documentation offers a tuple of axes, but no list.
+describe("fft.fftshift", "fft.ifftshift", x="* N", axes=arg.either(arg.axis(), lambda c: tuple(arg.axes().make(c))))
 _ENDS = {"axis": arg.Argument(lambda c: c.pick((0, -1)), lambda c, _: [1, -2]), "hop_length": arg.at_least(1, 6)}
 describe("signal.frame", x="* N", frame_length=arg.within(1, arg.length()), **_ENDS)
-describe("signal.overlap_add", x="* M N", **_ENDS)
+_HOP = arg.within(1, lambda c: c.x.shape[1 if c.axis == 0 else -2])
+describe("signal.overlap_add", x="* M N", **_ENDS | {"hop_length": _HOP})
 _WINDOWED = {
     "n_fft": (4, 5, 8, 15, 16, 32),
     "win_length": arg.within(lambda c: c.n_fft // 2 + 1, lambda c: c.n_fft),
@@ -255,5 +269,16 @@ describe(
     length=arg.at_least(1, 4),
     return_complex=lambda c: not c.onesided,
     **_WINDOWED | {"window": arg.never, "win_length": arg.never},
+    dtypes=arg.COMPLEX,
+)
+# Centred, a window over half of n_fft leaves no sample without weight.
+describe(
+    "signal.istft",
+    x=arg.tensor(lambda a: "B {0} T|{0} T".format(a.n_fft // 2 + 1 if a.onesided else a.n_fft)),
+    hop_length=arg.within(1, lambda c: c.n_fft // 4),
+    center=arg.never,
+    length=arg.never,
+    return_complex=lambda c: not c.onesided,
+    **_WINDOWED | {"window": _real_window},
     dtypes=arg.COMPLEX,
 )

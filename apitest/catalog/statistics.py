@@ -138,6 +138,8 @@ def _quantile(
     )
     weight = places.frac().to(ordered.dtype) if interpolation == "linear" else 0.5
     values = (low if interpolation in rounded else torch.lerp(low, high, weight)).masked_fill(void, torch.nan)
+    # Convention: an integer that is only picked stays one, as in NumPy. No dtype is documented.
+    values = values.to(x.dtype) if interpolation in rounded else values
     return values.movedim(-1, 0).reshape([*given.shape, *reduced_shape(x, axis, keepdim)])
 
 
@@ -198,6 +200,7 @@ def cov(
     variables = torch.atleast_2d(_variables(x, rowvar))
     for given in fweights, aweights:
         refuse_if(given is not None and given.shape != variables.shape[1:], "each observation needs a weight")
+        refuse_if(given is not None and not len(given), "there are no observations to weigh")
     require_kind(Holds.REAL, fweights, aweights)
     weights = variables.new_ones(variables.shape[1]) if fweights is None else fweights.to(x.dtype)
     importance = 1 if aweights is None else aweights.to(x.dtype)
@@ -211,9 +214,12 @@ def cov(
 
 def _flat_if_alone(trial: Trial) -> None:
     """One variable has a correlation of 1 with itself, so its gradient is only what rounding leaves."""
-    trial.compare()
-    x = trial.args.x
-    if trial.expected[0].isnan().any():  # without a spread there is no correlation to differentiate
+    x, void = trial.args.x, trial.expected[0].isnan()
+    if void.any() and x.isfinite().all():  # a constant variable divides 0 by 0, or what its mean's rounding leaves
+        trial.compare_by(lambda outputs: outputs[0].masked_fill(void, 0), "output 0, where the variables vary,")
+    else:
+        trial.compare()
+    if void.any():  # without a spread there is no correlation to differentiate
         trial.gradient("x")
     elif trial.expected[0].numel() == 1 and (gradient := trial.gradient("x")) is not None:
         trial.close(gradient, torch.zeros_like(gradient), "gradient of x", x.numel(), scale=1 / float(x.std()))
@@ -227,11 +233,12 @@ def corrcoef(x: Tensor, rowvar: bool = True) -> Tensor:
 describe("var", correction=arg.never)
 describe("var", unbiased=arg.never, correction=(0, 1, 2, 0.5))
 describe("median", x=arg.always("*"), axis=arg.axis(), mode=("avg", "min"), input=arg.never, dim=arg.never)
+describe("median", x=arg.never, axis=arg.never, mode=arg.never, input=arg.always("*"), dim=arg.axis("input"))
 describe("nanmedian", mode=("avg", "min"))
 describe(
     "quantile",
     "nanquantile",
-    q=arg.either(arg.fraction, arg.several(arg.fraction, 1, 3)),
+    q=arg.either(arg.fraction, arg.several(arg.fraction, 1, 3), "2|3|"),
     interpolation=("linear", "higher", "lower", "midpoint", "nearest"),
 )
 _OBSERVED = arg.tensor(lambda a: "V N|V N|N" if a.rowvar else "N V")
