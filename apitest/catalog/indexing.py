@@ -265,6 +265,9 @@ describe(
     axis=(1, -2),
     broadcast=arg.always(lambda c: all(c.indices.shape[at] in (1, c.arr.shape[at]) for at in (0, 2)) and c.chance(0.6)),
 )
+describe(
+    "take_along_axis", arr="1 N P|M N 1|1 N 1", indices=arg.integers("M K P|1 K P"), axis=(1, -2), broadcast=arg.never
+)
 describe("index_sample", x="N C", index=arg.integers("N K"))
 describe("take", index=arg.integers("*"), mode=("raise", "wrap", "clip"))
 describe("multiplex", inputs=arg.several("N C *S", 2), index=arg.typed("N 1", "int32"))
@@ -279,5 +282,6 @@ describe(
 )
 describe("masked_select", x="~S", mask=arg.bools("~S"))
 describe("masked_fill", "masked_fill_", x="*S", mask=arg.bools("~S"), value=arg.either(arg.number, "|1"))
+describe("masked_fill", x="~S", mask=arg.bools("~S"), value=arg.either(arg.number, "|1"))
 describe("where", condition=arg.bools("~S"), **dict.fromkeys("xy", arg.always(arg.either("~S", "~S", arg.number))))
 describe("where_", condition=arg.bools("~S"), x="*S", y="~S")

@@ -126,9 +126,9 @@ def split(x: Tensor, num_or_sections: int | list[int], axis: int = 0) -> tuple[T
     return x.split_with_sizes(sections, axis)
 
 
-@reference("Tensor.split_with_sizes", axis=_splittable_axis("split_sizes"), exact=True)
-def split_with_sizes(x: Tensor, split_sizes: list[int], axis: int = 0) -> tuple[Tensor, ...]:
-    return split(x, sizes(split_sizes), axis)
+@reference("Tensor.split_with_sizes", dim=_splittable_axis("split_sizes"), exact=True)
+def split_with_sizes(x: Tensor, split_sizes: list[int], dim: int = 0) -> tuple[Tensor, ...]:
+    return split(x, sizes(split_sizes), dim)
 
 
 @reference("chunk", axis=_splittable_axis("chunks"), exact=True)
@@ -187,7 +187,8 @@ def vector_to_parameters(vec: Tensor, parameters: list[Tensor]) -> None:
 
 
 def _cuts(c: arg.Choices) -> list[int]:
-    return sorted(c.whole(0, c.N + 1) for _ in range(c.whole(1, 3)))
+    cuts = sorted(c.whole(0, c.N + 1) for _ in range(c.whole(1, 3)))
+    return [cut - c.N if cut < c.N and c.chance(0.15) else cut for cut in cuts]
 
 
 def _sections_of(c: arg.Choices) -> list[int]:
@@ -210,7 +211,7 @@ for _name, _patterns in {
         describe(_name, x=arg.several(_pattern))
 describe("split", **_ALONG, num_or_sections=arg.either(lambda c: arg.parts(c, c.N), _sections_of))
 describe("split", x="*A n*N *B", axis=arg.axis_after(), num_or_sections=arg.size("n", 1))
-describe("Tensor.split_with_sizes", **_ALONG, split_sizes=lambda c: arg.parts(c, c.N))
+describe("Tensor.split_with_sizes", x="*A N *B", dim=arg.axis_after(), split_sizes=lambda c: arg.parts(c, c.N))
 describe("chunk", x="*A n*N *B", axis=arg.axis_after(), chunks=arg.size("n", 1))
 describe("tensor_split", **_ALONG, num_or_indices=_CUTS)
 describe("hsplit", x="N|M N *", num_or_indices=_CUTS)

@@ -343,7 +343,30 @@ describe(
     reduce=_REDUCTIONS_GIVEN,
     broadcast=lambda c: type(c.values) is not TensorSpec or c.chance(0.5),
 )
-describe("_C_ops.put_along_axis", **_PUT, values="*A K *B", reduce=_REDUCTIONS_GIVEN)
+describe(
+    "put_along_axis",
+    arr="M N P",
+    indices=arg.integers("M K P|1 K P|M K 1"),
+    values="M K P|K P|K 1|M 1 1|1",
+    axis=(1, -2),
+    reduce=_REDUCTIONS_GIVEN,
+    broadcast=arg.never,
+)
+describe(
+    "put_along_axis",
+    arr="M N P",
+    indices=arg.integers("<M K <P"),
+    values=arg.tensor(lambda c: c.indices.shape),
+    axis=(1, -2),
+    reduce=_REDUCTIONS_GIVEN,
+    broadcast=arg.exactly(False),
+)
+describe(
+    "_C_ops.put_along_axis",
+    **_PUT | {"axis": lambda c: len(c.sizes_of("A", 4))},
+    values="*A K *B",
+    reduce=_REDUCTIONS_GIVEN,
+)
 describe(
     "scatter_add",
     "scatter_reduce",
@@ -360,6 +383,7 @@ describe(
     overwrite=(True, False),
     dim=arg.never,
 )
+describe("scatter", x="N *S", index=arg.integers(""), updates=arg.always("*S"), overwrite=(True, False), dim=arg.never)
 _COORDINATES = {"index": arg.integers(lambda c: ("K", "*J", 1 + len(c.sizes_of("A", 3)))), "updates": "K *J *B"}
 describe("scatter_nd_add", x="N *A *B", **_COORDINATES)
 describe("scatter_nd", shape=arg.sizes("N *A *B"), **_COORDINATES)
@@ -369,4 +393,5 @@ describe("index_put", x="N *B", indices=arg.each(1, arg.integers("K")), value="K
 describe("index_put", x="M N *B", indices=arg.each(2, arg.integers("K|K|1")), value="~B|1")
 describe("index_put", x="M N *B", indices=arg.each(2, arg.integers("K")), value="K *B")
 describe("index_put", x="M N *B", indices=arg.each(1, arg.bools("M N|M")), value="~B|1")
+describe("index_put", x="M N P *B", indices=arg.each(3, arg.integers("j k|j 1|k")), value="~B|1")
 describe("masked_scatter", x="*S", mask=arg.bools("~S"), value=arg.tensor(lambda a: [a.x.numel + 2]))

@@ -45,6 +45,12 @@ def reshape(x: Tensor, shape: int | list[int], *more: int) -> Tensor:
     return x.reshape(inferred(copied, x.numel()))
 
 
+def _viewed(x: Tensor, shape: Sequence[int]) -> Tensor:
+    out = x.reshape(shape)
+    refuse_if(out.data_ptr() != x.data_ptr(), "no strides give these elements that shape, and a view makes no copy")
+    return out
+
+
 def _bits_have_no_gradient(trial: Trial) -> None:
     trial.compare()
     if isinstance(trial.args.shape_or_dtype, str | torch.dtype):
@@ -65,13 +71,13 @@ def view(x: Tensor, shape_or_dtype: torch.dtype | list[int], *more: int) -> Tens
             fits = x.stride(-1) == 1 and not any(step % shape_or_dtype.itemsize for step in steps)
             refuse_if(not fits, "the last dimension does not hold whole elements of the dtype")
         return x.view(shape_or_dtype)
-    return x.reshape(inferred(listed(shape_or_dtype, *more), x.numel()))
+    return _viewed(x, inferred(listed(shape_or_dtype, *more), x.numel()))
 
 
 @reference("view_as", exact=True, view=True)
 def view_as(x: Tensor, other: Tensor) -> Tensor:
     refuse_if(x.numel() != other.numel(), "the other tensor has another number of elements")
-    return x.reshape(other.shape)
+    return _viewed(x, other.shape)
 
 
 @reference("flatten", exact=True, view=True)
@@ -194,6 +200,8 @@ def _expanded(args: Args) -> int:
 @reference("expand", "broadcast_to", shape=chosen("shape", _broadcastable), size=_expanded, exact=True)
 def expand(x: Tensor, shape: int | list[int], *more: int) -> Tensor:
     shape = listed(shape, *more)
+    # Convention: the documented limit is 6, and the kernel's own is 8.
+    refuse_if(len(shape) > 8, "the shape has more dimensions than are documented")
     added = len(shape) - x.ndim
     kept = [x.shape[at - added] if size == -1 and at >= added else size for at, size in enumerate(shape)]
     return stretched(x, sizes(kept))
@@ -386,6 +394,7 @@ _NARROW = arg.tensor(lambda c: c.narrowed(c.sizes_of("S")))
 _STORAGE = arg.tensor(
     lambda a: [1 + a.offset + sum(max(size - 1, 0) * step for size, step in zip(a.shape, a.stride, strict=True))]
 )
+_OFFSET = arg.of(lambda c: c.whole(0, 3) * 16)  # in bytes, which fits every dtype
 describe("reshape", shape=_RESHAPED)
 describe("view", shape_or_dtype=_RESHAPED)
 describe("view", x="* 8*N", shape_or_dtype=("uint8", "int16", "int32", "int64"))
@@ -430,6 +439,21 @@ describe(
 )
 describe("repeat_interleave", repeats=arg.at_least(1, 4), output_size=arg.never)
 describe("repeat_interleave", x="*A N *B", repeats=arg.integers("N"), axis=arg.axis_after(), output_size=arg.never)
+describe(
+    "repeat_interleave",
+    x="*A N *B",
+    repeats=arg.at_least(1, 4),
+    axis=arg.axis_after(),
+    output_size=arg.always(lambda c: c.N * c.repeats),
+)
 describe("unfold", x="* N", size=arg.within(1, arg.length()), step=arg.at_least(1, 4))
-describe("as_strided", x=_STORAGE, shape=arg.sizes("* N"), stride=_strides, offset=arg.never)
+describe("as_strided", x=_STORAGE, shape=arg.sizes("* N"), stride=_strides, offset=_OFFSET)
+describe(
+    "Tensor.set_",
+    x="*",
+    source=arg.always(_STORAGE),
+    shape=arg.always(arg.sizes("* N")),
+    stride=arg.always(_strides),
+    offset=_OFFSET,
+)
 describe("Tensor.set_", x="*", source=arg.always("*"), **dict.fromkeys(("shape", "stride", "offset"), arg.never))

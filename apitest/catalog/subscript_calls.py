@@ -106,15 +106,37 @@ def _sliced(c: arg.Choices) -> list[int]:
     return shape
 
 
+def _along_one_axis() -> dict[str, Any]:
+    """An index or a mask, with a value for each element that it selects."""
+
+    def count(c: arg.Choices) -> int:
+        return c.named("count", lambda: c.whole(min(c.N, 1), c.N))
+
+    def index(c: arg.Choices) -> tuple[Any, ...]:
+        item = c.pick((TensorSpec((count(c),), c.pick(arg.INTS)), TensorSpec((c.N,), "bool")))
+        return (*[slice(None)] * len(c.sizes_of("A", 4)), item)
+
+    def value(c: arg.Choices) -> tuple[int, ...]:
+        return c.narrowed((*c.sizes_of("A", 4), count(c), *c.sizes_of("B", 4)))
+
+    return {"x": "*A N *B", "index": index, "value": arg.tensor(value)}
+
+
 _SUBSCRIPT = arg.Argument(_subscript, _wrong_subscripts)
 _ALONG = {"x": "*A N *B", "axis": arg.axis_after()}
 describe("Tensor.__getitem__", index=_SUBSCRIPT)
 describe("Tensor.__setitem__", index=_SUBSCRIPT, value=_assigned)
+describe("Tensor.__setitem__", **_along_one_axis())
 describe("slice", **_bounds(stepped=False))
-describe("strided_slice", **_bounds(stepped=True))
+describe("strided_slice", **_bounds(stepped=True) | {"axes": arg.axes(signed=False)})
 describe("slice_scatter", **_bounds(stepped=True), value=arg.tensor(_sliced))
 describe("select_scatter", **_ALONG, values="*A *B", index=arg.within(lambda c: -c.N, lambda c: c.N - 1))
-describe("narrow", **_ALONG, start=arg.within(0, lambda c: c.N - 1), length=arg.within(0, lambda c: c.N - c.start))
+describe(
+    "narrow",
+    **_ALONG,
+    start=arg.within(lambda c: -c.N, lambda c: c.N - 1),
+    length=arg.within(0, lambda c: c.N - c.start % max(c.N, 1)),
+)
 describe(
     "crop",
     x="* N",
