@@ -165,6 +165,7 @@ def _flat_index(draw: Draw, spec: TensorSpec) -> Tensor:
 def take(x: Tensor, index: Tensor, mode: str = "raise") -> Tensor:
     refuse_if(mode not in ("raise", "wrap", "clip"), "the mode must be raise, wrap or clip")
     index_dtype(index)
+    refuse_if(mode == "raise" and ((index < -x.numel()) | (index >= x.numel())).any(), "an index is out of range")
     index = from_front(index.clamp(0, x.numel() - 1) if mode == "clip" else index, x.numel())
     return x.flatten().index_select(0, index.flatten()).reshape(index.shape)
 
