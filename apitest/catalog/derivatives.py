@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from apitest.catalog.kit import Tensor, arg, describe, numel, reference, refuse_if, torch
+from apitest.catalog.kit import Draw, Tensor, arg, describe, numel, reference, refuse_if, torch
 from apitest.catalog.operands import Holds, require_kind
 
 
@@ -35,12 +35,21 @@ def _zeros(y: Tensor, x: Tensor, batch_axis: int | None) -> Tensor:
     return x.new_zeros(y.shape + x.shape[batched:])
 
 
-@reference("autograd.jacobian", exact=True, evaluate=_evaluated, size=lambda a: numel(a.ys) * a.xs.shape[-1])
+def _require_tracked(draw: Draw) -> dict[str, Tensor]:
+    xs = draw.specs.xs if isinstance(draw.specs.xs, list | tuple) else [draw.specs.xs]
+    refuse_if(any(x.stop_gradient for x in xs), "nothing is derived from a tensor that stops gradients")
+    return {}
+
+
+_LAZY: dict[str, Any] = {"exact": True, "evaluate": _evaluated, "together": _require_tracked}
+
+
+@reference("autograd.jacobian", **_LAZY, size=lambda a: numel(a.ys) * a.xs.shape[-1])
 def jacobian(ys: Tensor | Sequence[Tensor], xs: Tensor | Sequence[Tensor], batch_axis: int | None = None) -> Any:
     return _for_each(ys, lambda y: _for_each(xs, lambda x: _zeros(y, x, batch_axis)))
 
 
-@reference("autograd.hessian", exact=True, evaluate=_evaluated, size=lambda a: numel(a.xs) * a.xs.shape[-1])
+@reference("autograd.hessian", **_LAZY, size=lambda a: numel(a.xs) * a.xs.shape[-1])
 def hessian(ys: Tensor, xs: Tensor | Sequence[Tensor], batch_axis: int | None = None) -> Any:
     require_kind(Holds.INEXACT, ys)
     refuse_if(ys.shape[batch_axis == 0 :].numel() != 1, "ys must be one number for each sample")
@@ -49,4 +58,5 @@ def hessian(ys: Tensor, xs: Tensor | Sequence[Tensor], batch_axis: int | None = 
 
 
 describe("autograd.jacobian", ys="a", xs="b", batch_axis=arg.never)
+describe("autograd.jacobian", ys="n a", xs="n b", batch_axis=arg.exactly(0))
 describe("autograd.hessian", ys="1", xs="b", batch_axis=arg.never)

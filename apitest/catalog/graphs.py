@@ -319,14 +319,15 @@ def reindex_heter_graph(
 ) -> tuple[Tensor, Tensor, Tensor]:
     (x, *neighbors), count = _vectors(x, *neighbors), _vectors(*count)
     refuse_if(any(each.dtype != torch.int32 for each in count), "the counts must be int32")
+    refuse_if(not len(x), "there must be a node, as the kernel demands")
     # The counts of several types of edges may come joined.
-    refuse_if(any(len(each) % len(x) if len(x) else len(each) for each in count), "each node needs its count")
+    refuse_if(any(len(each) % len(x) for each in count), "each node needs its count")
     refuse_if([int(each.sum()) for each in count] != [*map(len, neighbors)], "the counts must add up to the neighbors")
     seen = torch.cat([x, *neighbors])
     nodes, which = seen.unique(return_inverse=True)
     step = torch.arange(len(seen), device=x.device)
     order = step.new_zeros(len(nodes)).scatter_reduce(0, which, step, "amin", include_self=False).argsort()
-    targets = torch.cat([torch.repeat_interleave(each.long()) % max(len(x), 1) for each in count])
+    targets = torch.cat([torch.repeat_interleave(each.long()) % len(x) for each in count])
     return order.argsort()[which[len(x) :]].to(x.dtype), targets.to(x.dtype), nodes[order]
 
 

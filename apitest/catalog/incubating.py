@@ -164,7 +164,9 @@ def int_bincount(x: Tensor, low: int, high: int, dtype: torch.dtype | None = Non
 def _graph(draw: Draw) -> dict[str, Tensor]:
     """Columns of nearly equal length, none of which holds a node twice."""
     edges, nodes = draw.specs.row.numel, draw.specs.colptr.numel - 1
-    refuse_if(nodes < 1 or edges > nodes**2, "so few nodes cannot have so many edges")
+    refuse_if(nodes < 1, "colptr must have each node's start, and the end")
+    if edges > nodes**2:
+        raise Unjudged("so many edges must repeat, and a sample would not show which were taken")
     column = torch.arange(edges, device=draw.device) * nodes // max(edges, 1)
     row = (torch.arange(edges, device=draw.device) + draw.integers((nodes,), 0, nodes)[column]) % nodes
     return {"row": row, "colptr": F.pad(torch.bincount(column, minlength=nodes).cumsum(0), (1, 0))}
@@ -257,9 +259,9 @@ describe(
 )
 describe(
     "incubate.graph_khop_sampler",
-    row="E",
+    row=arg.tensor(lambda c: [c.N * c.whole(1, min(c.N, 5))]),
     colptr=arg.tensor(lambda c: [c.N + 1]),
     input_nodes="<N",
-    sorted_eids=arg.always("E"),
+    sorted_eids=arg.always(arg.tensor(lambda c: c.row.shape)),
     dtypes=arg.INTS,
 )

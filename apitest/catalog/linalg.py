@@ -422,4 +422,6 @@ describe("linalg.lu_solve", b="~B N K", lu="*B N N", pivots=arg.typed("*B N", "i
 describe("linalg.lstsq", x="*B M N", y="*B M K", rcond=(1e-6, 1e-3), driver=("gels", "gelsy", "gelsd", "gelss"))
 _TALL = {"x": arg.tensor(lambda c: ("*B", c.n + c.m - 1, "n")), "tau": "*B n|*B <n"}
 describe("linalg.householder_product", **_TALL)
-describe("linalg.ormqr", **_TALL, y=arg.tensor(lambda c: ("*B", *(c.x.shape[-2], "K")[:: 1 if c.left else -1])))
+_BESIDE_Q = arg.tensor(lambda c: ("*B", *(c.x.shape[-2], "K")[:: 1 if c.left else -1]))
+describe("linalg.ormqr", x=_TALL["x"], tau="*B n", y=_BESIDE_Q)
+describe("linalg.ormqr", x="*B n n", tau="*B n", y=_BESIDE_Q)

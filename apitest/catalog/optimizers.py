@@ -27,13 +27,16 @@ from apitest.catalog.operands import Holds, require_kind
 Outputs = tuple["Tensor | None", ...]
 
 
-def _setting(domain: Domain) -> Domain:
+def _setting(domain: Domain, cast: bool = False) -> Domain:
     """A number that comes as a tensor is a float, as wide as the parameter at least."""
 
     def checked(draw: Draw, spec: TensorSpec) -> Tensor:
-        dtype = dtype_named(spec.dtype)
-        narrow = dtype.itemsize < max(dtype_named(draw.specs.param.dtype).itemsize, 4)
-        refuse_if(narrow or not dtype.is_floating_point, f"{draw.parameter} must have the precision of the step")
+        dtype, own = dtype_named(spec.dtype), dtype_named(draw.specs.param.dtype)
+        fits = dtype.itemsize >= max(own.itemsize, 4)
+        if draw.device.type == "cpu" and own != torch.float16:
+            # Convention: the CPU's kernels read it in the parameter's dtype, unless the operator casts it.
+            fits = dtype == own or (fits and cast)
+        refuse_if(not (fits and dtype.is_floating_point), f"{draw.parameter} must have the precision of the step")
         return domain(draw, spec)
 
     return checked
@@ -53,10 +56,10 @@ def _power(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.uniform(spec, 0.1, 0.8)
 
 
-def _step(*state: str, attributes: tuple[str, ...] = ()) -> dict[str, Any]:
+def _step(*state: str, attributes: tuple[str, ...] = (), cast: bool = False) -> dict[str, Any]:
     # A rate this large keeps a fault in the update from hiding in the parameter's rounding.
     return {
-        "learning_rate": _setting(between(0.2, 0.9)),
+        "learning_rate": _setting(between(0.2, 0.9), cast),
         "writes": ("param", "master_param", *state),
         "held_as_float32": float_attributes(*attributes) if attributes else (),
         "no_grad": waive(because="a step of an optimizer is not recorded for the backward pass"),
@@ -73,7 +76,8 @@ def _weights(
     computed = torch.promote_types(weights.dtype, torch.float32)
     require_kind(Holds.FLOAT, param)
     dtypes = {each.dtype for each in (weights, grad, *state) if each is not None}
-    refuse_if(dtypes - {param.dtype, computed}, "the gradient and the state must have the precision of the step")
+    allowed = {param.dtype} if param.is_cpu and not multi_precision else {param.dtype, computed}
+    refuse_if(dtypes - allowed, "the gradient and the state must have the precision of the step")
     shapes = {each.shape for each in (param, weights, grad, *state) if each is not None}
     refuse_if(len(shapes) > 1, "the gradient and the state must have the shape of the parameter")
     return weights.to(computed)
@@ -83,13 +87,18 @@ def _require_decays(*betas: float) -> None:
     refuse_if(any(not 0 <= beta < 1 for beta in betas), "a rate of decay must lie in [0, 1)")
 
 
+def _averaged(mean: Tensor, value: Tensor, decay: float) -> Tensor:
+    """In place. Torch's `lerp` would make NaN of an infinity."""
+    return mean.copy_(decay * mean.to(value.dtype) + (1 - decay) * value)
+
+
 def _store(weights: Tensor, param: Tensor, master_param: Tensor | None, multi_precision: bool) -> None:
     param.copy_(weights)
     if multi_precision and master_param is not None:
         master_param.copy_(weights)
 
 
-@reference("_C_ops.sgd_", **_step())
+@reference("_C_ops.sgd_", **_step(cast=True))
 def sgd_(
     param: Tensor, learning_rate: float, grad: Tensor, master_param: Tensor | None, multi_precision: bool
 ) -> Outputs:
@@ -243,9 +252,9 @@ def adadelta_(
     weights = _weights(param, master_param, multi_precision, grad, avg_squared_grad, avg_squared_update)
     grad = grad.to(weights.dtype)
     refuse_if(epsilon < 0, "epsilon must not be negative")
-    avg_squared_grad.lerp_(grad * grad, 1 - rho)
+    _averaged(avg_squared_grad, grad * grad, rho)
     update = grad * ((avg_squared_update + epsilon) / (avg_squared_grad + epsilon)).sqrt()
-    avg_squared_update.lerp_(update * update, 1 - rho)
+    _averaged(avg_squared_update, update * update, rho)
     _store(weights - learning_rate * update, param, master_param, multi_precision)
     return param, avg_squared_grad, avg_squared_update, master_param
 
@@ -272,7 +281,7 @@ def adamax_(
     _require_decays(beta1, beta2)
     weights = _weights(param, master_param, multi_precision, grad, moment, inf_norm)
     grad = grad.to(weights.dtype)
-    moment.lerp_(grad, 1 - beta1)
+    _averaged(moment, grad, beta1)
     inf_norm.copy_(torch.maximum(beta2 * inf_norm + epsilon, grad.abs()))
     _store(weights - learning_rate / (1 - beta1_pow) * moment / inf_norm, param, master_param, multi_precision)
     return param, moment, inf_norm, master_param
@@ -301,11 +310,11 @@ def rmsprop_(
 ) -> Outputs:
     weights = _weights(param, master_param, multi_precision, grad, mean_square, moment)
     grad = grad.to(weights.dtype)
-    spread = mean_square.lerp_(grad * grad, 1 - decay)
+    spread = _averaged(mean_square, grad * grad, decay)
     if centered:
         refuse_if(mean_grad is None, "a centred step needs the mean gradient")
         assert mean_grad is not None
-        spread = spread - mean_grad.lerp_(grad, 1 - decay).square()
+        spread = spread - _averaged(mean_grad, grad, decay).square()
     moment.copy_(momentum * moment + learning_rate * grad / (spread + epsilon).sqrt())
     _store(weights - moment, param, master_param, multi_precision)
     return param, moment, mean_square, mean_grad, master_param
@@ -341,8 +350,8 @@ def lamb_(
     if not skip_update:
         weights = _weights(param, master_param, multi_precision, grad, moment1, moment2)
         grad = grad.to(weights.dtype)
-        first = moment1.lerp_(grad, 1 - beta1) / (1 - beta1_pow.item())
-        second = moment2.lerp_(grad * grad, 1 - beta2) / (1 - beta2_pow.item())
+        first = _averaged(moment1, grad, beta1) / (1 - beta1_pow.item())
+        second = _averaged(moment2, grad * grad, beta2) / (1 - beta2_pow.item())
         update = first / (second.sqrt() + epsilon) + weight_decay * weights
         if (weight_decay or always_adapt) and weights.any() and update.any():
             update *= weights.norm() / update.norm()
@@ -352,7 +361,7 @@ def lamb_(
     return param, moment1, moment2, beta1_pow, beta2_pow, master_param
 
 
-@reference("_C_ops.asgd_", **_step("d", "y"))
+@reference("_C_ops.asgd_", **_step("d", "y", cast=True))
 def asgd_(
     param: Tensor,
     grad: Tensor,
@@ -400,6 +409,7 @@ _STEP: dict[str, Any] = {
     **dict.fromkeys(("master_param", "skip_update"), (None,)),
     **dict.fromkeys(("multi_precision", "use_global_beta_pow", "lazy_mode"), (False,)),
     **dict.fromkeys(("beta1", "beta2", "mu", "rho", "decay", "momentum"), (0.5, 0.8, 0.9, 0.99)),
+    "lr_ratio": (1.0, 1.0, 1.0, 1.0, 1.0, 0.5),
     "regularization_method": ("", "l2_decay"),
     "min_row_size_to_use_multithread": (1000,),
 }

@@ -72,12 +72,16 @@ def _times(x: Tensor, y: Tensor) -> Tensor:
 @reference(
     "matmul",
     "linalg.matmul",
-    "Tensor.__matmul__",
     terms=lambda a: _sides(a.x, a.transpose_x)[1],
     size=lambda a: _product_size(a.x, a.y, a.transpose_x, a.transpose_y),
 )
 def matmul(x: Tensor, y: Tensor, transpose_x: bool = False, transpose_y: bool = False) -> Tensor:
     return _times(x.mT if transpose_x and x.ndim > 1 else x, y.mT if transpose_y and y.ndim > 1 else y)
+
+
+@reference("Tensor.__matmul__", terms=lambda a: _last(a.x), size=lambda a: _product_size(a.x, a.y))
+def matmul_operator(x: Tensor, y: Tensor) -> Tensor:
+    return _times(x, y)
 
 
 @reference("Tensor.__rmatmul__", terms=lambda a: _last(a.y), size=lambda a: _product_size(a.y, a.x))
@@ -361,6 +365,7 @@ _PLAIN = dict.fromkeys(("transpose_x", "transpose_y"), arg.never)
 _FACTORS = {"x": _factor("~B", "M", "K", "transpose_x"), "y": _factor("~B", "K", "N", "transpose_y")}
 describe("matmul", **_FACTORS)
 describe("matmul", x="~B M K|~B M K|K", y="~B K N|~B K N|K", **_PLAIN)
+describe("Tensor.__matmul__", x="~B M K|~B M K|K", y="~B K N|~B K N|K")
 describe("Tensor.__rmatmul__", y="~B M K|K", x="~B K N|K")
 describe(
     "_C_ops.matmul_grad",

@@ -326,6 +326,7 @@ def sparse_csr_tensor(
 _MATRICES = "M N|B M N"
 describe("sparse.pow", factor=(2.0, 3.0, 1.0, 0.5))
 describe("sparse.cast", index_dtype=arg.index_dtype, value_dtype=("float32", "float64"))
+describe("sparse.cast", index_dtype=arg.index_dtype, value_dtype=arg.always(("float32", "float64", "int32", "int64")))
 describe(
     "sparse.add",
     "sparse.subtract",
