@@ -406,7 +406,7 @@ describe("inverse", "linalg.det", "linalg.slogdet", "linalg.matrix_exp", x=_SQUA
 describe("linalg.pinv", x="*B M N", rcond=(1e-15, 1e-6, 1e-3), hermitian=lambda c: c.M == c.N)
 describe("linalg.cond", x=_SQUARE, p=MATRIX_NORMS)
 describe("linalg.cond", x="*B M N", p=(2, -2))
-describe("linalg.matrix_power", x=_SQUARE, n=range(-3, 10))
+describe("linalg.matrix_power", x="*B m m|*B N N", n=range(-3, 10))
 _TOLERANCE = arg.either((1e-3, 1e-2, 0.1), "")
 describe(
     "linalg.matrix_rank", x="*B M N", tol=_TOLERANCE, hermitian=lambda c: c.M == c.N, atol=arg.never, rtol=arg.never

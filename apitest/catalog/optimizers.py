@@ -349,6 +349,8 @@ def lamb_(
     _require_decays(beta1, beta2)
     if not skip_update:
         weights = _weights(param, master_param, multi_precision, grad, moment1, moment2)
+        if not param.numel():
+            raise Unjudged("whether a step on no elements counts is not documented")
         grad = grad.to(weights.dtype)
         first = _averaged(moment1, grad, beta1) / (1 - beta1_pow.item())
         second = _averaged(moment2, grad * grad, beta2) / (1 - beta2_pow.item())
@@ -396,6 +398,8 @@ def rprop_(
     multi_precision: bool,
 ) -> Outputs:
     weights = _weights(param, master_param, multi_precision, grad, prev, learning_rate)
+    if (grad * prev).isnan().any():
+        raise Unjudged("the step goes by the sign of the gradients' product, and NaN has none")
     turn = grad.sign() * prev.sign()
     grown = torch.where(turn > 0, learning_rate * etas[1], learning_rate * etas[0]).clamp(*learning_rate_range)
     learning_rate.copy_(grown.where(turn != 0, learning_rate))

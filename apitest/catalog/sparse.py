@@ -23,6 +23,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    Unjudged,
     anything,
     arg,
     between,
@@ -108,6 +109,8 @@ def cast(x: Tensor, index_dtype: torch.dtype | None = None, value_dtype: torch.d
     no_grad=waive(because="Paddle defines no backward pass for it, and documents none"),
 )
 def coalesce(x: Tensor) -> Tensor:
+    if not x.ndim:
+        raise Unjudged("a sparse tensor without axes has no indices to merge")
     return x.clone()
 
 
