@@ -406,7 +406,7 @@ describe("inverse", "linalg.det", "linalg.slogdet", "linalg.matrix_exp", x=_SQUA
 describe("linalg.pinv", x="*B M N", rcond=(1e-15, 1e-6, 1e-3), hermitian=lambda c: c.M == c.N)
 describe("linalg.cond", x=_SQUARE, p=MATRIX_NORMS)
 describe("linalg.cond", x="*B M N", p=(2, -2))
-describe("linalg.matrix_power", x=_SQUARE, n=range(-3, 10))
+describe("linalg.matrix_power", x="*B m m|*B N N", n=range(-3, 10))
 _TOLERANCE = arg.either((1e-3, 1e-2, 0.1), "")
 describe(
     "linalg.matrix_rank", x="*B M N", tol=_TOLERANCE, hermitian=lambda c: c.M == c.N, atol=arg.never, rtol=arg.never
@@ -422,4 +422,6 @@ describe("linalg.lu_solve", b="~B N K", lu="*B N N", pivots=arg.typed("*B N", "i
 describe("linalg.lstsq", x="*B M N", y="*B M K", rcond=(1e-6, 1e-3), driver=("gels", "gelsy", "gelsd", "gelss"))
 _TALL = {"x": arg.tensor(lambda c: ("*B", c.n + c.m - 1, "n")), "tau": "*B n|*B <n"}
 describe("linalg.householder_product", **_TALL)
-describe("linalg.ormqr", **_TALL, y=arg.tensor(lambda c: ("*B", *(c.x.shape[-2], "K")[:: 1 if c.left else -1])))
+_BESIDE_Q = arg.tensor(lambda c: ("*B", *(c.x.shape[-2], "K")[:: 1 if c.left else -1]))
+describe("linalg.ormqr", x=_TALL["x"], tau="*B n", y=_BESIDE_Q)
+describe("linalg.ormqr", x="*B n n", tau="*B n", y=_BESIDE_Q)

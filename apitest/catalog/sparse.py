@@ -23,6 +23,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    Unjudged,
     anything,
     arg,
     between,
@@ -108,6 +109,8 @@ def cast(x: Tensor, index_dtype: torch.dtype | None = None, value_dtype: torch.d
     no_grad=waive(because="Paddle defines no backward pass for it, and documents none"),
 )
 def coalesce(x: Tensor) -> Tensor:
+    if not x.ndim:
+        raise Unjudged("a sparse tensor without axes has no indices to merge")
     return x.clone()
 
 
@@ -326,6 +329,7 @@ def sparse_csr_tensor(
 _MATRICES = "M N|B M N"
 describe("sparse.pow", factor=(2.0, 3.0, 1.0, 0.5))
 describe("sparse.cast", index_dtype=arg.index_dtype, value_dtype=("float32", "float64"))
+describe("sparse.cast", index_dtype=arg.index_dtype, value_dtype=arg.always(("float32", "float64", "int32", "int64")))
 describe(
     "sparse.add",
     "sparse.subtract",
