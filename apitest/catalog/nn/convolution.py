@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, arg, describe, numel, reference, refuse_if
+from apitest.catalog.kit import Args, Draw, F, Tensor, TensorSpec, Unjudged, arg, describe, numel, reference, refuse_if
 from apitest.catalog.kit.rules import (
     castable,
     extents,
@@ -253,6 +253,8 @@ def conv_transpose_op(
     dilation: list[int],
     data_format: str,
 ) -> Tensor:
+    if data_format == "NDHWC":
+        raise Unjudged("the operator has no documentation, and conv3d_transpose hands it this layout as NHWC")
     padding = _padding(padding, padding_algorithm)
     return _spread(
         len(stride), x, weight, None, stride, padding, output_padding, groups, dilation, output_size, data_format
@@ -342,7 +344,7 @@ def _dilations(rank: int) -> arg.Argument:
 
 
 def _describe(rank: int) -> None:
-    steps, layouts = arg.per_axis(rank, arg.at_least(1, 3)), LAYOUTS[rank]
+    steps, dilations, layouts = arg.per_axis(rank, arg.at_least(1, 3)), _dilations(rank), LAYOUTS[rank]
     common = {"stride": steps, "groups": arg.at_least(1, 4), "data_format": layouts}
     kernel = " ".join(f"<{axis}" for axis in AXES[rank].split())
     direct = {"x": batch_of(rank, "groups*C"), "weight": f"groups*M C {kernel}", "bias": "groups*M"}
@@ -351,7 +353,7 @@ def _describe(rank: int) -> None:
         **common,
         **direct,
         padding=paddings(rank, lambda c: [3] * rank),
-        dilation=_dilations(rank),
+        dilation=dilations,
     )
     spread = {**direct, "weight": f"groups*C M {' '.join('abc'[:rank])}"}
     describe(
@@ -371,12 +373,13 @@ def _describe(rank: int) -> None:
         "stride": arg.each(rank, arg.at_least(1, 3)),
         "padding_algorithm": ("EXPLICIT", "EXPLICIT", "SAME", "VALID"),
     }
-    listed |= {"padding": arg.each(rank, arg.at_least(0, 1)), "dilation": lambda c: [1] * rank}
+    listed |= {"padding": arg.each(rank, arg.at_least(0, 1)), "dilation": lambda c: per_axis(dilations.make(c), rank)}
+    unpadded = {"padding": lambda c: [0] * rank, "dilation": arg.each(rank, arg.at_least(1, 2))}
     if rank > 1:
         describe(f"_C_ops.conv{rank}d", **common | listed, **direct, only=True)
         describe(
             f"_C_ops.conv{rank}d_transpose",
-            **common | listed | {"padding": lambda c: [0] * rank},
+            **common | listed | unpadded | {"data_format": LAYOUTS[2]},
             **spread,
             output_padding=([],),
             output_size=([],),
@@ -387,7 +390,7 @@ def _describe(rank: int) -> None:
         describe("_C_ops.depthwise_conv2d", **depthwise, weight="groups*M 1 <H <W")
         describe(
             "_C_ops.depthwise_conv2d_transpose",
-            **depthwise | {"padding": lambda c: [0, 0]},
+            **depthwise | unpadded,
             weight="groups 1 a b",
             output_padding=([],),
             output_size=([],),

@@ -238,6 +238,8 @@ def group_norm(
         weight, bias, epsilon = epsilon, weight, 1e-5 if bias is None else bias
     x = to_channels_first(x, data_format)
     refuse_if(num_groups < 1 or x.size(1) % num_groups != 0, "num_groups must divide the channels")
+    # Convention: a group has a channel, as GroupNormInferMeta says when it refuses this.
+    refuse_if(not x.size(1), "there must be no more groups than channels")
     return from_channels_first(_in_groups(x, num_groups, weight, bias, epsilon), data_format)
 
 
@@ -315,8 +317,10 @@ for _rank, _layouts in LAYOUTS.items():
         bias="num_groups*C",
     )
     describe(_F + "local_response_norm", **_IMAGES, size=arg.at_least(1, 7), alpha=(1e-4, 0.1, 1.0), k=arg.positive)
-describe(_F + "layer_norm", x="*A *S D", normalized_shape=arg.sizes("*S D"), weight="*S D", bias="*S D")
-describe(_F + "layer_norm", x="*A D", normalized_shape=arg.size("D"), weight="D", bias="D")
+describe(
+    _F + "layer_norm", x="N *A *S D|N *S D|N *S D|*S D", normalized_shape=arg.sizes("*S D"), weight="*S D", bias="*S D"
+)
+describe(_F + "layer_norm", x="N *A D", normalized_shape=arg.size("D"), weight="D", bias="D")
 describe(_F + "rms_norm", input="*A D", normalized_shape=arg.sizes("D"), weight="D")
 describe(
     _F + "instance_norm",

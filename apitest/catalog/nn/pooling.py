@@ -159,7 +159,9 @@ def _default_output_size(draw: Draw, spec: TensorSpec) -> Tensor:
 
 def _different_places(draw: Draw, spec: TensorSpec) -> Tensor:
     """No place comes twice in a plane, since which of two writes stays is not defined."""
-    area = max(math.prod(_unpooled_sizes(_unpooling(draw.specs), draw.args.output_size)), 1)
+    a = draw.args
+    windows = Windows.over(spec, a.kernel_size, a.stride, a.padding, None)
+    area = max(math.prod(_unpooled_sizes(windows, a.output_size)), 1)
     count = math.prod(extent(spec))
     refuse_if(count > area, "there are more values than places that a pooling could have taken them from")
     return (draw.permutation(area)[:count] + draw.integers((planes(spec), 1), 0, area)) % area
@@ -268,6 +270,14 @@ def _describe(rank: int) -> None:
     def kernels(c: arg.Choices) -> int | list[int]:
         return uniform_or_each(c, [c.whole(1, min(size, 5)) for size in spatial(c, rank)])
 
+    def margins(c: arg.Choices) -> int | list[int]:
+        return uniform_or_each(c, [c.whole(0, (taps - 1) // 2) for taps in per_axis(c.kernel_size, rank)])
+
+    def unpooled(c: arg.Choices) -> list[int]:
+        slid = Windows.over(c.x, c.kernel_size, c.stride, c.padding, None)
+        sizes = [least + c.whole(0, step - 1) for least, step in zip(slid.sources(), slid.strides, strict=True)]
+        return [*c.x.shape[:2], *sizes] if c.chance(0.5) else sizes
+
     windows = {
         "kernel_size": arg.Argument(kernels, lambda c, _: [0, -1, 1000, [2] * (rank + 1)]),
         "stride": arg.per_axis(rank, arg.at_least(1, 4)),
@@ -290,8 +300,8 @@ def _describe(rank: int) -> None:
         indices=f"N C {AXES[rank]}",
         kernel_size=arg.per_axis(rank, arg.at_least(2, 3)),
         stride=arg.per_axis(rank, arg.at_least(1, 3)),
-        padding=arg.Argument(lambda c: 0, lambda c, _: [-1, 100]),
-        output_size=arg.never,
+        padding=arg.Argument(margins, lambda c, _: [-1, 100]),
+        output_size=arg.Argument(unpooled, lambda c, now: [now[:-1], [*now[:-1], 0], [*now[:-1], now[-1] + 100]]),
     )
 
 

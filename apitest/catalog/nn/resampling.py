@@ -86,21 +86,22 @@ def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> 
     return wide.to(x.dtype)
 
 
-@reference(
-    "nn.functional.interpolate",
-    "nn.functional.upsample",
-    x=anything,  # whether a neighbour of weight 0 spreads its NaN is not defined
-    domains={"size": between(2, 12)},
-    scale_factor=_factors,
-    terms=_resizing_terms,
-    exact=lambda a: a.mode.lower() == "nearest",
-    size=_resized_elements,
-    together=requiring(
+_RESIZING: dict[str, Any] = {
+    "x": anything,  # whether a neighbour of weight 0 spreads its NaN is not defined
+    "domains": {"size": between(2, 12)},
+    "scale_factor": _factors,
+    "terms": _resizing_terms,
+    "exact": lambda a: a.mode.lower() == "nearest",
+    "size": _resized_elements,
+    "together": requiring(
         x=floats("N _ _ *", "uint8", *INTEGERS),
         size=extents("size", *WIDE),
         scale_factor=typed("|_", *INTEGERS, *FLOATS),
     ),
-)
+}
+
+
+@reference("nn.functional.interpolate", **_RESIZING)
 def interpolate(
     x: Tensor,
     size: int | list[int] | None = None,
@@ -119,6 +120,7 @@ def interpolate(
     refuse_if(align_mode not in (0, 1), "align_mode must be 0 or 1")
     # Convention: only the interpolating modes align corners, as in Torch; the docstring keeps an older formula.
     refuse_if(align_corners and mode == "nearest", "nearest does not align corners")
+    refuse_if(antialias and mode not in ("bilinear", "bicubic"), "only bilinear and bicubic are anti-aliased")
     sizes = _resized(given, size, scale_factor)
     if mode == "area":
         return adaptive_average(x, sizes, data_format)
@@ -133,6 +135,8 @@ def interpolate(
         return from_channels_first(x.clone(), data_format)
     if factors and any(old == new and each != 1 for old, new, each in zip(given, sizes, factors, strict=True)):
         raise Unjudged("a factor that leaves its axis as long as it was is documented both to apply and not to")
+    if antialias and (align_corners or align_mode):
+        raise Unjudged("anti-aliasing is documented only for the pixels' centres, as Pillow has it")
     if align_mode == 1 and mode.endswith("linear") and not align_corners:
         steps = [1 / each for each in factors] if factors else [a / b for a, b in zip(given, sizes, strict=True)]
         return from_channels_first(_linear_from_the_corner(x, sizes, steps), data_format)
@@ -140,6 +144,19 @@ def interpolate(
     corners = None if mode == "nearest" else align_corners
     out = F.interpolate(wide, None if factors else sizes, factors, mode, corners, antialias=antialias)
     return from_channels_first(out.to(x.dtype), data_format)
+
+
+@reference("nn.functional.upsample", **_RESIZING)
+def upsample(
+    x: Tensor,
+    size: int | list[int] | None = None,
+    scale_factor: float | list[float] | None = None,
+    mode: str = "nearest",
+    align_corners: bool = False,
+    align_mode: int = 0,
+    data_format: str | None = None,
+) -> Tensor:
+    return interpolate(x, size, scale_factor, mode, align_corners, align_mode, data_format)
 
 
 def _coordinates(draw: Draw, spec: TensorSpec) -> Tensor:
@@ -275,12 +292,14 @@ def _describe(rank: int, modes: tuple[str, ...]) -> None:
         "align_corners": lambda c: c.mode not in ("nearest", "area") and c.chance(0.6),
         "align_mode": (0, 1),
         "data_format": layouts,
-        "antialias": arg.never,
+    }
+    smoothed = {
+        "antialias": lambda c: c.mode in ("bilinear", "bicubic") and not (c.align_corners or c.align_mode),
     }
     sizes = arg.always(arg.each(rank, arg.either(arg.at_least(1, 12), (1, 2, 17, 32))))
-    describe(
-        "nn.functional.interpolate", **common, size=sizes, scale_factor=arg.never, recompute_scale_factor=arg.never
-    )
+    sized = {**common, "size": sizes, "scale_factor": arg.never}
+    describe("nn.functional.interpolate", **sized, **smoothed, recompute_scale_factor=arg.never)
+    describe("nn.functional.upsample", **sized)
     factors = arg.per_axis(
         rank,
         arg.Argument(
@@ -288,7 +307,9 @@ def _describe(rank: int, modes: tuple[str, ...]) -> None:
             lambda c, _: [0.0, -1.0],
         ),
     )
-    describe("nn.functional.interpolate", **common, size=arg.never, scale_factor=arg.always(factors))
+    scaled = {**common, "size": arg.never, "scale_factor": arg.always(factors)}
+    describe("nn.functional.interpolate", **scaled, **smoothed)
+    describe("nn.functional.upsample", **scaled)
 
     def margins(c: arg.Choices) -> list[int]:
         return [
@@ -304,9 +325,9 @@ def _describe(rank: int, modes: tuple[str, ...]) -> None:
     describe("nn.functional.pad", x=batch_of(rank), pad=pad, data_format=arg.always(LAYOUTS[rank]), **padded)
 
 
-_describe(1, ("linear", "area"))
+_describe(1, ("linear", "linear", "linear", "area"))
 _describe(2, ("nearest", "bilinear", "bilinear", "bicubic", "area"))
-_describe(3, ("nearest", "trilinear", "area"))
+_describe(3, ("nearest", "nearest", "trilinear", "trilinear", "area"))
 describe("nn.functional.pad", x="* N", pad=arg.each(lambda c: 2 * len(c.x.shape), range(3)), value=arg.real)
 describe("nn.functional.zeropad2d", x=batch_of(2), padding=arg.each(4, range(4)), data_format=LAYOUTS[2])
 _SAMPLING = {"mode": ("bilinear", "nearest"), "padding_mode": ("zeros", "border", "reflection")}
