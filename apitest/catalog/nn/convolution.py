@@ -43,6 +43,12 @@ def _padding(padding: Any, algorithm: str) -> Any:
     return padding if algorithm == "EXPLICIT" else algorithm
 
 
+def _operator_padding(padding: list[int], algorithm: str, rank: int) -> Any:
+    """An operator checks the list even if its algorithm then replaces it."""
+    refuse_if(len(padding) not in (rank, 2 * rank), "padding must have one or two values for each spatial axis")
+    return _padding(padding, algorithm)
+
+
 def _filter_size(a: Args) -> int:
     return math.prod(a.weight.shape[1:])
 
@@ -181,6 +187,7 @@ def _enter(rank: int, layout: str) -> None:
         output_size: int | list[int] | None = None,
         data_format: str = layout,
     ) -> Tensor:
+        refuse_if(output_size == [], "output_size must have a value for each spatial axis")
         return _spread(
             rank, x, weight, bias, stride, padding, output_padding, groups, dilation, output_size, data_format
         )
@@ -222,7 +229,8 @@ def conv2d_op(
     groups: int,
     data_format: str,
 ) -> Tensor:
-    return _convolve(2, x, weight, None, stride, _padding(padding, padding_algorithm), dilation, groups, data_format)
+    padding = _operator_padding(padding, padding_algorithm, 2)
+    return _convolve(2, x, weight, None, stride, padding, dilation, groups, data_format)
 
 
 @_convolution("_C_ops.depthwise_conv2d", "_C_ops.conv3d")
@@ -236,7 +244,7 @@ def conv_op(
     dilation: list[int],
     data_format: str,
 ) -> Tensor:
-    padding = _padding(padding, padding_algorithm)
+    padding = _operator_padding(padding, padding_algorithm, len(stride))
     return _convolve(len(stride), x, weight, None, stride, padding, dilation, groups, data_format)
 
 
@@ -255,7 +263,7 @@ def conv_transpose_op(
 ) -> Tensor:
     if data_format == "NDHWC":
         raise Unjudged("the operator has no documentation, and conv3d_transpose hands it this layout as NHWC")
-    padding = _padding(padding, padding_algorithm)
+    padding = _operator_padding(padding, padding_algorithm, len(stride))
     return _spread(
         len(stride), x, weight, None, stride, padding, output_padding, groups, dilation, output_size, data_format
     )
