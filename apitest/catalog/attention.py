@@ -353,6 +353,7 @@ def softmax_mask_fuse(x: Tensor, mask: Tensor) -> Tensor:
 
 @reference(
     "incubate.softmax_mask_fuse_upper_triangle",
+    gpu_only=True,
     x=anything,
     terms=lambda args: args.x.shape[-1],
     together=requiring(x=floats("N H L L")),
@@ -385,8 +386,19 @@ describe(
     attn_mask=arg.never,
     enable_gqa=arg.never,
 )
-describe("nn.functional.flash_attention.flash_attention", **_HEADS, **_NO_DROPOUT, **_HALF)
-describe("nn.functional.flash_attn_qkvpacked", qkv="N L 3 H 8*d", **_NO_DROPOUT, **_HALF)
+describe(
+    "nn.functional.scaled_dot_product_attention",
+    **_PLAIN | {"query": "N L H D", "key": "N L H D", "value": "N L H E"},
+    attn_mask=arg.never,
+)
+describe(
+    "nn.functional.scaled_dot_product_attention",
+    **_PLAIN | {"query": "L H D", "key": "K H D", "value": "K H D"},
+    attn_mask=arg.either("H L K|L K", arg.bools("L K")),
+    is_causal=arg.never,
+)
+describe("nn.functional.flash_attention.flash_attention", **_HEADS, **_NO_DROPOUT, dtypes=("float32",))
+describe("nn.functional.flash_attn_qkvpacked", qkv="N L 3 H 8*d", **_NO_DROPOUT, dtypes=("float32",))
 describe(
     "nn.functional.flashmask_attention",
     **dict.fromkeys(("query", "key", "value"), "N L H 8*d"),

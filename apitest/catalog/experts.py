@@ -65,6 +65,7 @@ def _rows_hold_their_tokens(trial: Trial) -> None:
 
 @reference(
     "nn.functional.moe_permute",
+    gpu_only=True,
     hidden_states=anything,
     scale=anything,
     expert_routemap_topk=lambda draw, spec: _routes(draw, spec, draw.args.tokens_per_expert),
@@ -120,6 +121,7 @@ def _routed(draw: Draw) -> dict[str, Tensor]:
 
 @reference(
     "nn.functional.moe_unpermute",
+    gpu_only=True,
     together=_routed,
     hidden_states_unzipped=anything,
     token_prob_unzipped=probabilities,

@@ -420,6 +420,7 @@ describe(
 )
 describe("_C_ops.fused_linear_param_grad_add", x="M K", dout="M N", dweight=arg.either("K N", (None,)), dbias=(None,))
 describe("_C_ops.swiglu_grad", x="*S N", y="*S N", dz="*S N")
+describe("_C_ops.swiglu_grad", x="*S 2*N", y=(None,), dz="*S N")
 describe(
     _HOME + "fused_swiglu_weighted_bwd",
     o1="M 16*n",
@@ -438,10 +439,12 @@ describe(
 describe(
     _HOME + "fused_layer_norm",
     _HOME + "fused_rms_norm",
-    x="M D",
-    residual="M D",
-    begin_norm_axis=(1,),
-    **dict.fromkeys(("norm_weight", "norm_bias", "bias"), "D"),
+    x="M *S D",
+    residual=arg.always(arg.either("M *S D", (None,))),
+    begin_norm_axis=arg.always(lambda c: len(c.x.shape) - 1),
+    dtypes=("float32",),
+    bias=lambda c: c.residual and TensorSpec(c.x.shape[-1:], c.shared),
+    **dict.fromkeys(("norm_weight", "norm_bias"), "D"),
     **_PLAIN,
 )
 describe(_HOME + "fast_ln", _HOME + "fast_rms_norm", x="M 256*d", scale="256*d", bias="256*d")

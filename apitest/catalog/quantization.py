@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from apitest.catalog.kit import (
     F,
@@ -26,6 +27,8 @@ _ARCHITECTURES = (70, 75, 80, 86, 89, 90, 100)
 _INFERENCE = waive(because="quantized operators are for inference: no gradient is documented")
 _BLOCK = 128
 _LARGEST_E4M3 = 448
+# A few roundings of float32, at the size of the highest level.
+_TIE = 1e-4
 
 
 def _levels(packed: Tensor, algo: str) -> Tensor:
@@ -37,14 +40,34 @@ def _levels(packed: Tensor, algo: str) -> Tensor:
     return torch.cat([raw.new_full((count,), level) for level, count in enumerate(counts.tolist())])
 
 
+def _quantized(x: Tensor, algo: str, group_size: int, held: Any = None, lean: float = 0) -> tuple[Tensor, Tensor]:
+    """The scale is rounded to the dtype `held` before it divides. `lean` decides a value between two levels."""
+    groups = x.to(torch.get_default_dtype()).unflatten(0, (-1, group_size if group_size > 0 else len(x)))
+    most = 7 if algo == "weight_only_int4" else 127
+    scale = (groups.abs().amax(1) / most).to(held or groups.dtype)
+    levels = (groups / scale[:, None]).add_(lean).round_().clamp_(-most, most).flatten(0, 1).T.int()
+    if algo == "weight_only_int4":
+        levels = levels[::2] + 8 + 16 * (levels[1::2] + 8)
+    elif algo == "weight_only_int8":
+        levels = levels + 128
+    return levels.to(torch.int8), scale
+
+
 def _quantized_well(trial: Trial) -> None:
-    actual, expected = trial.outputs[0], trial.expected[0]
-    if trial.args.algo != "llm.int8":  # interleaved for the architecture, in an order that is not documented
-        actual, expected = _levels(actual, trial.args.algo), _levels(expected, trial.args.algo)
-    # A value half way between two levels may go to either.
-    gap = (actual.short() - expected.short()).abs_()
-    trial.require(gap <= 1, "output 0 has wrong levels")
-    trial.require(gap.sum() <= 2 + gap.numel() // 50, "output 0 is not rounded to the nearest level")
+    args = trial.args
+
+    def ordered(packed: Tensor) -> Tensor:
+        """A weight-only format is interleaved for the architecture, in an order that is not documented."""
+        return packed if args.algo == "llm.int8" else _levels(packed, args.algo)
+
+    def nearest(held: Any) -> bool:
+        """A value half way between two levels may go to either."""
+        low, high = (ordered(_quantized(args.x, args.algo, args.group_size, held, lean)[0]) for lean in (-_TIE, _TIE))
+        return bool(((low <= actual) & (actual <= high)).all())
+
+    actual = ordered(trial.outputs[0])
+    # The levels may be those of the exact scale, or of the rounded one that is returned.
+    trial.require(nearest(trial.expected[1].dtype) or nearest(None), "output 0 is not rounded to the nearest level")
     trial.compare(1)
 
 
@@ -61,16 +84,12 @@ def weight_quantize(
         raise Unjudged(f"the format {algo} is not documented")
     refuse_if(group_size > 0 and len(x) % group_size, "the rows must fill whole groups")
     refuse_if(algo == "weight_only_int4" and x.shape[1] % 2, "levels of four bits are packed in pairs")
-    groups = x.to(torch.get_default_dtype()).unflatten(0, (-1, group_size if group_size > 0 else len(x)))
-    scale = groups.abs().amax(1) / (7 if algo == "weight_only_int4" else 127)
-    levels = (groups / scale[:, None]).round().flatten(0, 1).T.int()
-    if algo == "weight_only_int4":
-        levels = levels[::2] + 8 + 16 * (levels[1::2] + 8)
-    elif algo == "weight_only_int8":
-        levels = levels + 128
+    levels, scale = _quantized(x, algo, group_size)
+    if (scale == 0).any():
+        raise Unjudged("with a scale of 0, every level stands for the same value")
     # Convention: a weight-only scale has the dtype of x, in which `weight_only_linear` takes it; the docs say float32.
     scale = scale if algo == "llm.int8" else scale.to(x.dtype)
-    return levels.to(torch.int8), scale if group_size > 0 else scale[0]
+    return levels, scale if group_size > 0 else scale[0]
 
 
 def _unpacked(packed: Tensor, four_bits: bool) -> Tensor:
@@ -218,10 +237,10 @@ _HALF = ("float16", "bfloat16")
 _INT8 = dict.fromkeys(("algo", "weight_dtype", "group_size", "out_dtype"), arg.never)
 describe(
     "nn.quant.weight_quantize",
-    x="64*k 32*n",
+    x=arg.tensor(lambda a: (f"{max(a.group_size, 64)}*k", "32*n")),
     algo=("weight_only_int8", "weight_only_int4", "llm.int8"),
     arch=arg.always((70, 75, 80, 86)),
-    group_size=(-1, 64),
+    group_size=(-1, 64, 128),
     dtypes=_HALF,
 )
 describe("nn.quant.weight_dequantize", x=arg.typed("32*n 64*k", "int8"), scale="32*n", dtypes=_HALF, **_INT8)

@@ -411,10 +411,18 @@ describe(
 describe(
     _F + "cross_entropy",
     input="*A C *B",
-    label=arg.integers("*A 1 *B"),
+    label=arg.integers("*A 1 *B|*A *B"),
     axis=arg.axis_after(of="input"),
     label_smoothing=arg.never,
     **_HARD,
+)
+describe(
+    _F + "cross_entropy",
+    input="*A C *B",
+    label=arg.tensor("*A C *B"),
+    axis=arg.axis_after(of="input"),
+    label_smoothing=_SMOOTHING,
+    **_SOFT,
 )
 describe(
     _F + "cross_entropy",
@@ -437,6 +445,12 @@ describe(
     weight=arg.tensor(lambda a: (a.num_classes - 1, "D")),
     bias=arg.tensor(lambda a: (a.num_classes - 1, 1)),
     **_TREE,
+)
+describe(
+    _F + "hsigmoid_loss",
+    num_classes=arg.at_least(2, 17),
+    bias="K 1",
+    **_TREE | dict.fromkeys(("path_table", "path_code"), arg.always(arg.typed("N L", "int64"))),
 )
 describe(
     _F + "adaptive_log_softmax_with_loss",

@@ -336,6 +336,7 @@ _F = "nn.functional."
 _MARGIN = (0.0, 0.5, 1.0, 2.0, 0.1)
 describe(_F + "square_error_cost", _F + "mse_loss", _F + "l1_loss", input="*S", label="*S|*S|~S")
 describe(_F + "smooth_l1_loss", delta=arg.positive)
+describe(_F + "log_loss", dtypes=("float32",))
 describe(_F + "binary_cross_entropy", weight="*S|~S")
 describe(_F + "binary_cross_entropy_with_logits", logit="*S C", label="*S C", weight="*S C|C", pos_weight="*S C|C")
 describe(_F + "sigmoid_focal_loss", alpha=arg.fraction, gamma=(0.0, 0.5, 1.0, 2.0, 3.0))

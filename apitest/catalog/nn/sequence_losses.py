@@ -94,6 +94,7 @@ def _rnnt_gradient(trial: Trial) -> None:
     input_lengths=_ctc_input_lengths,
     label_lengths=_ctc_label_lengths,
     terms=lambda a: a.log_probs.shape[0] * a.log_probs.shape[2] + a.log_probs.shape[1],
+    not_derivative=lambda a: bool(a.norm_by_times) and "only the gradient is divided by the number of steps",
     size=lambda a: 4 * a.log_probs.shape[0] * numel(a.labels),
     together=requiring(
         log_probs=floats("T N C"),
@@ -133,6 +134,7 @@ def ctc_loss(
     label_lengths=lambda draw, spec: _lengths(draw, spec, 1, draw.specs.label.shape[1]),
     terms=lambda a: numel(a.input) // a.input.shape[3],
     held_as_float32=float_attributes("fastemit_lambda"),
+    not_derivative=lambda a: bool(a.fastemit_lambda) and "FastEmit weighs the gradients of emissions",
     together=requiring(
         input=floats("N T U C"),
         label=typed("N _", "int32"),
@@ -180,6 +182,6 @@ describe(
     input=arg.tensor(lambda c: ("n", "t", c.u + 1, c.c + 1)),
     label="n u",
     **dict.fromkeys(("input_lengths", "label_lengths"), arg.typed("n", "int32")),
-    fastemit_lambda=arg.always((0.0,)),
+    fastemit_lambda=(0.0, 0.001, 0.25),
     **_CLASSES,
 )

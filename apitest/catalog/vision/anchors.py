@@ -176,6 +176,7 @@ def yolo_box(
     iou_aware: bool = False,
     iou_aware_factor: float = 0.5,
 ) -> tuple[Tensor, Tensor]:
+    refuse_if(math.isnan(conf_thresh), "a threshold must be a number")
     sizes = _anchor_sizes(x, anchors, downsample_ratio)
     predictions = _predictions(x[:, len(sizes) :] if iou_aware else x, len(sizes), class_num)
     confidence = predictions[..., 4:5].sigmoid()
@@ -247,6 +248,8 @@ def yolo_loss(
     scale_x_y: float = 1.0,
 ) -> Tensor:
     predictions = _predictions(x, len(anchor_mask), class_num)
+    refuse_if(((gt_box < 0) | (gt_box > 1)).any() and x.shape[2], "the true boxes are shares of the image, from 0 to 1")
+    refuse_if(math.isnan(ignore_thresh), "a threshold must be a number")
     grid = x.shape[2]
     sizes, used = _anchor_sizes(x, anchors, downsample_ratio), torch.tensor(anchor_mask, device=x.device)
     boxes = _decoded(predictions.detach(), sizes[used], downsample_ratio, scale_x_y).flatten(1, 3)

@@ -56,4 +56,5 @@ def shares_of(parameter: str) -> Domain:
 
 def check_boxes(boxes: Tensor, counts: Tensor | None = None) -> None:
     refuse_if(boxes.ndim != 2 or boxes.shape[1] != 4, "the boxes must have the shape [count, 4]")
+    refuse_if(counts is not None and (counts < 0).any(), "a count must not be negative")
     refuse_if(counts is not None and int(counts.sum()) != len(boxes), "the counts must add up to the boxes")

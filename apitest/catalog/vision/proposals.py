@@ -306,7 +306,9 @@ describe(
     pre_nms_top_n=(3, 20, 6000),
     post_nms_top_n=(1, 5, 1000),
     min_size=(0.1, 1.0, 12.0),
-    eta=arg.never,
+    nms_thresh=(0.3, 0.5, 0.8),
+    eta=(1.0, 0.9),
+    return_rois_num=arg.always((True, True, True, False)),
 )
 describe(
     "vision.ops.matrix_nms",
@@ -323,5 +325,5 @@ describe(
     max_level=(5, 6),
     refer_level=(4,),
     refer_scale=(112, 224),
-    rois_num=arg.typed("n", "int32"),
+    rois_num=arg.always(arg.either(arg.typed("n", "int32"), arg.typed("n", "int32"), (None,))),
 )

@@ -278,18 +278,28 @@ def _shifts(times: int) -> Any:
     return arg.tensor(shape)
 
 
+def _spanned(c: arg.Choices) -> tuple[Any, ...]:
+    """A map that the dilated kernel fits."""
+    down, across = pair(c.dilation)
+    return "N", "groups*deformable_groups*c", down * (c.h - 1) + c.i, across * (c.w - 1) + c.j
+
+
 _POOLED = {"output_size": arg.either(arg.at_least(1, 4), ((1, 2), (3, 2))), "spatial_scale": (1.0, 0.5, 0.25, 0.3)}
 describe("vision.ops.roi_align", "vision.ops.roi_pool", **_POOLED, sampling_ratio=(-1, 1, 2, 3))
-describe("vision.ops.psroi_pool", **_POOLED | {"output_size": arg.at_least(1, 3)}, x="N output_size*output_size*C H W")
+describe(
+    "vision.ops.psroi_pool",
+    **_POOLED | {"output_size": arg.at_least(1, 3)},
+    x="N output_size*output_size*C H W|N output_size*output_size*2*C H W",
+)
 describe(
     "vision.ops.deform_conv2d",
-    x="N groups*deformable_groups*c h w",
+    x=arg.tensor(_spanned),
     offset=_shifts(2),
-    weight="groups*M deformable_groups*c <h <w",
-    bias="groups*M",
+    weight="groups*deformable_groups*m deformable_groups*c h w|groups*m deformable_groups*c h w",
+    bias=arg.tensor(lambda c: c.weight.shape[:1]),
     stride=arg.per_axis(2, arg.at_least(1, 2)),
     padding=arg.per_axis(2, arg.at_least(0, 2)),
-    dilation=arg.never,
+    dilation=arg.per_axis(2, arg.at_least(1, 2)),
     deformable_groups=arg.at_least(1, 2),
     groups=arg.at_least(1, 2),
     mask=_shifts(1),

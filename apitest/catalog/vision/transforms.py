@@ -170,7 +170,9 @@ def adjust_contrast(img: Tensor, contrast_factor: float) -> Tensor:
 
 @reference(_HOME + "functional.adjust_saturation", **_COLOURS)
 def adjust_saturation(img: Tensor, saturation_factor: float) -> Tensor:
-    return _away_from(_grey, img, saturation_factor)
+    adjusted = _away_from(_grey, img, saturation_factor)
+    # Convention: a grey image is returned itself, as in torchvision.
+    return img if img.shape[-3] == 1 else adjusted
 
 
 @reference(_HOME + "adjust_hue", **_COLOURS | {"terms": 400, "gradient_terms": 4000})
@@ -246,6 +248,7 @@ def affine(
 ) -> Tensor:
     """`translate` counts pixels, as it does for the other kinds of image."""
     refuse_if(scale <= 0, "scale must be positive")
+    refuse_if(isinstance(shear, list | tuple) and len(shear) != 2, "shear must be one angle for each axis")
     if torch.tensor(shear).any():
         raise Unjudged("how a shear combines with the rotation is not documented")
     return _warped(img, _turned_back(img, angle, center, scale, translate), interpolation, fill)
@@ -290,9 +293,11 @@ _T = "vision.transforms."
 _IMAGE: dict[str, Any] = {"img": "3 H W|3 H W|1 H W"}
 _TURNED = {
     "angle": (0.0, 90.0, 180.0, -90.0, 20.0, -33.0, 400.0),
-    "interpolation": arg.exactly("bilinear"),
+    "interpolation": arg.always(("bilinear", "bilinear", "nearest")),
     "fill": (0, 0.5),
     "center": ([1.0, 1.0], [0.0, 2.5]),
+    "expand": arg.never,
+    "dtypes": ("float32",),
 }
 describe(
     _T + "hflip",
@@ -315,10 +320,21 @@ describe(
     padding_mode=("constant", "edge", "reflect"),
 )
 describe(
-    _T + "resize", **_IMAGE, size=arg.per_axis(2, arg.at_least(1, 12)), interpolation=("nearest", "bilinear", "bicubic")
+    _T + "resize",
+    **_IMAGE,
+    size=arg.per_axis(2, arg.at_least(1, 12)),
+    interpolation=("nearest", "bilinear", "bicubic", "area"),
 )
 describe(
     _T + "normalize", img="3 H W", mean=arg.each(3, arg.real), std=arg.each(3, arg.positive.make), to_rgb=arg.never
+)
+describe(
+    _T + "normalize",
+    img="H W 3",
+    mean=arg.each(3, arg.real),
+    std=arg.each(3, arg.positive.make),
+    data_format=arg.exactly("HWC"),
+    to_rgb=arg.never,
 )
 describe(_T + "to_grayscale", img="3 H W", num_output_channels=(1, 3))
 describe(
@@ -333,7 +349,7 @@ describe(
     **_TURNED,
     translate=arg.each(2, range(-2, 3)),
     scale=arg.positive,
-    shear=arg.each(2, (0.0, 10.0, -20.0)),
+    shear=arg.each(2, (0.0,)),
 )
 describe(
     _T + "perspective",
