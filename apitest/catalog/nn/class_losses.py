@@ -14,6 +14,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Unjudged,
+    admits,
     anything,
     arg,
     below,
@@ -270,6 +271,14 @@ def multi_margin_loss(
     return reduced((hinges**p if weight is None else hinges**p * weight[label]).mean(1), reduction)
 
 
+def _lists_classes(draw: Draw, values: Tensor) -> bool:
+    rows = values.reshape(draw.specs.label.shape)
+    listed = rows.where((rows >= 0).cumprod(-1).bool(), -1).sort().values
+    repeated = (listed.diff() == 0) & (listed[..., 1:] >= 0)
+    return bool(((rows >= -1) & (rows < rows.shape[-1])).all() and not repeated.any())
+
+
+@admits(_lists_classes)
 def _label_lists(draw: Draw, spec: TensorSpec) -> Tensor:
     """Different classes, ended by a -1 after which anything may stand."""
     classes = draw.uniform(spec.shape).argsort(-1)
