@@ -259,6 +259,8 @@ def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5) -> Tensor:
     input=anything,
     label=indices(into="input", along=1),
     weight=WEIGHTS,
+    # The label's score is in the hinge of every other class.
+    gradient_terms=lambda a: a.input.shape[1],
     together=requiring(input=floats("N C"), label=integers("N"), weight=promoted("C")),
 )
 def multi_margin_loss(

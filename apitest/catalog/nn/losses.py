@@ -20,7 +20,6 @@ from apitest.catalog.kit import (
     broadcast,
     describe,
     float_attributes,
-    floating,
     normal,
     one_of,
     positive,
@@ -53,7 +52,8 @@ _TRIPLET = requiring(input=promoted("*S D"), positive=promoted("*S D"), negative
 
 def reduced(loss: Tensor, reduction: str | None) -> Tensor:
     if reduction == "mean":
-        return floating(loss).mean()
+        # Convention: as in `paddle.mean`, integers keep their dtype and lose the fraction.
+        return loss.mean() if loss.is_floating_point() else loss.double().mean().to(loss.dtype)
     if reduction == "sum":
         return loss.sum()
     if reduction in ("none", None):

@@ -120,6 +120,8 @@ def resize(img: Tensor, size: int | list[int], interpolation: str = "bilinear") 
         sizes = _pair([size * side // min(img.shape[1:]) for side in img.shape[1:]])
     if interpolation not in ("nearest", "bilinear", "bicubic", "area"):
         raise Unjudged("this interpolation is documented only for other kinds of image")
+    if isinstance(size, int) and sizes == img.shape[1:]:
+        return img  # Convention: not a copy, as in torchvision.
     return F.interpolate(img[None], sizes, mode=interpolation)[0]
 
 
