@@ -10,6 +10,7 @@ python -m benchmarks.hunting speed GLOB N           a hunt beside its own lines 
 import argparse
 import importlib
 import os
+import statistics
 import subprocess
 import time
 from collections import Counter, defaultdict, deque
@@ -87,7 +88,7 @@ def rare(options):
                 found.append(at)
             print(f"{at or 'missed':>6} {api}: {fault.when}", flush=True)
     print(
-        f"{len(found)} of {len(options.only or faults)} found; in the median after {sorted(found)[len(found) // 2]} cases"
+        f"{len(found)} of {len(options.only or faults)} found; in the median after {statistics.median_low(found)} cases"
     )
 
 

@@ -385,7 +385,7 @@ def _strides(c: arg.Choices) -> list[int]:
     return [c.whole(0, 4) for _ in c.shape]
 
 
-def _rank(c: arg.Choices) -> int:
+def _axes_of_x(c: arg.Choices) -> int:
     return len(c.x.shape)
 
 
@@ -403,7 +403,8 @@ describe(
     "flatten",
     start_axis=arg.axis(),
     stop_axis=arg.Argument(
-        lambda c: c.signed(c.whole(c.start_axis % max(_rank(c), 1), _rank(c) - 1), max(_rank(c), 1)), arg.axis().past
+        lambda c: c.signed(c.whole(c.start_axis % max(_axes_of_x(c), 1), _axes_of_x(c) - 1), max(_axes_of_x(c), 1)),
+        arg.axis().past,
     ),
 )
 describe("unflatten", x="*A M*N *B", axis=arg.axis_after(), shape=lambda c: _regrouped(c, (c.M, c.N)))
@@ -434,7 +435,7 @@ describe("broadcast_shape", x_shape=arg.sizes("~S"), y_shape=arg.sizes("~S"))
 describe(
     "tile",
     repeat_times=arg.several(
-        arg.at_least(1, 3), lambda c: _rank(c) if c.chance(0.6) else 1, lambda c: min(_rank(c) + 2, 6)
+        arg.at_least(1, 3), lambda c: _axes_of_x(c) if c.chance(0.6) else 1, lambda c: min(_axes_of_x(c) + 2, 6)
     ),
 )
 describe("repeat_interleave", repeats=arg.at_least(1, 4), output_size=arg.never)
