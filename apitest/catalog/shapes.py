@@ -45,6 +45,12 @@ def reshape(x: Tensor, shape: int | list[int], *more: int) -> Tensor:
     return x.reshape(inferred(copied, x.numel()))
 
 
+def _viewed(x: Tensor, shape: Sequence[int]) -> Tensor:
+    out = x.reshape(shape)
+    refuse_if(out.data_ptr() != x.data_ptr(), "no strides give these elements that shape, and a view makes no copy")
+    return out
+
+
 def _bits_have_no_gradient(trial: Trial) -> None:
     trial.compare()
     if isinstance(trial.args.shape_or_dtype, str | torch.dtype):
@@ -65,13 +71,13 @@ def view(x: Tensor, shape_or_dtype: torch.dtype | list[int], *more: int) -> Tens
             fits = x.stride(-1) == 1 and not any(step % shape_or_dtype.itemsize for step in steps)
             refuse_if(not fits, "the last dimension does not hold whole elements of the dtype")
         return x.view(shape_or_dtype)
-    return x.reshape(inferred(listed(shape_or_dtype, *more), x.numel()))
+    return _viewed(x, inferred(listed(shape_or_dtype, *more), x.numel()))
 
 
 @reference("view_as", exact=True, view=True)
 def view_as(x: Tensor, other: Tensor) -> Tensor:
     refuse_if(x.numel() != other.numel(), "the other tensor has another number of elements")
-    return x.reshape(other.shape)
+    return _viewed(x, other.shape)
 
 
 @reference("flatten", exact=True, view=True)
@@ -194,6 +200,8 @@ def _expanded(args: Args) -> int:
 @reference("expand", "broadcast_to", shape=chosen("shape", _broadcastable), size=_expanded, exact=True)
 def expand(x: Tensor, shape: int | list[int], *more: int) -> Tensor:
     shape = listed(shape, *more)
+    # Convention: the documented limit is 6, and the kernel's own is 8.
+    refuse_if(len(shape) > 8, "the shape has more dimensions than are documented")
     added = len(shape) - x.ndim
     kept = [x.shape[at - added] if size == -1 and at >= added else size for at, size in enumerate(shape)]
     return stretched(x, sizes(kept))
@@ -377,7 +385,7 @@ def _strides(c: arg.Choices) -> list[int]:
     return [c.whole(0, 4) for _ in c.shape]
 
 
-def _rank(c: arg.Choices) -> int:
+def _axes_of_x(c: arg.Choices) -> int:
     return len(c.x.shape)
 
 
@@ -386,6 +394,7 @@ _NARROW = arg.tensor(lambda c: c.narrowed(c.sizes_of("S")))
 _STORAGE = arg.tensor(
     lambda a: [1 + a.offset + sum(max(size - 1, 0) * step for size, step in zip(a.shape, a.stride, strict=True))]
 )
+_OFFSET = arg.of(lambda c: c.whole(0, 3) * 16)  # in bytes, which fits every dtype
 describe("reshape", shape=_RESHAPED)
 describe("view", shape_or_dtype=_RESHAPED)
 describe("view", x="* 8*N", shape_or_dtype=("uint8", "int16", "int32", "int64"))
@@ -394,7 +403,8 @@ describe(
     "flatten",
     start_axis=arg.axis(),
     stop_axis=arg.Argument(
-        lambda c: c.signed(c.whole(c.start_axis % max(_rank(c), 1), _rank(c) - 1), max(_rank(c), 1)), arg.axis().past
+        lambda c: c.signed(c.whole(c.start_axis % max(_axes_of_x(c), 1), _axes_of_x(c) - 1), max(_axes_of_x(c), 1)),
+        arg.axis().past,
     ),
 )
 describe("unflatten", x="*A M*N *B", axis=arg.axis_after(), shape=lambda c: _regrouped(c, (c.M, c.N)))
@@ -425,11 +435,26 @@ describe("broadcast_shape", x_shape=arg.sizes("~S"), y_shape=arg.sizes("~S"))
 describe(
     "tile",
     repeat_times=arg.several(
-        arg.at_least(1, 3), lambda c: _rank(c) if c.chance(0.6) else 1, lambda c: min(_rank(c) + 2, 6)
+        arg.at_least(1, 3), lambda c: _axes_of_x(c) if c.chance(0.6) else 1, lambda c: min(_axes_of_x(c) + 2, 6)
     ),
 )
 describe("repeat_interleave", repeats=arg.at_least(1, 4), output_size=arg.never)
 describe("repeat_interleave", x="*A N *B", repeats=arg.integers("N"), axis=arg.axis_after(), output_size=arg.never)
+describe(
+    "repeat_interleave",
+    x="*A N *B",
+    repeats=arg.at_least(1, 4),
+    axis=arg.axis_after(),
+    output_size=arg.always(lambda c: c.N * c.repeats),
+)
 describe("unfold", x="* N", size=arg.within(1, arg.length()), step=arg.at_least(1, 4))
-describe("as_strided", x=_STORAGE, shape=arg.sizes("* N"), stride=_strides, offset=arg.never)
+describe("as_strided", x=_STORAGE, shape=arg.sizes("* N"), stride=_strides, offset=_OFFSET)
+describe(
+    "Tensor.set_",
+    x="*",
+    source=arg.always(_STORAGE),
+    shape=arg.always(arg.sizes("* N")),
+    stride=arg.always(_strides),
+    offset=_OFFSET,
+)
 describe("Tensor.set_", x="*", source=arg.always("*"), **dict.fromkeys(("shape", "stride", "offset"), arg.never))

@@ -14,6 +14,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Unjudged,
+    admits,
     anything,
     arg,
     below,
@@ -258,6 +259,8 @@ def dice_loss(input: Tensor, label: Tensor, epsilon: float = 1e-5) -> Tensor:
     input=anything,
     label=indices(into="input", along=1),
     weight=WEIGHTS,
+    # The label's score is in the hinge of every other class.
+    gradient_terms=lambda a: a.input.shape[1],
     together=requiring(input=floats("N C"), label=integers("N"), weight=promoted("C")),
 )
 def multi_margin_loss(
@@ -270,6 +273,14 @@ def multi_margin_loss(
     return reduced((hinges**p if weight is None else hinges**p * weight[label]).mean(1), reduction)
 
 
+def _lists_classes(draw: Draw, values: Tensor) -> bool:
+    rows = values.reshape(draw.specs.label.shape)
+    listed = rows.where((rows >= 0).cumprod(-1).bool(), -1).sort().values
+    repeated = (listed.diff() == 0) & (listed[..., 1:] >= 0)
+    return bool(((rows >= -1) & (rows < rows.shape[-1])).all() and not repeated.any())
+
+
+@admits(_lists_classes)
 def _label_lists(draw: Draw, spec: TensorSpec) -> Tensor:
     """Different classes, ended by a -1 after which anything may stand."""
     classes = draw.uniform(spec.shape).argsort(-1)
@@ -411,10 +422,18 @@ describe(
 describe(
     _F + "cross_entropy",
     input="*A C *B",
-    label=arg.integers("*A 1 *B"),
+    label=arg.integers("*A 1 *B|*A *B"),
     axis=arg.axis_after(of="input"),
     label_smoothing=arg.never,
     **_HARD,
+)
+describe(
+    _F + "cross_entropy",
+    input="*A C *B",
+    label=arg.tensor("*A C *B"),
+    axis=arg.axis_after(of="input"),
+    label_smoothing=_SMOOTHING,
+    **_SOFT,
 )
 describe(
     _F + "cross_entropy",
@@ -437,6 +456,12 @@ describe(
     weight=arg.tensor(lambda a: (a.num_classes - 1, "D")),
     bias=arg.tensor(lambda a: (a.num_classes - 1, 1)),
     **_TREE,
+)
+describe(
+    _F + "hsigmoid_loss",
+    num_classes=arg.at_least(2, 17),
+    bias="K 1",
+    **_TREE | dict.fromkeys(("path_table", "path_code"), arg.always(arg.typed("N L", "int64"))),
 )
 describe(
     _F + "adaptive_log_softmax_with_loss",

@@ -47,7 +47,7 @@ class Judgement:
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
         self._probes = Probes(sides, case, reference, variant)
-        self._patterned = any(item.spec.values is not None or 0 in (item.spec.strides or ()) for item in case.inputs)
+        self._patterned = any(item.spec.values is not None or item.repeats for item in case.inputs)
         self._fits: Tensor | None = None
         self._equal: dict[tuple[int, int], bool] = {}
 
@@ -326,7 +326,9 @@ class Judgement:
         entry = self.case.entry
         if not (entry and self._probes.possible) or entry.computes_in or self.sides.subject.amp_dtype:
             return False
-        if not any(inexact(item.value.dtype) for item in self.case.inputs):
+        if not any(
+            inexact(item.value.dtype) and item.parameter not in entry.signature.plain for item in self.case.inputs
+        ):
             return False  # there is nothing to shake
         return entry.elementwise or not (backward or expected.numel() > _MOST_SHAKEN)
 

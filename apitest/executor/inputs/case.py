@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from types import SimpleNamespace
@@ -21,6 +20,7 @@ from apitest.catalog.kit import (
     Domain,
     Draw,
     Refused,
+    Unjudged,
     anything,
     axes,
     between,
@@ -38,6 +38,7 @@ from apitest.executor.inputs import special, stated, sweep
 from apitest.executor.inputs.layout import laid_out, overlaps, real_parts
 
 _NESTED = (list, tuple, slice, TensorSpec)
+_SCALARS = frozenset({int, float, bool, str, type(None)})
 # Nothing is known of an operator outside the catalog; these are likeliest to be valid as indices or sizes.
 _MODEST = between(0, 1)
 _SMALL = between(1, 4)
@@ -75,7 +76,12 @@ class Input:
     @property
     def stated(self) -> bool:
         """Whether the line, and not only its domain, decides its values."""
-        return self.spec.values is not None or bool(self.also)
+        return self.spec.values is not None or bool(self.also) or self.repeats
+
+    @property
+    def repeats(self) -> bool:
+        """Whether its strides make elements share memory."""
+        return self.spec.strides is not None and overlaps(self.spec.shape, self.spec.strides)
 
     @property
     def after_name(self) -> str:
@@ -88,6 +94,11 @@ class Input:
 
 def filled(value: Any, tensor: Callable[[Input], Any], other: Callable[[DType | Place], Any]) -> Any:
     """An argument with its tensors, dtypes and places in a framework's own terms."""
+    kind = type(value)
+    if kind is Input:
+        return tensor(value)
+    if kind in _SCALARS:
+        return value
     return walk(value, lambda each, _: tensor(each) if type(each) is Input else other(each), (Input, DType, Place))
 
 
@@ -182,18 +193,19 @@ class Case:
                 self._describe(item, entry)
             dtype = item.value.dtype
             item.wants_grad = backward and inexact(dtype) and dtype.itemsize > 1 and _tracked(item, entry)
-            if item.stated:
-                self._admit(item, entry, given or {})
-            elif plant and not (given and item.parameter in given) and _plantable(item, item.parameter, entry):
+            drawn = item.spec.values is None and not (item.also or (given and item.parameter in given))
+            if plant and drawn and _plantable(item, item.parameter, entry):
                 item.planted = True
                 free.append(item.value)
         if free:
             special.plant(free, self.seed, entry)
         for item in self.inputs:
             if item.spec.strides is not None:
-                if item.written and overlaps(item.spec.shape, item.spec.strides):
+                if item.written and item.repeats:
                     self._obstruct(Refused(f"it writes to {item.label}, whose elements share memory"))
                 item.value = laid_out(item.value, item.spec, self._draw)
+            if item.stated:
+                self._admit(item, entry, given or {})
         del self._draw  # it refers back to the case, whose tensors would then wait for the collector
 
     def _admit(self, item: Input, entry: Entry | None, together: dict[str, Any]) -> None:
@@ -201,18 +213,31 @@ class Case:
             return
         item.planted = True
         self.special |= stated.is_special(item.value)
-        for name in (*[item.parameter] * (item.spec.values is not None), *item.also):
-            if entry and (name in together or (item.also and entry.writes) or not self._admits(entry, name, item)):
+        if (
+            item.also
+            and entry
+            and any(isinstance(entry.domains.get(name), sparse) for name in (item.parameter, *item.also))
+        ):
+            self._obstruct(Unjudged(f"{item.label} is sparse for one parameter, and need not be for another"))
+        for name in (*[item.parameter] * (item.spec.values is not None or item.repeats), *item.also):
+            if entry and (name in together or self._overlaps(item, entry) or not self._admits(entry, name, item)):
                 self.doubtful = self.doubtful or item
+
+    def _overlaps(self, item: Input, entry: Entry) -> bool:
+        """Whether what the call reads may depend on the order of its writes."""
+        return bool(item.also and (entry.writes or (item.written and not entry.elementwise)))
 
     def _admits(self, entry: Entry, name: str, item: Input) -> bool:
         domain = entry.domains.get(name)
         domain = domain.values if isinstance(domain, sparse) else domain
         if _plantable(item, name, entry):
             return True
-        with suppress(Exception):  # as when the call has no such axis
+        try:
             return isinstance(domain, Admitting) and bool(torch.as_tensor(domain.admits(self._draw, item.value)).all())
-        return False
+        except Exception as error:
+            if isinstance(error, Refused):
+                self._obstruct(error)
+            return False
 
     def _swept(self, values: Tensor, spec: TensorSpec, low: float, high: float) -> Tensor:
         if self.spread is Spread.EVEN:
