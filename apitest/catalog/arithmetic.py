@@ -85,7 +85,7 @@ def multiply(x: Tensor, y: Tensor) -> Tensor:
 @reference("divide", "div", y=nonzero, signed_zero=True, **BINARY)
 def divide(x: Tensor, y: Tensor, *, rounding_mode: str | None = None) -> Tensor:
     refuse_if(rounding_mode not in (None, "trunc", "floor"), "unknown rounding_mode")
-    if isinstance(x, Tensor) and isinstance(y, Tensor) and x.dtype == y.dtype == torch.bool:
+    if all(each.dtype == torch.bool if isinstance(each, Tensor) else isinstance(each, bool) for each in (x, y)):
         raise Unjudged("the dtype of a quotient of booleans is not documented")
     if rounding_mode is None and isinstance(x, Tensor) != isinstance(y, Tensor):  # the number need not fit an integer
         x, y = (floating(each) if isinstance(each, Tensor) else each for each in (x, y))
@@ -271,8 +271,6 @@ def _incomplete_gamma(name: str) -> None:
         y=positive,
         no_grad=waive("x", because="neither framework has the derivative by the first operand"),
         size=BINARY["size"],
-        # The usual factor is the exponential of x log y - y - lgamma(x), which magnifies the roundings of these terms.
-        terms=20**2,
     )
     def function(x: Tensor, y: Tensor) -> Tensor:
         require_alike(Holds.FLOAT, x, y)

@@ -140,6 +140,7 @@ def dropout(
     axes = _given_axes(axis)
     # Convention: Paddle's source names this pair as not supported; the docstring is silent.
     refuse_if(inplace and axes is not None, "dropout along axes is not done in place")
+    refuse_if(axes == [], "the list of axes must not be empty")
     if training:
         refuse_if(any(not 0 <= each < x.ndim for each in axes or ()), "an axis is out of range")
         out = _rescaled(x, _kept(x, p, axes), p, mode == "upscale_in_train")
@@ -204,7 +205,7 @@ def feature_alpha_dropout(x: Tensor, p: float = 0.5, training: bool = True) -> T
 
 _RATE = {"p": arg.fraction}
 _MODES = ("upscale_in_train", "downscale_in_infer")
-describe("nn.functional.dropout", **_RATE, mode=_MODES, axis=arg.axes(signed=False))
+describe("nn.functional.dropout", x="N *", **_RATE, mode=_MODES, axis=arg.axes(signed=False))
 describe("nn.functional.dropout", **_RATE, mode=_MODES, axis=arg.never, inplace=arg.exactly(True))
 describe("nn.functional.dropout1d", x="N C L|C L", **_RATE)
 describe("nn.functional.dropout2d", x="N C H W", **_RATE, data_format=("NCHW", "NHWC"))
