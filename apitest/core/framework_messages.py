@@ -12,7 +12,7 @@ DEVICE_FAULT = re.compile(
     r"|CU(BLAS|DNN|SOLVER|SPARSE|FFT)_(STATUS_)?(EXEC(UTION)?_FAILED|INTERNAL_ERROR|MAPPING_ERROR)"
 )
 NO_KERNEL = re.compile(
-    r"[Tt]he kernel .{0,200}is not registered|no kernels? (which are|is) registered|does not have '\w+' op registered"
+    r"[Tt]he kernel .{0,200}is not registered|no kernels? (which are|is) registered|does not have '[\w.]+' op registered"
     r"|not implemented for (data type )?['`]"
     r"|Could not run '.*' with arguments from|[Uu]nsupported dtype (Half|BFloat16)"
     r"|[Ll]ow precision dtypes not supp"
@@ -28,7 +28,7 @@ UNREGISTERED_KERNEL = re.compile(r"[Tt]he kernel (with key \(.*?(?P<dtype>\w+)\)
 NO_SUCH_API = re.compile("this build of Paddle has no |a static graph has no ")
 # The check that raised.
 PLACE = re.compile(r"\(at (\S+:\d+)\)")
-RANK_LIMIT = re.compile(r"(?is)(rank|dim|'shape').{0,160}\b([6-9]|10)\b")
+RANK_LIMIT = re.compile(r"(?is)(rank|dim|'shape').{0,160}\b([6-9]|10)\b|\b[6-9] dim")
 UNKNOWN_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
 BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")

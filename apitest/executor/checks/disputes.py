@@ -200,7 +200,7 @@ class Arbiter:
             if not dispute.measure([*moved, truth + lost * share * _AS_LOST]).off:
                 return FindingKind.REFERENCE_IMPRECISE
         noise = rms(truth) < _NOISE
-        if dispute.allowed and (noise or (like.numel() <= _FEW and like.dtype.itemsize >= 4)):
+        if dispute.allowed and (noise or (like.numel() <= _FEW and (like.dtype.itemsize >= 4 or matter.backward))):
             # Where Torch too has lost digits, terms are known to cancel, and they may be far larger than the inputs.
             cancels = noise or bool(((like - truth).abs() > truth.abs() * _LOST_DIGITS).any())
             dispute.scale = max(dispute.scale, natural * (_CANCELLED_TERMS if cancels else 1))

@@ -99,7 +99,7 @@ def _excused(error: Outcome, verdict: Verdict, what: str) -> Outcome:
 
 
 def _part(text: str, parameter: str) -> str:
-    found = re.search(_PARAMETER.format(re.escape(parameter)), text)
+    found = re.search(_PARAMETER.format(re.escape(parameter)), re.split("Returns?:", text)[0])
     return found[0] if found else ""
 
 

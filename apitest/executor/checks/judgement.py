@@ -282,15 +282,16 @@ class Judgement:
             message = f"the catalog's rule for terms raised {failure_of(error, 'judge').message}"
             raise Concluded(Outcome(Verdict.REFERENCE_ERROR, "judge", message)) from None
 
-    def precision(self, dtype: torch.dtype, terms: float) -> Precision:
+    def precision(self, dtype: torch.dtype, terms: float, backward: bool = False) -> Precision:
         entry, amp = self.case.entry, self.sides.subject.amp_dtype
         if self._patterned:
             # Among equal or sorted terms the roundings lean one way, so they grow with the terms and not with the root.
             terms = max(terms, terms**2 / 16)
         coarser = [getattr(torch, entry.computes_in)] if entry and entry.computes_in else []
-        if entry and not entry.exact and self.case.bound.get("dtype") is not None:
-            # The input is cast first, so its gradient is computed in the output's dtype.
-            coarser += [x.dtype for x in self.reference.outputs if isinstance(x, Tensor) and inexact(x.dtype)]
+        if entry and (backward or (not entry.exact and self.case.bound.get("dtype") is not None)):
+            # An input that is cast first has its gradient computed in the output's dtype.
+            floats = [x.dtype for x in self.reference.outputs if isinstance(x, Tensor) and inexact(x.dtype)]
+            coarser += [each for each in floats if rounding.epsilon(each) > rounding.epsilon(dtype) or not backward]
         if entry and not (entry.exact or entry.elementwise) and rounding.epsilon(dtype) < 1e-10:
             # What is made of float32 inputs alone may be computed in float32, before it meets the others.
             coarser += [item.value.dtype for item in self.case.inputs if item.value.dtype == torch.float32]
@@ -307,13 +308,13 @@ class Judgement:
         if not expected.numel():
             return
         exact = exact and not self.sides.subject.amp_dtype
-        precision = self.precision(actual.dtype, terms) if inexact(actual.dtype) and not exact else None
+        precision = self.precision(actual.dtype, terms, backward) if inexact(actual.dtype) and not exact else None
         own_size = bool(precision) and self._own_size(expected, backward)
         if precision and not self.case.special and self._near(pick, actual, expected, precision, own_size):
             return
         if precision and backward and not self.case.special:
             terms = self._inherited_terms(terms)
-            precision = self.precision(actual.dtype, terms)
+            precision = self.precision(actual.dtype, terms, backward)
         ruling = Arbiter(self._probes).rule(
             Matter(pick, where, terms, precision, exact, backward, own_size), actual, expected
         )
