@@ -145,6 +145,9 @@ def _raised(base: Tensor, exponent: Tensor | float) -> Tensor:
     whole = not inexact(base.dtype) and base.dtype != torch.bool
     if whole and (base.double() ** exponent).abs().gt(torch.iinfo(base.dtype).max).any():
         raise Unjudged("whether a power that overflows wraps round is not documented")
+    if base.is_floating_point() and not isinstance(exponent, Tensor) and exponent in (0.5, -0.5):
+        # For a number, Torch takes a root, which differs from C's pow at -0 and at minus infinity.
+        exponent = torch.full_like(base, exponent)
     return torch.pow(base, exponent)
 
 
@@ -171,6 +174,8 @@ def power_operator(x: Tensor, y: Tensor | float) -> Tensor:
 
 @reference("Tensor.__rpow__", x=_exponent, y=_base("x"), **BINARY)
 def reflected_power(x: Tensor, y: Tensor | float) -> Tensor:
+    if isinstance(y, Tensor) and y.dtype != x.dtype:
+        raise Unjudged("Python never calls it with two tensors, and how they promote is not documented")
     return _raised(*paired(y, x))
 
 

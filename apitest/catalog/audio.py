@@ -8,6 +8,7 @@ from typing import Any
 
 from apitest.catalog.kit import Tensor, arg, describe, positive, reference, refuse_if, torch
 from apitest.catalog.operands import Holds, require_kind
+from apitest.catalog.tapers import more_than_ends
 
 
 def _require_float(dtype: torch.dtype | None) -> None:
@@ -82,7 +83,7 @@ def get_window(
     if win_length <= 1:
         return torch.ones(win_length, dtype=dtype or torch.float64)
     places = torch.arange(win_length + fftbins, dtype=torch.float64)
-    return _WINDOWS[name](places, *parameters)[:win_length].to(dtype or torch.float64)
+    return more_than_ends(_WINDOWS[name](places, *parameters)[:win_length]).to(dtype or torch.float64)
 
 
 # Slaney's scale is linear up to the knee and logarithmic beyond it.

@@ -134,6 +134,8 @@ def new_ones(x: Tensor, shape: int | list[int], *more: int, dtype: torch.dtype |
 
 @reference("Tensor.fill_", value=_FILL, exact=True)
 def fill_(x: Tensor, value: complex) -> Tensor:
+    # Convention: Paddle's source demands an int or a float by name; the docstring only says a scalar.
+    refuse_if(isinstance(value, complex), "the value must be real")
     return full_like(x, value)
 
 
@@ -252,6 +254,11 @@ def linspace(start: float, stop: float, num: int, dtype: torch.dtype | None = No
     return _spaced(start, stop, num).to(dtype or torch.get_default_dtype())
 
 
+def _int32_count(draw: Draw, spec: TensorSpec) -> Tensor:
+    refuse_if(spec.dtype != "int32", "a tensor for num must be int32")
+    return _SPACED["num"](draw, spec)
+
+
 def _exponent_terms(args: Args) -> float:
     """A rounding of the exponent grows by the logarithm of the result."""
     return (1 + max(abs(args.start), abs(args.stop)) * abs(math.log(abs(args.base) or 1))) ** 2
@@ -263,7 +270,7 @@ def _exponent_terms(args: Args) -> float:
     stop=_bound(between(-3, 3)),
     base=_bound(between(2, 4)),
     terms=_exponent_terms,
-    **_SPACED,
+    **_SPACED | {"num": _int32_count},
 )
 def logspace(start: float, stop: float, num: int, base: float = 10.0, dtype: torch.dtype | None = None) -> Tensor:
     return (float(base) ** _spaced(start, stop, num)).to(dtype or torch.get_default_dtype())
@@ -358,7 +365,7 @@ def _data(c: arg.Choices) -> Any:
 
 
 describe("_C_ops.full_", output="*S", shape=arg.sizes("*S"), value=arg.number, dtype=lambda c: c.shared)
-describe("Tensor.fill_", value=arg.number)
+describe("Tensor.fill_", value=_real_number)
 describe("eye", num_rows=arg.size("M"), num_columns=arg.either(lambda c: c.N, arg.at_least(0, 3)))
 describe(
     "arange",

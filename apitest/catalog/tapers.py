@@ -9,12 +9,18 @@ from typing import Any
 from apitest.catalog.kit import Tensor, Unjudged, arg, describe, reference, refuse_if, torch
 
 
+def more_than_ends(window: Tensor) -> Tensor:
+    if window.abs().max() < 1e-12:
+        raise Unjudged("the window is only its two ends, where nothing but rounding is left of its terms")
+    return window
+
+
 def _window(shape: Callable[[Tensor], Tensor], length: int, periodic: bool, dtype: torch.dtype | None) -> Tensor:
     """`shape` is a function of the places from -1 to 1."""
     refuse_if(length < 1, "window_length must be positive")
     refuse_if(dtype is not None and not dtype.is_floating_point, "dtype must be a float")
     places = torch.linspace(-1, 1, length + periodic, dtype=torch.float64)[:length]
-    return (shape(places) if length > 1 else torch.ones(1)).to(dtype or torch.get_default_dtype())
+    return (more_than_ends(shape(places)) if length > 1 else torch.ones(1)).to(dtype or torch.get_default_dtype())
 
 
 _WINDOW: dict[str, Any] = {"size": lambda args: args.window_length, "terms": 8}
