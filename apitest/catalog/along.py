@@ -55,6 +55,15 @@ def require_elements(x: Tensor, axis: int | Sequence[int] | None) -> None:
     refuse_if(any(x.shape[each] == 0 for each in reduced(x, axis)), "an axis that is reduced has no elements")
 
 
+def compare_picked(trial: Trial, x: Tensor) -> None:
+    """Of the first output, which is picked from x by rank. 0.0 and -0.0 are equal, so either may stand for the other."""
+    signs = x[x == 0].signbit() if x.is_floating_point() else None
+    if signs is None or signs.all() or not signs.any():
+        return trial.compare(0)
+    found, right = trial.outputs[0], trial.expected[0]
+    trial.require((found == right) | (found.isnan() & right.isnan()), "output 0 has wrong values")
+
+
 def gradient_by(trial: Trial, function: Callable[[Args], Sequence[Tensor]], name: str = "x") -> Tensor:
     """A parameter's gradient through `function`, which gives the first outputs, fed as the subject was."""
     leaf = getattr(trial.args, name).detach().requires_grad_()

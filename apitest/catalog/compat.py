@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from apitest.catalog.along import compare_picked
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -64,7 +65,7 @@ def _gathered(trial: Trial, dim: int) -> None:
     x, index = trial.args.input, trial.outputs[1]
     if not x.ndim or not x.numel():
         return trial.compare()
-    trial.compare(0)
+    compare_picked(trial, x)
     trial.require((index >= 0) & (index < x.shape[dim]), "an index is out of range")
     places = index if index.ndim == x.ndim else index.unsqueeze(dim)
     trial.require(places.sort(dim).values.diff(dim=dim) != 0, "an index comes twice")

@@ -147,6 +147,12 @@ def _enter(function: Callable[..., Tensor], *names: str, **options: Any) -> None
     def judge(trial: Trial) -> None:
         trial.compare()
         args = trial.args
+        order = args.porder if function is p_norm else args.p
+        if isinstance(order, int | float) and -math.inf < order < 0 and (trial.expected[0] == 0).any():
+            # A 0 makes a norm of negative order 0, and it has no derivative there.
+            for name in {"x", "y"} & vars(args).keys():
+                trial.gradient(name)
+            return
         if function in (norm, vector_norm) and args.p in (math.inf, -math.inf):
             of_vectors = function is vector_norm or not _two_axes(args.axis)
             if of_vectors and share_or_whole(trial, args.x.abs(), lambda a: function(**vars(a)), args.axis):

@@ -69,7 +69,8 @@ def cumprod(x: Tensor, dim: int | None = None, *, dtype: torch.dtype | None = No
     return torch.cumprod(*_along(x, dim), dtype=dtype or x.dtype)
 
 
-@reference("logcumsumexp", takes_extremes=True, terms=length, scratch=12)
+# The gradient is the exponential of a second scan. Rounding a logarithm of about 4 moves it by as many ulps each step.
+@reference("logcumsumexp", takes_extremes=True, terms=length, gradient_terms=lambda a: 4**2 * length(a), scratch=12)
 def logcumsumexp(x: Tensor, axis: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
     require_kind(Holds.REAL, x)
     return torch.logcumsumexp(*_along(floating(cast(x, dtype)), axis))

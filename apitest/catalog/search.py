@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from apitest.catalog.along import cast, pool_ties, reduced, reduced_shape, require_indices, rows
+from apitest.catalog.along import cast, compare_picked, pool_ties, reduced, reduced_shape, require_indices, rows
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -75,10 +75,16 @@ def _require_each_once(trial: Trial, index: Tensor, axis: int) -> None:
 
 
 def _sorted_values(trial: Trial) -> None:
-    trial.compare()
     args = trial.args
-    if not args.stable:
-        pool_ties(trial, lambda a: sort(a.x, a.axis, a.descending), args.axis)
+    if args.stable:
+        return trial.compare()
+    compare_picked(trial, args.x)
+    pool_ties(trial, lambda a: sort(a.x, a.axis, a.descending), args.axis)
+
+
+def _sorted_columns(trial: Trial) -> None:
+    compare_picked(trial, trial.args.x)
+    pool_ties(trial, lambda a: msort(a.x), 0)
 
 
 @reference("sort", x=usually(_tied_if_stable), judge=_sorted_values, exact=True, scratch=40)
@@ -87,7 +93,7 @@ def sort(x: Tensor, axis: int = -1, descending: bool = False, stable: bool = Fal
     return x.sort(dim=axis, descending=descending, stable=True).values
 
 
-@reference("msort", x=usually(distinct), exact=True)
+@reference("msort", x=usually(distinct), judge=_sorted_columns, exact=True)
 def msort(x: Tensor) -> Tensor:
     return sort(x, 0)
 
@@ -125,7 +131,7 @@ def _any_order_of_ties(trial: Trial) -> None:
     axis = _last(args.axis)
     _require_each_once(trial, index, axis)
     if args.sorted:
-        trial.compare(0)
+        compare_picked(trial, args.x)
     else:
         trial.compare_by(lambda outputs: outputs[0].sort(axis).values, "output 0, sorted,")
     trial.against(lambda args: (args.x.gather(axis, index), index))
@@ -157,7 +163,7 @@ def _at_its_index(trial: Trial) -> None:
 
 
 def _any_kth(trial: Trial) -> None:
-    trial.compare(0)
+    compare_picked(trial, trial.args.x)
     _at_its_index(trial)
 
 

@@ -9,6 +9,7 @@ from apitest.catalog.along import pool_ties, reduced, reduced_shape, require_ele
 from apitest.catalog.kit import (
     Tensor,
     Trial,
+    Unjudged,
     anything,
     arg,
     between,
@@ -208,6 +209,8 @@ def cov(
     total = weights.sum()
     centred = variables - (variables * weights).sum(1, keepdim=True) / total
     freedom = (total - (weights * importance).sum() / total if ddof else total).clamp(min=0)
+    if aweights is not None and freedom <= 1e-6 * total:
+        raise Unjudged("without a degree of freedom, what rounding leaves is divided by what rounding leaves")
     # Convention: one variable gives a 0-D result, as in NumPy and Torch.
     return ((centred * weights) @ centred.T / freedom).squeeze()
 

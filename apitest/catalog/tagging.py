@@ -60,6 +60,9 @@ def viterbi_decode(
     refuse_if(lengths.shape != (batch,) or lengths.dtype != torch.int64, "lengths must be [batch] and int64")
     refuse_if(not potentials.is_floating_point() or potentials.dtype != transition_params.dtype, "the dtypes differ")
     refuse_if(include_bos_eos_tag and tags < 2, "there must be a start tag and a stop tag")
+    refuse_if(bool((lengths > steps).any()), "a length exceeds that of potentials")
+    if (lengths < 1).any():
+        raise Unjudged("the score of no tags is not documented")
     first, last = _ends(transition_params, include_bos_eos_tag)
     best, came_from = potentials[:, 0] + first, []
     for step in range(1, steps):
