@@ -56,7 +56,7 @@ def require_elements(x: Tensor, axis: int | Sequence[int] | None) -> None:
 
 
 def compare_picked(trial: Trial, x: Tensor) -> None:
-    """Of the first output, which is picked from x by rank. 0.0 and -0.0 are equal, so either may stand for the other."""
+    """Of the first output, which is picked from x by rank. 0.0 and -0.0 tie, so either may stand for the other."""
     signs = x[x == 0].signbit() if x.is_floating_point() else None
     if signs is None or signs.all() or not signs.any():
         return trial.compare(0)

@@ -25,13 +25,13 @@ from apitest.catalog.kit import (
     dtype_named,
     inexact,
     numel,
-    promote,
     reference,
     refuse_if,
     torch,
     usually,
     well_conditioned,
 )
+from apitest.catalog.operands import promote_tensors
 
 # `min` and `max` refuse None for a dim, so it cannot be their default.
 _NOT_GIVEN = object()
@@ -107,7 +107,7 @@ def _enter_extreme(name: str) -> None:
             return function(input, dim, bool(keepdim))
         refuse_if(keepdim is not None, "keepdim needs a dim")
         if isinstance(dim, Tensor):
-            return function(*promote(input, dim))
+            return function(*promote_tensors(input, dim))
         refuse_if(dim is not _NOT_GIVEN, "the second argument must be a dim or a tensor")
         refuse_if(not input.numel(), "input has no elements")
         return function(input)

@@ -100,6 +100,7 @@ def norm(
 def p_norm(
     x: Tensor, porder: float = 2, axis: int = -1, epsilon: float = 1e-12, keepdim: bool = False, asvector: bool = False
 ) -> Tensor:
+    reduced(x, axis)  # it must be in range even where it is not used
     return vector_norm(x, porder, None if asvector else axis, keepdim)
 
 
