@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from apitest.catalog.along import compare_picked
 from apitest.catalog.kit import (
     Args,
     Draw,
@@ -24,13 +25,13 @@ from apitest.catalog.kit import (
     dtype_named,
     inexact,
     numel,
-    promote,
     reference,
     refuse_if,
     torch,
     usually,
     well_conditioned,
 )
+from apitest.catalog.operands import promote_tensors
 
 # `min` and `max` refuse None for a dim, so it cannot be their default.
 _NOT_GIVEN = object()
@@ -64,7 +65,7 @@ def _gathered(trial: Trial, dim: int) -> None:
     x, index = trial.args.input, trial.outputs[1]
     if not x.ndim or not x.numel():
         return trial.compare()
-    trial.compare(0)
+    compare_picked(trial, x)
     trial.require((index >= 0) & (index < x.shape[dim]), "an index is out of range")
     places = index if index.ndim == x.ndim else index.unsqueeze(dim)
     trial.require(places.sort(dim).values.diff(dim=dim) != 0, "an index comes twice")
@@ -106,7 +107,7 @@ def _enter_extreme(name: str) -> None:
             return function(input, dim, bool(keepdim))
         refuse_if(keepdim is not None, "keepdim needs a dim")
         if isinstance(dim, Tensor):
-            return function(*promote(input, dim))
+            return function(*promote_tensors(input, dim))
         refuse_if(dim is not _NOT_GIVEN, "the second argument must be a dim or a tensor")
         refuse_if(not input.numel(), "input has no elements")
         return function(input)
