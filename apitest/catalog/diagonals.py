@@ -64,6 +64,7 @@ def _square(args: Args) -> int:
     exact=True,
 )
 def diag(x: Tensor, offset: int = 0, padding_value: float = 0) -> Tensor:
+    refuse_if(isinstance(padding_value, complex), "padding_value must be an int or a float")
     if ranked(x, 1, 2).ndim == 2 or not padding_value:
         return torch.diag(x, offset)
     side = len(x) + abs(offset)
@@ -100,6 +101,7 @@ def diagonal_scatter(x: Tensor, y: Tensor, offset: int = 0, axis1: int = 0, axis
 @reference("Tensor.fill_diagonal_", held_as_float32=float_attributes("value"), exact=True)
 def fill_diagonal_(x: Tensor, value: float, offset: int = 0, wrap: bool = False) -> Tensor:
     refuse_if(x.ndim < 2, "a diagonal needs two dimensions")
+    refuse_if(isinstance(value, complex), "the value must be an int or a float")
     out, fill = x.clone(memory_format=torch.contiguous_format), scalar(value, x.dtype)
     if x.ndim > 2:
         refuse_if(len(set(x.shape)) > 1, "beyond two dimensions, all must have one size")
@@ -172,6 +174,7 @@ def vander(x: Tensor, n: int | None = None, increasing: bool = False) -> Tensor:
 
 
 _OFFSET = arg.either(range(-3, 4), (-9, 9, 40, -40))
+_REAL = arg.of(lambda c: arg.number.make(c).real)
 
 
 def _diagonal_of(c: arg.Choices) -> list[int]:
@@ -182,15 +185,15 @@ def _diagonal_of(c: arg.Choices) -> list[int]:
 
 describe("tril", "triu", x="* M N", diagonal=_OFFSET)
 describe("tril_indices", "triu_indices", row=arg.size("M"), col=arg.size("n"), offset=_OFFSET, dtypes=arg.INTS)
-describe("diag", x="N|M N", offset=_OFFSET)
+describe("diag", x="N|M N", offset=_OFFSET, padding_value=_REAL)
 describe("diagflat", x="N|a b|a b c|", offset=_OFFSET)
 describe("diag_embed", input="* N", offset=range(-3, 4), **arg.two_axes("dim1", "dim2", "input", 1))
 describe("diagonal", x="* M N", offset=_OFFSET, **arg.two_axes("axis1", "axis2"))
 describe(
     "diagonal_scatter", x="* M N", y=arg.tensor(_diagonal_of), offset=range(-1, 2), **arg.two_axes("axis1", "axis2")
 )
-describe("Tensor.fill_diagonal_", x="M N", value=arg.number, offset=range(-2, 3))
-describe("Tensor.fill_diagonal_", x="n n n|n n n n", value=arg.number, offset=arg.never)
+describe("Tensor.fill_diagonal_", x="M N", value=_REAL, offset=range(-2, 3))
+describe("Tensor.fill_diagonal_", x="n n n|n n n n", value=_REAL, offset=arg.never)
 describe("meshgrid", args=arg.several("_|_|_|", 1, 3), indexing=("ij", "xy"))
 describe("cartesian_prod", x=arg.several("_", 1, 3))
 describe("combinations", x="n|5|7", r=arg.at_least(0, 4))

@@ -99,12 +99,13 @@ def _fitted(arr: Tensor, indices: Tensor, values: Any, axis: int, broadcast: boo
     refuse_if(arr.ndim != indices.ndim, "the indices must have the rank of the tensor")
     axis = axis_of(arr, axis)
     one_dtype(arr, values)
+    if isinstance(values, torch.Tensor) and not broadcast:
+        refuse_if(values.ndim != indices.ndim, "the values must have the rank of the indices")
     indices, values = from_front(indices, length(arr, axis)), scalar(values, arr.dtype)
     if broadcast:
         indices = stretched(indices, [(indices if at == axis else arr).shape[at] for at in range(arr.ndim)])
     check_within(arr, indices, axis)
     if values.ndim and not broadcast:
-        refuse_if(values.ndim != indices.ndim, "the values must have the rank of the indices")
         values = values[tuple(map(slice, indices.shape))]
         refuse_if(values.shape != indices.shape, "without broadcasting, there must be a value for each index")
     return indices, stretched(values, indices.shape)
@@ -287,6 +288,7 @@ def index_add(x: Tensor, index: Tensor, axis: Any, value: Tensor, alpha: float =
 def index_fill(x: Tensor, index: Tensor, axis: int, value: Any) -> Tensor:
     refuse_if(index.ndim != 1, "the index must be a vector")
     refuse_if(getattr(value, "ndim", 0), "the value must be a number")
+    one_dtype(x, value)
     axis = real_axis(x, axis)
     named = torch.zeros(length(x, axis), dtype=torch.bool).index_fill_(0, from_front(index, length(x, axis)), True)
     return torch.where(named.view([-1] + [1] * (x.ndim - axis - 1)), scalar(value, x.dtype), x)

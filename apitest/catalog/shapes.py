@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from random import Random
 from typing import Any
@@ -218,7 +218,14 @@ def broadcast_tensors(input: list[Tensor]) -> tuple[Tensor, ...]:
     return tuple(each.expand(shape) for each in input)
 
 
-@reference("broadcast_shapes")
+def _plain_sizes(draw: Draw) -> dict[str, Any]:
+    for shape in draw.specs.shapes:
+        if any(isinstance(size, TensorSpec) for size in listed(shape)):
+            raise Unjudged("only numbers are documented as sizes, and a tensor may come back as it is")
+    return {}
+
+
+@reference("broadcast_shapes", together=_plain_sizes)
 def broadcast_shapes(*shapes: list[int]) -> list[int]:
     result = []
     for column in zip_longest(*[shape[::-1] for shape in shapes], fillvalue=1):
@@ -309,6 +316,15 @@ def _strided(x: Tensor, shape: list[int], stride: list[int], offset: int, item_b
     return out.flip(backwards) if backwards else out
 
 
+def _starts_its_storage(name: str) -> Callable[[Draw], dict[str, Any]]:
+    def check(draw: Draw) -> dict[str, Any]:
+        if getattr(getattr(draw.specs, name), "offset", 0):
+            raise Unjudged("the offset counts from the start of the storage, which lies before the tensor")
+        return {}
+
+    return check
+
+
 def _offset_in_the_given_dtype(trial: Trial) -> None:
     """The float64 run must start at the same element, not at the same byte."""
     item_bytes = trial.args.x.itemsize
@@ -318,6 +334,7 @@ def _offset_in_the_given_dtype(trial: Trial) -> None:
 @reference(
     "as_strided",
     aliases={"storage_offset": "offset"},
+    together=_starts_its_storage("x"),
     judge=_offset_in_the_given_dtype,
     size=lambda args: math.prod(args.shape),
     exact=True,
@@ -327,7 +344,7 @@ def as_strided(x: Tensor, shape: list[int], stride: list[int], offset: int = 0) 
     return _strided(x, shape, stride, offset, x.itemsize)
 
 
-@reference("Tensor.set_", size=lambda args: math.prod(args.shape), exact=True)
+@reference("Tensor.set_", together=_starts_its_storage("source"), size=lambda args: math.prod(args.shape), exact=True)
 def set_(
     x: Tensor,
     source: Tensor | None = None,
