@@ -71,6 +71,8 @@ def _any_may_stay(target: str, source: str, writes: Callable[[Args], tuple[Tenso
 
         trial.require(touched | _equal(after, before), "an element that no index names has changed")
         trial.require(each_place_has(_equal(after[places], values)), "a place holds none of the values put there")
+        if getattr(trial.args, target) is getattr(trial.args, source):
+            raise Unjudged("one tensor gets both gradients, and which write stays decides their sum")
         kept, passed = trial.gradient(target), trial.gradient(source)
         if kept is None or passed is None:
             return None
@@ -322,17 +324,24 @@ def _mask_within_values(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.permutation(spec.numel) < min((spec.numel + 1) // 2, draw.specs.value.numel // copies)
 
 
-@reference(
-    "masked_scatter",
-    mask=_mask_within_values,
-    aliases={"source": "value"},
-    size=lambda args: 8 * broadcast_numel(args.x, args.mask),
-    exact=True,
-)
+_MASKED: dict[str, Any] = {
+    "mask": _mask_within_values,
+    "aliases": {"source": "value"},
+    "size": lambda args: 8 * broadcast_numel(args.x, args.mask),
+    "exact": True,
+}
+
+
+@reference("masked_scatter", **_MASKED)
 def masked_scatter(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
     check_mask(x, mask)
     one_dtype(x, value)
     return x.masked_scatter(mask, value)
+
+
+@reference("masked_scatter_", **_MASKED)
+def masked_scatter_(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
+    return masked_scatter(x, stretched(mask, x.shape), value)
 
 
 _ALONG = {"x": "*A N *B", "axis": arg.axis_after()}
@@ -396,4 +405,4 @@ describe("index_put", x="M N *B", indices=arg.each(2, arg.integers("K|K|1")), va
 describe("index_put", x="M N *B", indices=arg.each(2, arg.integers("K")), value="K *B")
 describe("index_put", x="M N *B", indices=arg.each(1, arg.bools("M N|M")), value="~B|1")
 describe("index_put", x="M N P *B", indices=arg.each(3, arg.integers("j k|j 1|k")), value="~B|1")
-describe("masked_scatter", x="*S", mask=arg.bools("~S"), value=arg.tensor(lambda a: [a.x.numel + 2]))
+describe("masked_scatter", "masked_scatter_", x="*S", mask=arg.bools("~S"), value=arg.tensor(lambda a: [a.x.numel + 2]))

@@ -162,6 +162,7 @@ def matrix_transpose(x: Tensor) -> Tensor:
 
 @reference("moveaxis", exact=True)
 def moveaxis(x: Tensor, source: int | list[int], destination: int | list[int]) -> Tensor:
+    refuse_if(not x.ndim and bool(listed(source)), "a tensor without dimensions has no axis to move")
     source, destination = different_axes(x, listed(source)), different_axes(x, listed(destination))
     refuse_if(len(source) != len(destination), "each source needs a destination")
     return x.movedim(source, destination)
