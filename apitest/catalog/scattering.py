@@ -71,6 +71,8 @@ def _any_may_stay(target: str, source: str, writes: Callable[[Args], tuple[Tenso
 
         trial.require(touched | _equal(after, before), "an element that no index names has changed")
         trial.require(each_place_has(_equal(after[places], values)), "a place holds none of the values put there")
+        if getattr(trial.args, target) is getattr(trial.args, source):
+            raise Unjudged("one tensor gets both gradients, and which write stays decides their sum")
         kept, passed = trial.gradient(target), trial.gradient(source)
         if kept is None or passed is None:
             return None
@@ -99,12 +101,13 @@ def _fitted(arr: Tensor, indices: Tensor, values: Any, axis: int, broadcast: boo
     refuse_if(arr.ndim != indices.ndim, "the indices must have the rank of the tensor")
     axis = axis_of(arr, axis)
     one_dtype(arr, values)
+    if isinstance(values, torch.Tensor) and not broadcast:
+        refuse_if(values.ndim != indices.ndim, "the values must have the rank of the indices")
     indices, values = from_front(indices, length(arr, axis)), scalar(values, arr.dtype)
     if broadcast:
         indices = stretched(indices, [(indices if at == axis else arr).shape[at] for at in range(arr.ndim)])
     check_within(arr, indices, axis)
     if values.ndim and not broadcast:
-        refuse_if(values.ndim != indices.ndim, "the values must have the rank of the indices")
         values = values[tuple(map(slice, indices.shape))]
         refuse_if(values.shape != indices.shape, "without broadcasting, there must be a value for each index")
     return indices, stretched(values, indices.shape)
@@ -287,6 +290,7 @@ def index_add(x: Tensor, index: Tensor, axis: Any, value: Tensor, alpha: float =
 def index_fill(x: Tensor, index: Tensor, axis: int, value: Any) -> Tensor:
     refuse_if(index.ndim != 1, "the index must be a vector")
     refuse_if(getattr(value, "ndim", 0), "the value must be a number")
+    one_dtype(x, value)
     axis = real_axis(x, axis)
     named = torch.zeros(length(x, axis), dtype=torch.bool).index_fill_(0, from_front(index, length(x, axis)), True)
     return torch.where(named.view([-1] + [1] * (x.ndim - axis - 1)), scalar(value, x.dtype), x)
@@ -320,17 +324,24 @@ def _mask_within_values(draw: Draw, spec: TensorSpec) -> Tensor:
     return draw.permutation(spec.numel) < min((spec.numel + 1) // 2, draw.specs.value.numel // copies)
 
 
-@reference(
-    "masked_scatter",
-    mask=_mask_within_values,
-    aliases={"source": "value"},
-    size=lambda args: 8 * broadcast_numel(args.x, args.mask),
-    exact=True,
-)
+_MASKED: dict[str, Any] = {
+    "mask": _mask_within_values,
+    "aliases": {"source": "value"},
+    "size": lambda args: 8 * broadcast_numel(args.x, args.mask),
+    "exact": True,
+}
+
+
+@reference("masked_scatter", **_MASKED)
 def masked_scatter(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
     check_mask(x, mask)
     one_dtype(x, value)
     return x.masked_scatter(mask, value)
+
+
+@reference("masked_scatter_", **_MASKED)
+def masked_scatter_(x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
+    return masked_scatter(x, stretched(mask, x.shape), value)
 
 
 _ALONG = {"x": "*A N *B", "axis": arg.axis_after()}
@@ -394,4 +405,4 @@ describe("index_put", x="M N *B", indices=arg.each(2, arg.integers("K|K|1")), va
 describe("index_put", x="M N *B", indices=arg.each(2, arg.integers("K")), value="K *B")
 describe("index_put", x="M N *B", indices=arg.each(1, arg.bools("M N|M")), value="~B|1")
 describe("index_put", x="M N P *B", indices=arg.each(3, arg.integers("j k|j 1|k")), value="~B|1")
-describe("masked_scatter", x="*S", mask=arg.bools("~S"), value=arg.tensor(lambda a: [a.x.numel + 2]))
+describe("masked_scatter", "masked_scatter_", x="*S", mask=arg.bools("~S"), value=arg.tensor(lambda a: [a.x.numel + 2]))
