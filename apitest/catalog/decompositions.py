@@ -56,6 +56,11 @@ def _phases(ours: Tensor, theirs: Tensor) -> Tensor:
     return overlap / overlap.abs() if overlap.is_complex() else overlap.detach().sign()
 
 
+def _held(vectors: Tensor) -> Tensor:
+    """The same columns with no free phase. Torch refuses a gradient that rests on one, which would excuse any error."""
+    return vectors * _phases(vectors, vectors.detach()) if vectors.is_complex() and vectors.requires_grad else vectors
+
+
 def _completed(ours: Tensor, theirs: Tensor) -> Tensor:
     """Columns beyond the rank are any basis of what is left."""
     return torch.cat([ours, theirs[..., ours.shape[-1] :].to(ours.dtype)], -1)
@@ -127,7 +132,8 @@ def _any_singular_vectors(trial: Trial) -> None:
 @reference("linalg.svd", x=matrices, judge=_any_singular_vectors, terms=_by_gap, size=_with_full_factors)
 def svd(x: Tensor, full_matrices: bool = False) -> tuple[Tensor, ...]:
     require_operand(x)
-    return torch.linalg.svd(x, full_matrices)
+    u, s, vh = torch.linalg.svd(x, full_matrices)
+    return _held(u), s, _held(vh.mH).mH
 
 
 @each_matrix
@@ -241,7 +247,8 @@ _BOTH_TRIANGLES = "one triangle is read, and the gradient is that of the whole H
 @reference("linalg.eigh", x=_one_triangle, not_derivative=_BOTH_TRIANGLES, judge=_any_hermitian_vectors, terms=_by_gap)
 def eigh(x: Tensor, UPLO: str = "L") -> tuple[Tensor, Tensor]:
     require_operand(x, square=True)
-    return torch.linalg.eigh(x, UPLO)
+    values, vectors = torch.linalg.eigh(x, UPLO)
+    return values, _held(vectors)
 
 
 @reference("linalg.eigvalsh", x=_one_triangle, not_derivative=_BOTH_TRIANGLES, terms=_by_gap)
@@ -288,7 +295,8 @@ def _any_order_of_eigenvalues(trial: Trial) -> None:
 @reference("linalg.eig", x=_diagonalizable, judge=_any_order_of_eigenvalues, terms=_by_gap)
 def eig(x: Tensor) -> tuple[Tensor, Tensor]:
     require_operand(x, square=True)
-    return torch.linalg.eig(x)
+    values, vectors = torch.linalg.eig(x)
+    return values, _held(vectors)
 
 
 @reference(

@@ -152,6 +152,21 @@ def baddbmm(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float
     return torch.baddbmm(input, x, y, beta=beta, alpha=alpha)
 
 
+def _same_shape(input: Tensor, result: Tensor) -> Tensor:
+    refuse_if(input.shape != result.shape, "in place, input must have the product's shape")
+    return result
+
+
+@reference("addmm_", "Tensor.addmm_", **_ACCUMULATED)
+def addmm_(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
+    return _same_shape(input, addmm(input, x, y, beta, alpha))
+
+
+@reference("baddbmm_", "Tensor.baddbmm_", **_ACCUMULATED)
+def baddbmm_(input: Tensor, x: Tensor, y: Tensor, beta: float = 1.0, alpha: float = 1.0) -> Tensor:
+    return _same_shape(input, baddbmm(input, x, y, beta, alpha))
+
+
 @reference("dot", aliases={"tensor": "y"})
 def dot(x: Tensor, y: Tensor) -> Tensor:
     require_alike(Holds.NUMBER, x, y)
@@ -378,6 +393,8 @@ describe("bmm", x="B M K", y="B K N")
 describe("mv", x="M N", vec="N")
 describe("addmm", input="M N|M N|1 N|M 1|N|1 1", x="M K", y="K N", beta=arg.real, alpha=arg.real)
 describe("baddbmm", input="B M N|B M N|M N|1 M N|B 1 N|B M 1", x="B M K", y="B K N", beta=arg.real, alpha=arg.real)
+describe("addmm_", "Tensor.addmm_", input="M N", x="M K", y="K N", beta=arg.real, alpha=arg.real)
+describe("baddbmm_", "Tensor.baddbmm_", input="B M N", x="B M K", y="B K N", beta=arg.real, alpha=arg.real)
 describe("dot", x="N", y="N")
 describe("dot", x="B N", y="B N")
 describe("vecdot", x="*S N", y="~S N", axis=arg.never)
