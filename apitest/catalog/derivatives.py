@@ -1,7 +1,7 @@
 """Jacobians and Hessians.
 
-A line gives `ys` as tensors of their own, which do not depend on `xs`. So every derivative is zero, and what is
-judged is the nesting, the shapes and those zeros.
+A line gives `ys` as tensors of their own, which do not depend on `xs` unless they are the same. So nearly every
+derivative is zero, and what is judged is the nesting, the shapes and those zeros.
 """
 
 from __future__ import annotations
@@ -35,6 +35,11 @@ def _zeros(y: Tensor, x: Tensor, batch_axis: int | None) -> Tensor:
     return x.new_zeros(y.shape + x.shape[batched:])
 
 
+def _derivative(y: Tensor, x: Tensor, batch_axis: int | None) -> Tensor:
+    zeros, sample = _zeros(y, x, batch_axis), x.shape[batch_axis == 0 :]
+    return zeros + torch.eye(sample.numel(), dtype=x.dtype, device=x.device).view(sample * 2) if y is x else zeros
+
+
 def _require_tracked(draw: Draw) -> dict[str, Tensor]:
     xs = draw.specs.xs if isinstance(draw.specs.xs, list | tuple) else [draw.specs.xs]
     refuse_if(any(x.stop_gradient for x in xs), "nothing is derived from a tensor that stops gradients")
@@ -46,7 +51,7 @@ _LAZY: dict[str, Any] = {"exact": True, "evaluate": _evaluated, "together": _req
 
 @reference("autograd.jacobian", **_LAZY, size=lambda a: numel(a.ys) * a.xs.shape[-1])
 def jacobian(ys: Tensor | Sequence[Tensor], xs: Tensor | Sequence[Tensor], batch_axis: int | None = None) -> Any:
-    return _for_each(ys, lambda y: _for_each(xs, lambda x: _zeros(y, x, batch_axis)))
+    return _for_each(ys, lambda y: _for_each(xs, lambda x: _derivative(y, x, batch_axis)))
 
 
 @reference("autograd.hessian", **_LAZY, size=lambda a: numel(a.xs) * a.xs.shape[-1])
@@ -54,7 +59,7 @@ def hessian(ys: Tensor, xs: Tensor | Sequence[Tensor], batch_axis: int | None = 
     require_kind(Holds.INEXACT, ys)
     refuse_if(ys.shape[batch_axis == 0 :].numel() != 1, "ys must be one number for each sample")
     _for_each(xs, lambda x: _require_one_batch(ys, x, batch_axis))
-    return jacobian(xs, xs, batch_axis)
+    return _for_each(xs, lambda y: _for_each(xs, lambda x: _zeros(y, x, batch_axis)))
 
 
 describe("autograd.jacobian", ys="a", xs="b", batch_axis=arg.never)

@@ -99,6 +99,7 @@ def _at_ends(x: Tensor, y: Tensor, src: Tensor, dst: Tensor) -> tuple[Tensor, Te
     refuse_if(src.shape != dst.shape, "src_index and dst_index must have one shape")
     src, dst = _vectors(src, dst)
     refuse_if(len(src) and not (len(ranked(x, 1)) and len(ranked(y, 1))), "there is no node for an edge to join")
+    refuse_if((src < 0).any() or (dst < 0).any(), "an index is out of range")
     return src, dst
 
 
@@ -130,18 +131,23 @@ _SENDING: dict[str, Any] = {
 }
 
 
-@reference(
-    "geometric.send_u_recv",
-    "incubate.graph_send_recv",
-    aliases={"pool_type": "reduce_op"},
-    size=lambda a: 3 * numel(a.src_index) * math.prod(a.x.shape[1:]),
-    **_SENDING,
-)
+def _rows_size(args: Args) -> int:
+    return 3 * numel(args.src_index) * math.prod(args.x.shape[1:])
+
+
+@reference("geometric.send_u_recv", size=_rows_size, **_SENDING)
 def send_u_recv(
     x: Tensor, src_index: Tensor, dst_index: Tensor, reduce_op: str = "sum", out_size: int | None = None
 ) -> Tensor:
     src, dst = _at_ends(x, x, src_index, dst_index)
     return _received(x[src], x, dst, reduce_op, out_size)
+
+
+@reference("incubate.graph_send_recv", size=_rows_size, **_SENDING)
+def graph_send_recv(
+    x: Tensor, src_index: Tensor, dst_index: Tensor, pool_type: str = "sum", out_size: int | None = None
+) -> Tensor:
+    return send_u_recv(x, src_index, dst_index, pool_type, out_size)
 
 
 def _message(x: Tensor, y: Tensor, how: str) -> Tensor:
@@ -245,6 +251,7 @@ def sample_neighbors(
     perm_buffer: Tensor | None = None,
 ) -> tuple[Tensor, ...]:
     refuse_if(return_eids and eids is None, "return_eids needs eids")
+    one_dtype(row, eids)
     if perm_buffer is not None:
         _vectors(row, perm_buffer)
     row, starts, nodes, *ids = _vectors(row, colptr, input_nodes, *[eids] if return_eids and eids is not None else [])
@@ -361,7 +368,9 @@ _NO_BUFFERS: dict[str, Any] = dict.fromkeys(("value_buffer", "index_buffer", "fl
 describe(
     *(f"geometric.segment_{how}" for how in ("sum", "mean", "max", "min")), data="N *", segment_ids=arg.integers("N")
 )
-describe("geometric.send_u_recv", x="N D *", **_EDGES, **_RECEIVED)
+describe(
+    "geometric.send_u_recv", "incubate.graph_send_recv", x="N D *", pool_type=tuple(_REDUCTIONS), **_EDGES, **_RECEIVED
+)
 describe("geometric.send_ue_recv", x="N *S D", y="E *S D|E *S 1", **_EDGES, **_RECEIVED)
 describe("geometric.send_uv", x="N *S D", y="N *S D|N *S 1", **_EDGES)
 describe("geometric.sample_neighbors", "incubate.graph_sample_neighbors", **_GRAPH)

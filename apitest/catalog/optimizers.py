@@ -308,7 +308,7 @@ def rmsprop_(
     centered: bool,
     multi_precision: bool,
 ) -> Outputs:
-    weights = _weights(param, master_param, multi_precision, grad, mean_square, moment)
+    weights = _weights(param, master_param, multi_precision, grad, mean_square, moment, mean_grad if centered else None)
     grad = grad.to(weights.dtype)
     spread = _averaged(mean_square, grad * grad, decay)
     if centered:
@@ -356,7 +356,10 @@ def lamb_(
         second = _averaged(moment2, grad * grad, beta2) / (1 - beta2_pow.item())
         update = first / (second.sqrt() + epsilon) + weight_decay * weights
         if (weight_decay or always_adapt) and weights.any() and update.any():
-            update *= weights.norm() / update.norm()
+            ratio = weights.norm() / update.norm()
+            if ratio.isnan():
+                raise Unjudged("how a layer whose norm is NaN is scaled is not documented")
+            update *= ratio
         _store(weights - learning_rate * update, param, master_param, multi_precision)
         beta1_pow *= beta1
         beta2_pow *= beta2

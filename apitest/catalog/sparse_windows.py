@@ -19,6 +19,7 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     sparse,
+    torch,
 )
 from apitest.catalog.nn.windows import AXES
 
@@ -84,7 +85,10 @@ def _enter_convolution(name: str, rank: int) -> None:
     ) -> Tensor:
         refuse_if(groups != 1 or data_format != layout, f"only one group and {layout} are supported")
         refuse_if(x.ndim != rank + 2 or weight.ndim != rank + 2, f"x and weight must have {rank + 2} dimensions")
-        convolve, kernel = getattr(F, f"conv{rank}d"), weight.movedim((-1, -2), (0, 1))
+        convolve, kernel = (
+            getattr(F, f"conv{rank}d"),
+            weight.movedim((-1, -2), (0, 1)).clone(memory_format=torch.contiguous_format),
+        )
         refuse_if(kernel.shape[1] != x.shape[-1], "weight does not fit the channels of x")
         refuse_if(0 in kernel.shape[:2], "there must be a channel to read and one to write")
         refuse_if(bias is not None and bias.shape != kernel.shape[:1], "bias must have one element for each filter")
