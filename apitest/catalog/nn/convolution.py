@@ -187,7 +187,7 @@ def _enter(rank: int, layout: str) -> None:
         output_size: int | list[int] | None = None,
         data_format: str = layout,
     ) -> Tensor:
-        refuse_if(output_size == [], "output_size must have a value for each spatial axis")
+        refuse_if([] in (output_size, output_padding), "a list must have a value for each spatial axis")
         return _spread(
             rank, x, weight, bias, stride, padding, output_padding, groups, dilation, output_size, data_format
         )
@@ -212,7 +212,7 @@ def conv2d_transpose(
     data_format: str = "NCHW",
 ) -> Tensor:
     """Unlike its siblings, it takes `dilation` before `groups`."""
-    refuse_if(output_size == [], "output_size must have one or two values")
+    refuse_if([] in (output_size, output_padding), "a list of sizes must not be empty")
     if isinstance(output_size, list) and len(output_size) == 1:  # a tensor of one size stands for both
         output_size = output_size[0]
     return _spread(2, x, weight, bias, stride, padding, output_padding, groups, dilation, output_size, data_format)

@@ -11,6 +11,7 @@ from apitest.catalog.kit import (
     F,
     Tensor,
     TensorSpec,
+    admits,
     arg,
     describe,
     positive,
@@ -128,10 +129,14 @@ def _maximum(pool: _Pool, return_mask: bool, data_format: str) -> Tensor | tuple
     return (out, pool.unpadded(places)) if return_mask else from_channels_first(out, data_format)
 
 
+def _is_even(power: float) -> bool:
+    return power > 0 and power % 2 == 0
+
+
+@admits(lambda draw, values: values.isfinite() & ((values.abs() if _is_even(draw.args.norm_type) else values) > 0))
 def _powered(draw: Draw, spec: TensorSpec) -> Tensor:
     """The documented formula takes no magnitudes, so only an even power is defined for negative values."""
-    power = draw.args.norm_type
-    return draw.anything(spec) if power > 0 and power % 2 == 0 else positive(draw, spec)
+    return draw.anything(spec) if _is_even(draw.args.norm_type) else positive(draw, spec)
 
 
 def _unpooling(a: Args) -> Windows:
