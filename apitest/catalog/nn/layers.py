@@ -11,6 +11,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    admits,
     arg,
     below,
     between,
@@ -44,6 +45,8 @@ from apitest.catalog.nn.windows import (
     to_channels_first,
 )
 
+# Of stated lengths and ids, which may set the size of the result.
+_LARGEST_COUNT = 10_000
 _IDS = Rule("T N B", INTEGERS, shared=True)
 
 
@@ -113,9 +116,22 @@ def embedding(
     return out.masked_fill((x == padding_idx % len(weight))[..., None], 0)
 
 
+@admits(lambda draw, values: (values >= 0) & (values <= _LARGEST_COUNT))
+def _lengths(draw: Draw, spec: TensorSpec) -> Tensor:
+    """They are no indices, so one that is stated may be over `maxlen`."""
+    return below(lambda a: (a.maxlen if a.maxlen and a.maxlen > 0 else 12) + 1)(draw, spec)
+
+
+def _is_class(draw: Draw, values: Tensor) -> Tensor:
+    """Without a number of classes, the largest id tells it."""
+    count = draw.args.num_classes
+    refuse_if(((values < 0) | ((values >= count) & (count != -1))).any(), "an id is out of range")
+    return values <= max(count, _LARGEST_COUNT)
+
+
 @reference(
     "nn.functional.one_hot",
-    x=below(lambda a: 12 if a.num_classes == -1 else a.num_classes),
+    x=admits(_is_class)(below(lambda a: 12 if a.num_classes == -1 else a.num_classes)),
     num_classes=between(2, 12),
     exact=True,
     size=lambda a: numel(a.x) * a.num_classes,
@@ -145,7 +161,7 @@ def label_smooth(label: Tensor, prior_dist: Tensor | None = None, epsilon: float
 
 @reference(
     "nn.functional.sequence_mask",
-    x=below(lambda a: (a.maxlen if a.maxlen and a.maxlen > 0 else 12) + 1),
+    x=_lengths,
     maxlen=between(2, 12),
     exact=True,
     size=lambda a: numel(a.x) * a.maxlen,
