@@ -140,6 +140,10 @@ def binary_cross_entropy_with_logits(
     reduction: str = "mean",
     pos_weight: Tensor | None = None,
 ) -> Tensor:
+    refuse_if(
+        pos_weight is not None and torch.broadcast_shapes(pos_weight.shape, logit.shape) != logit.shape,
+        "pos_weight must have one value for each class",
+    )
     return reduced(_weighted(_logistic(logit, label, pos_weight), weight), reduction)
 
 
