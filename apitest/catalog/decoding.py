@@ -57,7 +57,7 @@ def _from_the_nucleus(trial: Trial) -> None:
     x=distributions(),
     ps=between(0.3, 0.9),
     threshold=constant(0),
-    topp_seed=below(1 << 30),
+    topp_seed=lambda draw, spec: draw.integers(spec, 0, 1 << 30),
     judge=_from_the_nucleus,
     random=True,
     no_grad=_INFERENCE,

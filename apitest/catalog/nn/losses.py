@@ -15,7 +15,6 @@ from apitest.catalog.kit import (
     TensorSpec,
     anything,
     arg,
-    below,
     between,
     broadcast,
     describe,
@@ -221,7 +220,7 @@ def _rates(draw: Draw, spec: TensorSpec) -> Tensor:
 @reference(
     "nn.functional.poisson_nll_loss",
     input=_rates,
-    label=below(8),
+    label=lambda draw, spec: draw.integers(spec, 0, 8),
     together=_ONE_SHAPE,
 )
 def poisson_nll_loss(
@@ -324,7 +323,7 @@ def triplet_margin_with_distance_loss(
     "nn.functional.npair_loss",
     anchor=normal(0.5),
     positive=normal(0.5),
-    labels=below(lambda a: math.isqrt(len(a.anchor)) + 1),
+    labels=lambda draw, spec: draw.integers(spec, 0, math.isqrt(len(draw.args.anchor)) + 1),
     size=lambda a: 4 * a.labels.shape[0] ** 2,
     together=requiring(anchor=floats("N D"), positive=floats("N D"), labels=typed("N", *WIDE, "int64")),
 )

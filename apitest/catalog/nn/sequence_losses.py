@@ -68,8 +68,9 @@ def _judge_gradient(trial: Trial, loss_of: Callable[..., Tensor], name: str, ste
         return
     scores = args[name].detach().double().requires_grad_()
     (expected,) = torch.autograd.grad((loss_of(**args | {name: scores}) * trial.output_gradient()).sum(), scores)
-    # Forwards and backwards, each step rounds sums that have grown to about half of steps * log(classes).
-    terms = steps * (1 + steps * math.log(scores.shape[-1]) / 2) ** 2 / 2
+    # Forwards and backwards, each step rounds sums that have grown to about half of steps * (log(classes) + 1/2),
+    # which is what a class costs on average for scores of unit variance.
+    terms = steps * (1 + steps * (math.log(scores.shape[-1]) + 0.5) / 2) ** 2 / 2
     trial.close(gradient, expected, f"gradient of {name}", terms)
 
 

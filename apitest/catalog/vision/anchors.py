@@ -67,6 +67,7 @@ def prior_box(
         any(small >= large for small, large in zip(smallest, largest, strict=False)),
         "a max_size must be over its min_size",
     )
+    refuse_if(len(steps) != 2 or len(variance) != 4, "there must be two steps and four variances")
     refuse_if(min(steps) < 0, "a step must not be negative")
     refuse_if(
         0 in image.shape[2:] and 0 not in input.shape[2:], "the boxes are shares of the image, which must have a size"
@@ -115,6 +116,7 @@ def box_coder(
     axis: int = 0,
 ) -> Tensor:
     if not isinstance(prior_box_var, torch.Tensor):
+        refuse_if(prior_box_var is not None and len(prior_box_var) != 4, "there must be four variances")
         # A list is an attribute, which Paddle holds as float32.
         shared = prior_box.new_tensor(prior_box_var or [1.0] * 4, dtype=torch.float32)
         prior_box_var = shared.to(prior_box.dtype).expand_as(prior_box)
