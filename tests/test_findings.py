@@ -94,8 +94,10 @@ def test_a_finding_fails_as_it_says_until_it_is_fixed(path, started):
     assert result["state"] == "open", result["seen"]
     for line in quick:
         row = runs[finding.options][case_id(parse(line))]
-        # A call that is not refused may go on to read or write memory that is not its own, and so fail too.
-        shown = row["fails"] or (finding.severity, row["verdict"]) == ("not-refused", "not_refused")
+        # A call that is not refused may read or write memory that is not its own. Whether it then dies is chance.
+        shown = row["fails"] or (
+            finding.severity in ("not-refused", "invalid-crash") and row["verdict"] == "not_refused"
+        )
         assert shown and row["verdict"] != "bad_config", f"{line} is {row['verdict']}: {row['message']}"
 
 

@@ -71,10 +71,13 @@ class Groups:
         return sum(group.cases for group in self._groups.values())
 
     def ranked(self) -> list[Group]:
-        """Failures first, from the worst down; then by their number of cases."""
+        """Failures first: a hunt's from the worst down, and otherwise deaths first. Then by their number of cases."""
+        hunted = any(group.shrunk for group in self._groups.values())
 
-        def rank(group: Group) -> tuple[bool, Severity, int, str, str]:
-            return not group.smallest.fails, group.severity, -group.cases, group.smallest.api, group.id
+        def rank(group: Group) -> tuple[bool, int, int, str, str]:
+            case = group.smallest
+            lives = case.verdict not in (Verdict.CRASH, Verdict.DEVICE_ERROR)
+            return not case.fails, group.severity if hunted else lives, -group.cases, case.api, group.id
 
         return sorted(self._groups.values(), key=rank)
 

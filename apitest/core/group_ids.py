@@ -59,6 +59,9 @@ _KEYS = {
     "but by less than the timings scatter",
 }
 
+# The grammar names more of them now than this format does.
+_FIELDS_OF_A_TENSOR = ("is_contiguous, strides, offset, values or stop_gradient", "is_contiguous or strides")
+
 _NAMESPACE = re.compile(r"^paddle\.(Tensor\.|linalg\.|_C_ops\.)?")
 # A private function whose first argument is a name runs the custom operator of that name.
 _CUSTOM = re.compile(r'[\w.]+\._[a-z]\w*\s*\(\s*"(\w+)"')
@@ -100,7 +103,7 @@ def cause(line: str, outcome: Outcome) -> str:
             return CORRUPTS
         if frames := framework_messages.crash_frames(outcome.output):
             return " < ".join(frames)
-    key = _key(finding) if finding else outcome.message
+    key = _key(finding) if finding else outcome.message.replace(*_FIELDS_OF_A_TENSOR)
     if finding and finding.result and finding.kind in (Kind.VALUES, Kind.FINITENESS):
         if _EMPTY_TENSOR.search(line):
             # Such values are mostly memory that was never written, and are NaN only by chance.

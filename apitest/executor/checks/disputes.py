@@ -184,14 +184,7 @@ class Arbiter:
         nudge = untied if matter.precision else nudged
         found = (self.probes.tensor(matter.pick, like, nudge, way, self._reach(like, matter)) for way in range(ways))
         moved = [each for each in found if each is not None]
-        if (
-            moved
-            and matter.precision
-            and like.dtype == widest(like.dtype)
-            and not (self.case.entry and self.case.entry.elementwise)
-        ):
-            # Nothing is wider than float64, so its noise shows only in the nudges: and in no fixed element.
-            moved.append(truth + max(float((each - truth).abs().nan_to_num(0, 0).max()) for each in moved))
+        moved += self._noise_of_float64(dispute, matter, moved)
         if not dispute.measure(moved).off:
             return FindingKind.SENSITIVE_TO_INPUTS
         if lost is not None and self.case.spread is not Spread.ORDINARY:
@@ -207,6 +200,17 @@ class Arbiter:
             if not dispute.measure().off:
                 return FindingKind.TOO_SMALL_TO_TELL
         return None
+
+    def _noise_of_float64(self, dispute: Dispute, matter: Matter, moved: list[Tensor]) -> list[Tensor]:
+        """Nothing is wider, so where terms cancel its noise shows only in the nudges, and in no fixed element."""
+        entry, truth = self.case.entry, dispute.right
+        cancels = (matter.backward or any(item.stated for item in self.case.inputs)) and not (
+            entry and entry.elementwise
+        )
+        if not (moved and cancels and matter.precision and dispute.expected.dtype == widest(truth.dtype)):
+            return []
+        noise = max(float((each - truth).abs().nan_to_num(0, 0).max()) for each in moved)
+        return [truth + noise] * (noise < _LOST_DIGITS * dispute.scale)
 
     def _reach(self, like: Tensor, matter: Matter) -> float:
         """The most that a nudge moves an input by, relative to its size."""

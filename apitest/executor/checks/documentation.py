@@ -72,7 +72,11 @@ def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
         if error.message.startswith(TypeError.__name__) and not re.search(rf"\b{name}\b", text):
             return _excused(error, Verdict.INVALID, f"the argument {name}")
     for name, value in case.bound.items():
-        if (part := _part(text, name)) and value is not entry.signature.defaults.get(name):
+        if (
+            (part := _part(text, name))
+            and value is not entry.signature.defaults.get(name)
+            and name != entry.signature.rest
+        ):
             if type(value) is str and value.isalpha() and value.lower() not in text.lower():
                 return _excused(error, Verdict.INVALID, f"{value!r} for {name}")
             if not re.search(_WORDS.get(type(value), ""), part, re.IGNORECASE):

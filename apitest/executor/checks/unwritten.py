@@ -36,8 +36,7 @@ def reconsidered(sides: Sides, case: Case, subject: Result, outcome: Outcome) ->
     named = subject.named(case)
     large = sum(value.numel() for value in named.values() if isinstance(value, Tensor)) > _MOST_ELEMENTS
     slow = sum(subject.seconds) > sides.options.timeout / 4
-    # A random operator repeats under one seed, unless it has a seed of its own: so it must have failed already.
-    free = case.entry and (case.entry.shape_only or (case.entry.random and outcome.verdict is not Verdict.MISMATCH))
+    free = case.entry and case.entry.shape_only
     if large or slow or free or not isinstance(sides.subject, Framework):
         return outcome
     runs = [run_in_dirty_memory(sides.subject, case, turn, subject) for turn in (0, 1)]
@@ -58,8 +57,17 @@ def reconsidered(sides: Sides, case: Case, subject: Result, outcome: Outcome) ->
             # A kernel that adds in any order differs from itself too, but only by rounding.
             if gap.off and not (inexact(one.dtype) and rounding.near(one, other, rounding.precision(one.dtype, 1e4))):
                 left_open = [f"output {at}" for at in alignment.left_open(sides, case, subject)]
-                if where not in left_open:
+                if where not in left_open and _repeats(sides, case, subject, where, one):
                     found = Outcome.of(Verdict.UNSTABLE, gap.finding(FindingKind.UNWRITTEN, where))
                     found.details |= {"ruled_out": True} if outcome.verdict is Verdict.NOT_REFUSED else {}
                     return found
     return outcome
+
+
+def _repeats(sides: Sides, case: Case, subject: Result, where: str, first: Tensor) -> bool:
+    """A random operator with a seed of its own differs from itself in the same memory too."""
+    if not (case.entry and case.entry.random):
+        return True
+    again = run_in_dirty_memory(sides.subject, case, 0, subject).named(case).get(where)
+    sides.announce("judge")
+    return isinstance(again, Tensor) and again.shape == first.shape and not compare(again, first, Bits()).off
