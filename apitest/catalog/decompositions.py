@@ -233,6 +233,9 @@ def _one_triangle(draw: Draw, spec: TensorSpec) -> Tensor:
 def _any_hermitian_vectors(trial: Trial) -> None:
     vectors = trial.outputs[1]
     _require_orthonormal(trial, vectors, "the eigenvectors")
+    # A vector at a right angle to the true one has no phase to turn by, and would look ill-conditioned.
+    overlaps = (trial.expected[1].conj() * vectors).sum(-2).abs()
+    trial.require(overlaps > 1e-3, "an eigenvector does not belong to its eigenvalue")
 
     def turned(args: Args) -> tuple[Tensor, Tensor]:
         values, ours = torch.linalg.eigh(args.x, args.UPLO)

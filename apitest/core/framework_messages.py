@@ -12,7 +12,8 @@ DEVICE_FAULT = re.compile(
     r"|CU(BLAS|DNN|SOLVER|SPARSE|FFT)_(STATUS_)?(EXEC(UTION)?_FAILED|INTERNAL_ERROR|MAPPING_ERROR)"
 )
 NO_KERNEL = re.compile(
-    r"[Tt]he kernel .{0,200}is not registered|no kernels? (which are|is) registered|does not have '[\w.]+' op registered"
+    r"[Tt]he kernel .{0,200}is not registered|no kernels? (which are|is) registered"
+    r"|does not have '[\w.]+' op registered"
     r"|not implemented for (data type )?['`]"
     r"|Could not run '.*' with arguments from|[Uu]nsupported dtype (Half|BFloat16)"
     r"|[Ll]ow precision dtypes not supp"

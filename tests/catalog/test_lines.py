@@ -10,27 +10,30 @@ from pathlib import Path
 
 import pytest
 
-from apitest.cases.grammar import parse
-from apitest.cases.printing import case_id
-from apitest.core.options import Options
+import apitest
+from apitest.cases.sources import is_case
 from apitest.core.verdicts import Verdict
-from apitest.executor.checker import Checker
 
 FILES = sorted(Path(__file__).with_name("lines").glob("*.txt"))
 
 
+@pytest.fixture(scope="module")
+def session():
+    """In an executor, since a line that shows a fault may corrupt its process."""
+    with apitest.Session(devices="cpu", timeout=60) as opened:
+        yield opened
+
+
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_each_line_gets_the_verdict_that_it_states(path):
-    checkers = {inputs: Checker(Options(inputs=inputs), "cpu", lambda stage: None) for inputs in ("normal", "special")}
-    lines = [line for line in path.read_text().splitlines() if line.startswith("paddle.")]
+def test_each_line_gets_the_verdict_that_it_states(path, session):
+    lines = [line for line in path.read_text().splitlines() if is_case(line)]
     wrong = []
     for line in lines:
         words = set(re.findall(r"\w+", line.partition(" # ")[2].partition("(")[0]))
         allowed = words & set(Verdict)
         if not allowed or words & {"known", "unsupported"}:
             allowed.add("pass")
-        call = parse(line)
-        outcome = checkers["special" if "special" in words else "normal"].run(call, case_id(call))
+        outcome = session.check(line, inputs="special" if "special" in words else "normal")
         if outcome.verdict not in allowed:
             wrong.append(f"{line}\n  {outcome.verdict}: {outcome.message}")
     assert lines
