@@ -379,6 +379,8 @@ def _chain(c: arg.Choices) -> list[TensorSpec]:
 _PLAIN = dict.fromkeys(("transpose_x", "transpose_y"), arg.never)
 _FACTORS = {"x": _factor("~B", "M", "K", "transpose_x"), "y": _factor("~B", "K", "N", "transpose_y")}
 describe("matmul", **_FACTORS)
+describe("matmul", **_FACTORS | {"x": "K", "transpose_x": arg.never})
+describe("matmul", **_FACTORS | {"y": "K", "transpose_y": arg.never})
 describe("matmul", x="~B M K|~B M K|K", y="~B K N|~B K N|K", **_PLAIN)
 describe("Tensor.__matmul__", x="~B M K|~B M K|K", y="~B K N|~B K N|K")
 describe("Tensor.__rmatmul__", y="~B M K|K", x="~B K N|K")

@@ -53,10 +53,12 @@ def told(call, outcome):
 
 @cache
 def recorded_calls():
-    """Lines that are meant to crash, or to have special inputs, show nothing here."""
+    """Lines that are meant to crash, to be invalid or to have special inputs, show nothing here."""
     lines = [line for path in Path(__file__).with_name("lines").glob("*.txt") for line in path.read_text().splitlines()]
     return [
-        parse(line) for line in lines if line.startswith("paddle.") and not re.search(r" # [^(]*(special|crash)", line)
+        parse(line)
+        for line in lines
+        if line.startswith("paddle.") and not re.search(r" # [^(]*(special|crash|invalid|not_refused|unstable)", line)
     ]
 
 

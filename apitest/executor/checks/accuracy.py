@@ -35,9 +35,9 @@ def check(sides: Sides, case: Case) -> Outcome:
     outcome = outcomes.within_domain(case, against_reference(sides, case, subject))
     if outcome.verdict is Verdict.ERROR:
         return documentation.reconsidered(sides.subject, case, outcome)
-    of_form = outcome.finding and outcome.finding.kind in (FindingKind.SHAPE, FindingKind.DTYPE)
-    if of_form and (item := documentation.unoffered_tensor(sides.subject, case)) and item.spec.values is not None:
-        # Python code that expects a number broadcasts and promotes with the tensor.
+    item = outcome.verdict is Verdict.MISMATCH and documentation.unoffered_tensor(sides.subject, case)
+    if item and item.spec.values is not None and item.value.is_floating_point():
+        # Python code that expects a number broadcasts and promotes with the tensor, or overlooks it.
         return Outcome.of(Verdict.UNCHECKED, Finding(FindingKind.OUTSIDE_DOMAIN, item.label, text=outcome.message))
     if case.special and outcome.verdict is Verdict.MISMATCH:
         outcome.details["special"] = True

@@ -42,6 +42,10 @@ _LOST_DIGITS, _CANCELLED_TERMS = 1e-5, 100
 _GROSS, _SHORT_SUM = 0.5, 64
 # Where Torch loses digits, how many nudges' worth of that may be lost in another sound kernel.
 _AS_LOST = 8
+# Digits that are really lost in a small value miss its allowance many times over.
+_CLEARLY = 4
+# In a narrower float, the share of a gradient's elements that may cancel, and the noise that this may excuse.
+_RARE, _NARROW_NOISE = 0.01, 1e-3
 _RULINGS = (Verdict.PASS, Verdict.UNCHECKED, Verdict.MISMATCH)
 
 
@@ -158,6 +162,8 @@ class Arbiter:
         if dispute.sizes is not None and self.case.entry:
             coarse.sizes, coarse.scale = None, max(dispute.scale, self.case.entry.elementwise)
             if not coarse.measure().off:
+                if gap.error < _CLEARLY * gap.allowance:
+                    return Outcome(Verdict.PASS, "judge", "", {"where": where} | gap.amounts)
                 finding = replace(finding, kind=FindingKind.SMALL_VALUES)
                 self.probes.sides.witness(finding, dispute)
                 return Outcome.of(Verdict.MISMATCH, finding)
@@ -184,7 +190,7 @@ class Arbiter:
         nudge = untied if matter.precision else nudged
         found = (self.probes.tensor(matter.pick, like, nudge, way, self._reach(like, matter)) for way in range(ways))
         moved = [each for each in found if each is not None]
-        moved += self._noise_of_float64(dispute, matter, moved)
+        moved += self._noise(dispute, matter, moved)
         if not dispute.measure(moved).off:
             return FindingKind.SENSITIVE_TO_INPUTS
         if lost is not None and self.case.spread is not Spread.ORDINARY:
@@ -201,16 +207,17 @@ class Arbiter:
                 return FindingKind.TOO_SMALL_TO_TELL
         return None
 
-    def _noise_of_float64(self, dispute: Dispute, matter: Matter, moved: list[Tensor]) -> list[Tensor]:
-        """Nothing is wider, so where terms cancel its noise shows only in the nudges, and in no fixed element."""
+    def _noise(self, dispute: Dispute, matter: Matter, moved: list[Tensor]) -> list[Tensor]:
+        """Where terms cancel, rounding shows in the nudges but in no fixed element. In float64 it shows nowhere else."""
         entry, truth = self.case.entry, dispute.right
-        cancels = (matter.backward or any(item.stated for item in self.case.inputs)) and not (
-            entry and entry.elementwise
-        )
-        if not (moved and cancels and matter.precision and dispute.expected.dtype == widest(truth.dtype)):
+        stated = any(item.stated for item in self.case.inputs)
+        if not (moved and matter.precision and (matter.backward or stated)) or (entry and entry.elementwise):
+            return []
+        wide = dispute.expected.dtype == widest(truth.dtype)
+        if not wide and dispute.measure().off > _RARE * truth.numel():
             return []
         noise = max(float((each - truth).abs().nan_to_num(0, 0).max()) for each in moved)
-        return [truth + noise] * (noise < _LOST_DIGITS * dispute.scale)
+        return [truth + noise] * (noise < (_LOST_DIGITS if wide else _NARROW_NOISE) * dispute.scale)
 
     def _reach(self, like: Tensor, matter: Matter) -> float:
         """The most that a nudge moves an input by, relative to its size."""

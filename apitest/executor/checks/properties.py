@@ -73,7 +73,7 @@ class _Trial:
         # Among special values, the usual judgement of an API that only selects leaves out the ties by itself.
         self.saw_gradients |= not (self._case.special and self._case.entry and self._case.entry.exact)
         subject = self._judgement.subject
-        item = next(item for item in self._case.inputs if item.parameter == name)
+        item = next(item for item in self._case.inputs if name in (item.parameter, *item.also))
         if subject.failure or self._case.special or item.index not in subject.gradients:
             return None
         gradient = subject.gradients[item.index]
