@@ -27,8 +27,14 @@ def examples_in(cases: Iterable[Case]) -> dict[str, dict[str, Call]]:
         if case.call and entry and sum(each.numel for each in case.call.tensors()) <= MOST_ELEMENTS // 4:
             with suppress(Unbound):
                 entry.signature.plan(case.call.args, case.call.kwargs)
-                found[entry.api] = dict(nsmallest(_MOST_EXAMPLES, (found[entry.api] | {case.id: case.call}).items()))
-    return dict(found)
+                found[entry.api][case.id] = case.call
+                if len(found[entry.api]) > 2 * _MOST_EXAMPLES:
+                    found[entry.api] = _first(found[entry.api])
+    return {api: _first(calls) for api, calls in found.items()}
+
+
+def _first(calls: dict[str, Call]) -> dict[str, Call]:
+    return dict(nsmallest(_MOST_EXAMPLES, calls.items()))
 
 
 def chosen(wanted: Sequence[str], excluded: Sequence[str], with_examples: Iterable[str] | None) -> list[str]:
