@@ -204,6 +204,7 @@ def fused_layer_norm(
     quant_max_bound: float = 0,
     quant_min_bound: float = 0,
 ) -> tuple[Any, ...]:
+    refuse_if(residual is not None and residual.shape != x.shape, "residual must have x's shape")
     total = _summed(x, bias, residual, begin_norm_axis, residual_alpha)
     _unquantized(quant_scale)
     if norm_weight is None and norm_bias is None:

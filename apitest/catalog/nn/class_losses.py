@@ -296,6 +296,8 @@ def _label_lists(draw: Draw, spec: TensorSpec) -> Tensor:
 )
 def multi_label_margin_loss(input: Tensor, label: Tensor, reduction: str = "mean") -> Tensor:
     refuse_if(not input.shape[1], "there must be a class")
+    if not input.isfinite().all():
+        raise Unjudged("Torch's hinge takes NaN for 0, so it is no reference here")
     return reduced(F.multilabel_margin_loss(input, label.long(), reduction="none"), reduction)
 
 

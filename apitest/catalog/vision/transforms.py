@@ -133,6 +133,8 @@ def normalize(
     _require_image(img, floats=True, by_pixel=True)
     refuse_if(data_format.upper() not in ("CHW", "HWC"), "data_format must be CHW or HWC")
     axis = data_format.upper().index("C")
+    # Convention: the numbers promote an image in half precision. No dtype is documented.
+    img = img.to(torch.promote_types(img.dtype, torch.get_default_dtype()))
     shift, scale = (img.new_tensor(each).reshape(-1, *[1] * (2 - axis)) for each in (mean, std))
     refuse_if({len(shift), len(scale)} - {1, img.shape[axis - 3]}, "there must be a mean and a std for each channel")
     return (img - shift) / scale
