@@ -60,7 +60,7 @@ def _subscript(c: arg.Choices) -> Any:
     for _ in range(c.pick((0, 0, 0, 1, 1, 2))):
         items.insert(c.whole(0, len(items)), (c.pick((None,) * 9 + (True,)), (1,)))
     simple = all(left is not None and item is not True for item, left in items)
-    c.known["selected"] = tuple(size for _, left in items for size in left) + rest if simple else None
+    c.known["selected"] = tuple(size for _, left in items for size in left or ()) + rest if simple else None
     return items[0][0] if len(items) == 1 and c.chance(0.7) else tuple(item for item, _ in items)
 
 

@@ -208,7 +208,7 @@ class Arbiter:
         return None
 
     def _noise(self, dispute: Dispute, matter: Matter, moved: list[Tensor]) -> list[Tensor]:
-        """Where terms cancel, rounding shows in the nudges but in no fixed element. In float64 it shows nowhere else."""
+        """Where terms cancel, rounding shows in the nudges but in no fixed element. In float64 only they show it."""
         entry, truth = self.case.entry, dispute.right
         stated = any(item.stated for item in self.case.inputs)
         if not (moved and matter.precision and (matter.backward or stated)) or (entry and entry.elementwise):

@@ -166,7 +166,7 @@ class TorchSide(Framework):
         return value.detach()
 
     def shares(self, first: Tensor, second: Tensor) -> bool:
-        return torch._C._is_alias_of(first, second) and bool(first.numel())
+        return bool(first.numel()) and torch._C._is_alias_of(first, second)  # type: ignore[attr-defined]
 
     def tracks(self, native: Tensor) -> bool:
         return native.requires_grad
