@@ -57,7 +57,7 @@ class Groups:
         slot = (result.group or "", note)
         group = self._groups.get(slot) or self._groups.setdefault(slot, Group(result, note))
         group.cases += 1
-        group.apis.add(result.api)
+        group.apis.add(result.details.get("api", result.api))
         group.severity = min(group.severity, severity(result))
         group.shrunk = group.shrunk or result.details.get("shrunk")
         if result.size <= group.smallest.size and _size(result) < _size(group.smallest):

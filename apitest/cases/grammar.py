@@ -8,12 +8,14 @@ from functools import lru_cache
 from typing import Any, NoReturn
 
 from apitest.cases import literals
-from apitest.cases.model import ITEM_BYTES, PYTHON_TYPES, Call, DType, Place, TensorSpec
+from apitest.cases.model import ITEM_BYTES, PYTHON_TYPES, Call, DType, Earlier, Place, Program, TensorSpec
+from apitest.core.group_ids import NOT_DEFINED
 
 MAX_LINE = 1_000_000
 MAX_DEPTH = 32
 MAX_RANK = 64
 MAX_OFFSET = 65_536
+MAX_STEPS = 64
 _MAX_NUMBER = 400  # characters; the largest float64, written out, has 309
 _MAX_DIMENSION = 2**63 - 1
 
@@ -53,7 +55,7 @@ class ParseError(ValueError):
 def parse(line: str) -> Call:
     if len(line) > MAX_LINE:
         raise ParseError(f"the line is longer than the limit of {MAX_LINE:,} characters", MAX_LINE + 1)
-    return _Parser(line).call()
+    return _Parser(line).program()
 
 
 @lru_cache(maxsize=4096)
@@ -68,6 +70,10 @@ def _plain_tensor(token: str) -> TensorSpec | None:
     return TensorSpec(shape, dtype) if valid else None
 
 
+def _is_class(api: str) -> bool:
+    return api.rpartition(".")[2][:1].isupper()
+
+
 class _Parser:
     def __init__(self, line: str) -> None:
         self.line = line
@@ -76,7 +82,7 @@ class _Parser:
             self.tokens.pop()
         self.tokens += (_END, _END)
         self.at = 0
-        self.named: dict[str, TensorSpec] = {}
+        self.named: dict[str, TensorSpec | Earlier] = {}
         # Where each name that is not used yet was defined.
         self.unused: dict[str, int] = {}
 
@@ -91,7 +97,8 @@ class _Parser:
         found = self.tokens[self.at - back]
         if found == _END or self.line.endswith("..."):
             self.fail(f"the line is cut short: expected {wanted}", back)
-        self.fail(f"expected {wanted}, found {found[:40]!r}", back)
+        undefined = wanted == "a value" and found.isidentifier() and found not in _WORDS
+        self.fail(f"expected {wanted}, found {found[:40]!r}" + NOT_DEFINED * undefined, back)
 
     def take(self) -> str:
         self.at += 1
@@ -106,23 +113,65 @@ class _Parser:
         if not self.accept(token):
             self.unexpected(repr(token))
 
-    def definition(self) -> None:
-        self.unused[self.tokens[self.at]] = self.at
-        name = self.take()
-        if name in self.named or name in _WORDS or not name.isidentifier():
-            self.fail(f"{name[:40]!r} {'is defined twice' if name in self.named else 'cannot name a tensor'}", back=1)
-        self.expect("=")
-        if self.tokens[self.at].partition("(")[0] != "Tensor":
-            self.unexpected("Tensor(...), since only a tensor can be named")
+    def program(self) -> Call:
+        steps: list[Call] = []
+        unpacked: list[int] = []
+        while True:
+            names = self.names()
+            if len(names) == 1 and self.tokens[self.at].partition("(")[0] == "Tensor":
+                self.definition(names[0])
+                continue
+            if len(steps) == MAX_STEPS:
+                self.fail(f"the program has more steps than the limit of {MAX_STEPS}")
+            steps.append(self.step())
+            unpacked.append(len(names) * (len(names) > 1))
+            for item, name in enumerate(names):
+                self.named[name] = Earlier(len(steps) - 1, item if len(names) > 1 else None)
+            if self.tokens[self.at + 1] == _END or not self.accept(";"):
+                break
+        if self.tokens[self.at].startswith("paddle."):
+            self.fail("a second call starts here: put each on a line of its own")
+        if self.tokens[self.at] != _END:
+            self.unexpected("the end of the line")
+        for name, at in self.unused.items():
+            raise ParseError(f"the tensor {name[:40]} is never used", self.column(at))
+        return Program.of(steps, unpacked)
+
+    def names(self) -> list[str]:
+        """Those before a step's `=`."""
+        names: list[str] = []
+        while self.tokens[self.at + 1] in ("=", ",") and not self.tokens[self.at].startswith("paddle."):
+            name = self.take()
+            if name in _WORDS or not name.isidentifier():
+                self.fail(f"{name[:40]!r} cannot name a tensor", back=1)
+            names.append(name)
+            if self.take() == "=":
+                return names
+        if names:
+            self.unexpected("a name and '='")
+        return names
+
+    def definition(self, name: str) -> None:
+        if name in self.named:
+            self.fail(f"{name[:40]!r} is defined twice", back=2)
+        self.unused[name] = self.at - 2
         self.named[name] = replace(self.value(0), name=name)
         self.expect(";")
 
-    def call(self) -> Call:
-        while self.tokens[self.at + 1] == "=":
-            self.definition()
+    def step(self) -> Call:
         api = self.take()
         if not api.startswith("paddle.") or not all(api.split(".")):
             self.unexpected("the name of an API, such as paddle.abs", back=1)
+        call = self.arguments(api, 0)
+        if not _is_class(api) or self.tokens[self.at] not in ("(", "."):
+            return call
+        method = self.take() if self.accept(".") else ""
+        if self.tokens[self.at - 1] == method and not method.isidentifier():
+            self.unexpected("the name of a method", back=1)
+        return call.then(self.arguments(method, 0) if self.tokens[self.at] == "(" else Call(method, (), {}))
+
+    def arguments(self, api: str, depth: int) -> Call:
+        self.limit_depth(depth)
         self.expect("(")
         args: list[Any] = []
         kwargs: dict[str, Any] = {}
@@ -132,18 +181,12 @@ class _Parser:
                 if name in kwargs:
                     self.fail(f"the argument {name} is given twice")
                 self.at += 2
-                kwargs[name] = self.value(0)
+                kwargs[name] = self.value(depth)
             elif kwargs and name != _END:
                 self.fail("a positional argument follows a named one")
             else:
-                args.append(self.value(0))
+                args.append(self.value(depth))
             self.separator(")")
-        if self.tokens[self.at].startswith("paddle."):
-            self.fail("a second call starts here: put each on a line of its own")
-        if self.tokens[self.at] != _END:
-            self.unexpected("the end of the line")
-        for name, at in self.unused.items():
-            raise ParseError(f"the tensor {name[:40]} is never used", self.column(at))
         return Call(api, tuple(args), kwargs)
 
     def separator(self, closer: str) -> None:
@@ -193,6 +236,8 @@ class _Parser:
         if token in self.named:
             self.unused.pop(token, None)
             return self.named[token]
+        if token.startswith("paddle.") and _is_class(token):
+            return self.arguments(token, depth + 1)
         self.at -= 1
         return self.number()
 

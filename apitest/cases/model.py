@@ -1,12 +1,12 @@
 """A parsed config line.
 
 An argument is one of the classes here, or a plain `None`, bool, int, float, complex, str, list, tuple,
-slice or `Ellipsis`.
+slice or `Ellipsis`. A `Call` among the arguments builds an object, such as a recurrent layer's cell.
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 ITEM_BYTES = {
@@ -44,6 +44,11 @@ VALUE_KINDS = (
     *("ties", "constant", "sorted", "reversed", "negative", "some_zeros", "halves", "large_mean", "tiny", "huge"),
     *("singular", "special", "some_nan", "some_inf"),
 )
+
+# A line that builds an object and then uses it is one `Call`, whose `api` ends in the method's name. Among its named
+# arguments, this key holds that name, or "" if the object itself is called. The method's arguments have it before
+# their number or their name.
+USE = "."
 
 # The way to a value in a call: the argument's place, and then places in lists and slices.
 Where = tuple[int, ...]
@@ -96,17 +101,44 @@ class TensorSpec:
         return span * ITEM_BYTES[self.dtype]
 
 
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """What an earlier step of a program returned, or one item of that."""
+
+    step: int
+    item: int | None = None
+
+
 @dataclass(slots=True)
 class Call:
     api: str
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
 
-    def changed(self, change: Callable[[Any, Where], Any], *kinds: type) -> "Call":
+    @property
+    def callee(self) -> str:
+        """The function, or the class of the object that is built."""
+        return self.api.removesuffix(f".{self.kwargs[USE]}") if USE in self.kwargs else self.api
+
+    def parted(self) -> "tuple[Call, Call | None]":
+        """The call of the function or class, and then that of the object's method, whose name is its `api`."""
+        if USE not in self.kwargs:
+            return self, None
+        used = {key[1:]: value for key, value in self.kwargs.items() if key[0] == USE and key != USE}
+        args = tuple(used.pop(key) for key in sorted(filter(str.isdigit, used), key=int))
+        own = {key: value for key, value in self.kwargs.items() if key[0] != USE}
+        return Call(self.callee, self.args, own), Call(self.kwargs[USE], args, used)
+
+    def then(self, use: "Call") -> "Call":
+        """The opposite of `parted`."""
+        used = {USE + str(key): value for key, value in (*enumerate(use.args), *use.kwargs.items())}
+        return Call(f"{self.api}.{use.api}".rstrip("."), self.args, self.kwargs | {USE: use.api} | used)
+
+    def changed(self, change: Callable[[Any, Where], Any], *kinds: type, at: Where = ()) -> "Call":
         """With `change` applied to each value of these kinds, or of any, however deep."""
-        given = [walk(value, change, kinds, (at,)) for at, value in enumerate((*self.args, *self.kwargs.values()))]
-        count = len(self.args)
-        return Call(self.api, tuple(given[:count]), dict(zip(self.kwargs, given[count:], strict=True)))
+        values = enumerate((*self.args, *self.kwargs.values()))
+        given, count = [walk(value, change, kinds, (*at, place)) for place, value in values], len(self.args)
+        return replace(self, args=tuple(given[:count]), kwargs=dict(zip(self.kwargs, given[count:], strict=True)))
 
     def values(self, *kinds: type) -> list[tuple[Any, Where]]:
         found: list[tuple[Any, Where]] = []
@@ -123,6 +155,22 @@ class Call:
         return [tensor for tensor, _ in self.values(TensorSpec)]
 
 
+@dataclass(slots=True)
+class Program(Call):
+    """Two or more steps. They are its `args`, so whatever walks a call walks them all. Its `api` is the last one's."""
+
+    # For each step, into how many names its result is unpacked, or 0.
+    unpacked: tuple[int, ...] = ()
+
+    @staticmethod
+    def of(steps: Sequence[Call], unpacked: Sequence[int]) -> Call:
+        return Program(steps[-1].api, tuple(steps), {}, tuple(unpacked)) if len(steps) > 1 else steps[0]
+
+
+def steps_of(call: Call) -> tuple[Call, ...]:
+    return call.args if isinstance(call, Program) else (call,)
+
+
 def walk(value: Any, change: Callable[[Any, Where], Any], kinds: tuple[type, ...], where: Where = ()) -> Any:
     """An argument with each value of these kinds, or of any, changed: from left to right, a list after its items."""
     kind = type(value)
@@ -134,4 +182,6 @@ def walk(value: Any, change: Callable[[Any, Where], Any], kinds: tuple[type, ...
     elif kind is slice:
         parts = enumerate((value.start, value.stop, value.step))
         value = slice(*[walk(each, change, kinds, (*where, at)) for at, each in parts])
+    elif kind is Call:
+        value = value.changed(change, *kinds, at=where)
     return change(value, where) if kind in kinds or not kinds else value

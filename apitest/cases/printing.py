@@ -3,11 +3,11 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Any
 
-from apitest.cases.model import Call, DType, Place, TensorSpec
+from apitest.cases.model import USE, Call, DType, Earlier, Place, Program, TensorSpec
 
 # Stored runs and baselines go by these ids: any change to what is hashed needs a new version and a migration.
 _ID_VERSION = b"apitest case 1"
@@ -15,12 +15,12 @@ _ID_BYTES = 10
 
 
 def print_call(call: Call) -> str:
-    return _line(call, call.kwargs.items())
+    return _line(call, in_order=False)
 
 
 def case_id(call: Call) -> str:
     """The same for every spelling of a call, whatever its spacing or the order of its named arguments."""
-    return text_id(_line(call, sorted(call.kwargs.items())))
+    return text_id(_line(call, in_order=True))
 
 
 def text_id(text: str) -> str:
@@ -53,26 +53,55 @@ def print_value(value: Any, named: list[TensorSpec] | None = None) -> str:
         return f"{value.form}({value.spelling})"
     if kind is Place:
         return f"Place({value.kind})" if value.index is None else f"Place({value.kind}:{value.index})"
+    if kind is Call:
+        return _step(value, named)
     if kind is _Name:
         return str(value)
     raise TypeError(f"a config line cannot hold a {kind.__name__}")
 
 
 class _Name(str):
-    """Stands for a tensor that the line defines before its call."""
+    """Stands for a tensor or a result that the line names."""
 
 
-def _line(call: Call, keywords: Collection[tuple[str, Any]]) -> str:
+def _line(call: Call, in_order: bool) -> str:
     named: list[TensorSpec] = []
+    if in_order and call.kwargs:
+        call = _sorted(call)
+    if not isinstance(call, Program):
+        text = _step(call, named)
+        if not named and (not in_order or text.count("paddle.") == 1):
+            return text
+    if in_order:
+        call = call.changed(lambda inner, _: _sorted(inner), Call)
+    # Names are given in the order of their use, so the user's own do not reach the id.
+    repeated = [spec for spec, uses in Counter(spec for spec in call.tensors() if spec.name).items() if uses > 1]
+    names: dict[Any, _Name] = {spec: _Name(f"x{at or ''}") for at, spec in enumerate(repeated)}
+    parts = [f"{name} = {_tensor(spec)}" for spec, name in names.items()]
+    if not isinstance(call, Program):
+        return "; ".join([*parts, _step(call.changed(lambda spec, _: names.get(spec, spec), TensorSpec))])
+    used = {each.step for each, _ in call.values(Earlier)}
+    for at, (step, count) in enumerate(zip(call.args, call.unpacked, strict=True)):
+        results = [Earlier(at, item) for item in range(count)] or [Earlier(at)]
+        text = _step(step.changed(lambda each, _: names.get(each, each), TensorSpec, Earlier))
+        for each in results if at in used else ():
+            names[each] = _Name(f"y{len(names) - len(repeated) or ''}")
+        parts.append(f"{', '.join(names[each] for each in results)} = {text}" if at in used else text)
+    return "; ".join(parts)
+
+
+def _sorted(call: Call) -> Call:
+    return Call(call.api, call.args, dict(sorted(call.kwargs.items())))
+
+
+def _step(call: Call, named: list[TensorSpec] | None = None) -> str:
+    if USE in call.kwargs:
+        built, use = call.parted()
+        assert use
+        return f"{_step(built, named)}{'.' * bool(use.api)}{_step(use, named)}"
     parts = [f"{print_value(value, named)}, " for value in call.args]
-    parts += [f"{name}={print_value(value, named)}, " for name, value in keywords]
-    repeated = [spec for spec, uses in Counter(named).items() if uses > 1] if named else ()
-    if not repeated:
-        return f"{call.api}({''.join(parts)})"
-    # Tensors are named in the order of their use, so the user's own names do not reach the id.
-    names = {spec: _Name(f"x{at or ''}") for at, spec in enumerate(repeated)}
-    short = Call(call.api, call.args, dict(keywords)).changed(lambda spec, _: names.get(spec, spec), TensorSpec)
-    return "".join(f"{name} = {_tensor(spec)}; " for spec, name in names.items()) + print_call(short)
+    parts += [f"{name}={print_value(value, named)}, " for name, value in call.kwargs.items()]
+    return f"{call.api}({''.join(parts)})"
 
 
 def _items(values: Iterable[Any], named: list[TensorSpec] | None = None) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from heapq import nsmallest
 
-from apitest.cases.sources import Case, api_of, to_case
+from apitest.cases.sources import Case, apis_of, to_case
 from apitest.core.globs import Globs
 
 log = logging.getLogger(__name__)
@@ -46,9 +46,9 @@ class Selection:
     def _by_api(self, lines: Iterable[str]) -> Iterator[str]:
         wanted, unwanted = Globs(self.apis), Globs(self.excluded)
         for line in lines:
-            api = api_of(line)
-            refused = unwanted.match(api)
-            if (not wanted or wanted.match(api)) and not refused:
+            apis = apis_of(line)
+            refused = any(map(unwanted.match, apis))
+            if (not wanted or any(map(wanted.match, apis))) and not refused:
                 yield line
         for flag, globs in (("--api", wanted), ("--exclude", unwanted)):
             for pattern in sorted(globs.unused):

@@ -9,12 +9,13 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from apitest.cases.grammar import MAX_LINE, ParseError, parse
-from apitest.cases.model import Call
+from apitest.cases.model import Call, steps_of
 from apitest.cases.printing import case_id, text_id
 from apitest.core import files
 from apitest.core.errors import UsageError
@@ -25,9 +26,9 @@ log = logging.getLogger(__name__)
 _PREFIX = "paddle."
 _OPENERS: dict[str, Callable[..., IO[Any]]] = {".xz": lzma.open, ".gz": gzip.open}
 _BURIED_CALL = re.compile(r"(?!#|//).*?\bpaddle\.[\w.]+\(", re.IGNORECASE)
-_DEFINITION = re.compile(r"\w+\s*=\s*Tensor\s*\(")
+_DEFINITION = re.compile(r"\w+(\s*,\s*\w+)*\s*=\s*(Tensor\s*\(|paddle\.)")
 _API = re.compile(r"[\w.]{1,200}")
-_API_AFTER_DEFINITIONS = re.compile(r";\s*(paddle\.[\w.]{1,200})")
+_STEP = re.compile(r"[;=]\s*(paddle\.[\w.]{1,200})")
 
 
 class Line(NamedTuple):
@@ -50,8 +51,21 @@ def is_case(text: str) -> bool:
     return text.startswith(_PREFIX) or bool(_DEFINITION.match(text))
 
 
+def apis_of(text: str) -> list[str]:
+    """That of each step. Only a line that is more than one function's call is parsed for it."""
+    first = _first_api(text)
+    if ";" in text or not first.rpartition(".")[2].islower():
+        with suppress(ParseError):
+            return [step.api for step in steps_of(parse(text))]
+    return [first]
+
+
 def api_of(text: str) -> str:
-    if not text.startswith(_PREFIX) and (later := _API_AFTER_DEFINITIONS.search(text)):
+    return apis_of(text)[-1]
+
+
+def _first_api(text: str) -> str:
+    if not text.startswith(_PREFIX) and (later := _STEP.search(text)):
         return later[1]
     named = _API.match(text)
     return named[0] if named else ""
@@ -61,7 +75,7 @@ def to_case(text: str) -> Case:
     try:
         call = parse(text)
     except ParseError as problem:
-        return Case(text_id(text), api_of(text), text[:MAX_LINE], None, problem)
+        return Case(text_id(text), _first_api(text), text[:MAX_LINE], None, problem)
     return Case(case_id(call), call.api, text, call)
 
 

@@ -61,6 +61,8 @@ _KEYS = {
 
 # The grammar names more of them now than this format does.
 _FIELDS_OF_A_TENSOR = ("is_contiguous, strides, offset, values or stop_gradient", "is_contiguous or strides")
+# It says this too.
+NOT_DEFINED = ", a name that no earlier step defines"
 
 _NAMESPACE = re.compile(r"^paddle\.(Tensor\.|linalg\.|_C_ops\.)?")
 # A private function whose first argument is a name runs the custom operator of that name.
@@ -80,7 +82,11 @@ _PARTICULARS = [
 
 
 def group_id(api: str, line: str, outcome: Outcome) -> str:
-    """A function shares its groups with its method and its `_C_ops` twin, which run the same kernel."""
+    """A function shares its groups with its method and its `_C_ops` twin, which run the same kernel.
+
+    A program's fault goes by its step, so it is in one group with that call alone.
+    """
+    api, line = outcome.details.get("api", api), outcome.details.get("call", line)
     custom = _CUSTOM.match(line)
     operator = _NAMESPACE.sub("", api) + (f" {custom[1]}" if custom else "")
     found = cause(line, outcome)
@@ -95,7 +101,7 @@ def cause(line: str, outcome: Outcome) -> str:
     """
     if outcome.flaky == Flaky.UNEXPLAINED or (outcome.flaky and outcome.verdict not in FAILING):
         return f"dies now and then: {outcome.flaky}"
-    finding = outcome.finding
+    finding, line = outcome.finding, outcome.details.get("call", line)
     if outcome.output and outcome.verdict in (Verdict.CRASH, Verdict.REFERENCE_ERROR):
         # A process dies of a broken heap wherever it next uses the heap, so its frames and its stage say nothing.
         hung = finding and finding.kind == Kind.HANG_IN_CRASH_HANDLER
@@ -103,7 +109,7 @@ def cause(line: str, outcome: Outcome) -> str:
             return CORRUPTS
         if frames := framework_messages.crash_frames(outcome.output):
             return " < ".join(frames)
-    key = _key(finding) if finding else outcome.message.replace(*_FIELDS_OF_A_TENSOR)
+    key = _key(finding) if finding else outcome.message.replace(*_FIELDS_OF_A_TENSOR).replace(NOT_DEFINED, "")
     if finding and finding.result and finding.kind in (Kind.VALUES, Kind.FINITENESS):
         if _EMPTY_TENSOR.search(line):
             # Such values are mostly memory that was never written, and are NaN only by chance.

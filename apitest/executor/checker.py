@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from apitest import catalog
 from apitest.cases.model import Call
+from apitest.catalog.kit.signature import Purpose
 from apitest.core.errors import UsageError
 from apitest.core.options import Check, Options
-from apitest.core.verdicts import Outcome, Role, Verdict
+from apitest.core.verdicts import PASSING, Outcome, Role, Verdict
 
 if TYPE_CHECKING:
     from apitest.executor.draws import Draws
@@ -56,14 +57,22 @@ class Checker:
 
     def run(self, call: Call, case_id: str, only: Role | None = None) -> Outcome:
         """With `only`, just that side is run, to see whether it dies or fits by itself."""
-        if refusal := catalog.refusal(call.api):
+        if refusal := catalog.refusal(call):
             return Outcome(Verdict.BAD_CONFIG, Role.CONFIG.value, refusal)
         draws = self.draws(call, case_id)
         if only:
-            outcome = draws.each(partial(self.sides.run_alone, role=only))
+            outcome = draws.each(partial(self._alone, role=only))
         else:
             outcome = self._hunted(call, draws) if self.sides.options.hunt else draws.judged(self.check)
         return self.sides.late_fault() or outcome
+
+    def _alone(self, case: Case, role: Role) -> Outcome:
+        from apitest.executor.inputs.case import TURNS
+
+        outcome = self.sides.run_alone(case, role)
+        for turn in range(1, len(TURNS)) if case.purpose is Purpose.LAYER else ():
+            self.sides.run_alone(case.at(turn), role)
+        return outcome
 
     def _hunted(self, call: Call, draws: Draws) -> Outcome:
         options, device = self.sides.options, self.sides.subject.setup.device
@@ -81,6 +90,19 @@ class Checker:
         return self._draws(self.sides, call, case_id)
 
     def check(self, case: Case) -> Outcome:
+        """A layer is called several times, and the first call that does not pass gives the verdict."""
+        from apitest.executor.inputs.case import TURNS
+
+        outcome = self._check_once(case)
+        for turn in range(1, len(TURNS)) if case.purpose is Purpose.LAYER else ():
+            if outcome.verdict not in PASSING or self.sides.options.check == Check.PERFORMANCE:
+                break
+            if (outcome := self._check_once(case.at(turn))).verdict not in PASSING:
+                outcome.message += f"\n{TURNS[turn]}"
+                outcome.details["turn"] = turn
+        return outcome
+
+    def _check_once(self, case: Case) -> Outcome:
         self.sides.subject.suspect = False
         outcome = self._check(self.sides, case)
         # Only an accuracy check that passes shows that the kernel kept within its buffers.

@@ -9,6 +9,7 @@ from apitest.catalog import Entry
 from apitest.catalog.kit.choices import Choices, Decisions
 from apitest.catalog.kit.entry import CUSTOM
 from apitest.catalog.kit.forms import Form
+from apitest.catalog.kit.signature import Purpose, Usage
 
 # An operator of `_C_ops` takes no names, and has no defaults.
 _BY_POSITION = "paddle._C_ops."
@@ -28,6 +29,8 @@ def _argument(entry: Entry, form: Form, choices: Choices, name: str) -> Any:
 
 def call_of(entry: Entry, values: dict[str, Any]) -> Call:
     """What has its default is left out. The other optional arguments go by name."""
+    if entry.usage:
+        return _with_object(entry, entry.usage, values)
     signature = entry.signature
     api, _, operator = entry.api.partition(" ")
     args, kwargs = [operator] * (api == CUSTOM), {}
@@ -40,6 +43,23 @@ def call_of(entry: Entry, values: dict[str, Any]) -> Call:
         elif value is not default:
             kwargs[name] = value
     return Call(api, tuple(args), kwargs)
+
+
+def _with_object(entry: Entry, usage: Usage, values: dict[str, Any]) -> Call:
+    def passing(api: str, names: tuple[str, ...]) -> Call:
+        signature, args, kwargs = entry.signature, [], {}
+        for name in filter(None, names):
+            if name == signature.rest:
+                args += values[name]
+            elif name not in signature.defaults and len(args) == names.index(name):
+                args.append(values[name])
+            elif values[name] is not signature.defaults.get(name, signature):
+                kwargs[usage.spelled.get(name, name)] = values[name]
+        return Call(api, tuple(args), kwargs)
+
+    owner, _, method = entry.api.rpartition(".") if usage.purpose is Purpose.METHOD else (entry.api, "", "")
+    built = passing(owner, usage.made)
+    return built if usage.purpose is Purpose.OPTIMIZER else built.then(passing(method, usage.used))
 
 
 def values_of(entry: Entry, call: Call) -> dict[str, Any]:

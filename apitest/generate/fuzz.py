@@ -213,7 +213,7 @@ class Fuzzer:
 
 
 def _is_small(call: Call) -> bool:
-    tensors = call.tensors()
+    tensors = catalog.tensors_of(call)
     if any(size < 0 for tensor in tensors for size in tensor.shape):
         return False
     return sum(each.numel for each in tensors) <= MOST_ELEMENTS and (catalog.output_bytes(call) or 0) <= _MOST_OUTPUT

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from apitest.cases.model import Call, TensorSpec
+from apitest.cases.model import USE, Call, TensorSpec
 from apitest.cases.printing import print_call
 from apitest.generate import mutations
 from apitest.generate.mutations import Size, resized, sizes
@@ -106,7 +106,7 @@ def _single_sizes(call: Call) -> Iterator[Call]:
 
 
 def _fewer_arguments(call: Call) -> Iterator[Call]:
-    for name in call.kwargs:
+    for name in (each for each in call.kwargs if each != USE):
         yield Call(call.api, call.args, {key: value for key, value in call.kwargs.items() if key != name})
     for kept in range(1, len(call.args)):
         yield Call(call.api, call.args[:kept], call.kwargs)

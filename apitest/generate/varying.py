@@ -121,7 +121,7 @@ def _mixed(entry: Entry, call: Call, c: Choices) -> Call:
 
 def _attributes(entry: Entry, call: Call) -> list[tuple[Any, Where]]:
     plan = entry.signature.plan(call.args, call.kwargs)
-    plain = () if call.api.startswith("paddle._C_ops.") else entry.signature.plain
+    plain = () if entry.usage or call.api.startswith("paddle._C_ops.") else entry.signature.plain
     return [(value, where) for value, where in call.values(int, float, list) if plan[where[0]] in plain]
 
 

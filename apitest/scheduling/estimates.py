@@ -32,7 +32,7 @@ def estimate(call: Call, options: Options) -> Estimate:
     inputs = floats = 0
     largest: TensorSpec | None = None
     most = 0
-    for tensor in call.tensors():
+    for tensor in catalog.tensors_of(call):
         size = tensor.nbytes
         inputs += size
         floats += size * tensor.dtype.startswith(("float", "bfloat", "complex"))

@@ -34,7 +34,7 @@ class Trace:
         except ParseError as error:
             self.unwritten[line.partition("(")[0], error.cause] += 1
             return
-        if catalog.refusal(call.api):
+        if catalog.refusal(call):
             self.unwritten[call.api, "an API that a line may not call"] += 1
         else:
             self.lines.setdefault(case_id(call), line)

@@ -30,6 +30,7 @@ from apitest.catalog.kit.draw import Domain, Draw
 from apitest.catalog.kit.dtypes import dtype_named, floating, inexact, promote
 from apitest.catalog.kit.entry import UNSPECIFIED, Args
 from apitest.catalog.kit.lazy import F, Tensor, torch
+from apitest.catalog.kit.objects import Part, layer, method, optimizer, part, thin_layer
 from apitest.catalog.kit.registry import custom_operator, describe, other_name, reference, same
 from apitest.catalog.kit.signals import Refused, Unjudged, refuse_if
 from apitest.catalog.kit.sizes import broadcast, broadcast_numel, numel
@@ -45,6 +46,7 @@ __all__ = [
     "Domain",
     "Draw",
     "F",
+    "Part",
     "Refused",
     "Tensor",
     "TensorSpec",
@@ -74,12 +76,16 @@ __all__ = [
     "happens",
     "indices",
     "inexact",
+    "layer",
+    "method",
     "nonzero",
     "normal",
     "normal_cdf",
     "numel",
     "one_of",
+    "optimizer",
     "other_name",
+    "part",
     "positive",
     "positive_definite",
     "probabilities",
@@ -89,6 +95,7 @@ __all__ = [
     "same",
     "samples",
     "sparse",
+    "thin_layer",
     "torch",
     "uniform_cdf",
     "usually",

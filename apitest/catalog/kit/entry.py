@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from apitest.catalog.kit.signature import Signature
+from apitest.catalog.kit.signature import Signature, Usage
 
 if TYPE_CHECKING:
     from apitest.catalog.kit.draw import Domain, Draw
@@ -97,6 +97,8 @@ class Entry:
     unshared: tuple[str, ...] = ()
     # Whether it is `_C_ops.x` by sharing, so that its parameters and results are only presumed.
     presumed: bool = False
+    # How a line uses it, if it is a class.
+    usage: Usage | None = None
     # How `fuzz` makes its calls: for each form of call, what `describe` was given.
     forms: tuple[dict[str, Any], ...] = ()
     # Why each waiver is there, by option and then by name.
@@ -104,7 +106,7 @@ class Entry:
 
     @cached_property
     def signature(self) -> Signature:
-        return Signature(self.function, self.aliases, skipped=int(self.api.startswith(CUSTOM)))
+        return Signature(self.function, self.aliases, int(self.api.startswith(CUSTOM)), self.usage)
 
     @cached_property
     def _variants(self) -> dict[tuple[Any, ...], Entry]:

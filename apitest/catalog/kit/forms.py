@@ -47,6 +47,8 @@ def _form(entry: Entry, described: dict[str, Any]) -> Form:
     arguments = {}
     for name in entry.signature.names:
         said = described.get(name, rules.get(name))
+        if entry.usage and name not in (*entry.usage.made, *entry.usage.used):
+            said = arg.never
         if isinstance(said, str) and name in rules:
             said = replace(rules[name], shape=said)
         arguments[name] = arg.of(_guessed(entry, name) if said is None else said)

@@ -13,10 +13,13 @@ from typing import Any, TypeVar
 from apitest.catalog.kit import waivers
 from apitest.catalog.kit.entry import CUSTOM, Entry
 from apitest.catalog.kit.lazy import torch
+from apitest.catalog.kit.signature import Purpose
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ENTRIES: dict[str, Entry] = {}
+# The classes whose objects are only ever arguments.
+PARTS: dict[str, Entry] = {}
 _OTHER_NAMES: dict[str, str] = {}
 _DERIVED = frozenset({"api", "function", "domains", "conditions", "presumed", "forms", "reasons"})
 _OPTIONS = frozenset(each.name for each in fields(Entry)) - _DERIVED
@@ -46,16 +49,21 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
         conditions["writes"] = lambda specs: settings["writes"] if writes_if(specs) else ()
 
     def enter(function: Function) -> Function:
-        for api in map(_full, apis):
-            if api in ENTRIES and api not in _replaceable:
-                raise ValueError(f"{api} is already entered, by {ENTRIES[api].function.__module__}")
-            entry, replaced = Entry(api, function, domains, conditions, reasons=reasons, **settings), ENTRIES.get(api)
-            if replaced and set(entry.signature.names) <= set(replaced.signature.names):
-                entry = replace(entry, forms=replaced.forms)
-            ENTRIES[api] = entry
+        for api in map(full_name, apis):
+            add(Entry(api, function, domains, conditions, reasons=reasons, **settings))
         return function
 
     return enter
+
+
+def add(entry: Entry) -> None:
+    table = PARTS if entry.usage and entry.usage.purpose is Purpose.PART else ENTRIES
+    replaced = table.get(entry.api)
+    if replaced and entry.api not in _replaceable:
+        raise ValueError(f"{entry.api} is already entered, by {replaced.function.__module__}")
+    if replaced and set(entry.signature.names) <= set(replaced.signature.names):
+        entry = replace(entry, forms=entry.forms or replaced.forms)
+    table[entry.api] = entry
 
 
 def custom_operator(name: str, **options: Any) -> Callable[[Function], Function]:
@@ -87,19 +95,19 @@ def describe(*apis: str, only: Any = False, **arguments: Any) -> None:
 
     A keyword is a parameter with one of the descriptions in `arg`, or `dtypes`: those that surely work.
     """
-    functions = [ENTRIES[_full(api)].function for api in apis]
+    functions = [ENTRIES[full_name(api)].function for api in apis]
     for api, entry in ENTRIES.items():
-        if api in map(_full, apis) if only else entry.function in functions:
+        if api in map(full_name, apis) if only else entry.function in functions:
             ENTRIES[api] = replace(entry, forms=(*entry.forms, arguments))
 
 
 def other_name(*apis: str, of: str) -> None:
     """Enters further names of one function. They follow its entry, wherever that is written or replaced."""
     for api in apis:
-        _OTHER_NAMES[_full(api)] = _full(of)
+        _OTHER_NAMES[full_name(api)] = full_name(of)
 
 
-def _full(name: str) -> str:
+def full_name(name: str) -> str:
     return name if name.startswith("paddle.") else f"paddle.{name}"
 
 
@@ -116,7 +124,7 @@ def _forward(name: str, takes: tuple[str, ...]) -> Callable[..., Any]:
 
 @contextmanager
 def replacing() -> Iterator[None]:
-    _replaceable.update(ENTRIES)
+    _replaceable.update(ENTRIES, PARTS)
     try:
         yield
     finally:
@@ -128,7 +136,8 @@ def names() -> Iterator[str]:
     yield from (*ENTRIES, *_OTHER_NAMES)
     for api, entry in ENTRIES.items():
         home, _, name = api.rpartition(".")
-        if entry.signature.names and entry.signature.names[0] not in (*entry.signature.plain, *entry.signature.dtypes):
+        first = entry.signature.names[:1]
+        if first and not entry.usage and first[0] not in (*entry.signature.plain, *entry.signature.dtypes):
             forms = [f"{api}_", f"{_METHOD}{name}_"] if home == "paddle" or entry.elementwise else []
             forms += [_METHOD + name] * (home in ("paddle", "paddle.linalg", "paddle.signal"))
             yield from (each for each in forms if not (each in ENTRIES or name.endswith("_")) and shared(each))
@@ -149,6 +158,6 @@ def shared(api: str) -> Entry | None:
         for each in homes:
             entry = ENTRIES.get(each + spelling)
             # Only in-place methods have functions of the same name: paddle.to or paddle.cpu is none.
-            if entry and (each != _METHOD or home == _METHOD or spelling.endswith("_")):
+            if entry and not entry.usage and (each != _METHOD or home == _METHOD or spelling.endswith("_")):
                 return None if forms & {*entry.unshared} else replace(entry, api=api, presumed=form == "c_op")
     return None

@@ -3,8 +3,11 @@
 import inspect
 import re
 from collections.abc import Callable
-from enum import Enum
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any
+
+from apitest.cases.model import USE
 
 # Paddle also takes Torch's names for its parameters.
 _ALIASES = {
@@ -37,6 +40,8 @@ _PLAIN = _SEQUENCES | _NUMBERS | {"str", "None"}
 IGNORED = ""
 # Any API may be given a tensor to put its result in, without the reference knowing.
 OUT = "out"
+# The parameters of a class's reference that get its tensors by name, and whether it is in training mode.
+STATE, TRAINING = "state", "training"
 
 
 class Unbound(TypeError):
@@ -51,8 +56,37 @@ class Plain(Enum):
     EITHER = 3
 
 
+class Purpose(Enum):
+    """What a line does with the object that it builds."""
+
+    LAYER = auto()
+    METHOD = auto()
+    OPTIMIZER = auto()
+    # It is only ever an argument of another object or of a function.
+    PART = auto()
+
+
+@dataclass(frozen=True)
+class Usage:
+    """For an API that is a class: which parameters of its reference the line gives, and where."""
+
+    purpose: Purpose
+    # Those of the constructor, and those of the method, in Paddle's order. `IGNORED` stands for a name or a device.
+    made: tuple[str, ...]
+    used: tuple[str, ...] = ()
+    # Values in place of the reference's defaults.
+    defaults: dict[str, Any] = field(default_factory=dict)
+    # The tensors that no line gives, by their names: for each a shape, or a `TensorSpec` for a dtype of its own.
+    # Its arguments' tensors are `TensorSpec`s.
+    state: Callable[[Any], dict[str, Any]] | None = None
+    # The class's own names for parameters of a reference that it shares with a function.
+    spelled: dict[str, str] = field(default_factory=dict)
+
+
 class Signature:
-    def __init__(self, function: Callable[..., Any], aliases: dict[str, str], skipped: int) -> None:
+    def __init__(
+        self, function: Callable[..., Any], aliases: dict[str, str], skipped: int, usage: Usage | None = None
+    ) -> None:
         """The first `skipped` positional arguments of a line are not passed to the function."""
         parameters = inspect.signature(function).parameters.values()
         self.names = tuple(each.name for each in parameters)
@@ -73,6 +107,8 @@ class Signature:
                 if words & _NUMBERS == {"int"}:
                     self.whole.add(each.name)
         self.tensors = tuple(each.name for each in parameters if each.annotation == "Tensor")
+        self.defaults |= usage.defaults if usage else {}
+        self._usage = usage
         self._skipped = (IGNORED,) * skipped
         self._aliases = aliases
         self._plans: dict[tuple[Any, ...], tuple[str, ...]] = {}
@@ -82,7 +118,7 @@ class Signature:
         key = (len(args), *kwargs)
         plan = self._plans.get(key)
         if plan is None:
-            plan = self._plans[key] = self._plan(len(args), kwargs)
+            plan = self._plans[key] = (self._plan_of_class if self._usage else self._plan)(len(args), kwargs)
         return plan
 
     def bind(self, plan: tuple[str, ...], values: list[Any]) -> dict[str, Any]:
@@ -105,19 +141,41 @@ class Signature:
         if extra > 1 and not self.rest:  # one more is Paddle's trailing `name`
             raise Unbound(f"the reference takes {len(plan)} positional arguments, not {count}")
         plan += [self.rest or IGNORED] * extra
+        plan += [self._parameter(key, (*self.positional, *self.named)) for key in kwargs]
+        return self._checked(plan, (*self.positional, *self.named))
+
+    def _plan_of_class(self, count: int, kwargs: dict[str, Any]) -> tuple[str, ...]:
+        assert self._usage
+        made, used = self._usage.made, self._usage.used
+        plan, extra = list(made[:count]), count - len(made)
+        if self.rest in plan:
+            plan += [self.rest] * extra
+        elif extra > 1:
+            raise Unbound(f"the reference takes {len(made)} positional arguments, not {count}")
+        plan += [IGNORED] * (count - len(plan))
         for key in kwargs:
-            name = self._parameter(key)
-            if name and name in plan:
+            if key[0] != USE:
+                plan.append(self._parameter(key, made))
+            elif not key[1:].isdigit():
+                plan.append(key[1:] and self._parameter(key[1:], used))
+            elif int(key[1:]) < len(used):
+                plan.append(used[int(key[1:])])
+            else:
+                raise Unbound(f"the method takes {len(used)} positional arguments")
+        return self._checked(plan, (*made, *used) if USE in kwargs else made)
+
+    def _checked(self, plan: list[str], wanted: tuple[str, ...]) -> tuple[str, ...]:
+        for at, name in enumerate(plan):
+            if name and name != self.rest and name in plan[:at]:
                 raise Unbound(f"the argument {name} is given twice")
-            plan.append(name)
-        for name in (*self.positional, *self.named):
-            if name not in plan and name not in self.defaults:
+        for name in wanted:
+            if name and name != self.rest and name not in plan and name not in self.defaults:
                 raise Unbound(f"the argument {name} is missing")
         return tuple(plan)
 
-    def _parameter(self, key: str) -> str:
+    def _parameter(self, key: str, among: tuple[str, ...]) -> str:
         for name in (key, self._aliases.get(key), *_ALIASES.get(key, ())):
-            if name in self.positional or name in self.named:
+            if name and name in among:
                 return name
         if key in _INERT or key == OUT:
             return OUT if key == OUT else IGNORED

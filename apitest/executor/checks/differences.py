@@ -9,7 +9,8 @@ from torch import Tensor
 from apitest.catalog.kit import inexact
 from apitest.executor.checks.probes import Probes
 from apitest.executor.compare.values import rms, widened
-from apitest.executor.inputs.case import Case, Input, Spread
+from apitest.executor.inputs.arguments import Input
+from apitest.executor.inputs.case import Case, Spread
 from apitest.executor.inputs.changes import Change, nudged
 from apitest.executor.inputs.layout import real_parts
 from apitest.executor.sides.base import Result

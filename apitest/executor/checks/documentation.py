@@ -7,7 +7,8 @@ from apitest.cases.model import ITEM_BYTES
 from apitest.core import framework_messages
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.failures import Failure
-from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.arguments import Input
+from apitest.executor.inputs.case import Case
 from apitest.executor.sides.base import Side
 
 # What a device should have, if the API documents it. Half precision on the CPU is documented for GPUs only.
@@ -68,7 +69,7 @@ def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
     for name, dtype in dtypes.items():
         if isinstance(dtype, str) and (listed := _dtypes(_part(text, name))) and dtype not in {*listed, "float32"}:
             return _excused(error, Verdict.UNSUPPORTED, f"{dtype} for {name}")
-    for name in case.kwargs:
+    for name in filter(str.isidentifier, case.kwargs):
         if error.message.startswith(TypeError.__name__) and not re.search(rf"\b{name}\b", text):
             return _excused(error, Verdict.INVALID, f"the argument {name}")
     for name, value in case.bound.items():

@@ -6,7 +6,8 @@ from apitest.catalog.kit.signature import OUT
 from apitest.core.findings import Finding, FindingKind
 from apitest.executor.checks.probes import Probes
 from apitest.executor.compare.rules import same
-from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.arguments import Input
+from apitest.executor.inputs.case import Case
 from apitest.executor.inputs.changes import off_zero
 from apitest.executor.outcomes import mismatch
 from apitest.executor.sides.base import Result

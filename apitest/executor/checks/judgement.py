@@ -21,7 +21,8 @@ from apitest.executor.compare import rounding
 from apitest.executor.compare.rounding import Precision
 from apitest.executor.compare.values import chunks, dtype_name, identical, rms, widened
 from apitest.executor.failures import failure_of
-from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.arguments import Input
+from apitest.executor.inputs.case import Case
 from apitest.executor.inputs.changes import tamed
 from apitest.executor.outcomes import Concluded, mismatch
 from apitest.executor.sides.base import Result

@@ -64,7 +64,15 @@ def cuts(case: Case, result: Tensor) -> Iterator[list[Piece]]:
 
 def _divisible(case: Case) -> bool:
     entry = case.entry
-    if entry is None or entry.judge or entry.random or case.special or any(item.sparse for item in case.inputs):
+    if (
+        entry is None
+        or entry.usage
+        or case.weights
+        or entry.judge
+        or entry.random
+        or case.special
+        or any(item.sparse for item in case.inputs)
+    ):
         return False
     # An index that points outside its piece would be a device fault.
     tensors = (item.value for item in case.inputs if item.parameter not in entry.signature.plain)

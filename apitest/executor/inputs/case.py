@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import struct
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from enum import Enum, auto
 from types import SimpleNamespace
 from typing import Any
@@ -26,22 +27,27 @@ from apitest.catalog.kit import (
     between,
     dtype_named,
     inexact,
+    objects,
     sparse,
     usually,
 )
 from apitest.catalog.kit.domains import Admitting
-from apitest.catalog.kit.signature import IGNORED, OUT, Plain, Unbound
+from apitest.catalog.kit.signature import IGNORED, OUT, STATE, TRAINING, Plain, Purpose, Unbound
 from apitest.core.options import JUDGE
 from apitest.executor.compare.values import dtype_name
 from apitest.executor.failures import Failure, Kind, failure_of
 from apitest.executor.inputs import special, stated, sweep
-from apitest.executor.inputs.layout import laid_out, overlaps, real_parts
+from apitest.executor.inputs.arguments import Input, filled
+from apitest.executor.inputs.layout import laid_out, real_parts
 
-_NESTED = (list, tuple, slice, TensorSpec)
-_SCALARS = frozenset({int, float, bool, str, type(None)})
+_NESTED = (list, tuple, slice, TensorSpec, Call)
 # Nothing is known of an operator outside the catalog; these are likeliest to be valid as indices or sizes.
 _MODEST = between(0, 1)
 _SMALL = between(1, 4)
+
+
+# A layer's calls, as a message names them.
+TURNS = ("", "in the second call in training mode", "in evaluation mode, after two calls in training mode")
 
 
 class Spread(Enum):
@@ -52,54 +58,6 @@ class Spread(Enum):
     MIXED = auto()
     SWEPT = auto()
     EVEN = auto()
-
-
-@dataclass(slots=True, eq=False)
-class Input:
-    """One tensor argument. `value` is never handed to a side, only copies of it."""
-
-    spec: TensorSpec
-    index: int
-    parameter: str
-    position: int
-    label: str
-    value: Tensor = field(init=False)
-    wants_grad: bool = False
-    written: bool = False
-    # Whether its values may lie on a kink, a tie or a pole.
-    planted: bool = False
-    # The other parameters that the line passes it for.
-    also: tuple[str, ...] = ()
-    # Its form, if Paddle gets it as a sparse tensor.
-    sparse: sparse | None = None
-
-    @property
-    def stated(self) -> bool:
-        """Whether the line, and not only its domain, decides its values."""
-        return self.spec.values is not None or bool(self.also) or self.repeats
-
-    @property
-    def repeats(self) -> bool:
-        """Whether its strides make elements share memory."""
-        return self.spec.strides is not None and overlaps(self.spec.shape, self.spec.strides)
-
-    @property
-    def after_name(self) -> str:
-        return f"{self.label} after the call"
-
-    @property
-    def gradient_name(self) -> str:
-        return f"gradient of {self.label}"
-
-
-def filled(value: Any, tensor: Callable[[Input], Any], other: Callable[[DType | Place], Any]) -> Any:
-    """An argument with its tensors, dtypes and places in a framework's own terms."""
-    kind = type(value)
-    if kind is Input:
-        return tensor(value)
-    if kind in _SCALARS:
-        return value
-    return walk(value, lambda each, _: tensor(each) if type(each) is Input else other(each), (Input, DType, Place))
 
 
 class Case:
@@ -118,6 +76,10 @@ class Case:
         self.spread = Spread.ORDINARY
         # The version of the judge whose inputs it gets.
         self.judge = JUDGE
+        # How many calls its layer has had before this one. The last of `TURNS` is in evaluation mode.
+        self.turn = 0
+        # In a pass of the second order: by the index of an output, the input that holds its gradient.
+        self.weights: dict[int, Input] = {}
         self._made: set[int] = set()
         # The gradients that were made for outputs, by their index.
         self.fed: dict[int, Tensor] = {}
@@ -132,6 +94,10 @@ class Case:
         self.kwargs = dict(zip(call.kwargs, values[len(call.args) :], strict=True))
         self.bound = entry.signature.bind(self._plan, values) if entry and not self.obstacle else {}
         self._generator = generator
+        # An object's tensors that the line does not give, by their names.
+        self.state = self._hidden(entry) if entry and entry.usage and self.bound else {}
+        if self.state:
+            self.bound[STATE] = self.state
         if entry and entry.conditions and self.bound:
             self.entry = entry.for_call(_Arguments(self._spec))
 
@@ -142,15 +108,50 @@ class Case:
                 plan = self.entry.signature.plan(call.args, call.kwargs)
                 if IGNORED in plan:
                     _check_ignored(plan, given, len(call.args))
+                if self.entry.usage or Call in map(type, given):
+                    call.changed(lambda inner, _: objects.Part.of(inner), Call)
                 return plan
             except Unbound as error:
                 self.obstacle = Failure(Kind.UNBOUND, "reference.forward", str(error))
         return (*(f"argument {index}" for index in range(len(call.args))), *call.kwargs)
 
+    def _hidden(self, entry: Entry) -> dict[str, Input]:
+        try:
+            specs = objects.state_of(entry, self.call)
+        except Refused as error:
+            self._obstruct(error)
+            return {}
+        first = len(self.inputs)
+        for name, spec in specs.items():
+            self.inputs.append(Input(spec, len(self.inputs), name, 0, name, hidden=True))
+        return {item.parameter: item for item in self.inputs[first:]}
+
+    @property
+    def purpose(self) -> Purpose | None:
+        return self.entry.usage.purpose if self.entry and self.entry.usage else None
+
+    @property
+    def training(self) -> bool:
+        return self.turn < len(TURNS) - 1
+
+    @property
+    def earlier_calls(self) -> int:
+        """Those that a side makes first. A layer that works in place would spoil its own input with them."""
+        return self.turn and self.turn * all(item.hidden for item in self.inputs if item.written)
+
+    def at(self, turn: int) -> Case:
+        """A later call of the same layer, on the same inputs."""
+        case = copy.copy(self)
+        case.turn, case.id, case.fed = turn, f"{self.id}-{turn}", {}
+        case.bound = self.bound | ({TRAINING: case.training} if TRAINING in self.bound else {})
+        return case
+
     def _marked(self, value: Any, parameter: str) -> Any:
         first = len(self.inputs)
 
-        def mark(spec: TensorSpec, where: Where) -> Input:
+        def mark(spec: TensorSpec | Call, where: Where) -> Input | Call:
+            if isinstance(spec, Call):
+                return spec if self.obstacle else _within_part(spec, parameter)
             for item in self.inputs if spec.name else ():
                 if item.spec == spec:
                     item.also += (parameter,)
@@ -159,7 +160,7 @@ class Case:
             self.inputs.append(Input(spec, count, parameter, count - first, label))
             return self.inputs[-1]
 
-        return walk(value, mark, (TensorSpec,))
+        return walk(value, mark, (TensorSpec, Call))
 
     def draw(self, stream: int = 0, generator: torch.Generator | None = None) -> Draw:
         """Random values that do not depend on what any other stream has drawn."""
@@ -168,12 +169,22 @@ class Case:
         return Draw(generator, _Arguments(self.argument), _Arguments(self._spec), self.judge)
 
     def make_inputs(
-        self, backward: bool, plant: bool, spread: Spread = Spread.ORDINARY, given: dict[str, Any] | None = None
+        self,
+        backward: bool,
+        plant: bool,
+        spread: Spread = Spread.ORDINARY,
+        given: dict[str, Any] | None = None,
+        supplied: Mapping[str, Tensor] | None = None,
     ) -> None:
+        """`given` has values by parameter. `supplied` has them, with their strides, by the tensors' names."""
         self.special, self._restated = plant, given is not None
         if not self.inputs:
             return
         self._draw = self.draw()
+        for item in self.inputs if supplied else ():
+            if supplied and (value := supplied.get(item.label if item.hidden else item.spec.name or "")) is not None:
+                item.value, item.supplied = value, True
+                self._made.add(item.index)
         entry = self.entry if self.bound else None
         if entry and (spread is Spread.EVEN or (entry.elementwise and spread is not Spread.ORDINARY)):
             self.spread, self._draw.sweep = spread, self._swept
@@ -181,7 +192,7 @@ class Case:
             if given is None and entry and entry.together:
                 given = entry.together(self._draw)
             for item in self.inputs if given else ():
-                if given and item.parameter in given:
+                if given and item.parameter in given and not item.supplied:
                     value = given[item.parameter]
                     self._keep(item, value[item.position] if isinstance(value, list | tuple) else value)
         except Exception as error:
@@ -193,7 +204,7 @@ class Case:
                 self._describe(item, entry)
             dtype = item.value.dtype
             item.wants_grad = backward and inexact(dtype) and dtype.itemsize > 1 and _tracked(item, entry)
-            drawn = item.spec.values is None and not (item.also or (given and item.parameter in given))
+            drawn = item.spec.values is None and not (item.also or item.supplied or (given and item.parameter in given))
             if plant and drawn and _plantable(item, item.parameter, entry):
                 item.planted = True
                 free.append(item.value)
@@ -203,7 +214,7 @@ class Case:
             if item.spec.strides is not None:
                 if item.written and item.repeats:
                     self._obstruct(Refused(f"it writes to {item.label}, whose elements share memory"))
-                item.value = laid_out(item.value, item.spec, self._draw)
+                item.value = item.value if item.supplied else laid_out(item.value, item.spec, self._draw)
             if item.stated:
                 self._admit(item, entry, given or {})
         del self._draw  # it refers back to the case, whose tensors would then wait for the collector
@@ -219,7 +230,7 @@ class Case:
             and any(isinstance(entry.domains.get(name), sparse) for name in (item.parameter, *item.also))
         ):
             self._obstruct(Unjudged(f"{item.label} is sparse for one parameter, and need not be for another"))
-        for name in (*[item.parameter] * (item.spec.values is not None or item.repeats), *item.also):
+        for name in (*[item.parameter] * (item.spec.values is not None or item.supplied or item.repeats), *item.also):
             if entry and (name in together or self._overlaps(item, entry) or not self._admits(entry, name, item)):
                 self.doubtful = self.doubtful or item
 
@@ -228,7 +239,7 @@ class Case:
         return bool(item.also and (entry.writes or (item.written and not entry.elementwise)))
 
     def _admits(self, entry: Entry, name: str, item: Input) -> bool:
-        domain = entry.domains.get(name)
+        domain = item.inner or entry.domains.get(name)
         domain = domain.values if isinstance(domain, sparse) else domain
         if _plantable(item, name, entry):
             return True
@@ -274,7 +285,7 @@ class Case:
     def _domain(self, item: Input) -> Domain | None:
         if not (self.entry and self.bound):
             return None if inexact(dtype_named(item.spec.dtype)) else _MODEST
-        domain = self.entry.domains.get(item.parameter)
+        domain = item.inner or self.entry.domains.get(item.parameter)
         if domain is None and item.parameter in self.entry.signature.plain and item.spec.values is None:
             return axes(self.inputs[0].parameter) if item.parameter in ("axis", "axes", "dim") else _SMALL
         return domain
@@ -299,7 +310,7 @@ class Case:
         self.obstacle = self.obstacle or failure
 
     def _spec(self, name: str) -> Any:
-        return filled(self.bound[name], lambda item: item.spec, lambda other: other)
+        return filled(self.bound[name], lambda item: item.spec, lambda x: objects.Part.of(x) if type(x) is Call else x)
 
     def argument(self, name: str, tensor: Callable[[Input], Any] | None = None, rounded: bool = True) -> Any:
         """One argument as the reference gets it."""
@@ -321,7 +332,13 @@ class Case:
         """What chooses the code of a call's reference, as against its sizes, widths and values."""
         switches = [(name, value) for name, value in self.bound.items() if type(value) in (bool, str, type(None))]
         kinds = {(item.parameter, item.value.is_complex(), item.wants_grad, item.stated) for item in self.inputs}
-        return self.entry and self.entry.function, self.spread is Spread.SWEPT, *switches, frozenset(kinds)
+        return (
+            self.entry and self.entry.function,
+            bool(self.weights),
+            self.spread is Spread.SWEPT,
+            *switches,
+            frozenset(kinds),
+        )
 
     def lacks_a_tensor(self) -> bool:
         """Whether the line gives something else where the reference takes only a tensor."""
@@ -363,7 +380,7 @@ class Case:
                 kwargs[name if at is None else list(kwargs)[at - len(args)]] = value
         case = Case(Call(self.call.api, tuple(args), kwargs), self.id, self.entry, self.seed, self._generator)
         case.make_inputs(backward=False, plant=False, given=given)
-        return case
+        return case.at(self.turn) if self.turn else case
 
 
 class _Arguments:
@@ -375,6 +392,15 @@ class _Arguments:
             return self._find(name)
         except KeyError:
             raise AttributeError(f"the reference has no parameter {name}") from None
+
+
+def _within_part(call: Call, parameter: str) -> Call:
+    part = objects.Part.of(call)
+    for name, value in part.bound.items():
+        for item, _ in Call("", (value,), {}).values(Input):
+            if item.inner is None:
+                item.inner, item.label = part.entry.domains.get(name, anything), f"{parameter}.{name}"
+    return call
 
 
 def _check_ignored(plan: tuple[str, ...], given: list[Any], positional: int) -> None:
@@ -397,7 +423,7 @@ def _plantable(item: Input, name: str, entry: Entry | None) -> bool:
     floats = inexact(item.value.dtype)
     if entry is None:
         return floats
-    if name in entry.signature.plain:
+    if name in entry.signature.plain or item.inner:
         return False
     domain = entry.domains.get(name)
     return domain is None or isinstance(domain, usually) or (floats and entry.elementwise and not item.sparse)
@@ -415,7 +441,9 @@ def _plain(value: Any, kind: Plain, whole: bool) -> Any:
     return value.reshape(-1).tolist() if kind is Plain.SEQUENCE and not value.ndim else value.tolist()
 
 
-def _in_torch(value: DType | Place) -> Any:
+def _in_torch(value: DType | Place | Call) -> Any:
+    if isinstance(value, Call):
+        return objects.Part.of(value)
     return dtype_named(value.name) if isinstance(value, DType) else value
 
 

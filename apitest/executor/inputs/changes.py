@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from apitest.executor.inputs import special
-from apitest.executor.inputs.case import Input
+from apitest.executor.inputs.arguments import Input
 from apitest.executor.inputs.layout import real_parts
 
 # Takes a float input and a flat copy of its memory, which it may overwrite.

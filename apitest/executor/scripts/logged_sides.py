@@ -14,7 +14,8 @@ from torch import Tensor
 from apitest.cases.model import DType, Place
 from apitest.core.verdicts import Role
 from apitest.executor.compare.values import dtype_name
-from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.arguments import Input
+from apitest.executor.inputs.case import Case
 from apitest.executor.inputs.layout import span, stored
 from apitest.executor.scripts import literals
 from apitest.executor.scripts.literals import Unspellable

@@ -23,7 +23,8 @@ from apitest.core.options import Options
 from apitest.core.verdicts import Role
 from apitest.executor.compare.values import identical
 from apitest.executor.failures import Failure, failure_of
-from apitest.executor.inputs.case import Case, Input, Spread
+from apitest.executor.inputs.arguments import Input
+from apitest.executor.inputs.case import Case, Spread
 from apitest.executor.inputs.layout import packed
 
 

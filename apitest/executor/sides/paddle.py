@@ -21,16 +21,19 @@ from torch import Tensor
 
 from apitest.cases.model import Call, DType, Place
 from apitest.catalog import Entry
+from apitest.catalog.kit import objects
 from apitest.catalog.kit.entry import CUSTOM
 from apitest.catalog.kit.permitted import defines_operators
+from apitest.catalog.kit.signature import Purpose
 from apitest.core.errors import UsageError
 from apitest.core.options import Check
 from apitest.core.verdicts import Role
 from apitest.executor import heap
 from apitest.executor.failures import NotPermitted, Unsupported
-from apitest.executor.inputs.case import Case, Input, filled
+from apitest.executor.inputs.arguments import Input, filled
+from apitest.executor.inputs.case import Case
 from apitest.executor.inputs.layout import copy_of, stored
-from apitest.executor.sides import paddle_sparse
+from apitest.executor.sides import paddle_objects, paddle_sparse
 from apitest.executor.sides.base import Framework, Result, Setup
 
 _FALLBACK = "FLAGS_enable_api_kernel_fallback"
@@ -104,7 +107,7 @@ class PaddleSide(Framework):
             self.amp_dtype = torch.float16
 
     def admit(self, call: Call, entry: Entry | None) -> None:
-        function = find(call.api)
+        function = find(call.callee)
         if call.api == CUSTOM and not (call.args and isinstance(call.args[0], str)):
             raise NotPermitted(f"the first argument of {CUSTOM} must be the operator's name")
         if entry is None and not is_operator(call.api, function):
@@ -176,29 +179,73 @@ class PaddleSide(Framework):
                 return _Writable.apply(leaf, partial(self.dense, item, leaf.place.is_cpu_place())), leaf
         return leaf, leaf
 
-    def arguments(self, case: Case, natives: list[Any]) -> tuple[list[Any], dict[str, Any]]:
-        def tensor(item: Input) -> Any:
-            return natives[item.index]
-
+    def activate(self) -> None:
         if PaddleSide._current is not self:
             paddle.set_device(self.name)
             PaddleSide._current = self
-        kwargs = {name: filled(value, tensor, self._other) for name, value in case.kwargs.items()}
-        return [filled(value, tensor, self._other) for value in case.args], kwargs
+
+    def arguments(self, call: Call, natives: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+        def tensor(item: Input) -> Any:
+            return natives[item.index]
+
+        kwargs = {name: filled(value, tensor, self._other) for name, value in call.kwargs.items()}
+        return [filled(value, tensor, self._other) for value in call.args], kwargs
 
     def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
-        args, kwargs = self.arguments(case, natives)
-        call = partial(find(case.call.api), *args, **kwargs)
-        if self.amp_dtype:
-            call = partial(self._with_amp, call)
-        evaluate = case.entry and case.entry.evaluate
-        return (lambda: evaluate(call())) if evaluate else call
+        self.activate()
+        call = self.operation(case)(natives)
+        return partial(self._with_amp, call) if self.amp_dtype else call
+
+    def operation(self, case: Case, look_up: Callable[[str], Any] = find) -> Callable[[list[Any]], Callable[[], Any]]:
+        """Builds what a graph must not hold. It gives a function that binds the inputs, in a graph or outside."""
+        first, use = Call(case.call.api, tuple(case.args), case.kwargs).parted()
+        evaluate, dtype = case.entry and case.entry.evaluate, objects.dtype_of(case.call) if use else ""
+
+        def bound(natives: list[Any]) -> Callable[[], Any]:
+            args, kwargs = self.arguments(first, natives)
+            call = partial(look_up(first.api), *args, **kwargs)
+            return (lambda: evaluate(call())) if evaluate else call
+
+        def built(natives: list[Any]) -> Any:
+            return paddle_objects.built_in(dtype, lambda: bound(natives)())
+
+        if case.purpose is Purpose.OPTIMIZER:
+            return lambda natives: partial(self._optimize, case, bound, natives)
+        if use is None:
+            return bound
+        layer = built([self.put(item, False)[0] for item in case.inputs]) if case.state else None
+
+        def used(natives: list[Any]) -> Any:
+            (args, kwargs), made = self.arguments(use, natives), layer or built(natives)
+            if use.api:
+                return paddle_objects.asked(getattr(made, use.api), *args, **kwargs)
+            if not case.obstacle:
+                paddle_objects.with_state(made, {name: natives[item.index] for name, item in case.state.items()})
+            return paddle_objects.called(made, case.earlier_calls, case.training, *args, **kwargs)
+
+        return lambda natives: partial(used, natives)
+
+    def _optimize(self, case: Case, bound: Callable[[list[Any]], Callable[[], Any]], natives: list[Any]) -> Any:
+        places = [item.index for item in case.inputs if item.parameter == objects.PARAMETERS]
+        hidden = [item.index for item in case.state.values()]
+
+        def build(parameters: list[Any]) -> Any:
+            new = dict(zip(places, parameters, strict=True))
+            return bound([new.get(at, native) for at, native in enumerate(natives)])()
+
+        if not (places and case.state):
+            return bound(natives)()
+        # The optimizer gets copies, since it may write to both.
+        starts, gradients = ([self.dense(case.inputs[at], False) for at in each] for each in (places, hidden))
+        return paddle_objects.stepped(build, starts, gradients)
 
     def _with_amp(self, call: Callable[[], Any]) -> Any:
         with paddle.amp.auto_cast():
             return call()
 
-    def _other(self, value: DType | Place) -> Any:
+    def _other(self, value: DType | Place | Call) -> Any:
+        if isinstance(value, Call):
+            return find(value.api)(*value.args, **value.kwargs)
         if isinstance(value, Place):
             return core.CPUPlace() if value.kind == "cpu" else self.place
         if value.form == "type":
@@ -234,6 +281,8 @@ class PaddleSide(Framework):
 
     def documentation(self, api: str) -> str | None:
         text = "" if api.startswith("paddle._C_ops.") else inspect.getdoc(find(api)) or ""
+        if inspect.isclass(owner := find(api.rpartition(".")[0])) and owner is not paddle.Tensor:
+            return f"{inspect.getdoc(owner)}\n{text}"
         # That of an in-place form mostly only names its twin.
         only_names_twin = text.startswith("Inplace version") and "Args:" not in text
         return self.documentation(api[:-1]) if only_names_twin and api.endswith("_") and find(api[:-1]) else text

@@ -11,10 +11,11 @@ from torch import Tensor
 
 from apitest.cases.model import Call
 from apitest.catalog import Entry
-from apitest.catalog.kit.signature import OUT
+from apitest.catalog.kit.signature import OUT, Purpose
 from apitest.core import framework_messages
 from apitest.executor.failures import Unsupported
-from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.arguments import Input
+from apitest.executor.inputs.case import Case
 from apitest.executor.sides.base import Result, Setup
 from apitest.executor.sides.paddle import PaddleSide, find
 
@@ -31,7 +32,9 @@ class StaticSide(PaddleSide):
 
     def admit(self, call: Call, entry: Entry | None) -> None:
         super().admit(call, entry)
-        if not callable(_find(call.api)):
+        if entry and entry.usage and entry.usage.purpose is Purpose.OPTIMIZER:
+            raise Unsupported("to_static does not trace an optimizer")
+        if not callable(_find(call.callee)):
             raise Unsupported(f"a static graph has no {call.api}")
 
     def native(self, values: Tensor, on_host: bool = False) -> Any:
@@ -57,7 +60,7 @@ class StaticSide(PaddleSide):
     def bind(self, case: Case, natives: list[Any]) -> Callable[[], Any]:
         if any(item.sparse for item in case.inputs):
             raise Unsupported("to_static takes no sparse tensors")
-        self.arguments(case, natives)  # makes this side's device the current one
+        self.activate()
         if case not in self._graphs:
             # Paddle would keep each graph's executor, with about 10 threads and 80 MiB.
             paddle.base.core.clear_executor_cache()
@@ -75,18 +78,17 @@ class StaticSide(PaddleSide):
         return call
 
     def _graph(self, case: Case) -> Any:
+        operation = self.operation(case, _find)
+
         def traced(values: list[Any]) -> Any:
             if paddle.in_dynamic_mode():
                 raise Unsupported("to_static is turned off, so the call would run in eager mode")
-            args, kwargs = self.arguments(case, values)
             try:
-                returned = _find(case.call.api)(*args, **kwargs)
+                returned = operation(values)()
             except Exception as error:
                 if framework_messages.EAGER_ONLY.search(str(error)):
                     raise Unsupported(str(error)) from None
                 raise
-            if case.entry and case.entry.evaluate:
-                returned = case.entry.evaluate(returned)
             if case.call.api.endswith(".__setitem__"):  # Python drops what it returns
                 returned = None
             # Some writes go to the input itself; others make a new value, which stands in for it.

@@ -17,10 +17,12 @@ from apitest.cases.model import Call
 from apitest.catalog import Entry
 from apitest.catalog.kit import Args, Unjudged, inexact, refuse_if
 from apitest.catalog.kit.dtypes import widest
+from apitest.catalog.kit.signature import TRAINING
 from apitest.core.errors import UsageError
 from apitest.core.verdicts import Role
 from apitest.executor.failures import Kind
-from apitest.executor.inputs.case import Case, Input
+from apitest.executor.inputs.arguments import Input
+from apitest.executor.inputs.case import Case
 from apitest.executor.inputs.changes import Change
 from apitest.executor.inputs.layout import copy_of, packed, stored
 from apitest.executor.sides.base import Framework, Result, Setup
@@ -122,6 +124,8 @@ class TorchSide(Framework):
             bound |= {name: torch.float32 for name, dtype in dtypes.items() if _is_narrow(dtype)}
 
         def call() -> Any:
+            for _ in range(case.earlier_calls if entry.writes else 0):
+                entry.signature.call(entry.function, bound | {TRAINING: True})
             if variant.function:
                 returned = variant.function(SimpleNamespace(**bound))
             else:
