@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from apitest.cases.grammar import MAX_STEPS
 from apitest.cli import filters, gating, run_options
 from apitest.cli.gating import Gate
 from apitest.cli.shared import Devices, Pool, Slots, connect, seconds, takes
@@ -19,7 +20,7 @@ from apitest.core.settings import Settings
 from apitest.runs.schedule import DEFAULT_POOL, Limit, Schedule
 
 if TYPE_CHECKING:
-    from apitest.generate.fuzz import Fuzzer
+    from apitest.generate.fuzz import Source
     from apitest.store.database import Database
     from apitest.store.runs import Run
 
@@ -40,6 +41,9 @@ def fuzz(
     budget: Annotated[
         str | None, typer.Option(metavar="TIME", help="Stop after this long, such as 90s or 2h. [default: 1m]")
     ] = None,
+    steps: Annotated[
+        int, typer.Option(min=1, max=MAX_STEPS, metavar="N", help="Make programs of up to so many steps.")
+    ] = 1,
     enqueue: Annotated[
         bool, typer.Option("--enqueue", help="Have the service run the cases, and follow them.")
     ] = False,
@@ -59,7 +63,7 @@ def fuzz(
         raise UsageError("--devices and --slots are the workers' to choose: leave them out with --enqueue")
     if pool != DEFAULT_POOL and not enqueue:
         raise UsageError("--pool goes with --enqueue")
-    limit, options = _limit(cases, budget), replace(options, hunt=True)
+    limit, options = _limit(cases, budget), replace(options, hunt=True, steps=steps)
     if (source := context.get_parameter_source("timeout")) and source.name == "DEFAULT":
         slow = options.sanitizer or options.check == Check.PERFORMANCE or any("-" in side for side in options.sides)
         options = replace(options, timeout=_LONG_TIMEOUT if slow else _TIMEOUT)
@@ -90,12 +94,13 @@ def _limit(cases: int | None, budget: str | None) -> Limit:
     return Limit(ends_at=time.monotonic() + length)
 
 
-def _fuzzer(sources: list[str], wanted: list[str], excluded: list[str], options: Options) -> tuple["Fuzzer", str]:
+def _fuzzer(sources: list[str], wanted: list[str], excluded: list[str], options: Options) -> tuple["Source", str]:
     """With the words that say what it hunts in, which a resume must repeat."""
     from apitest import catalog
     from apitest.cases.selecting import Selection
     from apitest.cases.sources import Sources
     from apitest.generate import targets
+    from apitest.generate.chains import ChainFuzzer
     from apitest.generate.fuzz import Fuzzer
 
     for plugin in options.plugins:
@@ -103,12 +108,19 @@ def _fuzzer(sources: list[str], wanted: list[str], excluded: list[str], options:
     examples = targets.examples_in(Sources(sources).cases())
     apis = targets.chosen(wanted, excluded, examples if sources else None)
     words = f"fuzz {Selection(wanted, excluded)}".strip()
+    if options.steps > 1:
+        if sources and wanted:
+            raise UsageError("with --steps, sources only choose the APIs: give them or --api, not both")
+        others = targets.chosen([], excluded, None) if wanted or sources else []
+        if not (chains := ChainFuzzer(apis, others, options.seed, options.steps)).can_begin:
+            raise UsageError("none of these APIs can be a generated step: hunt them without --steps")
+        return chains, words + f", in {len(apis):,} APIs" * bool(sources)
     if ids := sorted(id_ for each in examples.values() for id_ in each):
         words += f", with {len(ids):,} examples ({blake2b(''.join(ids).encode(), digest_size=4).hexdigest()})"
     return Fuzzer(apis, {api: list(each.values()) for api, each in examples.items()}, options.seed), words
 
 
-def _feeding(fuzzer: "Fuzzer", limit: Limit) -> Callable[["Database", Settings, str, Callable[[float], bool]], None]:
+def _feeding(fuzzer: "Source", limit: Limit) -> Callable[["Database", Settings, str, Callable[[float], bool]], None]:
     from apitest.reports import progress
     from apitest.runs.hunt import Hunt
     from apitest.store import runs

@@ -24,8 +24,8 @@ def lint(sources: Sources) -> None:
             refused += 1
             column = line.text.index(text) + case.problem.column
             print(printable(f"{line.origin}:{line.number}:{column}: {case.problem.cause}"))
-        elif catalog.lookup(case.api) is None:
-            unknown.add(case.api)
+        else:
+            unknown.update(api for api in reading.apis_of(text) if catalog.lookup(api) is None)
     if unknown:
         listed = ", ".join(sorted(unknown)[:10]) + ", ..." * (len(unknown) > 10)
         print(f"not in the catalog, so run only if Paddle has such an operator: {listed}", file=sys.stderr)

@@ -10,7 +10,7 @@ from apitest.core.options import DEFAULT_TIMEOUT, Check, Inputs, Options
 from apitest.runs.schedule import Schedule, new_name
 from apitest.supervisor import sanitizer
 
-_SIDES = "paddle, torch, paddle-static or paddle-cinn, each with an optional :DEVICE"
+_SIDES = "paddle, torch, paddle-static, paddle-prim or paddle-cinn, each with an optional :DEVICE"
 
 
 def judging(
@@ -25,6 +25,7 @@ def judging(
         float, typer.Option(metavar="SECONDS", help="The subject's time for one case.")
     ] = DEFAULT_TIMEOUT,
     backward: Annotated[bool, typer.Option(help="Run the backward pass too, and check the gradients.")] = True,
+    order: Annotated[int, typer.Option(metavar="1|2", help="With 2, also check the gradients' gradients.")] = 1,
     amp: Annotated[bool, typer.Option("--amp", help="Run under automatic mixed precision.")] = False,
     atol: Annotated[float | None, typer.Option(help="Judge by a fixed absolute tolerance.")] = None,
     rtol: Annotated[float | None, typer.Option(help="Judge by a fixed relative tolerance.")] = None,
@@ -68,6 +69,7 @@ def judging(
         seed=seed,
         timeout=timeout,
         backward=backward,
+        order=order,
         amp=amp,
         atol=atol,
         rtol=rtol,

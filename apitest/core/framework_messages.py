@@ -22,6 +22,7 @@ NO_KERNEL = re.compile(
     r"|eager\.ops\.legacy' has no attribute|Flag FLAGS_cudnn\w+ cannot get its value"
     r"|The data type of [^,]{0,60} must be (one of )?[\[(]"
     r"|Unsupported kFloat bits 8|DLDataType code <\d+> is illegal"  # an older build cannot be handed float8
+    r"|The Op \w+ doesn't have any grad op"
     r"|Check data type error for op|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
 )
 # Of those, where Paddle looked for a kernel and found none, for one dtype or at all.
@@ -31,6 +32,13 @@ NO_SUCH_API = re.compile("this build of Paddle has no |a static graph has no ")
 PLACE = re.compile(r"\(at (\S+:\d+)\)")
 RANK_LIMIT = re.compile(r"(?is)(rank|dim|'shape').{0,160}\b([6-9]|10)\b|\b[6-9] dim")
 UNKNOWN_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
+# A backward pass needs a value that a later step has written to.
+OVERWRITTEN = re.compile("modified by an inplace operation|inplace_version|has been modified inplace")
+# A write that the framework says it does not support in this place.
+NO_WRITE_HERE = re.compile(
+    r"can't use inplace strategy|is a viewed Tensor in dygraph|is a view and is being modified inplace"
+    r"|view of a leaf Variable"
+)
 BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 EAGER_ONLY = re.compile(

@@ -14,7 +14,7 @@ RECORDED = "recorded:"
 # Goes up when a stricter judgement or other inputs may change the verdicts of a build that has not changed.
 JUDGE = 2
 
-_SIDE = re.compile(r"(paddle|torch|paddle-static|paddle-cinn)(:[a-z][a-z0-9_]*)?|recorded:.+")
+_SIDE = re.compile(r"(paddle|torch|paddle-static|paddle-prim|paddle-cinn)(:[a-z][a-z0-9_]*)?|recorded:.+")
 _MODULE = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*")
 
 
@@ -63,6 +63,10 @@ class Options:
     workload: dict[str, Any] | None = None
     # Whether `fuzz` writes the run's lines. Its cases then note their kernels, and each new group is shrunk.
     hunt: bool = False
+    # Up to which derivative the gradients are judged.
+    order: int = 1
+    # The most steps of a hunt's programs.
+    steps: int = 1
     # The version of the judge that the run began under. It keeps that version's inputs.
     judge: int = JUDGE
 
@@ -70,7 +74,7 @@ class Options:
         for flag, side in (("--subject", self.subject), ("--reference", self.reference)):
             if not _SIDE.fullmatch(side):
                 raise UsageError(
-                    f"{flag} {side!r} is no side: use paddle, torch, paddle-static or paddle-cinn, "
+                    f"{flag} {side!r} is no side: use paddle, torch, paddle-static, paddle-prim or paddle-cinn, "
                     "each with an optional :DEVICE, or recorded:URL"
                 )
         for flag, value, choices in (("--check", self.check, Check), ("--inputs", self.inputs, Inputs)):
@@ -86,6 +90,10 @@ class Options:
                 raise UsageError(f"--bitwise and {flag} state different rules: give one of them")
         if self.max_ratio is not None and not (self.check == Check.PERFORMANCE and 0 < self.max_ratio < math.inf):
             raise UsageError("--max-ratio takes a number above 0, and goes with --check performance")
+        if self.order not in (1, 2):
+            raise UsageError("--order must be 1 or 2")
+        if self.order == 2 and not (self.backward and self.check == Check.ACCURACY):
+            raise UsageError("--order 2 goes with the accuracy check, and with gradients")
         for name in self.env:
             if not re.fullmatch(r"FLAGS_\w+", name):
                 raise UsageError(f"--env sets only Paddle's FLAGS_* variables, not {name!r}")

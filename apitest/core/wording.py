@@ -33,6 +33,10 @@ HEADLINES = {
     Kind.OFF_FORMULA: "{result} disagrees with its formula in high precision, in Torch as well",
     Kind.PROPERTY: "{text}",
     Kind.OVERRUN: "the call wrote past the end of an output or a gradient",
+    Kind.LOST_WRITE: "a tensor does not show what was written to its memory",
+    Kind.STRAY_WRITE: "the call changed a tensor that it should have left alone",
+    Kind.CHAIN_GRADIENT: "the program's gradient is not that of its steps put together",
+    Kind.VIEW_GRADIENT: "the gradients overlook a write to memory that two tensors share",
     Kind.SLOW: "the {text} pass takes over {allowance:g} times as long as the reference's",
     Kind.VARIES: "{result} differs between two runs",
     Kind.VARIES_WITH_ONE_SEED: "{result} differs between two runs, under the same seed",
@@ -53,6 +57,8 @@ HEADLINES = {
     Kind.NO_REFERENCE: "the catalog has no reference for this API",
     Kind.REFERENCE_OFF_DIFFERENCES: "{result} is right by finite differences, and the reference's is wrong",
     Kind.OTHER_RESULTS: "it returns other results than its public twin",
+    Kind.NOT_FOLLOWED: "the program cannot be followed from here on: {text}",
+    Kind.NOT_UNIQUE: "the second gradients differ, but the call has more than one right answer",
     Kind.UNDOCUMENTED: "the call is ruled out, but the subject returns a result: {text}",
     Kind.UNSPECIFIED: "the call gives no specified value to compare",
     Kind.OUTSIDE_DOMAIN: "the sides differ, but the API may not be defined for the values of {result}\n{text}",
@@ -66,7 +72,8 @@ HEADLINES = {
     Kind.NOISY_TIMINGS: "the {text} pass is over {allowance:g} times the reference's, but the timings scatter more",
 }
 _BETWEEN_RUNS = (Kind.VARIES, Kind.VARIES_WITH_ONE_SEED, Kind.UNWRITTEN)
-_OF_FORM = (Kind.STRUCTURE, Kind.TYPE, Kind.SHAPE, Kind.DTYPE, Kind.PYTHON_VALUE, Kind.OFF_FORMULA)
+_OF_FORM = {Kind.STRUCTURE, Kind.TYPE, Kind.SHAPE, Kind.DTYPE, Kind.PYTHON_VALUE, Kind.OFF_FORMULA}
+_OF_FORM |= {Kind.LOST_WRITE, Kind.STRAY_WRITE}
 
 
 def headline(finding: Finding, who: str | None = None) -> str:

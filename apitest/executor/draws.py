@@ -4,18 +4,22 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from hashlib import blake2b
+from typing import Any
 
 from apitest import catalog
-from apitest.cases.model import Call, TensorSpec
+from apitest.cases.model import Call, Program, TensorSpec
 from apitest.core.findings import FindingKind
 from apitest.core.options import Check, Inputs
 from apitest.core.verdicts import FAILING, Outcome, Verdict
 from apitest.executor.inputs import sweep
 from apitest.executor.inputs.case import Case, Spread
+from apitest.executor.programs.plan import Plan
 from apitest.executor.sides.pair import Sides
 
 # Draw 0 is the first. Draw 1 shows what that had no room for. The others replace a draw that was ill-conditioned.
 _SECOND = 1
+# That of the second order.
+_ORDINARY = 100
 _REDRAWS, _REDRAWS_IF_LARGE, _LARGE = 11, 1, 1 << 18
 _ILL_CONDITIONED = (FindingKind.REFERENCE_IMPRECISE, FindingKind.SENSITIVE_TO_INPUTS, FindingKind.TOO_SMALL_TO_TELL)
 # From this many elements on, a sum in half precision can hide a small term.
@@ -24,7 +28,8 @@ _LONG_SUM = 64
 _SHARE = 0.2
 _FLOATS = ("float", "bfloat", "complex")
 
-Run = Callable[[Case], Outcome]
+# Takes a `Case`, or for a program, a `Plan`.
+Run = Callable[[Any], Outcome]
 
 
 class Draws:
@@ -37,39 +42,51 @@ class Draws:
         self._tensors: list[TensorSpec] = []
         self._ends_at = time.perf_counter() + _SHARE * options.timeout
 
+    def seed(self, number: int) -> int:
+        key = f"{self._sides.options.seed} {self._id}" + (f" {number}" if number else "")
+        return int.from_bytes(blake2b(key.encode(), digest_size=7).digest())
+
+    def plan(self, number: int = 0) -> Plan:
+        return Plan(self._sides, self._call, self._id, self.seed(number))
+
     def case(self, number: int = 0) -> Case | Outcome:
         """The case with its inputs, or the reason why it cannot be run."""
-        key = f"{self._sides.options.seed} {self._id}" + (f" {number}" if number else "")
         spread = Spread.MIXED if self._sweeps and not number else Spread.ORDINARY
         if number == _SECOND:
             spread = self._second_spread or spread
-        seed = int.from_bytes(blake2b(key.encode(), digest_size=7).digest())
-        case = self._sides.prepare(self._call, self._id, seed, spread)
+        case = self._sides.prepare(self._call, self._id, self.seed(number), spread)
         self._tensors = [item.spec for item in case.inputs] if isinstance(case, Case) else []
         return case
 
     def judged(self, check: Run) -> Outcome:
-        outcome = self._run(check, 0)
-        if outcome.verdict is Verdict.UNCHECKED:
-            for number in self._redraws():
-                if not (outcome.finding and outcome.finding.kind in _ILL_CONDITIONED and self._has_time()):
-                    break
-                outcome = self._run(check, number)
+        outcome = self._settled(check, 0)
         if outcome.verdict is Verdict.PASS and self._second_spread and self._has_time():
             second = self._run(check, _SECOND)
             return second if second.verdict in FAILING or second.details.keys() & {"spent", "poisoned"} else outcome
         return outcome
 
-    def each(self, run: Run) -> Outcome:
+    def judged_again(self, check: Run) -> Outcome:
+        """On ordinary values only."""
+        return self._settled(check, _ORDINARY)
+
+    def _settled(self, check: Run, first: int) -> Outcome:
+        outcome = self._run(check, first)
+        for number in self._redraws() if outcome.verdict is Verdict.UNCHECKED else ():
+            if not (outcome.finding and outcome.finding.kind in _ILL_CONDITIONED and self._has_time()):
+                break
+            outcome = self._run(check, number)
+        return outcome
+
+    def each(self, run: Run, again: bool = False) -> Outcome:
         """Every draw that `judged` may have made, since any of them may be the one that kills the process."""
-        first = self._run(run, 0)
+        first = self._run(run, _ORDINARY if again else 0)
         for number in (*[_SECOND] * bool(self._second_spread), *self._redraws()):
             if first.verdict is Verdict.UNCHECKED and self._has_time():
                 self._run(run, number)
         return first
 
     def _run(self, run: Run, number: int) -> Outcome:
-        case = self.case(number)
+        case = self.plan(number) if isinstance(self._call, Program) else self.case(number)
         outcome = case if isinstance(case, Outcome) else run(case)
         if number:
             outcome.details["draw"] = number
@@ -79,9 +96,10 @@ class Draws:
         return time.perf_counter() < self._ends_at
 
     def _redraws(self) -> range:
-        if all(isinstance(tensor.values, tuple) for tensor in self._call.tensors()):
+        if all(isinstance(tensor.values, tuple) for tensor in catalog.tensors_of(self._call)):
             return range(0)
-        large = sum(tensor.numel for tensor in self._call.tensors()) > _LARGE
+        large = self._sides.subject.makes_graphs and isinstance(self._call, Program)
+        large = large or sum(tensor.numel for tensor in self._call.tensors()) > _LARGE
         return range(_SECOND + 1, _SECOND + 1 + self._again * (_REDRAWS_IF_LARGE if large else _REDRAWS))
 
     @cached_property

@@ -8,6 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from apitest.cases.grammar import parse
+from apitest.cases.model import Program
 from apitest.cases.printing import case_id
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.checker import Checker
@@ -26,6 +27,8 @@ def as_array(tensor: Tensor) -> np.ndarray[Any, Any]:
 
 def perform(checker: Checker, line: str, paths: list[str], draw: int) -> Outcome:
     call, sides = parse(line), checker.sides
+    if isinstance(call, Program):
+        return Outcome(Verdict.UNCHECKED, "judge", "a dump holds one call, and this is a program")
     case = checker.draws(call, case_id(call)).case(draw)
     if isinstance(case, Outcome):
         return case

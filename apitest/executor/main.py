@@ -116,6 +116,7 @@ class _Executor:
             self.open(job)
         announce = self.announce_sanitized if self.launch.prefix else self.board.announce
         self.checker = Checker(Options(**job.options), self.launch.device, announce, job.offloaded)
+        self.checker.sides.show_step = self.board.show_step
         self.configured = job.options, job.offloaded
         self.refuse_if_found()
         self.take_output()

@@ -107,9 +107,10 @@ class Channel:
 class Board:
     """Shared memory where the executor shows its case and stage: no system call, and readable after its death."""
 
-    SIZE = 64
+    SIZE = 256
     _CASE = struct.Struct("i")
     _STAGE = struct.Struct("40s")
+    _STEP = struct.Struct("i180s")
     _MEMORY = struct.Struct("q")
     _ROLES = {role.encode()[0]: role for role in Role}  # noqa: RUF012
 
@@ -119,6 +120,10 @@ class Board:
     def begin(self, index: int) -> None:
         self.announce(Role.CONFIG)
         self._CASE.pack_into(self._memory, 0, index)
+        self.show_step(0, "")
+
+    def show_step(self, number: int, api: str) -> None:
+        self._STEP.pack_into(self._memory, 64, number, api.encode())
 
     def announce(self, stage: str) -> None:
         self._STAGE.pack_into(self._memory, 16, stage.encode())
@@ -139,6 +144,12 @@ class Board:
     def stage(self) -> str:
         stage = self._STAGE.unpack_from(self._memory, 16)[0].rstrip(b"\0").decode(errors="replace")
         return stage if stage.partition(".")[0] == self.role else self.role
+
+    @property
+    def step(self) -> dict[str, Any]:
+        """The step of a program that is running, as an outcome's details name it."""
+        number, api = self._STEP.unpack_from(self._memory, 64)
+        return {"step": number, "api": api.rstrip(b"\0").decode(errors="replace")} if number else {}
 
     @property
     def device_memory(self) -> int:

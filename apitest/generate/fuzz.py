@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
+from typing import Protocol
 
 from apitest import catalog
 from apitest.cases.kernels import Launch
@@ -56,6 +57,19 @@ class Reach:
         self.kernels_in_build = result.details.get("kernels_in_build", self.kernels_in_build)
 
 
+class Source(Protocol):
+    """What a hunt takes its lines from."""
+
+    reach: Reach
+
+    @property
+    def apis(self) -> int: ...
+
+    def learn(self, made: Made, result: Result) -> None: ...
+
+    def round(self) -> Iterator[tuple[Call, Made]]: ...
+
+
 class Target:
     """One API of a hunt. It has random numbers of its own, so its calls do not depend on the other APIs' verdicts."""
 
@@ -88,7 +102,7 @@ class Target:
         best: tuple[float, Call, Made] | None = None
         for _ in range(_ATTEMPTS):
             call, made = self._made(self._recipe(breaks), breaks)
-            if not _is_small(call):
+            if not is_small(call):
                 continue
             appetite = self.knowledge.appetite(made.traits)
             if (taken := self._random.random() < appetite) or best is None or appetite > best[0]:
@@ -201,18 +215,19 @@ class Fuzzer:
             try:
                 made = target.faults < _MOST_FAULTS and target.next_call()
             except Exception as error:
-                self._note_fault(target, error)
+                target.faults += 1
+                note_fault(self.reach, target.entry.api, error)
             else:
                 yield from [made] if made else ()
 
-    def _note_fault(self, target: Target, error: Exception) -> None:
-        target.faults += 1
-        if target.entry.api not in self.reach.faults:
-            cause = self.reach.faults[target.entry.api] = f"{type(error).__name__}: {error}"[:200]
-            log.warning("the catalog's description of %s is at fault, not Paddle: %s", target.entry.api, cause)
+
+def note_fault(reach: Reach, api: str, error: Exception) -> None:
+    if api not in reach.faults:
+        cause = reach.faults[api] = f"{type(error).__name__}: {error}"[:200]
+        log.warning("the catalog's description of %s is at fault, not Paddle: %s", api, cause)
 
 
-def _is_small(call: Call) -> bool:
+def is_small(call: Call) -> bool:
     tensors = catalog.tensors_of(call)
     if any(size < 0 for tensor in tensors for size in tensor.shape):
         return False

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from apitest.cases.model import USE, Call, TensorSpec
+from apitest import catalog
+from apitest.cases.model import USE, Call, Program, TensorSpec, steps_of
 from apitest.cases.printing import print_call
 from apitest.generate import mutations
+from apitest.generate.fewer_steps import with_fewer_steps
 from apitest.generate.mutations import Size, resized, sizes
 from apitest.generate.ties import described_ties, ties, with_size
 
@@ -36,18 +38,25 @@ def shrink(call: Call, accepts: Callable[[str], bool], described: bool = False) 
 
 
 def elements(call: Call) -> int:
-    return sum(tensor.numel for tensor in call.tensors())
+    return sum(tensor.numel for tensor in catalog.tensors_of(call))
 
 
 def weight(call: Call) -> tuple[int, ...]:
     """Each accepted step lowers this, so shrinking ends."""
     extras = sum(len(each.shape) + sum(bool(getattr(each, name)) for name in _EXTRAS) for each in call.tensors())
-    return elements(call), len(call.values()) + extras, sum(abs(size.value) for size in sizes(call))
+    return (
+        len(steps_of(call)),
+        elements(call),
+        len(call.values()) + extras,
+        sum(abs(size.value) for size in sizes(call)),
+    )
 
 
 def simpler(call: Call) -> Iterator[Call]:
     """The calls that are one step simpler, boldest first. Most are invalid."""
     lightest = weight(call)
+    if isinstance(call, Program):
+        yield from with_fewer_steps(call)
     for steps in (_tied_sizes, _sizes_in_step, _fewer_arguments, _shorter_lists, _fewer_axes, _single_sizes):
         yield from (each for each in steps(call) if weight(each) < lightest)
 
@@ -106,6 +115,10 @@ def _single_sizes(call: Call) -> Iterator[Call]:
 
 
 def _fewer_arguments(call: Call) -> Iterator[Call]:
+    if isinstance(call, Program):
+        for at, step in enumerate(call.args):
+            yield from (mutations.with_value(call, (at,), each) for each in _fewer_arguments(step))
+        return
     for name in (each for each in call.kwargs if each != USE):
         yield Call(call.api, call.args, {key: value for key, value in call.kwargs.items() if key != name})
     for kept in range(1, len(call.args)):

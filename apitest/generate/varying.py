@@ -51,14 +51,14 @@ def _some(c: Choices, found: list[Any]) -> list[Any]:
     return [c.pick(found)] if found and how < 0.55 else [each for each in found if how < 0.85 or c.chance(0.5)]
 
 
-def _changed(call: Call, new: dict[Where, TensorSpec]) -> Call:
+def with_tensors_at(call: Call, new: dict[Where, TensorSpec]) -> Call:
     return call.changed(lambda tensor, where: new.get(where, tensor), TensorSpec)
 
 
 def _layouts(entry: Entry, call: Call, c: Choices) -> Call:
     plan, written = entry.signature.plan(call.args, call.kwargs), (entry.overwritten, *entry.writes)
     chosen = _some(c, [(each, where) for each, where in operands_of(entry, call) if each.numel])
-    return _changed(call, {where: _laid_out(each, c, plan[where[0]] in written) for each, where in chosen})
+    return with_tensors_at(call, {where: _laid_out(each, c, plan[where[0]] in written) for each, where in chosen})
 
 
 def _laid_out(tensor: TensorSpec, c: Choices, written: bool) -> TensorSpec:
@@ -85,7 +85,7 @@ def _values(entry: Entry, call: Call, c: Choices) -> Call:
     for tensor, where in _some(c, [(each, where) for each, where in operands_of(entry, call) if each.numel]):
         kind = (_VALUES if is_float(tensor) else _WHOLE_VALUES)(share if c.chance(0.7) else c.share())
         new[where] = replace(tensor, values=kind or (c.pick((0.0, 1.0) if is_float(tensor) else (0, 1)),))
-    return _changed(call, new)
+    return with_tensors_at(call, new)
 
 
 def _gradients(entry: Entry, call: Call, c: Choices) -> Call:
@@ -93,7 +93,7 @@ def _gradients(entry: Entry, call: Call, c: Choices) -> Call:
     if len(floats) < 2 and c.chance(0.75):
         return call
     stopped = c.shuffled(floats)[: c.whole(1, len(floats) - c.chance(0.9))]
-    return _changed(call, {where: replace(each, stop_gradient=True) for each, where in stopped})
+    return with_tensors_at(call, {where: replace(each, stop_gradient=True) for each, where in stopped})
 
 
 def _twice(entry: Entry, call: Call, c: Choices) -> Call:
@@ -104,7 +104,7 @@ def _twice(entry: Entry, call: Call, c: Choices) -> Call:
     for tensor, where in c.shuffled(operands_of(entry, call)):
         first, at = seen.setdefault((tensor.shape, tensor.dtype), (tensor, where))
         if at != where:
-            return _changed(call, dict.fromkeys((at, where), replace(first, name="x")))
+            return with_tensors_at(call, dict.fromkeys((at, where), replace(first, name="x")))
     return call
 
 

@@ -6,10 +6,10 @@ from apitest.generate.feedback import Intent
 from apitest.reports.listing import counted
 
 if TYPE_CHECKING:
-    from apitest.generate.fuzz import Fuzzer
+    from apitest.generate.fuzz import Source
 
 
-def sentences(fuzzer: "Fuzzer") -> list[str]:
+def sentences(fuzzer: "Source") -> list[str]:
     reach, said = fuzzer.reach, []
     if total := reach.calls.total():
         said.append(f"The subject gave results for {len(reach.apis):,} of {counted(fuzzer.apis, 'API')}.")

@@ -12,7 +12,7 @@ from apitest.cases.model import Call
 from apitest.cases.printing import print_call
 from apitest.cases.sources import Case, to_case
 from apitest.generate.feedback import Made
-from apitest.generate.fuzz import Fuzzer
+from apitest.generate.fuzz import Source
 from apitest.runs import producer
 from apitest.runs.schedule import Limit
 from apitest.store import batches, results, runs, verdicts
@@ -42,7 +42,7 @@ class Hunt:
     """
 
     def __init__(
-        self, database: Database, run: Run, fuzzer: Fuzzer, limit: Limit, pause: Callable[[float], bool]
+        self, database: Database, run: Run, fuzzer: Source, limit: Limit, pause: Callable[[float], bool]
     ) -> None:
         """`pause` sleeps, and returns False to stop."""
         self._database, self._run, self._fuzzer, self._limit, self._pause = database, run, fuzzer, limit, pause

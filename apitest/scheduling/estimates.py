@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from apitest import catalog
-from apitest.cases.model import ITEM_BYTES, Call, TensorSpec
+from apitest.cases.model import ITEM_BYTES, Call, Program, TensorSpec
 from apitest.catalog import Entry
 from apitest.core.options import Check, Options
 from apitest.core.units import GIB, MIB
@@ -19,6 +19,8 @@ _COPIES: dict[str, tuple[tuple[int, int], tuple[int, int]]] = {
     Check.STABILITY: ((2, 4), (6, 6)),
     Check.PERFORMANCE: ((3, 2), (5, 5)),
 }
+# A program keeps each value for the plan, the subject, the shadow and the step's case, and most have gradients.
+_PROGRAM_COPIES = 10
 
 
 class Estimate(NamedTuple):
@@ -38,6 +40,8 @@ def estimate(call: Call, options: Options) -> Estimate:
         floats += size * tensor.dtype.startswith(("float", "bfloat", "complex"))
         if size > most:
             largest, most = tensor, size
+    if isinstance(call, Program):
+        return _of_program(call, inputs, most)
     entry, ruled = catalog.entry_for(call), catalog.output_bytes(call)
     output = most if ruled is None else ruled
     if not options.backward or (entry and entry.no_grad is True):
@@ -52,6 +56,16 @@ def estimate(call: Call, options: Options) -> Estimate:
         peak += min(_DISPUTE_PER_ELEMENT * max(most, output) // item_bytes, _LARGEST_DISPUTE)
     floor = max(inputs, catalog.stated_bytes(call))
     return Estimate(max(peak, floor, 0 if entry else UNKNOWN_PEAK), floor, entry is not None)
+
+
+def _of_program(program: Program, inputs: int, most: int) -> Estimate:
+    """A line does not say how large a result is, so each is taken to be as large as the largest that is known."""
+    most = max(most, *(catalog.output_bytes(step) or 0 for step in program.args))
+    peak = _PROGRAM_COPIES * (inputs + len(program.args) * most) + min(
+        _DISPUTE_PER_ELEMENT * most // 4, _LARGEST_DISPUTE
+    )
+    known = all(map(catalog.entry_for, program.args))
+    return Estimate(max(peak, 0 if known else UNKNOWN_PEAK), max(map(catalog.stated_bytes, program.args)), known)
 
 
 def _workspace(entry: Entry | None, gradients: bool, narrow: bool) -> float:

@@ -36,6 +36,8 @@ def blame(death: Death, role: Role | None = None) -> Outcome:
     if verdict == Verdict.DEVICE_ERROR:
         outcome = Outcome(verdict, stage, death.finding.text or "")
     outcome.details |= {"fatal": True} if verdict == Verdict.REFERENCE_ERROR else {}
+    outcome.details |= death.step
+    outcome.message += "\nin step {step}: {api}".format(**death.step) if death.step else ""
     return replace(outcome, seconds=death.seconds, output=death.output)
 
 

@@ -76,7 +76,10 @@ class Shrinker(Observer):
             if self.faults[0].before:
                 self._shorten_history()
             elif self.faults[0].outcome.verdict != Verdict.OOM:
-                shrink(parse(self.faults[0].line), self._accepts, self._quick)
+                # A program's fault mostly needs only its own step.
+                if alone := self.faults[0].outcome.details.get("call"):
+                    self._accepts(alone)
+                shrink(parse(self.faults[-1].line), self._accepts, self._quick)
             self.finished = True
         if self._abandoned:
             self._runner.slot.replace()

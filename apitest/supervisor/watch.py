@@ -10,7 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
@@ -53,6 +53,8 @@ class Death:
     stage: str
     output: str = ""
     seconds: float = 0.0
+    # The step of a program that was running, as an outcome's details name it.
+    step: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of_device(cls, report: str, *rest: Any) -> "Death":
@@ -208,4 +210,4 @@ class Watch:
         if end == End.CRASH and framework_messages.DIED_OF_MEMORY.search(output):
             end = End.OUT_OF_MEMORY
         stage = process.board.stage if self.ready else Role.CONFIG
-        return Death(end, finding, stage, output, sum(self.spent.values()))
+        return Death(end, finding, stage, output, sum(self.spent.values()), process.board.step)

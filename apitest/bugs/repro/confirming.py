@@ -60,7 +60,8 @@ def _draft(runner: Runner, fault: Fault, setting: Setting, folder: Path) -> Scri
     if outcome.finding and outcome.finding.kind == FindingKind.OVERRUN:
         verdict = Verdict.MISMATCH  # the process may live, so the script must look for itself
     wanted: dict[str, Any] = {"line": fault.line, "before": fault.before, "verdict": verdict, "folder": str(folder)}
-    wanted |= {"result": outcome.finding and outcome.finding.result, "draw": outcome.details.get("draw", 0)}
+    where = {key: value for key, value in outcome.details.items() if key in ("draw", "turn", "order", "step")}
+    wanted |= {"result": outcome.finding and outcome.finding.result, "where": where | {"stage": outcome.stage}}
     for timeout in (min(_GLIMPSE_SECONDS, limit), limit) if verdict == Verdict.TIMEOUT else (limit,):
         draft.unlink(missing_ok=True)
         end = runner.varied(timeout=timeout).act(Action.DRAFT_SCRIPT, **wanted)

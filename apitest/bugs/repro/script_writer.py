@@ -72,7 +72,8 @@ def title(script: Script) -> str:
     if frames := framework_messages.crash_frames(outcome.output):
         headline += f" in {frames[0]}"
     stage = ", backward" * outcome.stage.endswith("backward")
-    return printable(textwrap.shorten(f"{api_of(script.fault.line)}{stage}: {headline}", _LONGEST_TITLE))
+    api = outcome.details.get("api") or api_of(script.fault.line)
+    return printable(textwrap.shorten(f"{api}{stage}: {headline}", _LONGEST_TITLE))
 
 
 def _facts(script: Script) -> dict[str, str]:

@@ -25,7 +25,10 @@ _MAY_BE_UNWRITTEN = {
 
 
 def check(sides: Sides, case: Case) -> Outcome:
-    subject = sides.subject.run(case)
+    return judged(sides, case, sides.subject.run(case))
+
+
+def judged(sides: Sides, case: Case, subject: Result) -> Outcome:
     if (
         subject.failure
         and subject.failure.kind is Kind.NO_KERNEL

@@ -29,7 +29,7 @@ def promises_kernel(side: Side, case: Case, failure: Failure) -> bool:
     """Tells a kernel that a build has lost from one that it was never meant to have."""
     missing = framework_messages.UNREGISTERED_KERNEL.search(failure.message)
     text, entry = side.documentation(case.call.api), case.entry
-    if not missing or text is None or entry is None:
+    if not missing or text is None or entry is None or case.weights:
         return False
     if not entry.function.__module__.startswith(catalog.__name__):
         return False  # a plugin's operator need not be in every build

@@ -35,6 +35,7 @@ _MIXED = {torch.float32, torch.float16, torch.bfloat16}
 _INHERITED = 2
 # A larger result is held to its scale, unless it is elementwise, since it would be computed many times over.
 _MOST_SHAKEN = 1 << 20
+_SAMPLE = 256
 
 
 class Judgement:
@@ -48,7 +49,7 @@ class Judgement:
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
         self._probes = Probes(sides, case, reference, variant)
-        self._patterned = any(item.spec.values is not None or item.repeats for item in case.inputs)
+        self._patterned = any(map(_has_pattern, case.inputs))
         self._fits: Tensor | None = None
         self._equal: dict[tuple[int, int], bool] = {}
 
@@ -71,7 +72,9 @@ class Judgement:
         self.forms()
         if self.sides.sync_late and self.sides.device.type != "cpu":
             self._compare_at_once()
-        if not (self.case.entry and self.case.entry.shape_only):
+        # First gradients are judged in their own pass, where kinks are left out.
+        at_kinks = self.case.weights and any(item.planted for item in self.case.inputs)
+        if not (at_kinks or (self.case.entry and self.case.entry.shape_only)):
             self.outputs(range(len(self.subject.outputs)))
         self.inputs()
         self.gradients()
@@ -125,6 +128,8 @@ class Judgement:
 
     def _output_name(self, index: int) -> str:
         entry = self.case.entry
+        if self.case.weights:
+            return f"gradient of {self.case.inputs[self.case.firsts[index]].label} with create_graph"
         written = [item for item in self.case.inputs if item.written] if entry and entry.writes else []
         behind = index - (len(self.subject.outputs) - len(written))
         return written[behind].after_name if behind >= 0 else f"output {index}"
@@ -354,6 +359,15 @@ class Judgement:
                 share = min(1, _INHERITED * rms(ours - theirs) / allowed) if allowed else 0
                 most = max(most, terms * share**2)
         return most
+
+
+def _has_pattern(item: Input) -> bool:
+    """Whether many of its values may be equal or in order."""
+    if not (item.supplied and item.value.is_floating_point()):
+        return item.spec.values is not None or item.repeats
+    sample = item.value.reshape(-1)[:_SAMPLE].float()
+    sample = sample[sample != 0]
+    return 2 * len(sample.unique()) < len(sample) or bool(sample.diff().sign().sum().abs() > len(sample) / 2)
 
 
 def _same_value(actual: Any, expected: Any) -> bool:

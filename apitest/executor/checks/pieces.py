@@ -3,7 +3,6 @@
 A cut is a guess that the operator treats the slices along one axis apart. Whoever uses a piece must test that guess.
 """
 
-import copy
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -41,8 +40,7 @@ class Piece:
         return replace(finding, index=index, shape=tuple(self.whole), piece=(self.axis, self.start, self.stop))
 
     def case(self, case: Case) -> Case:
-        part = copy.copy(case)
-        part.inputs = [copy.copy(item) for item in case.inputs]
+        part = case.copied()
         for item in part.inputs:
             item.value = self.of(item.value).contiguous()
             item.spec = replace(item.spec, shape=tuple(item.value.shape), strides=None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from torch import Tensor
@@ -41,6 +41,11 @@ class Input:
     supplied: bool = False
     # That of the derivative which is taken with respect to it.
     order: int = 1
+
+    def but(self, **changes: Any) -> Input:
+        item = replace(self, **changes)
+        item.value = self.value
+        return item
 
     @property
     def stated(self) -> bool:

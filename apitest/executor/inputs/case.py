@@ -80,6 +80,8 @@ class Case:
         self.turn = 0
         # In a pass of the second order: by the index of an output, the input that holds its gradient.
         self.weights: dict[int, Input] = {}
+        # And the indices of the inputs whose first gradients take the place of the outputs.
+        self.firsts: list[int] = []
         self._made: set[int] = set()
         # The gradients that were made for outputs, by their index.
         self.fed: dict[int, Tensor] = {}
@@ -139,10 +141,16 @@ class Case:
         """Those that a side makes first. A layer that works in place would spoil its own input with them."""
         return self.turn and self.turn * all(item.hidden for item in self.inputs if item.written)
 
+    def copied(self) -> Case:
+        """With the same values, and no gradient fed yet."""
+        case = copy.copy(self)
+        case.inputs, case.fed, case.weights = [*map(copy.copy, self.inputs)], {}, {}
+        return case
+
     def at(self, turn: int) -> Case:
         """A later call of the same layer, on the same inputs."""
-        case = copy.copy(self)
-        case.turn, case.id, case.fed = turn, f"{self.id}-{turn}", {}
+        case = self.copied()
+        case.turn, case.id = turn, f"{self.id}-{turn}"
         case.bound = self.bound | ({TRAINING: case.training} if TRAINING in self.bound else {})
         return case
 

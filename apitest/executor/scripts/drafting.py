@@ -12,39 +12,67 @@ from typing import Any
 import numpy as np
 
 from apitest.cases.grammar import parse
-from apitest.cases.model import DType, TensorSpec
+from apitest.cases.model import DType, Program, TensorSpec
 from apitest.cases.printing import case_id
 from apitest.core.findings import Finding, FindingKind
 from apitest.core.options import Check
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor import heap
 from apitest.executor.checker import Checker
-from apitest.executor.checks import accuracy
+from apitest.executor.checks import accuracy, second_order
 from apitest.executor.inputs.case import Case
 from apitest.executor.scripts import literals
 from apitest.executor.scripts.assertions import Assertion
-from apitest.executor.scripts.listing import listing
+from apitest.executor.scripts.listing import Listing, listing
 from apitest.executor.scripts.literals import Unspellable
 from apitest.executor.scripts.logged_sides import LoggedPaddle, LoggedTorch, Notes
+from apitest.executor.scripts.programs import ProgramScript
 from apitest.executor.scripts.step_log import Step, StepLog
 from apitest.executor.sides.base import Framework, Side
 from apitest.executor.sides.torch import TorchSide
 
 
 def perform(
-    checker: Checker, line: str, before: list[str], verdict: str, result: str | None, draw: int, folder: str
+    checker: Checker, line: str, before: list[str], verdict: str, result: str | None, where: dict[str, Any], folder: str
 ) -> Outcome:
-    """The script is to show this verdict, in this result. A mismatch returns its outcome, to be recognised."""
+    """The script is to show this verdict, in this result. A mismatch returns its outcome, to be recognised.
+
+    `where` has the stage, and what the outcome's details say of the draw, the turn, the order and the step.
+    """
     if not isinstance(checker.sides.subject, Framework):
         return Outcome(Verdict.UNCHECKED, "judge", "the subject is a recording, which no script can run")
-    drafter = _Drafter(checker, Path(folder), Verdict(verdict))
     try:
+        if isinstance(call := parse(line), Program):
+            return _of_program(checker, call, Verdict(verdict), where, Path(folder))
+        drafter = _Drafter(checker, Path(folder), Verdict(verdict))
         with drafter.log:
             for earlier in before:
-                drafter.run(earlier, "")
-            return drafter.run(line, result or "", draw)
+                drafter.run(earlier, "", {})
+            return drafter.run(line, result or "", where)
     except Unspellable as error:
         return Outcome(Verdict.UNCHECKED, "judge", str(error))
+
+
+def _of_program(checker: Checker, program: Program, verdict: Verdict, where: dict[str, Any], folder: Path) -> Outcome:
+    sides, evidence = checker.sides, dict[Finding, Any]()
+    if isinstance(sides.subject, TorchSide):
+        raise Unspellable("a program's script is written for Paddle only")
+    plan = checker.draws(program, case_id(program)).plan(where.get("draw", 0))
+    script = ProgramScript(plan, sides.subject, sides.options.subject)
+    if verdict not in (Verdict.MISMATCH, Verdict.UNSTABLE):
+        _write(folder, script.running(where.get("step", len(plan.steps)), where["stage"].endswith("backward")))
+        return Outcome(verdict, where["stage"])
+    sides.witness = evidence.__setitem__
+    outcome = checker.passes.check(plan)
+    if (finding := outcome.finding) and finding in evidence:
+        _write(folder, script.comparing(finding, evidence[finding], outcome.details["step"]))
+    return outcome
+
+
+def _write(folder: Path, found: Listing) -> None:
+    if found.arrays:
+        np.savez(folder / "draft.npz", **found.arrays)
+    (folder / "draft.json").write_text(json.dumps({"lines": found.lines, "arrays": bool(found.arrays)}))
 
 
 class _Drafter:
@@ -72,14 +100,19 @@ class _Drafter:
         self._evidence.setdefault(finding, evidence)
         self._latest = evidence
 
-    def run(self, line: str, where: str, draw: int = 0) -> Outcome:
-        call = parse(line)
+    def run(self, line: str, where: str, passes: dict[str, Any]) -> Outcome:
+        if isinstance(call := parse(line), Program):
+            raise Unspellable("the death needs a program that ran before it")
         with self.log.recording(True, "The inputs"):
-            case = self._checker.draws(call, case_id(call)).case(draw)
+            case = self._checker.draws(call, case_id(call)).case(passes.get("draw", 0))
         if isinstance(case, Outcome):
             if case.verdict == self._verdict == Verdict.OOM:
                 self._save([self.log.add(f"{call.api}({literals.arguments(call.args, call.kwargs, _blank)})", "out")])
             return case
+        case = case.at(passes["turn"]) if "turn" in passes else case
+        if passes.get("order") == 2:
+            case = second_order.case_of(self._sides.subject, case) or case
+            self._notes.passes.clear()
         for item in case.inputs:
             self._notes.input(item)
         self.log.section = "The check"
@@ -134,9 +167,7 @@ class _Drafter:
     def _save(self, ends: list[Step]) -> None:
         with self.log.recording(False):
             found = listing(self.log, ends)
-        if found.arrays:
-            np.savez(self._folder / "draft.npz", **found.arrays)
-        (self._folder / "draft.json").write_text(json.dumps({"lines": found.lines, "arrays": bool(found.arrays)}))
+        _write(self._folder, found)
 
 
 def _blank(value: Any) -> str:

@@ -22,6 +22,7 @@ _STEPS_FOR_FEW, _STEPS_FOR_MANY = 40, 200
 _LONGEST_INLINED = 70
 _TAKEN = {*keyword.kwlist, *vars(builtins), "np", "paddle", "torch", "nan", "inf", "saved", "os", "sys", "attempt"}
 _TAKEN |= {"call", "ctypes", "dense", "faulthandler", "fence", "nesting", "resource", "result"}
+_TAKEN |= {"Any", "asked", "built_in", "called", "given", "layer", "stepped", "with_state"}
 
 
 @dataclass

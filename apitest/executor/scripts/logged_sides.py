@@ -1,7 +1,5 @@
 """The sides of a run, made to write what they do in the step log."""
 
-import inspect
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -11,19 +9,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from apitest.cases.model import DType, Place
 from apitest.core.verdicts import Role
 from apitest.executor.compare.values import dtype_name
 from apitest.executor.inputs.arguments import Input
 from apitest.executor.inputs.case import Case
 from apitest.executor.inputs.layout import span, stored
-from apitest.executor.scripts import literals
-from apitest.executor.scripts.literals import Unspellable
+from apitest.executor.scripts import literals, paddle_text
+from apitest.executor.scripts.paddle_text import GRAPHS
 from apitest.executor.scripts.step_log import Step, StepLog
 from apitest.executor.sides.base import Result, Setup
 from apitest.executor.sides.torch import TorchSide
-
-_COMPILED = {"paddle-static": "None", "paddle-cinn": "'CINN'"}
 
 
 @dataclass
@@ -112,14 +107,27 @@ class LoggedTorch(TorchSide):
             self._log.label(fed, self._log.add(f"{source}{self._moved(case.output_gradient(index, output), fed)}"))
         return fed
 
-    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any], keep: bool = False) -> Any:
         with self._log.recording(False):
-            found = super().differentiate(outputs, gradients, leaves)
+            found = super().differentiate(outputs, gradients, leaves, keep)
         for leaf, gradient in zip(leaves, () if self.variant.change else found, strict=False):
             if gradient is not None:
-                ends, fed = (_listed([str(self._log.step_of(x)) for x in each]) for each in (outputs, gradients))
+                ends, fed = (_steps(self._log, each) for each in (outputs, gradients))
                 text = f"torch.autograd.grad({ends}, {self._log.step_of(leaf)}, {fed}, retain_graph=True)[0]"
                 self._log.label(gradient, self._log.add(text))
+        return found
+
+    def differentiable_gradients(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        with self._log.recording(False):
+            found = super().differentiable_gradients(outputs, gradients, leaves)
+        pairs = [(x, fed) for x, fed in zip(outputs, gradients, strict=True) if x.requires_grad]
+        if pairs and not self.variant.change:
+            ends, fed, wanted = (_steps(self._log, each) for each in (*zip(*pairs, strict=True), leaves))
+            step = self._log.add(
+                f"torch.autograd.grad({ends}, {wanted}, {fed}, create_graph=True, materialize_grads=True)"
+            )
+            for at, gradient in enumerate(found):
+                self._log.label(gradient, self._log.add(f"{step}[{at}]"))
         return found
 
 
@@ -132,9 +140,11 @@ class LoggedPaddle:
         self._run, self._bind, self._feed, self._seed = side.run, side.bind, side.feed, side.seed
         side.run, side.bind, side.feed, side.seed = self.run, self.bind, self.feed, self.seed
         self._differentiate, side.differentiate = side.differentiate, self.differentiate
+        self._differentiable_gradients = side.differentiable_gradients
+        side.differentiable_gradients = self.differentiable_gradients
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
-        self._pass = Pass()
+        self._pass, self._case = Pass(), case
         self._notes.passes += [self._pass] * self._is_subject
         for item in case.inputs:
             self._notes.input(item)
@@ -172,43 +182,37 @@ class LoggedPaddle:
 
     def _call(self, case: Case, inputs: list[Step]) -> None:
         def other(value: Any) -> str:
-            return str(inputs[value.index]) if isinstance(value, Input) else self._constant(value)
+            return str(inputs[value.index]) if isinstance(value, Input) else paddle_text.constant(value, self._side)
 
-        text = _call_text(case, other)
-        if self._name in _COMPILED:
+        before, text = paddle_text.call(case, other)
+        if self._name in GRAPHS:
             names = ", ".join(map(str, inputs))
-            self._first.append(self._log.add(f"def call({names}):\n    return {text}", statement=True))
-            text = f"paddle.jit.to_static(call, full_graph=True, backend={_COMPILED[self._name]})({names})"
+            before += [*GRAPHS[self._name][1:], f"def call({names}):\n    return {text}"]
+            text = f"{paddle_text.compiled(self._name)}({names})"
         if self._side.amp_dtype:
             text = f"paddle.amp.auto_cast()(lambda: {text})()"
         if case.entry and case.entry.evaluate:
-            text = f"{self._function(case.entry.evaluate)}({text})"
+            before.append(paddle_text.source(case.entry.evaluate))
+            text = f"{case.entry.evaluate.__name__}({text})"
+        self._first += [self._log.add(each, statement=True) for each in before]
         self._pass.steps = [self._log.add(text, "out", self._first, tainted=self._is_subject)]
         self._notes.on_step()
 
-    def _function(self, function: Callable[..., Any]) -> str:
-        """The catalog's own source of a function that needs nothing but its argument."""
-        if not inspect.isfunction(function):
-            raise Unspellable("the catalog reads this API's result in a way that a script cannot repeat")
-        source = "from typing import Any\n" + textwrap.dedent(inspect.getsource(function)).rstrip()
-        self._first.append(self._log.add(source, statement=True))
-        return function.__name__
-
-    def _constant(self, value: DType | Place) -> str:
-        if isinstance(value, Place):
-            kind, _, card = ("cpu" if value.kind == "cpu" else self._side.name).partition(":")
-            known = {"cpu": "paddle.CPUPlace()", "gpu": f"paddle.CUDAPlace({card})", "xpu": f"paddle.XPUPlace({card})"}
-            return known.get(kind, f"paddle.CustomPlace({kind!r}, {card})")
-        if value.form == "type":
-            return value.spelling.replace("numpy.", "np.")
-        if value.form == "VarType":
-            return f"paddle.base.core.VarDesc.VarType.{self._side._other(value).name}"
-        return f"paddle.{'bfloat16' if value.name == 'uint16' else value.name}"
+    def differentiable_gradients(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        ends = ", ".join(self._outputs[at][0] for at in self._case.weights)
+        fed = ", ".join(str(self._inputs[item.index][0]) for item in self._case.weights.values())
+        wanted = ", ".join(str(self._leaves[index]) for index in self._case.firsts)
+        text = f"paddle.grad([{ends}], [{wanted}], [{fed}], create_graph=True, allow_unused=True)"
+        self._pass.steps = [self._log.add(text, "first", self._pass.steps)]
+        self._notes.on_step()
+        found = self._differentiable_gradients(outputs, gradients, leaves)
+        self._outputs = _addressed(found, str(self._pass.steps[0]))
+        return found
 
     def _input(self, item: Input, native: Any) -> Step:
         name, place = f"paddle_{item.label}" if self._notes.compared else item.label, item.spec.place
         on_host = bool(place and place.kind == "cpu" and not self._side.on_host)
-        offset = item.spec.offset * bool(item.spec.numel and self._name not in _COMPILED)
+        offset = item.spec.offset * bool(item.spec.numel and self._name not in GRAPHS)
         text = (
             self._sparse(native) if item.sparse else self._tensor(item.value, self._notes.input(item), on_host, offset)
         )
@@ -287,14 +291,8 @@ def _listed(items: list[str]) -> str:
     return items[0] if len(items) == 1 else f"[{', '.join(items)}]"
 
 
-def _call_text(case: Case, other: Callable[[Any], str]) -> str:
-    api, args = case.call.api, case.args
-    home, _, name = api.rpartition(".")
-    if home != "paddle.Tensor" or not (args and isinstance(args[0], Input)):
-        return f"{api}({literals.arguments(args, case.kwargs, other)})"
-    if name == "__getitem__" and len(args) == 2 and not case.kwargs:
-        return f"{other(args[0])}[{literals.subscript(args[1], other)}]"
-    return f"{other(args[0])}.{name}({literals.arguments(args[1:], case.kwargs, other)})"
+def _steps(log: StepLog, tensors: Any) -> str:
+    return _listed([str(log.step_of(each)) for each in tensors])
 
 
 def _addressed(value: Any, text: str) -> list[tuple[str, Any]]:

@@ -25,7 +25,7 @@ from apitest.executor.compare.values import identical
 from apitest.executor.failures import Failure, failure_of
 from apitest.executor.inputs.arguments import Input
 from apitest.executor.inputs.case import Case, Spread
-from apitest.executor.inputs.layout import packed
+from apitest.executor.inputs.layout import copy_of, packed
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Result:
     gradients: dict[int, Tensor | None] = field(default_factory=dict)
     # The pairs of an output and an input, by their indices, that share memory. None if the side cannot tell.
     shared: set[tuple[int, int]] | None = None
+    # In a program's step: the outputs that are one object with an input, and the index of that.
+    same: dict[int, int] = field(default_factory=dict)
     failure: Failure | None = None
     # Whether the forward pass ended, so that a failure is of the backward pass.
     has_outputs: bool = False
@@ -79,6 +81,8 @@ class Side(ABC):
     amp_dtype: torch.dtype | None = None
     # Whether it has run a kernel that may have written outside its buffers.
     suspect = False
+    # Whether it runs a program as one graph.
+    makes_graphs = False
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -137,6 +141,10 @@ class Framework(Side):
         """The native gradient of each leaf, or None."""
 
     @abstractmethod
+    def differentiable_gradients(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        """The same, in a form that can be differentiated again."""
+
+    @abstractmethod
     def seed(self, seed: int) -> None: ...
 
     @abstractmethod
@@ -145,35 +153,74 @@ class Framework(Side):
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
         result = Result()
+        # In a call of its own, so that the native tensors are freed within the side's stage.
+        self._guarded(partial(self._run, case, backward, attempt, result), result)
+        return result
+
+    def step(self, case: Case, natives: dict[Any, Any], slots: list[Any], result: Result) -> list[Any]:
+        """A step of a program, on the natives in these slots. Gives what it returns, flat."""
+        given = [natives[slot] for slot in slots]
+        for item, native in zip(case.inputs, given, strict=True):
+            if not (item.wants_grad or item.written) and isinstance(native, self.tensor_type) and self.tracks(native):
+                given[item.index] = native.detach()  # type: ignore[attr-defined]
+        self._seed_for(case, 0)
+        returned: list[Any] = self._guarded(partial(self._forward, case, given, result), result) or []
+        result.same = {at: index for at, x in enumerate(returned) for index, y in enumerate(given) if x is y}
+        result.same = {at: index for at, index in result.same.items() if given[index] is natives[slots[index]]}
+        return returned
+
+    def _guarded(self, work: Callable[[], Any], result: Result) -> Any:
         self.setup.announce(self.stages[0])
         try:
-            # In a call of its own, so that the native tensors are freed within the side's stage.
-            self._run(case, backward, attempt, result)
+            value = work()
             self.sync()
         except Exception as error:
             if isinstance(error, AttributeError) and _adapter_slipped(error):
                 raise
             result.failure = failure_of(error, self.stages[result.has_outputs])
-        return result
+            return None
+        return value
+
+    def _seed_for(self, case: Case, attempt: int) -> None:
+        if case.entry is None or case.entry.judge or case.entry.random:
+            self.seed((case.seed + 2 * attempt + (self.setup.role is Role.REFERENCE)) % (2**31 - 1) + 1)
 
     def _run(self, case: Case, backward: bool, attempt: int, result: Result) -> None:
-        entry = case.entry
-        if entry is None or entry.judge or entry.random:
-            self.seed((case.seed + 2 * attempt + (self.setup.role is Role.REFERENCE)) % (2**31 - 1) + 1)
+        self._seed_for(case, attempt)
         natives, leaves = [], {}
         for item in case.inputs:
-            tracked = backward and item.wants_grad
+            tracked = (backward or bool(case.weights)) and item.wants_grad
             native, leaf = self.put(item, tracked)
             natives.append(native)
             if tracked:
                 leaves[item.index] = leaf
+        returned = self._forward(case, natives, result, leaves)
+        if not (leaves and backward):
+            return
+        result.gradients = dict.fromkeys(leaves)
+        if ends := [at for at, output in enumerate(result.outputs) if self.is_end(returned[at], output)]:
+            self.sync()
+            self.setup.announce(self.stages[1])
+            fed = [self.feed(case, index, returned[index], result.outputs[index]) for index in ends]
+            gradients = self.backward([returned[index] for index in ends], fed, list(leaves.values()), result)
+            result.gradients = dict(zip(leaves, gradients, strict=True))
+
+    def _forward(
+        self, case: Case, natives: list[Any], result: Result, leaves: dict[int, Any] | None = None
+    ) -> list[Any]:
+        entry = case.entry
         returned: list[Any] = []
-        result.structure = _flatten(self._timed(self.bind(case, natives), result), returned)
+        result.structure = flatten(self.timed(self.bind(case, natives), result), returned)
         if entry and entry.writes:
             returned += [natives[item.index] for item in case.inputs if item.written]
+        if case.weights and leaves:
+            outputs, weights = [returned[at] for at in case.weights], [natives[x.index] for x in case.weights.values()]
+            returned = self.differentiable_gradients(outputs, weights, [leaves[index] for index in case.firsts])
+            result.structure = (None,) * len(returned)
         result.outputs = [self.take(value) for value in returned]
-        self.note_changes(case, natives, result)
-        if entry and not (entry.overwritten or entry.writes):
+        if not case.weights:
+            self.note_changes(case, natives, result)
+        if entry and not (entry.overwritten or entry.writes or case.weights):
             result.shared = {
                 (at, item.index)
                 for item in case.inputs
@@ -182,27 +229,18 @@ class Framework(Side):
                 if isinstance(value, self.tensor_type) and self.shares(value, natives[item.index])
             }
         result.has_outputs = True
-        if not leaves:
-            return
-        result.gradients = dict.fromkeys(leaves)
-        ends = [
-            index
-            for index, output in enumerate(result.outputs)
-            if isinstance(returned[index], self.tensor_type)
-            and output is not None
-            and inexact(output.dtype)
-            and output.dtype.itemsize > 1
-            and self.tracks(returned[index])
-        ]
-        if ends:
-            self.sync()
-            self.setup.announce(self.stages[1])
-            fed = [self.feed(case, index, returned[index], result.outputs[index]) for index in ends]
-            back = partial(self.differentiate, [returned[index] for index in ends], fed, list(leaves.values()))
-            gradients = self._timed(back, result)
-            result.gradients = dict(zip(leaves, map(self.take, gradients), strict=True))
+        return returned
 
-    def _timed(self, step: Callable[[], Any], result: Result) -> Any:
+    def is_end(self, native: Any, output: Any) -> bool:
+        """Whether a gradient is fed to this returned value."""
+        if not isinstance(native, self.tensor_type) or output is None:
+            return False
+        return inexact(output.dtype) and output.dtype.itemsize > 1 and self.tracks(native)
+
+    def backward(self, ends: list[Any], fed: list[Any], leaves: list[Any], result: Result) -> list[Any]:
+        return [*map(self.take, self.timed(partial(self.differentiate, ends, fed, leaves), result))]
+
+    def timed(self, step: Callable[[], Any], result: Result) -> Any:
         self.sync()
         began = time.perf_counter()
         value = step()
@@ -215,6 +253,11 @@ class Framework(Side):
             after = None if item.sparse else self.view(native)
             if after is not None and (item.written or item.parameter == OUT or not identical(after, item.value)):
                 result.changed[item.index] = self.take(native)
+
+    def copy(self, value: Any) -> Any:
+        """Like `take`, but with the strides that it has."""
+        view = self.view(value) if isinstance(value, self.tensor_type) else None
+        return self.take(value) if view is None else copy_of(view.resolve_conj().resolve_neg(), self.setup.judged_on)
 
     def take(self, value: Any) -> Any:
         """A returned value as it is judged."""
@@ -232,9 +275,9 @@ def _adapter_slipped(error: AttributeError) -> bool:
     return frame.f_globals.get("__name__", "").startswith(f"{__package__}.paddle")
 
 
-def _flatten(value: Any, into: list[Any]) -> Any:
+def flatten(value: Any, into: list[Any]) -> Any:
     if isinstance(value, list | tuple):
-        return tuple([_flatten(each, into) for each in value])
+        return tuple([flatten(each, into) for each in value])
     into.append(value)
     return None
 

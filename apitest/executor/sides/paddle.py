@@ -21,7 +21,7 @@ from torch import Tensor
 
 from apitest.cases.model import Call, DType, Place
 from apitest.catalog import Entry
-from apitest.catalog.kit import objects
+from apitest.catalog.kit import Unjudged, objects
 from apitest.catalog.kit.entry import CUSTOM
 from apitest.catalog.kit.permitted import defines_operators
 from apitest.catalog.kit.signature import Purpose
@@ -132,10 +132,10 @@ class PaddleSide(Framework):
         with heap.filled_with(heap.FILL if small and not (entry and entry.shape_only) else None):
             return super().run(case, backward, attempt)
 
-    def _timed(self, step: Callable[[], Any], result: Result) -> Any:
+    def timed(self, step: Callable[[], Any], result: Result) -> Any:
         if self._overruns is not None:
             self._plug()
-        return super()._timed(step, result)
+        return super().timed(step, result)
 
     def take(self, value: Any) -> Any:
         if self._overruns is not None and isinstance(value, self.tensor_type) and value._is_initialized():
@@ -307,6 +307,11 @@ class PaddleSide(Framework):
             fed[id(output)] = gradient
         paddle.autograd.backward(list({id(output): output for output in outputs}.values()), list(fed.values()))
         return [leaf.grad for leaf in leaves]
+
+    def differentiable_gradients(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        if len({*map(id, outputs)}) < len(outputs):
+            raise Unjudged("it returns one tensor twice, and Paddle takes each once")
+        return list(paddle.grad(outputs, leaves, gradients, create_graph=True, allow_unused=True))
 
     def litter(self, sizes: list[int], byte: int) -> None:
         if not self.on_host:

@@ -24,6 +24,7 @@ _METHOD = "paddle.Tensor."
 
 class StaticSide(PaddleSide):
     backend: str | None = None
+    makes_graphs = True
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -64,7 +65,7 @@ class StaticSide(PaddleSide):
         if case not in self._graphs:
             # Paddle would keep each graph's executor, with about 10 threads and 80 MiB.
             paddle.base.core.clear_executor_cache()
-            self._graphs[case] = self._graph(weakref.proxy(case))
+            self._graphs[case] = self.compile(self.tracing(weakref.proxy(case)))
         graph = partial(self._graphs[case], natives)
         written = [item.index for item in case.inputs if item.written]
 
@@ -77,7 +78,30 @@ class StaticSide(PaddleSide):
 
         return call
 
-    def _graph(self, case: Case) -> Any:
+    def run_graph(self, traced: Callable[[list[Any]], Any], natives: list[Any]) -> Any:
+        """Traces a whole program, and runs it."""
+        self.activate()
+        paddle.base.core._set_has_grad(True)
+        paddle.base.core.clear_executor_cache()
+        graph = partial(self.compile(traced), natives)
+        try:
+            return self.timed(partial(self._with_amp, graph) if self.amp_dtype else graph, Result())
+        except Exception as error:
+            # Paddle puts the traced code's frames before the cause.
+            original = getattr(getattr(error, "_error_data", None), "error_value", None)
+            raise original or error.__context__ or error from None
+
+    def as_it_is_now(self, value: Any) -> Any:
+        """Within a graph: copies that no later step can write to."""
+        if isinstance(value, list | tuple):
+            return [*map(self.as_it_is_now, value)]
+        return paddle.assign(value) if isinstance(value, paddle.pir.Value) else value
+
+    def differentiable_gradients(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        raise Unsupported("what to_static returns cannot be differentiated twice")
+
+    def tracing(self, case: Case) -> Callable[[list[Any]], tuple[Any, dict[int, Any]]]:
+        """The call, to be made within a graph. It also gives the values that now stand for written inputs."""
         operation = self.operation(case, _find)
 
         def traced(values: list[Any]) -> Any:
@@ -95,7 +119,7 @@ class StaticSide(PaddleSide):
             after = {item.index: convert_load(values[item.index]) for item in case.inputs if item.written}
             return returned, {index: value for index, value in after.items() if value is not values[index]}
 
-        return self.compile(traced)
+        return traced
 
     def note_changes(self, case: Case, natives: list[Any], result: Result) -> None:
         """In a graph, `x_` is documented to return its result and not to write it."""

@@ -1,6 +1,6 @@
 """The two sides of a run, and the making of a case for them."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 
 import torch
@@ -31,6 +31,8 @@ class Sides:
         self.announce = announce
         # Is shown each finding with its evidence, from which `repro` writes a script.
         self.witness: Callable[[Finding, object], None] = lambda finding, evidence: None
+        # Is told which step of a program is running, so that a death can be booked to it.
+        self.show_step: Callable[[int, str], None] = lambda number, api: None
         # The forms of call whose reference has held up against finite differences and its formula.
         self.verified: set[Hashable] = set()
         self._default = device
@@ -57,7 +59,7 @@ class Sides:
     @cached_property
     def translator(self) -> TorchSide:
         """The side that settles disputes in float64: the reference, if that is Torch."""
-        if isinstance(self.reference, TorchSide):
+        if self.options.check != Check.SMOKE and isinstance(self.reference, TorchSide):
             return self.reference
         device = "gpu" if self._on_gpu else "cpu"
         return TorchSide(self._setup(Role.REFERENCE, device))
@@ -70,7 +72,14 @@ class Sides:
         name, _, device = spelling.partition(":")
         return side_module(name).make(self._setup(role, device or self._default))
 
-    def prepare(self, call: Call, case_id: str, seed: int, spread: Spread = Spread.ORDINARY) -> Case | Outcome:
+    def prepare(
+        self,
+        call: Call,
+        case_id: str,
+        seed: int,
+        spread: Spread = Spread.ORDINARY,
+        supplied: Mapping[str, torch.Tensor] | None = None,
+    ) -> Case | Outcome:
         """The case with its inputs, or the reason why it cannot be run."""
         self.announce("inputs")
         entry = catalog.entry_for(call)
@@ -91,7 +100,7 @@ class Sides:
         try:
             case = Case(call, case_id, entry, seed, self._generator)
             case.judge, spread = drawn
-            case.make_inputs(self.options.backward, plant, spread)
+            case.make_inputs(self.options.backward, plant, spread, supplied=supplied)
             for item in case.inputs if self.offloaded and self._on_gpu else ():
                 item.value = copy_of(item.value, self.device)
             self.sync()

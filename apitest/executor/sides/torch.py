@@ -6,6 +6,7 @@ import copy
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,7 +18,7 @@ from apitest.cases.model import Call
 from apitest.catalog import Entry
 from apitest.catalog.kit import Args, Unjudged, inexact, refuse_if
 from apitest.catalog.kit.dtypes import widest
-from apitest.catalog.kit.signature import TRAINING
+from apitest.catalog.kit.signature import OUT, TRAINING
 from apitest.core.errors import UsageError
 from apitest.core.verdicts import Role
 from apitest.executor.failures import Kind
@@ -179,12 +180,34 @@ class TorchSide(Framework):
         gradient = case.output_gradient(index, output)
         return packed(gradient if gradient.dtype == native.dtype else gradient.to(native.dtype), native.device)
 
-    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+    def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any], keep: bool = False) -> Any:
         # torch.autograd.grad would import SymPy, for a second, to compare the shapes.
         engine: Any = torch.autograd.Variable._execution_engine
         return engine.run_backward(
-            tuple(outputs), tuple(gradients), False, False, tuple(leaves), True, accumulate_grad=False
+            tuple(outputs), tuple(gradients), keep, False, tuple(leaves), True, accumulate_grad=False
         )
+
+    def differentiable_gradients(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        pairs = [(x, fed.to(x.dtype)) for x, fed in zip(outputs, gradients, strict=True) if x.requires_grad]
+        if not pairs:
+            return [*map(torch.zeros_like, leaves)]
+        ends, fed = zip(*pairs, strict=True)
+        return list(torch.autograd.grad(ends, leaves, fed, create_graph=True, materialize_grads=True))
+
+    def step(self, case: Case, natives: dict[Any, Any], slots: list[Any], result: Result) -> list[Any]:
+        """A translation only returns what an in-place operator would write, and a later step may read that."""
+        if case.obstacle:
+            result.failure = case.obstacle
+            return []
+        returned = super().step(case, natives, slots, result)
+        for item in case.inputs if returned and case.entry else ():
+            if case.entry and item.parameter in (case.entry.overwritten, OUT) and item.position < len(returned):
+                write = partial(overwrite, natives, natives[slots[item.index]], returned[item.position])
+                returned[item.position] = self._guarded(write, result)
+                result.same[item.position] = item.index
+        # A later step may write to what was returned.
+        result.outputs = [each.clone() if isinstance(each, Tensor) else each for each in result.outputs]
+        return returned
 
     def litter(self, sizes: list[int], byte: int) -> None:
         if self.on_gpu:
@@ -202,6 +225,15 @@ class TorchSide(Framework):
 
 
 make = TorchSide
+
+
+def overwrite(tensors: dict[Any, Any], target: Tensor, new: Tensor) -> Tensor:
+    """Writes to the target's memory. A result of another form takes its place instead, under each of its keys."""
+    is_view = new.untyped_storage() is target.untyped_storage()
+    if not is_view and (new.shape, new.dtype) == (target.shape, target.dtype):
+        return target.copy_(new)
+    tensors |= {key: new for key, value in tensors.items() if value is target}
+    return new
 
 
 def _is_narrow(dtype: torch.dtype) -> bool:

@@ -1,0 +1,48 @@
+"""`--order 2`: a case whose outputs are the first gradients, so that the usual judgement holds their gradients."""
+
+from dataclasses import replace
+
+from apitest.cases.model import TensorSpec
+from apitest.core.findings import Finding, FindingKind
+from apitest.core.verdicts import Outcome, Verdict
+from apitest.executor.checks import accuracy
+from apitest.executor.compare.values import dtype_name
+from apitest.executor.inputs.arguments import Input
+from apitest.executor.inputs.case import Case
+from apitest.executor.sides.base import Side
+from apitest.executor.sides.pair import Sides
+
+# A second derivative has several products of the first one's terms.
+_TERMS = 16
+
+
+def case_of(side: Side, case: Case) -> Case | None:
+    """None if the call has no gradient. The gradients that are fed to its outputs become inputs."""
+    first = case.copied()
+    gradients = side.run(first).gradients
+    second = case.copied()
+    second.id, second.firsts = f"{case.id}-order2", [at for at, each in gradients.items() if each is not None]
+    for at, fed in first.fed.items():
+        item = Input(TensorSpec(tuple(fed.shape), dtype_name(fed)), len(second.inputs), "", at, f"dout{at}")
+        item.value, item.wants_grad, item.hidden = fed, True, True
+        second.inputs.append(item)
+        second.weights[at] = item
+    for item in second.inputs:
+        item.order = 2
+    if entry := case.entry:
+        terms = _TERMS * max((item.spec.numel for item in second.inputs), default=1)
+        plain = replace(entry, exact=False, elementwise=False, view=False, signed_zero=False, formula=None, judge=None)
+        second.entry = replace(plain, terms=terms, gradient_terms=terms)
+    return second if second.firsts and second.weights else None
+
+
+def check(sides: Sides, case: Case) -> Outcome:
+    if not (second := case_of(sides.subject, case)):
+        return Outcome(Verdict.PASS, "judge")
+    outcome = accuracy.check(sides, second)
+    if outcome.verdict in (Verdict.MISMATCH, Verdict.UNSTABLE) and case.entry and case.entry.judge:
+        outcome = Outcome.of(Verdict.UNCHECKED, Finding(FindingKind.NOT_UNIQUE))
+    if outcome.verdict is not Verdict.PASS:
+        outcome.message += "\nin the pass of the second order"
+    outcome.details["order"] = 2
+    return outcome

@@ -1,0 +1,54 @@
+"""The passes of one set of inputs: a layer's calls, a program's steps, and the second order."""
+
+from functools import partial
+
+from apitest.catalog.kit.signature import Purpose
+from apitest.core.options import Check
+from apitest.core.verdicts import PASSING, Outcome, Role, Verdict
+from apitest.executor.checks import CHECKS, second_order
+from apitest.executor.inputs.case import TURNS, Case
+from apitest.executor.programs import judging
+from apitest.executor.programs.plan import Plan
+from apitest.executor.sides.pair import Sides
+
+
+class Passes:
+    def __init__(self, sides: Sides) -> None:
+        self._sides = sides
+
+    def check(self, case: Case | Plan, order: int = 1) -> Outcome:
+        """The first pass that does not hold gives the verdict."""
+        if isinstance(case, Plan):
+            return judging.judge(self._sides, case, partial(self.check, order=order), whole=order == 1)
+        outcome = self._once(case, order)
+        for later in self._later(case) if order == 1 and outcome.verdict in PASSING else ():
+            if (outcome := self._once(later, order)).verdict not in PASSING:
+                outcome.message += f"\n{TURNS[later.turn]}"
+                outcome.details["turn"] = later.turn
+                break
+        return outcome
+
+    def alone(self, case: Case | Plan, role: Role, order: int = 1) -> Outcome:
+        """What one side does in those passes."""
+        sides = self._sides
+        if isinstance(case, Plan):
+            return judging.run_alone(sides, case, role, partial(self.alone, role=role, order=order))
+        if order == 2:
+            case = second_order.case_of(sides.subject if role is Role.SUBJECT else sides.translator, case) or case
+        outcome = sides.run_alone(case, role)
+        for later in self._later(case) if order == 1 else ():
+            sides.run_alone(later, role)
+        return outcome
+
+    def _later(self, case: Case) -> list[Case]:
+        repeats = case.purpose is Purpose.LAYER and self._sides.options.check != Check.PERFORMANCE
+        return [case.at(turn) for turn in range(1, len(TURNS))] if repeats else []
+
+    def _once(self, case: Case, order: int) -> Outcome:
+        sides = self._sides
+        sides.subject.suspect = False
+        outcome = (CHECKS[sides.options.check] if order == 1 else second_order.check)(sides, case)
+        # Only an accuracy check that passes shows that the kernel kept within its buffers.
+        if sides.subject.suspect and (outcome.verdict, sides.options.check) != (Verdict.PASS, Check.ACCURACY):
+            outcome.details["spent"] = True
+        return outcome
