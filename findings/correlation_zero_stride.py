@@ -2,7 +2,7 @@
 
 Severity: invalid-crash
 Reported: 77546
-Line: none, because a line may not yet call incubate.layers.
+Line: paddle.incubate.layers.correlation(Tensor([1, 2, 4, 4],"float32"), Tensor([1, 2, 4, 4],"float32"), 1, 1, 1, 1, 0)
 Source: a stride must be positive, and the convolutions raise for 0.
 """
 

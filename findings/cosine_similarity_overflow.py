@@ -2,7 +2,7 @@
 
 Severity: special
 Class: trivial
-Line: none, because special inputs give sums no extremes.
+Line: paddle.nn.functional.cosine_similarity(Tensor([1, 1],"float32",values=[1e15]), Tensor([1, 1],"float32",values=[1e15]))
 Source: the cosine of a vector with itself is 1. The product of the squared norms overflows, and is clipped to the
     largest float.
 """

@@ -2,7 +2,7 @@
 
 Severity: invalid-crash
 Reported: 79503
-Line: none, because special inputs are not yet planted in a matrix that has a domain.
+Line: paddle.linalg.eigvals(Tensor([2, 2],"float32",values=[1,inf,inf,-inf]))
 Source: NumPy raises, and NaN would do too.
 """
 

@@ -2,7 +2,7 @@
 
 Severity: precision
 Class: trivial
-Line: paddle.gammaincc(Tensor([128, 128],"float32"), Tensor([128, 128],"float32"), )
+Line: none, because Torch loses most of the same digits.
 Source: by the documented integral it tends to x times the exponential integral of y, which is 0.55977 at 0.5.
 """
 

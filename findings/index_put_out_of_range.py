@@ -2,7 +2,7 @@
 
 Severity: invalid-crash
 Reported: 78302
-Line: none, because a line cannot yet give an index that is out of range.
+Line: paddle.index_put_(Tensor([1],"float32"), tuple(Tensor([1],"int64",values=[-2]),), Tensor([1],"float32"))
 Source: NumPy raises IndexError.
 """
 

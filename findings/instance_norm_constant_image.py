@@ -2,7 +2,7 @@
 
 Severity: precision
 Reported: 30502
-Line: none, because a line cannot yet ask for constant values.
+Line: paddle.nn.functional.instance_norm(Tensor([1, 1, 256, 256],"float32",values=[54.68]))
 Source: by the documented formula, a value less its own mean is 0.
 """
 

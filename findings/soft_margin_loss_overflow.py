@@ -2,7 +2,7 @@
 
 Severity: special
 Class: trivial
-Line: none, because Torch overflows in the same way.
+Line: paddle.nn.functional.soft_margin_loss(Tensor([1],"float32",values=[-100.0]), Tensor([1],"float32",values=[1.0]))
 Source: the documented log(1 + exp(-label * x)) is 100 here.
 """
 

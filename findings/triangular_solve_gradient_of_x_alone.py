@@ -2,7 +2,7 @@
 
 Severity: wrong
 Reported: 57863
-Line: none, because a line cannot yet say which inputs need a gradient.
+Line: paddle.linalg.triangular_solve(Tensor([1, 1],"float32"), Tensor([1, 1],"float32",stop_gradient=True))
 Source: the solution is y / x, whose derivative by x is -y / x^2.
 """
 

@@ -2,7 +2,7 @@
 
 Severity: special
 Reported: 73692
-Line: none, because special inputs give unique no NaN yet.
+Line: paddle.unique(Tensor([2],"float32",values=[1.0,nan]), return_counts=True)
 Source: the counts are documented as how often each value occurs, so they add up to the number of elements.
 """
 

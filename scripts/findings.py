@@ -140,6 +140,8 @@ def run(finding: Finding, seconds: float = SECONDS) -> tuple[State, str]:
     except EOFError:
         child.join()
         code = child.exitcode or 0
+        if finding.only and code == -signal.SIGILL and state == "broken":
+            return "not shown here", f"only {finding.only}"
         return state, f"it died of {signal.Signals(-code).name}" if code < 0 else f"its process was ended with {code}"
     finally:
         assert child.pid

@@ -11,6 +11,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    admits,
     any_finite,
     arg,
     between,
@@ -296,18 +297,36 @@ def _asked_for(values: Tensor, dtype: torch.dtype | None, *extras: tuple[bool, T
     return (values, *wanted) if wanted else values
 
 
+def _with_nans(trial: Trial) -> None:
+    """Where a NaN is sorted to is not documented, but each element must be counted."""
+    args, outputs = trial.args, trial.outputs
+    if args.return_counts:
+        count = args.x.numel() if args.axis is None else torch.atleast_1d(args.x).size(args.axis)
+        trial.require((outputs[-1] > 0).all() and outputs[-1].sum() == count, "the counts miss an element")
+    trial.require(outputs[0].isnan().any(), "a NaN is lost")
+    trial.require(torch.isin(args.x, outputs[0]) | args.x.isnan(), "a value beside a NaN is lost")
+
+
 def _any_occurrence(trial: Trial) -> None:
     """The index of a value that repeats is not documented to be that of its first place."""
     args, outputs = trial.args, trial.outputs
+    if args.x.isnan().any():
+        return _with_nans(trial)
     trial.compare(*(at for at in range(len(outputs)) if at != 1 or not args.return_index))
     if args.return_index:
         x, axis = (args.x.flatten(), 0) if args.axis is None else (torch.atleast_1d(args.x), args.axis)
         trial.require((outputs[1] >= 0) & (outputs[1] < x.shape[axis]), "an index is out of range")
         trial.require(x.index_select(axis, outputs[1]) == outputs[0], "an index does not lead to its value")
+    return None
 
 
-# Its domain takes no special values: whether two NaNs are the same value is not documented.
-@reference("unique", x=_repeating, judge=_any_occurrence, exact=True, no_grad=_NO_BACKWARD, scratch=44)
+@admits(lambda draw, values: values.isnan().sum() <= 1)
+def _one_nan_at_most(draw: Draw, spec: TensorSpec) -> Tensor:
+    """Whether two NaNs are the same value is not documented."""
+    return _repeating(draw, spec)
+
+
+@reference("unique", x=_one_nan_at_most, judge=_any_occurrence, exact=True, no_grad=_NO_BACKWARD, scratch=44)
 def unique(
     x: Tensor,
     return_index: bool = False,

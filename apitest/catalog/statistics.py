@@ -35,7 +35,10 @@ def var(
     correction: float = 1,
 ) -> Tensor:
     require_kind(Holds.FLOAT, x)
-    return x.var(reduced(x, axis), correction=correction if unbiased is None else int(unbiased), keepdim=keepdim)
+    correction = correction if unbiased is None else int(unbiased)
+    if correction > 1 and rows(x, axis).size(-1) <= correction:
+        raise Unjudged("the correction leaves no degree of freedom")
+    return x.var(reduced(x, axis), correction=correction, keepdim=keepdim)
 
 
 @reference("std")

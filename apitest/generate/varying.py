@@ -27,6 +27,8 @@ _WHOLE_VALUES = weighted(
         "": 1,
     }
 )
+# In a sum of so many equal terms, the roundings lean one way and add up.
+_LONG = 1024
 _KINDS_OF_DTYPE = [DTYPES[:2] + DTYPES[4:8], DTYPES]
 
 
@@ -84,6 +86,7 @@ def _values(entry: Entry, call: Call, c: Choices) -> Call:
     share, new = c.share(), {}
     for tensor, where in _some(c, [(each, where) for each, where in operands_of(entry, call) if each.numel]):
         kind = (_VALUES if is_float(tensor) else _WHOLE_VALUES)(share if c.chance(0.7) else c.share())
+        kind = "constant" if tensor.numel >= _LONG and c.chance(0.3) else kind
         new[where] = replace(tensor, values=kind or (c.pick((0.0, 1.0) if is_float(tensor) else (0, 1)),))
     return _changed(call, new)
 

@@ -5,7 +5,8 @@ from tests.promises import releases
 
 def test_a_recording_passes_right_results_and_catches_a_planted_fault(release, site, desk_of):
     releases.site_with_files(release, site.folder)
-    options = ["--reference", "recorded:recording", "--plugin", "planted", "--devices", "cpu", "--slots", 1]
+    options = ["--reference", "recorded:recording", "--devices", "cpu", "--slots", 1]
+    options += ["--plugin", "planted", "--plugin", "exact_sinh"]
     site("run", "recorded.txt", "--name", "now", *options, code=1)
     apitest = desk_of(site)
     lines = apitest.read("recorded.txt").splitlines()

@@ -34,6 +34,8 @@ _MIXED = {torch.float32, torch.float16, torch.bfloat16}
 _INHERITED = 2
 # A larger result is held to its scale, unless it is elementwise, since it would be computed many times over.
 _MOST_SHAKEN = 1 << 20
+# Where constant inputs cancel to less than this, at most so many roundings are allowed for.
+_CANCELLED, _CONSTANT_ROUNDINGS = 1e-3, 1 << 14
 
 
 class Judgement:
@@ -315,12 +317,22 @@ class Judgement:
         if precision and backward and not self.case.special:
             terms = self._inherited_terms(terms)
             precision = self.precision(actual.dtype, terms, backward)
+        if precision and not backward and self._is_constant() and rms(expected) < _CANCELLED:
+            # The mean of equal values is that value, so a kernel that takes it away need lose nothing of it.
+            bounded = rounding.precision(actual.dtype, _CONSTANT_ROUNDINGS)
+            precision, own_size = replace(min(precision, bounded, key=lambda each: each.rms), terms=1), False
         ruling = Arbiter(self._probes).rule(
             Matter(pick, where, terms, precision, exact, backward, own_size), actual, expected
         )
         # Something else in the case may yet be worse.
         worst = worse_of(self.outcome, ruling)
         self.outcome.verdict, self.outcome.message, self.outcome.details = worst.verdict, worst.message, worst.details
+
+    def _is_constant(self) -> bool:
+        """Whether the line gives one value to all of its large inputs."""
+        most = max((item.spec.numel for item in self.case.inputs), default=0)
+        large = [item.spec.values for item in self.case.inputs if item.spec.numel * 32 > most]
+        return bool(large) and all(each == "constant" or (type(each) is tuple and len(each) == 1) for each in large)
 
     def _own_size(self, expected: Tensor, backward: bool) -> bool:
         """The gradient of any but an elementwise API is a sum over outputs, whose own gradients have mixed signs."""
@@ -331,6 +343,8 @@ class Judgement:
             inexact(item.value.dtype) and item.parameter not in entry.signature.plain for item in self.case.inputs
         ):
             return False  # there is nothing to shake
+        if backward and any(isinstance(x, Tensor) and x.numel() > expected.numel() for x in self.reference.outputs):
+            return False  # the input was broadcast
         return entry.elementwise or not (backward or expected.numel() > _MOST_SHAKEN)
 
     def _near(self, pick: Pick, actual: Tensor, expected: Tensor, precision: Precision, own_size: bool) -> bool:

@@ -128,7 +128,7 @@ class RecordedSide(Side):
         if header["version"] != _VERSION:
             raise _Unusable(f"the recording has format {header['version']}, which this release cannot read")
         if (header["case"], header["inputs"]) != (case.id, _digest([item.value for item in case.inputs])):
-            raise _Unusable("the recording was made on other inputs: use the same apitest and Torch on both machines")
+            raise _Unusable("the recording was made on other inputs: both machines need one Torch and one kind of CPU")
         if header["amp"] and not self.setup.options.amp:
             raise _Unusable("the recording was made with --amp, and this run is not")
         self.amp_dtype = header["amp"] and getattr(torch, header["amp"])

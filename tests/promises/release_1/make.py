@@ -76,7 +76,8 @@ def make_gates(site):
 
 def make_recording(site):
     shutil.rmtree(HERE / "recording", ignore_errors=True)
-    site("run", "recorded.txt", "--check", "smoke", "--record", HERE / "recording", "--devices", "cpu", code=0)
+    options = ["--check", "smoke", "--record", HERE / "recording", "--plugin", "exact_sinh", "--devices", "cpu"]
+    site("run", "recorded.txt", *options, code=0)
 
 
 def fill_database(site):
