@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -232,9 +233,14 @@ class Judgement:
         tracked = [case.inputs[index] for index in subject.gradients if index in self.reference.gradients]
         # All inputs move at once. Only if that shows a gap is each asked by itself.
         together = differences.slope(self._probes, *tracked) if tracked else None
-        if together and not together.fits(subject, max(self.precision(each.value.dtype, 1).worst for each in tracked)):
+        # Half precision is too coarse for them. It has agreed with Torch, so Torch's float64 answers for it.
+        coarse = any(each.value.itemsize == 2 for each in tracked)
+        asked = (together and coarse and self._probes.result()) or subject
+        allowed = max((self.precision(each.value.dtype, 1).worst for each in tracked), default=0)
+        if together and not together.fits(asked, allowed if asked is subject else 0):
             for item in tracked:
-                if self._differences_side_with(item) == (False, False):
+                ours, theirs = self._differences_side_with(item)
+                if not theirs and (coarse or not ours):
                     mismatch(Finding(FindingKind.OFF_DIFFERENCES, item.gradient_name), self._fits)
         if all(0 < item.spec.numel <= differences.MOST_ELEMENTS and not item.stated for item in case.inputs):
             self.sides.verified.add(form)
