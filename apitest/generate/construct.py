@@ -59,7 +59,8 @@ def _with_object(entry: Entry, usage: Usage, values: dict[str, Any]) -> Call:
 
     owner, _, method = entry.api.rpartition(".") if usage.purpose is Purpose.METHOD else (entry.api, "", "")
     built = passing(owner, usage.made)
-    return built if usage.purpose is Purpose.OPTIMIZER else built.then(passing(method, usage.used))
+    used = tuple(name for name in usage.used if not name or name not in usage.made)
+    return built if usage.purpose is Purpose.OPTIMIZER else built.then(passing(method, used))
 
 
 def values_of(entry: Entry, call: Call) -> dict[str, Any]:

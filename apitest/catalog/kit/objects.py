@@ -12,6 +12,7 @@ from apitest.cases.model import Call, DType, TensorSpec, walk
 from apitest.catalog.kit import registry
 from apitest.catalog.kit.entry import Args, Entry
 from apitest.catalog.kit.registry import Function
+from apitest.catalog.kit.rules import Requirements, Rule
 from apitest.catalog.kit.signals import Refused
 from apitest.catalog.kit.signature import IGNORED, STATE, TRAINING, Purpose, Unbound, Usage
 
@@ -35,12 +36,21 @@ def layer(*names: str, state: Shapes | None = None, **options: Any) -> Callable[
     return _entering(Purpose.LAYER, apis, state, options)
 
 
-def thin_layer(*names: str, of: str, takes: str = "", inputs: str = "", **more: Any) -> None:
+def thin_layer(
+    *names: str,
+    of: str,
+    takes: str = "",
+    inputs: str = "",
+    rules: dict[str, Rule] | None = None,
+    described: dict[str, Any] | None = None,
+    **more: Any,
+) -> None:
     """Enters layers without state that call the entry `of`, which must be entered and described already.
 
     `takes` and `inputs` list the parameters of its reference that the constructor and `forward` take, in order.
     `ours=theirs` renames one, and `_` is one that has no effect. By default `forward` takes the first parameter.
-    A keyword gives a parameter another default, or a fixed value if it is not listed.
+    `rules` and `described` replace what `requiring` and `describe` say of some parameters. Any other keyword gives a
+    parameter another default, or a fixed value if it is not listed.
     """
     base = registry.ENTRIES[registry.full_name(of)]
     listed = [[word.rpartition("=") for word in words.split()] for words in (takes, inputs or base.signature.names[0])]
@@ -50,10 +60,13 @@ def thin_layer(*names: str, of: str, takes: str = "", inputs: str = "", **more: 
     usage = replace(usage, spelled={theirs: ours for each in listed for ours, _, theirs in each if ours})
     # A form that rests on an argument which the layer cannot be given is none of its forms.
     forms = [
-        form
+        form | (described or {})
         for form in base.forms
         if not any(getattr(said, "given", None) for name, said in form.items() if name not in (*made, *used))
     ]
+    if rules:
+        old = base.together if isinstance(base.together, Requirements) else Requirements({}, base.together)
+        base = replace(base, together=replace(old, rules=old.rules | rules))
     for name in names:
         registry.add(replace(base, api=_NN + name, usage=usage, aliases=aliases, forms=(*forms,), unshared=()))
 

@@ -166,7 +166,8 @@ class Signature:
 
     def _checked(self, plan: list[str], wanted: tuple[str, ...]) -> tuple[str, ...]:
         for at, name in enumerate(plan):
-            if name and name != self.rest and name in plan[:at]:
+            # A constructor and its method may both take a parameter. The method's value then wins.
+            if name and name != self.rest and plan[:at].count(name) >= max(wanted.count(name), 1):
                 raise Unbound(f"the argument {name} is given twice")
         for name in wanted:
             if name and name != self.rest and name not in plan and name not in self.defaults:
