@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import math
 
+from apitest.cases.model import Call
 from apitest.catalog.kit import (
     Draw,
     F,
+    Part,
     Refused,
     Tensor,
     TensorSpec,
@@ -310,13 +312,19 @@ def triplet_margin_with_distance_loss(
     input: Tensor,
     positive: Tensor,
     negative: Tensor,
-    distance_function: None = None,
+    distance_function: Part | None = None,
     margin: float = 1.0,
     swap: bool = False,
     reduction: str = "mean",
 ) -> Tensor:
-    refuse_if(distance_function is not None, "a line cannot hold a function")
-    return triplet_margin_loss(input, positive, negative, margin, swap=swap, reduction=reduction)
+    refuse_if(margin < 0, "the margin must not be negative")
+    refuse_if(not isinstance(distance_function, Part | None), "the distance function must be a layer")
+    distance = distance_function or pairwise_distance
+    near, apart = distance(input, positive), distance(input, negative)
+    if swap:
+        apart = apart.minimum(distance(positive, negative))
+    refuse_if((near < 0).any() or (apart < 0).any(), "a distance must not be negative")
+    return reduced((near - apart + margin).relu(), reduction)
 
 
 @reference(
@@ -350,4 +358,9 @@ describe(_F + "margin_ranking_loss", input="*S", other="*S", label="*S", margin=
 describe(_F + "hinge_embedding_loss", margin=_MARGIN)
 describe(_F + "cosine_embedding_loss", input1="N M", input2="N M", label="N", margin=(0, 0.5, -0.5, 1.0, -1.0))
 describe(_F + "cosine_embedding_loss", input1="M", input2="M", label="1", margin=(0, 0.5, -0.5))
-describe(_F + "triplet_margin_loss", _F + "triplet_margin_with_distance_loss", margin=_MARGIN[1:], p=(1, 2, 3, 1.5))
+describe(_F + "triplet_margin_loss", margin=_MARGIN[1:], p=(1, 2, 3, 1.5))
+describe(
+    _F + "triplet_margin_with_distance_loss",
+    distance_function=lambda c: Call("paddle.nn.PairwiseDistance", (c.pick((1.0, 2.0, 3.0)),), {}),
+    margin=_MARGIN[1:],
+)

@@ -215,13 +215,13 @@ def affine_grid(theta: Tensor, out_shape: list[int], align_corners: bool = True)
     return (F.pad(points, (0, 1), value=1).flatten(0, -2) @ theta.mT).unflatten(1, out_shape[2:])
 
 
-def _paddings(draw: Draw, spec: TensorSpec) -> Tensor:
+def pad_sizes(draw: Draw, spec: TensorSpec) -> Tensor:
     least = min(extent(draw.specs.x, draw.specs.data_format), default=1)
     constant = getattr(draw.specs, "mode", "constant") == "constant"
     return draw.integers(spec, 0, 4 if constant else min(4, least))
 
 
-def _padded_elements(x: Any, pad: list[int]) -> float:
+def padded_elements(x: Any, pad: list[int]) -> float:
     """At most: whichever axes are padded, none grows by a larger factor than the shortest would."""
     axes = sorted(x.shape) if len(pad) == 2 * len(x.shape) else sorted(x.shape[-len(pad) // 2 - 1 :])
     growth = sorted((before + after for before, after in zip(pad[::2], pad[1::2], strict=True)), reverse=True)
@@ -230,9 +230,9 @@ def _padded_elements(x: Any, pad: list[int]) -> float:
 
 @reference(
     "nn.functional.pad",
-    pad=_paddings,
+    pad=pad_sizes,
     exact=True,
-    size=lambda a: _padded_elements(a.x, a.pad),
+    size=lambda a: padded_elements(a.x, a.pad),
     together=requiring(pad=extents("pad")),
 )
 def pad(
@@ -274,9 +274,9 @@ def _sources(x: Tensor, size: int, before: int, after: int, mode: str) -> Tensor
 
 @reference(
     "nn.functional.zeropad2d",
-    padding=_paddings,
+    padding=pad_sizes,
     exact=True,
-    size=lambda a: _padded_elements(a.x, per_axis(a.padding, 4)),
+    size=lambda a: padded_elements(a.x, per_axis(a.padding, 4)),
     together=requiring(padding=extents("padding")),
 )
 def zeropad2d(x: Tensor, padding: int | list[int], data_format: str = "NCHW") -> Tensor:
