@@ -276,6 +276,7 @@ def cosine_embedding_loss(
     input1: Tensor, input2: Tensor, label: Tensor, margin: float = 0, reduction: str = "mean"
 ) -> Tensor:
     refuse_if(input1.ndim != input2.ndim, "the inputs must have one shape")
+    refuse_if(abs(margin) > 1, "the margin must lie between -1 and 1")
     # Convention: Paddle's source guards the division with this constant, as Torch does with 1e-12.
     squares = (input1.square().sum(-1) + 1e-11) * (input2.square().sum(-1) + 1e-11)
     cosine = (input1 * input2).sum(-1) / squares.sqrt()
