@@ -334,6 +334,7 @@ def _offset_in_the_given_dtype(trial: Trial) -> None:
 
 @reference(
     "as_strided",
+    sees_storage=True,
     aliases={"storage_offset": "offset"},
     together=_starts_its_storage("x"),
     judge=_offset_in_the_given_dtype,
@@ -345,7 +346,13 @@ def as_strided(x: Tensor, shape: list[int], stride: list[int], offset: int = 0) 
     return _strided(x, shape, stride, offset, x.itemsize)
 
 
-@reference("Tensor.set_", together=_starts_its_storage("source"), size=lambda args: math.prod(args.shape), exact=True)
+@reference(
+    "Tensor.set_",
+    sees_storage=True,
+    together=_starts_its_storage("source"),
+    size=lambda args: math.prod(args.shape),
+    exact=True,
+)
 def set_(
     x: Tensor,
     source: Tensor | None = None,
@@ -367,7 +374,7 @@ def _new_elements_are_open(trial: Trial) -> None:
     trial.compare_by(lambda outputs: outputs[0].flatten()[:kept], "output 0")
 
 
-@reference("Tensor.resize_", judge=_new_elements_are_open, size=lambda args: math.prod(args.shape))
+@reference("Tensor.resize_", sees_storage=True, judge=_new_elements_are_open, size=lambda args: math.prod(args.shape))
 def resize_(x: Tensor, shape: list[int], fill_zero: bool = False) -> Tensor:
     size = math.prod(sizes(shape))
     return torch.cat([x.flatten()[:size], x.new_zeros(max(size - x.numel(), 0))]).reshape(shape)

@@ -57,7 +57,7 @@ def to(
     return x.to(dtype or x.dtype, copy=copy)
 
 
-@reference("Tensor.numpy", exact=True)
+@reference("Tensor.numpy", exact=True, sees_storage=True)
 def numpy(x: Tensor) -> Tensor:
     """An array has no gradient. NumPy lacks bfloat16, so Paddle gives its bits."""
     return x.detach().view(torch.uint16) if x.dtype == torch.bfloat16 else x.detach()

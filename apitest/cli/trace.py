@@ -19,9 +19,13 @@ def trace(
         list[str] | None, typer.Argument(help="The script's arguments. Put -- first if they hold -o.")
     ] = None,
     output: Annotated[Path | None, typer.Option("-o", help="Write the lines here, not to stdout.")] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Judge each call on its real values, and write only those that go wrong.")
+    ] = False,
 ) -> None:
     """Run a Paddle script, and write its distinct operator calls as config lines."""
     from apitest.core import python_file
+    from apitest.reports import checked_script
     from apitest.tracing import session
 
     python_file.source(script)
@@ -36,17 +40,19 @@ def trace(
         del mixed[at : at + 2]
     if output:
         _check_output(output, script)
-    found = session.trace(script, [*mixed, *rest])
-    text = "".join(f"{line}\n" for line in found.lines.values())
+    found = session.trace(script, [*mixed, *rest], check)
+    text = "".join(f"{line}\n" for line in (*found.lines.values(), *(each.line for each in found.found)))
     if output is None:
         sys.stdout.write(text)
     elif text or not found.status:  # A script that fails at once must not cost an earlier trace.
         output.write_text(text, encoding="utf-8")
+    if check:
+        print(*checked_script.sentences(found), sep="\n", file=sys.stderr)
+        raise typer.Exit(1 if found.status or found.found else 0 if found.counts["calls"] else 3)
     notes = [f"{len(found.lines):,} distinct calls written; {found.unwritten.total():,} could not be written"]
     notes += [f"  {count:,} of {api}: {why}" for (api, why), count in found.unwritten.most_common()]
     if found.status:
-        how = f"was killed by signal {-found.status}" if found.status < 0 else f"exited with {found.status}"
-        notes.append(f"The script {how}: the lines are its calls until then.")
+        notes.append(f"The script {found.ending}: the lines are its calls until then.")
     elif not text:
         notes.append("Only the eager calls of the script's own process, and of its forks, are traced.")
     print(*notes, sep="\n", file=sys.stderr)

@@ -101,6 +101,9 @@ class ChainFuzzer:
         random = self._random
         kinds = self._asked if first or not self._others or random.random() < _ASKED_SHARE else self._others
         entry = random.choice(kinds[random.choices(list(kinds), [_SHARES[kind] for kind in kinds])[0]])
+        # Paddle may have no such method or in-place form. A single call finds that out.
+        if not (first or self._others or self._passed[entry.api] or entry.api in catalog.entries()):
+            return None
         # An API that mostly stops its programs would hide the steps after it.
         wanted = random.random() * self._stopped[entry.api] ** 2 < (1 + self._passed[entry.api] / 8) / 2
         return entry if wanted and entry.api not in self._absent and entry.api not in self.reach.faults else None
@@ -135,8 +138,8 @@ class ChainFuzzer:
         # Mostly the newest result, so that programs are deep.
         value = parent.values[-1] if random.random() < 0.5 else random.choice(parent.values)
         form = random.choice(forms_of(entry))
-        dtype = value.spec.dtype
-        if not (dtype in form.sure or (entry.exact and dtype in form.possible and dtype in ("int32", "int64"))):
+        dtype, moves = value.spec.dtype, entry.exact and "float32" in form.sure
+        if not (dtype in form.sure or (moves and dtype in form.possible and dtype in ("int32", "int64"))):
             return None
         choices = construct.choosing(entry, form, dtype, random, {})
         if not _bound_to(entry, form, choices, value.spec):
@@ -166,7 +169,9 @@ def _chain(entry: Entry, steps: tuple[Call, ...], unpacked: tuple[int, ...], val
 def _by_kind(apis: Sequence[str]) -> dict[str, list[Entry]]:
     kinds: dict[str, list[Entry]] = {}
     for entry in filter(None, map(catalog.lookup, apis)):
-        odd = entry.random or entry.gpu_only or entry.shape_only or entry.evaluate or entry.overruns
+        odd = (
+            entry.random or entry.gpu_only or entry.shape_only or entry.evaluate or entry.overruns or entry.sees_storage
+        )
         if odd or "._C_ops." in entry.api or any(isinstance(each, sparse) for each in entry.domains.values()):
             continue
         if entry.usage and entry.usage.purpose is not Purpose.LAYER:

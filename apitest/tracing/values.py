@@ -1,5 +1,6 @@
 """Describes the arguments of a live call as those of a config line."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,18 +18,22 @@ class Unwritable(Exception):
     """A config line has no form for this value. The message says what it is."""
 
 
-def describe(value: Any, depth: int = 0) -> Any:
+def describe(value: Any, depth: int = 0, natives: dict[str, Any] | None = None) -> Any:
+    """With `natives`, each tensor gets a name, under which it is put there."""
     if type(value) in _PLAIN:
         return value
     if isinstance(value, paddle.Tensor):
-        return _tensor(value)
+        if natives is None:
+            return _tensor(value)
+        natives[name := str(id(value))] = value
+        return replace(_tensor(value), name=name, stop_gradient=value.stop_gradient and "float" in _dtype(value.dtype))
     if depth >= MAX_DEPTH:
         raise Unwritable("values nested too deeply")
     if isinstance(value, list | tuple):
-        items = [describe(item, depth + 1) for item in value]
+        items = [describe(item, depth + 1, natives) for item in value]
         return items if isinstance(value, list) else tuple(items)
     if isinstance(value, slice):
-        return slice(*describe((value.start, value.stop, value.step), depth))
+        return slice(*describe((value.start, value.stop, value.step), depth, natives))
     if isinstance(value, _core.DataType):
         return DType("Dtype", _dtype(value))
     if isinstance(value, _core.VarDesc.VarType):

@@ -70,6 +70,8 @@ class Entry:
     formula: Callable[..., Any] | None = None
     # Why the gradient is not the derivative of the outputs, if it is not.
     not_derivative: str | None = None
+    # It reaches or hands out the memory under a tensor, so a copy of an earlier step's result cannot stand for that.
+    sees_storage: bool = False
     # It has no kernel for the CPU.
     gpu_only: bool = False
     # Whether special inputs include the largest numbers, as they do if it is elementwise or exact. Elsewhere

@@ -184,7 +184,7 @@ class Judgement:
 
     def _gradient(self, item: Input, actual: Tensor | None) -> None:
         where = item.gradient_name
-        ordinary = self._ordinary(item) if any(each.planted for each in self.case.inputs) else None
+        ordinary: Tensor | None = None
 
         def pick(result: Result) -> Tensor:
             gradient = result.gradients.get(item.index)
@@ -196,6 +196,13 @@ class Judgement:
 
         if actual is not None:
             self._form(actual, item.value, where)
+        if any(each.planted for each in self.case.inputs):
+            # Finding the kinks takes four runs in float64, which gradients that agree everywhere do not need.
+            tight = self.precision(item.value.dtype, 1, backward=True)
+            plain = item.supplied and not (self.case.special or self.fixed or actual is None or not actual.numel())
+            if plain and rounding.near(pick(self.subject), pick(self.reference), tight):
+                return
+            ordinary = self._ordinary(item)
         expected = pick(self.reference)
         if actual is None and bool(expected.nan_to_num().any()):
             mismatch(Finding(FindingKind.MISSING, where), (actual, expected))

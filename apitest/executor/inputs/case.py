@@ -230,6 +230,8 @@ class Case:
     def _admit(self, item: Input, entry: Entry | None, together: dict[str, Any]) -> None:
         if entry and item.parameter in entry.signature.plain:
             return
+        if item.supplied and entry and entry.sees_storage:
+            self.doubtful = item
         item.planted = True
         self.special |= stated.is_special(item.value)
         if (

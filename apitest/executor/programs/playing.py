@@ -7,8 +7,11 @@ from typing import Any
 
 from torch import Tensor
 
+from apitest.core.findings import Finding, FindingKind
+from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.failures import Failure, failure_of
 from apitest.executor.inputs.case import Case
+from apitest.executor.outcomes import Concluded
 from apitest.executor.programs.plan import Plan, Slot, Step
 from apitest.executor.sides.base import Framework, Result, flatten
 
@@ -57,7 +60,11 @@ class Playing(ABC):
 class Stepwise(Playing):
     def inputs(self, step: Step) -> list[Any]:
         self.side.setup.announce(self.side.stages[0])
-        return [self.side.copy(self.natives[slot]) for slot in step.inputs]
+        given = [self.natives[slot] for slot in step.inputs]
+        if not all(isinstance(each, self.side.tensor_type) for each in given):
+            finding = Finding(FindingKind.NOT_FOLLOWED, text="the step takes a result that is no tensor")
+            raise Concluded(step.blamed(Outcome.of(Verdict.UNCHECKED, finding)))
+        return [*map(self.side.copy, given)]
 
     def result(self, step: Step, case: Case) -> Result:
         result = Result()

@@ -95,7 +95,7 @@ class Shadow:
         for at, view in enumerate(flat):
             bases = [each for each in given if isinstance(view, Tensor) and self._translator.shares(view, each)]
             if result.shared is None or any(at == output for output, _ in wanted):
-                if bases and len(flat) > 1:  # Torch lets nobody write to one of several views
+                if bases and result.structure is not None:  # Torch lets nobody write to one of several views
                     view = bases[0].as_strided(view.shape, view.stride(), view.storage_offset())
                 if not (bases or result.shared is None):
                     raise Lost("the subject gives a view where the reference must copy")
@@ -124,7 +124,10 @@ class Shadow:
             return {slot: torch.zeros_like(leaf) for slot, leaf in self._leaves.items()}
         outputs = [self.tensors[slot] for slot in ends]
         weights = [fed[slot].to(self._translator.device) for slot in ends]
-        found = self._translator.differentiate(outputs, weights, list(self._leaves.values()), keep=True)
+        try:
+            found = self._translator.differentiate(outputs, weights, list(self._leaves.values()), keep=True)
+        except RuntimeError as error:
+            raise Lost(str(error)) from None
         pairs = zip(self._leaves.items(), found, strict=True)
         return {slot: torch.zeros_like(leaf) if each is None else each for (slot, leaf), each in pairs}
 

@@ -208,19 +208,25 @@ class Framework(Side):
     def _forward(
         self, case: Case, natives: list[Any], result: Result, leaves: dict[int, Any] | None = None
     ) -> list[Any]:
-        entry = case.entry
         returned: list[Any] = []
         result.structure = flatten(self.timed(self.bind(case, natives), result), returned)
+        if not (case.weights and leaves):
+            self.observe(case, natives, returned, result)
+            return returned
+        returned += [natives[item.index] for item in case.inputs if item.written]
+        outputs, weights = [returned[at] for at in case.weights], [natives[x.index] for x in case.weights.values()]
+        firsts = self.differentiable_gradients(outputs, weights, [leaves[index] for index in case.firsts])
+        result.outputs, result.structure, result.has_outputs = [*map(self.take, firsts)], (None,) * len(firsts), True
+        return firsts
+
+    def observe(self, case: Case, natives: list[Any], returned: list[Any], result: Result) -> None:
+        """Notes what a call gave and did. The inputs that its entry says it writes are added to `returned`."""
+        entry = case.entry
         if entry and entry.writes:
             returned += [natives[item.index] for item in case.inputs if item.written]
-        if case.weights and leaves:
-            outputs, weights = [returned[at] for at in case.weights], [natives[x.index] for x in case.weights.values()]
-            returned = self.differentiable_gradients(outputs, weights, [leaves[index] for index in case.firsts])
-            result.structure = (None,) * len(returned)
         result.outputs = [self.take(value) for value in returned]
-        if not case.weights:
-            self.note_changes(case, natives, result)
-        if entry and not (entry.overwritten or entry.writes or case.weights):
+        self.note_changes(case, natives, result)
+        if entry and not (entry.overwritten or entry.writes):
             result.shared = {
                 (at, item.index)
                 for item in case.inputs
@@ -229,7 +235,6 @@ class Framework(Side):
                 if isinstance(value, self.tensor_type) and self.shares(value, natives[item.index])
             }
         result.has_outputs = True
-        return returned
 
     def is_end(self, native: Any, output: Any) -> bool:
         """Whether a gradient is fed to this returned value."""
