@@ -48,7 +48,7 @@ def trace(
         output.write_text(text, encoding="utf-8")
     if check:
         print(*checked_script.sentences(found), sep="\n", file=sys.stderr)
-        raise typer.Exit(1 if found.status or found.found else 0 if found.counts["calls"] else 3)
+        raise typer.Exit(1 if found.status or found.found else 0 if found.counts[session.CALLS] else 3)
     notes = [f"{len(found.lines):,} distinct calls written; {found.unwritten.total():,} could not be written"]
     notes += [f"  {count:,} of {api}: {why}" for (api, why), count in found.unwritten.most_common()]
     if found.status:

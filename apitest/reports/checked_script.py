@@ -1,9 +1,10 @@
 """What `trace --check` found, in words."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from apitest.core.logs import printable
-from apitest.tracing.session import Blame, Found, Trace
+from apitest.tracing.session import CALLS, GRADIENTS, Blame, Found, Trace
 
 _WHOSE = {
     Blame.PADDLE: "{what} is wrong. This is Paddle's fault.",
@@ -18,12 +19,12 @@ def sentences(trace: Trace) -> Iterator[str]:
     api, place = trace.running
     if trace.status:
         yield printable(f"The script {trace.ending}{f' in {api}, at {place}' * bool(api)}.")
-    counts = trace.counts
-    if counts:
-        yield (
-            f"{counts['calls']:,} calls and {counts['gradients']:,} gradients were judged; "
-            f"{counts['not judged']:,} could not be.{' Nothing went wrong.' * (not trace.found and not trace.status)}"
-        )
+    if unjudged := Counter(trace.counts):
+        calls, gradients = unjudged.pop(CALLS, 0), unjudged.pop(GRADIENTS, 0)
+        if unjudged:
+            yield "Not judged: " + ", ".join(f"{count:,} of {api}" for api, count in unjudged.most_common()) + "."
+        clean = " Nothing went wrong." * (not trace.found and not trace.status)
+        yield f"{calls:,} calls and {gradients:,} gradients were judged, and {unjudged.total():,} were not.{clean}"
     elif not trace.status:
         yield "Nothing was judged. Only the eager calls of the script's own process are."
 

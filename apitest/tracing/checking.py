@@ -17,7 +17,8 @@ from torch import Tensor
 import apitest
 from apitest import catalog
 from apitest.cases.model import Call
-from apitest.cases.printing import case_id
+from apitest.cases.printing import case_id, print_call
+from apitest.core.group_ids import group_id
 from apitest.core.options import Options
 from apitest.core.verdicts import FAILING, Outcome, Verdict
 from apitest.executor.checker import Checker
@@ -27,7 +28,7 @@ from apitest.executor.inputs.case import Case
 from apitest.executor.sides.base import Result, flatten
 from apitest.executor.sides.paddle import PaddleSide
 from apitest.tracing import evidence, values
-from apitest.tracing.session import Blame, Found
+from apitest.tracing.session import CALLS, GRADIENTS, Blame, Found
 
 _LIBRARIES = tuple(str(Path(module.__file__ or "").parent) for module in (paddle, apitest))
 
@@ -45,7 +46,7 @@ class Checking:
     def __init__(self, tell: Callable[[Found], None], show: Callable[[str, str], None]) -> None:
         self.counts: Counter[str] = Counter()
         self._tell, self._show = tell, show
-        self._told: set[Blame] = set()
+        self._told: set[str] = set()
         self._calls = 0
         # By their numbers, the calls that a backward pass has reached, with the gradients that it brought them.
         self._reached: dict[int, tuple[_Met, dict[int, Tensor]]] = {}
@@ -53,7 +54,7 @@ class Checking:
     def call(self, api: str, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         self.settle()
         natives: dict[str, Any] = {}
-        met = None if Blame.PADDLE in self._told else self._met(api, args, kwargs, natives)
+        met = self._met(api, args, kwargs, natives)
         if met is None:
             return function(*args, **kwargs)
         self._show(api, met.place)
@@ -64,12 +65,15 @@ class Checking:
             self._judge(met, Result(failure=failure_of(error, side.stages[0])))
             raise
         flat: list[Any] = []
-        result.structure = flatten(met.case.entry.evaluate(returned) if _is_lazy(met) else returned, flat)  # type: ignore[union-attr,misc]
+        result.structure = flatten(returned, flat)
         side.observe(met.case, [natives[item.spec.name or ""] for item in met.case.inputs], flat, result)
         self._judge(met, result)
-        for at, output in enumerate(result.outputs):
-            if side.is_end(flat[at], output) and paddle.is_grad_enabled():
+        if paddle.is_grad_enabled() and any(item.wants_grad for item in met.case.inputs):
+            ends = [at for at, output in enumerate(result.outputs) if side.is_end(flat[at], output)]
+            for at in ends:
                 flat[at].register_hook(partial(self._reach, met, at))
+            if not ends:  # no backward pass will come, and that may be the fault
+                self._judge_gradients(met, {})
         self._show("", "")
         return returned
 
@@ -77,10 +81,9 @@ class Checking:
         """Judges the gradients of the calls that a backward pass has reached, in that pass's order."""
         reached, self._reached = self._reached, {}
         for met, fed in reached.values():
-            if Blame.PADDLE not in self._told:
-                self._show(f"the gradient of {met.case.call.api}", met.place)
-                self._judge_gradients(met, fed)
-                self._show("", "")
+            self._show(f"the gradient of {met.case.call.api}", met.place)
+            self._judge_gradients(met, fed)
+            self._show("", "")
 
     def _met(self, api: str, args: Any, kwargs: dict[str, Any], natives: dict[str, Any]) -> _Met | None:
         self._calls += 1
@@ -90,15 +93,16 @@ class Checking:
         except values.Unwritable:
             call = None
         whole = all(each.is_dense() and each._is_initialized() for each in natives.values())
-        if not (call and whole and catalog.entry_for(call)) or catalog.refusal(call):
-            self.counts["not judged"] += 1
+        entry = call and catalog.entry_for(call)
+        if not (call and whole and entry) or entry.evaluate or catalog.refusal(call):
+            self.counts[api] += 1
             return None
         with _undisturbed():
             checker = _checker(paddle.get_device().partition(":")[0], _under_amp())
             supplied = {name: _side(checker).copy(native) for name, native in natives.items()}
             case = checker.sides.prepare(call, case_id(call), self._calls, supplied=supplied)
         if isinstance(case, Outcome):
-            self.counts["not judged"] += 1
+            self.counts[api] += 1
             return None
         return _Met(checker, case, _place(), self._calls)
 
@@ -125,15 +129,17 @@ class Checking:
     def _conclude(self, met: _Met, outcome: Outcome, given: list[Any], made: list[Any], backward: bool) -> None:
         case = met.case
         judged = outcome.verdict in (*FAILING, Verdict.PASS)
-        self.counts["not judged" if not judged else "gradients" if backward else "calls"] += 1
+        self.counts[case.call.api if not judged else GRADIENTS if backward else CALLS] += 1
         if outcome.verdict in FAILING and outcome.verdict is not Verdict.OOM:
             blame = Blame.PADDLE
         elif evidence.is_finite(made) or not evidence.has_only_finite(case, given) or _is_open(case):
             return
         else:
             blame = Blame.MODEL if judged else Blame.UNKNOWN
-        if blame not in self._told:
-            self._told.add(blame)
+        # Each call is judged on its own inputs, so a fault that follows another is one by itself.
+        key = group_id(case.call.api, print_call(case.call), outcome) if blame is Blame.PADDLE else blame
+        if key not in self._told:
+            self._told.add(key)
             line, saved = evidence.case_of(met.checker, case, outcome if blame is Blame.PADDLE else None, made)
             said = f"{outcome.verdict}: {outcome.message}" if blame is not Blame.MODEL else ""
             self._tell(Found(blame, case.call.api, met.place, met.number, backward, said, line, saved))
@@ -141,10 +147,6 @@ class Checking:
 
 def _is_open(case: Case) -> bool:
     return bool(case.entry and case.entry.shape_only)
-
-
-def _is_lazy(met: _Met) -> bool:
-    return bool(met.case.entry and met.case.entry.evaluate)
 
 
 @cache

@@ -17,6 +17,8 @@ from apitest.cases.printing import case_id
 
 # How a line of the log starts, if it is no config line: a call that has none, a fault, what is running, and the counts.
 UNWRITTEN, FOUND, RUNNING, COUNTS = "!?@="
+# What was judged is counted under these, and what was not under its API.
+CALLS, GRADIENTS = "calls", "gradients"
 
 
 class Blame(StrEnum):
@@ -50,7 +52,7 @@ class Trace:
     # Calls, by their API and the reason.
     unwritten: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    # Of a check: the first fault of each kind, what was judged, and the call that was running last, with its place.
+    # Of a check: the first fault of each group, what was judged, and the call that was running last, with its place.
     found: list[Found] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     running: tuple[str, str] = ("", "")
