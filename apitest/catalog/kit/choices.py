@@ -90,7 +90,7 @@ class Choices:
         return self.known[name]
 
     def __getattr__(self, name: str) -> Any:
-        if name[0] == "_":
+        if name.startswith("__"):
             raise AttributeError(name)
         return self.named(name, lambda: self._argument(self, name))
 

@@ -212,7 +212,7 @@ class Case:
             special.plant(free, self.seed, entry)
         for item in self.inputs:
             if item.spec.strides is not None:
-                if item.written and item.repeats:
+                if (item.written or self.purpose is Purpose.OPTIMIZER) and item.repeats:
                     self._obstruct(Refused(f"it writes to {item.label}, whose elements share memory"))
                 item.value = item.value if item.supplied else laid_out(item.value, item.spec, self._draw)
             if item.stated:

@@ -16,13 +16,17 @@ def built_in(dtype: str, build: Any) -> Any:
 
 def with_state(layer: Any, state: dict[str, Any]) -> Any:
     """Puts these tensors in the place of the layer's own, wherever it refers to them."""
-    own = layer.state_dict()
+    own = dict(layer.state_dict())
+    # A layer may keep parameters in lists of lists, which its state_dict does not show.
+    nested = {name: rows for name, rows in vars(layer).items() if f"{name}.0.0" in state}
+    own |= {f"{name}.{i}.{j}": x for name in nested for i, row in enumerate(nested[name]) for j, x in enumerate(row)}
     new = {id(own[name]): tensor for name, tensor in state.items() if name in own}
     ours = {name: list(x.shape) for name, x in own.items() if name in state or not (x.stop_gradient or id(x) in new)}
     documented = {name: list(tensor.shape) for name, tensor in state.items()}
     assert ours == documented, f"the layer has other parameters than are documented\n{ours}, not {documented}"
     for part in layer.sublayers(include_self=True):
-        for holder in (each for each in vars(part).values() if isinstance(each, dict | list)):
+        rows = [row for each in nested.values() for row in each]
+        for holder in (each for each in (*vars(part).values(), *rows) if isinstance(each, dict | list)):
             for key, value in list(holder.items() if isinstance(holder, dict) else enumerate(holder)):
                 if id(value) in new:
                     holder[key] = new[id(value)]
