@@ -92,7 +92,7 @@ def _biased(out: Tensor, bias: Tensor | None, data_format: str) -> Tensor:
     return from_channels_first(out, data_format)
 
 
-def _convolve(
+def convolve(
     rank: int,
     x: Tensor,
     weight: Tensor,
@@ -112,12 +112,12 @@ def _convolve(
     refuse_if(len(weight) % groups, "groups must divide the filters")
     if not (x.numel() and all(counts)):
         return _biased(x.new_zeros(len(x), len(weight), *counts), bias, data_format)
-    convolve = (F.conv1d, F.conv2d, F.conv3d)[rank - 1]
-    out = convolve(padded(x, windows.sides), weight, None, windows.strides, 0, dilation, groups)
+    function = (F.conv1d, F.conv2d, F.conv3d)[rank - 1]
+    out = function(padded(x, windows.sides), weight, None, windows.strides, 0, dilation, groups)
     return _biased(out, bias, data_format)
 
 
-def _spread(
+def spread(
     rank: int,
     x: Tensor,
     weight: Tensor,
@@ -151,8 +151,8 @@ def _spread(
     refuse_if(min(sizes) < 0, "the padding is larger than the output")
     if not (x.numel() and weight.numel() and all(sizes)):
         return _biased(x.new_zeros(len(x), weight.shape[1] * groups, *sizes), bias, data_format)
-    spread = (F.conv_transpose1d, F.conv_transpose2d, F.conv_transpose3d)[rank - 1]
-    whole = spread(x, weight, None, windows.strides, 0, 0, groups, dilation)
+    function = (F.conv_transpose1d, F.conv_transpose2d, F.conv_transpose3d)[rank - 1]
+    whole = function(x, weight, None, windows.strides, 0, 0, groups, dilation)
     crop = [(-before, more - after) for (before, after), more in zip(windows.sides, extra, strict=True)]
     return _biased(padded(whole, crop), bias, data_format)
 
@@ -169,7 +169,7 @@ def _enter(rank: int, layout: str) -> None:
         groups: int = 1,
         data_format: str = layout,
     ) -> Tensor:
-        return _convolve(rank, x, weight, bias, stride, padding, dilation, groups, data_format)
+        return convolve(rank, x, weight, bias, stride, padding, dilation, groups, data_format)
 
     if rank == 2:
         return
@@ -188,7 +188,7 @@ def _enter(rank: int, layout: str) -> None:
         data_format: str = layout,
     ) -> Tensor:
         refuse_if([] in (output_size, output_padding), "a list must have a value for each spatial axis")
-        return _spread(
+        return spread(
             rank, x, weight, bias, stride, padding, output_padding, groups, dilation, output_size, data_format
         )
 
@@ -215,7 +215,7 @@ def conv2d_transpose(
     refuse_if([] in (output_size, output_padding), "a list of sizes must not be empty")
     if isinstance(output_size, list) and len(output_size) == 1:  # a tensor of one size stands for both
         output_size = output_size[0]
-    return _spread(2, x, weight, bias, stride, padding, output_padding, groups, dilation, output_size, data_format)
+    return spread(2, x, weight, bias, stride, padding, output_padding, groups, dilation, output_size, data_format)
 
 
 @_convolution("_C_ops.conv2d")
@@ -230,7 +230,7 @@ def conv2d_op(
     data_format: str,
 ) -> Tensor:
     padding = _operator_padding(padding, padding_algorithm, 2)
-    return _convolve(2, x, weight, None, stride, padding, dilation, groups, data_format)
+    return convolve(2, x, weight, None, stride, padding, dilation, groups, data_format)
 
 
 @_convolution("_C_ops.depthwise_conv2d", "_C_ops.conv3d")
@@ -245,7 +245,7 @@ def conv_op(
     data_format: str,
 ) -> Tensor:
     padding = _operator_padding(padding, padding_algorithm, len(stride))
-    return _convolve(len(stride), x, weight, None, stride, padding, dilation, groups, data_format)
+    return convolve(len(stride), x, weight, None, stride, padding, dilation, groups, data_format)
 
 
 @_transposed("_C_ops.conv2d_transpose", "_C_ops.depthwise_conv2d_transpose", "_C_ops.conv3d_transpose")
@@ -264,7 +264,7 @@ def conv_transpose_op(
     if data_format == "NDHWC":
         raise Unjudged("the operator has no documentation, and conv3d_transpose hands it this layout as NHWC")
     padding = _operator_padding(padding, padding_algorithm, len(stride))
-    return _spread(
+    return spread(
         len(stride), x, weight, None, stride, padding, output_padding, groups, dilation, output_size, data_format
     )
 
@@ -363,11 +363,11 @@ def _describe(rank: int) -> None:
         padding=paddings(rank, lambda c: [3] * rank),
         dilation=dilations,
     )
-    spread = {**direct, "weight": f"groups*C M {' '.join('abc'[:rank])}"}
+    spreading = {**direct, "weight": f"groups*C M {' '.join('abc'[:rank])}"}
     describe(
         f"nn.functional.conv{rank}d_transpose",
         **common,
-        **spread,
+        **spreading,
         padding=paddings(rank, lambda c: [(taps - 1) // 2 for taps in c.weight.shape[2:]]),
         dilation=steps,
         output_padding=lambda c: uniform_or_each(c, [c.whole(0, step - 1) for step in per_axis(c.stride, rank)]),
@@ -388,7 +388,7 @@ def _describe(rank: int) -> None:
         describe(
             f"_C_ops.conv{rank}d_transpose",
             **common | listed | unpadded | {"data_format": LAYOUTS[2]},
-            **spread,
+            **spreading,
             output_padding=([],),
             output_size=([],),
             only=True,

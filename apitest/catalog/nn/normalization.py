@@ -211,7 +211,7 @@ def instance_norm(
     return _in_groups(x, x.shape[1], weight, bias, eps)
 
 
-def _gains(draw: Draw, spec: TensorSpec) -> Tensor:
+def gains(draw: Draw, spec: TensorSpec) -> Tensor:
     """Clear of zero: a backward pass may recover the normalised values by dividing the output by these."""
     values = draw.normal(spec)
     return values.add_(values.sign(), alpha=0.5)
@@ -220,8 +220,8 @@ def _gains(draw: Draw, spec: TensorSpec) -> Tensor:
 @reference(
     "nn.functional.group_norm",
     "group_norm",
-    epsilon=usually(_gains),
-    weight=usually(_gains),
+    epsilon=usually(gains),
+    weight=usually(gains),
     bias=normal(),
     terms=lambda a: math.prod(a.x.shape[1:]) / a.num_groups,
     together=requiring(x=floats(images), epsilon=floats("C"), weight=floats("C"), bias=floats("C")),

@@ -1,0 +1,1 @@
+"""The classes of `paddle.optimizer`, and the objects that they take."""
