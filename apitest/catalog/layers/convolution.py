@@ -65,9 +65,9 @@ def _enter(rank: int) -> None:
         require_rank(x, rank)
         if padding_mode != "zeros":
             refuse_if(padding_mode not in _MODES, "there is no such padding_mode")
-            windows = Windows.over(x, kernel_size, stride, padding, data_format, dilation)
-            sides = [side for pair in reversed(windows.sides) for side in pair]
-            x, padding = resampling.pad(x, sides, padding_mode, data_format=data_format), 0
+            # Convention: Paddle's message says so; the docstring gives every form of padding for every mode.
+            refuse_if(not isinstance(padding, int), "beside a padding_mode, the padding must be one number")
+            x, padding = resampling.pad(x, per_axis(padding, 2 * rank), padding_mode, data_format=data_format), 0
         weights = state["weight"], state.get("bias")
         return convolution.convolve(rank, x, *weights, stride, padding, dilation, groups, data_format)
 

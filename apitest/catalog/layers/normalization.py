@@ -177,7 +177,6 @@ def _features(a: Args) -> int:
         _scale_and_shift(_features(a), a.weight_attr, a.bias and a.bias_attr) if a.elementwise_affine else {}
     ),
     terms=_features,
-    held_as_float32=float_attributes("epsilon"),
     together=fitting(input=floats()),
 )
 def layer_norm(
@@ -235,7 +234,6 @@ def _singular_vectors(a: Args) -> dict[str, Any]:
     state=_singular_vectors,
     weight_u=normal(),
     weight_v=normal(),
-    no_grad=waive("weight_u", "weight_v", because="the vectors are estimates, which are not trained"),
     not_derivative="as in the paper, the singular vectors count as constants",
     terms=lambda a: numel(a.x) * max(a.power_iters, 1),
     gradient_terms=lambda a: numel(a.x) * max(a.power_iters, 1),

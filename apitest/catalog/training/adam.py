@@ -84,7 +84,7 @@ def adamw(
     return stepped(rule, learning_rate, parameters, state, None, grad_clip, multi_precision)
 
 
-@entering("Adamax", *_SETTINGS, **_AS_TENSORS)
+@entering("Adamax", "beta2", "epsilon", **_AS_TENSORS)
 def adamax(
     learning_rate: float | Part = 0.001,
     beta1: float = 0.9,
@@ -162,7 +162,7 @@ def nadam(
 
 
 @entering(
-    "Lamb", *_SETTINGS, "lamb_weight_decay", terms=lambda a: 8 * STEPS + max(map(numel, a.parameters)), **_AS_TENSORS
+    "Lamb", "epsilon", "lamb_weight_decay", terms=lambda a: 8 * STEPS + max(map(numel, a.parameters)), **_AS_TENSORS
 )
 def lamb(
     learning_rate: float | Part = 0.001,

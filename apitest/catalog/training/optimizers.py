@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from apitest.catalog import optimizers as operators
-from apitest.catalog.kit import Part, arg, describe, refuse_if, torch
+from apitest.catalog.kit import Part, Unjudged, arg, describe, refuse_if, torch
 from apitest.catalog.training.gradients import decay_of
 from apitest.catalog.training.schedules import rate_at, scheduler
 from apitest.catalog.training.steps import SHARED, Path, State, Step, entering, stepped
@@ -144,6 +144,8 @@ def rprop(
     low, high = learning_rate_range
     refuse_if(not 0 < low <= rate_at(0, learning_rate) <= high, "the learning rate must lie in its range")
     refuse_if(not 0 < etas[0] < 1 < etas[1], "one eta must decrease the rate, and the other increase it")
+    if any(each.dtype.itemsize < 4 for each in parameters):
+        raise Unjudged("in which precision the rates and the etas are kept is not documented")
 
     def rule(s: Step) -> None:
         rates = s.kept.setdefault("rates", torch.full_like(s.weights, s.rate))
