@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
-from apitest.cases.model import Call, DType, TensorSpec, walk
+from apitest.cases.model import USE, Call, DType, TensorSpec, walk
 from apitest.catalog.kit import registry
 from apitest.catalog.kit.entry import Args, Entry
 from apitest.catalog.kit.registry import Function
@@ -160,6 +160,8 @@ def state_of(entry: Entry, call: Call) -> dict[str, TensorSpec]:
 
 def dtype_of(call: Call) -> str:
     """The dtype that a layer is built in: the one that the line states, or that of its first float input."""
+    if call.kwargs.get(USE):
+        return "float32"  # a distribution follows its arguments, and must do so under Paddle's usual default
     stated = call.kwargs.get("dtype")
     if isinstance(stated, DType | str):
         return stated.name if isinstance(stated, DType) else stated

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from apitest.cases.model import Call, DType, Place, TensorSpec, Where, walk
+from apitest.cases.model import USE, Call, DType, Place, TensorSpec, Where, walk
 from apitest.catalog import Entry
 from apitest.catalog.kit import (
     Args,
@@ -376,8 +376,12 @@ class Case:
             at = self._plan.index(name) if name in self._plan else None
             if at is not None and at < len(args):
                 args[at] = value
+            elif at is not None:
+                kwargs[list(kwargs)[at - len(args)]] = value
             else:
-                kwargs[name if at is None else list(kwargs)[at - len(args)]] = value
+                kwargs[USE + name if self.entry and self.entry.usage and name in self.entry.usage.used else name] = (
+                    value
+                )
         case = Case(Call(self.call.api, tuple(args), kwargs), self.id, self.entry, self.seed, self._generator)
         case.make_inputs(backward=False, plant=False, given=given)
         return case.at(self.turn) if self.turn else case
