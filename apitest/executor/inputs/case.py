@@ -239,6 +239,8 @@ class Case:
         return bool(item.also and (entry.writes or (item.written and not entry.elementwise)))
 
     def _admits(self, entry: Entry, name: str, item: Input) -> bool:
+        if item.inner and item.also:
+            return False  # only one of its domains is known
         domain = item.inner or entry.domains.get(name)
         domain = domain.values if isinstance(domain, sparse) else domain
         if _plantable(item, name, entry):
