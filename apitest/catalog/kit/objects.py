@@ -29,7 +29,8 @@ def layer(*names: str, state: Shapes | None = None, **options: Any) -> Callable[
 
     Its positional parameters are the constructor's, and those after `*` are the ones of `forward`. It may also take
     `training`, and `state`: the parameters and buffers, by their names in Paddle's `state_dict`. The function `state`
-    gives their shapes. Domains, `writes` and `no_grad` go by those names too.
+    gives their shapes. Domains, `writes` and `no_grad` go by those names too, and `domains={"state": ...}` is the
+    domain of all that have none of their own.
     """
     apis = [name if name.startswith("paddle.") else _NN + name for name in names]
     return _entering(Purpose.LAYER, apis, state, options)

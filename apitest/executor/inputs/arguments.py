@@ -35,7 +35,7 @@ class Input:
     sparse: sparse | None = None
     # Whether it belongs to an object's state, and not to the line.
     hidden: bool = False
-    # If it is an argument of an object among the arguments: its domain there.
+    # If it is an argument of an object among the arguments: its domain there. If hidden: that of the whole state.
     inner: Domain | None = None
     # Whether an earlier step, or a running model, gave its values.
     supplied: bool = False

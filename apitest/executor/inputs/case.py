@@ -125,7 +125,8 @@ class Case:
             return {}
         first = len(self.inputs)
         for name, spec in specs.items():
-            self.inputs.append(Input(spec, len(self.inputs), name, 0, name, hidden=True))
+            common = None if name in entry.domains else entry.domains.get(STATE)
+            self.inputs.append(Input(spec, len(self.inputs), name, 0, name, hidden=True, inner=common))
         return {item.parameter: item for item in self.inputs[first:]}
 
     @property
