@@ -33,8 +33,9 @@ UNSPECIFIED: Any = _Unspecified()
 class Entry:
     """The fields from `together` to `unshared` are keywords of `reference` and `same`.
 
-    `exact`, `no_grad` and `overruns` may be given as functions of the arguments, whose tensors are then `TensorSpec`s.
+    `exact`, `no_grad`, `writes` and `overruns` may be functions of the arguments, whose tensors are `TensorSpec`s.
     `writes_if` is such a function, for an API that `writes` only in some calls.
+    `random_if` is one for an API that is random only in some calls, and only those go to its `judge`.
     `no_grad`, `held_as_float32` and `unshared` are waivers, which state their reason with `waive`.
     """
 

@@ -23,7 +23,7 @@ PARTS: dict[str, Entry] = {}
 _OTHER_NAMES: dict[str, str] = {}
 _DERIVED = frozenset({"api", "function", "domains", "conditions", "presumed", "forms", "reasons"})
 _OPTIONS = frozenset(each.name for each in fields(Entry)) - _DERIVED
-_CONDITIONAL = ("exact", "no_grad", "overruns", "view", "not_derivative")
+_CONDITIONAL = ("exact", "no_grad", "overruns", "view", "not_derivative", "writes")
 _METHOD, _C_OP = "paddle.Tensor.", "paddle._C_ops."
 _HOMES = ("paddle.", "paddle.linalg.", "paddle.nn.functional.", "paddle.signal.")
 _replaceable: set[str] = set()
@@ -37,6 +37,7 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
     """
     domains = dict(options.pop("domains", {}))
     writes_if = options.pop("writes_if", None)
+    random_if = options.pop("random_if", None)
     domains |= {name: value for name, value in options.items() if name not in _OPTIONS}
     settings = {name: value for name, value in options.items() if name in _OPTIONS}
     if isinstance(settings.get("writes"), str):
@@ -47,6 +48,9 @@ def reference(*apis: str, **options: Any) -> Callable[[Function], Function]:
     conditions = {name: settings.pop(name) for name in _CONDITIONAL if callable(settings.get(name))}
     if writes_if:
         conditions["writes"] = lambda specs: settings["writes"] if writes_if(specs) else ()
+    if random_if:
+        conditions["random"] = lambda specs: bool(random_if(specs))
+        conditions["judge"] = lambda specs: settings["judge"] if random_if(specs) else None
 
     def enter(function: Function) -> Function:
         for api in map(full_name, apis):

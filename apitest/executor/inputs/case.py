@@ -64,7 +64,7 @@ class Case:
     def __init__(self, call: Call, case_id: str, entry: Entry | None, seed: int, generator: torch.Generator) -> None:
         self.call = call
         self.id = case_id
-        self.entry = entry
+        self.entry = self._general = entry
         self.seed = seed
         self.inputs: list[Input] = []
         # Why the reference cannot be run: it has no such parameters, or a domain could make no values.
@@ -153,6 +153,8 @@ class Case:
         case = self.copied()
         case.turn, case.id = turn, f"{self.id}-{turn}"
         case.bound = self.bound | ({TRAINING: case.training} if TRAINING in self.bound else {})
+        if self._general and self._general.conditions and self.bound:
+            case.entry = self._general.for_call(_Arguments(case._spec))
         return case
 
     def _marked(self, value: Any, parameter: str) -> Any:
