@@ -333,7 +333,7 @@ class Case:
         if kind is float:
             return _as_float32(value) if rounded and name in self.entry.held_as_float32 else value
         if name not in signature.plain:
-            return filled(value, tensor or self._value, _in_torch)
+            return filled(value, tensor or self._value, _in_torch if rounded else _unrounded)
         whole = name in signature.whole
         if kind is Input:
             return _plain(self._value(value), signature.plain[name], whole)
@@ -453,6 +453,14 @@ def _plain(value: Any, kind: Plain, whole: bool) -> Any:
 
 
 def _in_torch(value: DType | Place | Call) -> Any:
+    if not isinstance(value, Call):
+        return _unrounded(value)
+    part = objects.Part.of(value)
+    held = {name: part.bound.get(name) for name in part.entry.held_as_float32}
+    return replace(part, bound=part.bound | {name: _as_float32(x) for name, x in held.items() if type(x) is float})
+
+
+def _unrounded(value: DType | Place | Call) -> Any:
     if isinstance(value, Call):
         return objects.Part.of(value)
     return dtype_named(value.name) if isinstance(value, DType) else value
