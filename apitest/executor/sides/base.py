@@ -182,7 +182,8 @@ class Framework(Side):
         return value
 
     def _seed_for(self, case: Case, attempt: int) -> None:
-        if case.entry is None or case.entry.judge or case.entry.random:
+        # With an obstacle, a layer keeps the parameters that it drew itself.
+        if case.entry is None or case.entry.judge or case.entry.random or case.obstacle:
             self.seed((case.seed + 2 * attempt + (self.setup.role is Role.REFERENCE)) % (2**31 - 1) + 1)
 
     def _run(self, case: Case, backward: bool, attempt: int, result: Result) -> None:
