@@ -141,6 +141,11 @@ def within(state: dict[str, Any], prefix: str) -> dict[str, Any]:
     return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}
 
 
+def frozen(shape: Any) -> TensorSpec:
+    """In place of a shape in a layer's state: a tensor in the layer's dtype that needs no gradient."""
+    return replace(shape if type(shape) is TensorSpec else TensorSpec(tuple(shape), ""), stop_gradient=True)
+
+
 def state_of(entry: Entry, call: Call) -> dict[str, TensorSpec]:
     """The tensors that a call has beside those of its line. Raises `Refused` if its arguments give them no shape."""
     if not (entry.usage and entry.usage.state):
@@ -149,7 +154,8 @@ def state_of(entry: Entry, call: Call) -> dict[str, TensorSpec]:
         values = [walk(each, lambda inner, _: Part.of(inner), (Call,)) for each in (*call.args, *call.kwargs.values())]
         bound = entry.signature.bind(entry.signature.plan(call.args, call.kwargs), values)
         shapes, dtype = entry.usage.state(SimpleNamespace(**bound)), dtype_of(call)
-        specs = {name: x if type(x) is TensorSpec else TensorSpec(tuple(x), dtype) for name, x in shapes.items()}
+        specs = {name: x if type(x) is TensorSpec else TensorSpec(tuple(x), "") for name, x in shapes.items()}
+        specs = {name: replace(x, dtype=x.dtype or dtype) for name, x in specs.items()}
     except (Refused, Unbound):
         raise
     except (TypeError, ValueError, ArithmeticError, LookupError, AttributeError) as error:
