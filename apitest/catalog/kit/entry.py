@@ -71,6 +71,8 @@ class Entry:
     formula: Callable[..., Any] | None = None
     # Why the gradient is not the derivative of the outputs, if it is not.
     not_derivative: str | None = None
+    # Why a layer has no backward pass in evaluation mode, if it has none.
+    no_backward_in_evaluation: str | None = None
     # It has no kernel for the CPU.
     gpu_only: bool = False
     # Whether special inputs include the largest numbers, as they do if it is elementwise or exact. Elsewhere

@@ -155,6 +155,9 @@ class Case:
         case.bound = self.bound | ({TRAINING: case.training} if TRAINING in self.bound else {})
         if self._general and self._general.conditions and self.bound:
             case.entry = self._general.for_call(_Arguments(case._spec))
+        if case.entry and case.entry.no_backward_in_evaluation and not case.training:
+            for item in case.inputs:
+                item.wants_grad = False
         return case
 
     def _marked(self, value: Any, parameter: str) -> Any:
