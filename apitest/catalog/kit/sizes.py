@@ -10,6 +10,7 @@ from typing import Any
 
 from apitest.cases.model import ITEM_BYTES, Call, DType
 from apitest.catalog.kit.entry import Args, Entry
+from apitest.catalog.kit.objects import Part
 
 
 def numel(tensor: Any) -> int:
@@ -32,7 +33,8 @@ def estimate(entry: Entry, call: Call, least: bool = False) -> int | None:
     assert entry.size
     try:
         plan = entry.signature.plan(call.args, call.kwargs)
-        bound = entry.signature.bind(plan, [*call.args, *call.kwargs.values()])
+        given = [*call.args, *call.kwargs.values()]
+        bound = entry.signature.bind(plan, [Part.of(each) if type(each) is Call else each for each in given])
         elements = max(0, int(entry.size(SimpleNamespace(**bound))))
         dtype = bound.get("dtype")
         stated = ITEM_BYTES.get(dtype.name if isinstance(dtype, DType) else str(dtype))
