@@ -64,7 +64,7 @@ class Case:
     def __init__(self, call: Call, case_id: str, entry: Entry | None, seed: int, generator: torch.Generator) -> None:
         self.call = call
         self.id = case_id
-        self.entry = entry
+        self.entry = self._general = entry
         self.seed = seed
         self.inputs: list[Input] = []
         # Why the reference cannot be run: it has no such parameters, or a domain could make no values.
@@ -125,7 +125,8 @@ class Case:
             return {}
         first = len(self.inputs)
         for name, spec in specs.items():
-            self.inputs.append(Input(spec, len(self.inputs), name, 0, name, hidden=True))
+            common = None if name in entry.domains else entry.domains.get(STATE)
+            self.inputs.append(Input(spec, len(self.inputs), name, 0, name, hidden=True, inner=common))
         return {item.parameter: item for item in self.inputs[first:]}
 
     @property
@@ -152,6 +153,11 @@ class Case:
         case = self.copied()
         case.turn, case.id = turn, f"{self.id}-{turn}"
         case.bound = self.bound | ({TRAINING: case.training} if TRAINING in self.bound else {})
+        if self._general and self._general.conditions and self.bound:
+            case.entry = self._general.for_call(_Arguments(case._spec))
+        if case.entry and case.entry.no_backward_in_evaluation and not case.training:
+            for item in case.inputs:
+                item.wants_grad = False
         return case
 
     def _marked(self, value: Any, parameter: str) -> Any:
@@ -334,7 +340,7 @@ class Case:
         if kind is float:
             return _as_float32(value) if rounded and name in self.entry.held_as_float32 else value
         if name not in signature.plain:
-            return filled(value, tensor or self._value, _in_torch)
+            return filled(value, tensor or self._value, _in_torch if rounded else _unrounded)
         whole = name in signature.whole
         if kind is Input:
             return _plain(self._value(value), signature.plain[name], whole)
@@ -458,6 +464,14 @@ def _plain(value: Any, kind: Plain, whole: bool) -> Any:
 
 
 def _in_torch(value: DType | Place | Call) -> Any:
+    if not isinstance(value, Call):
+        return _unrounded(value)
+    part = objects.Part.of(value)
+    held = {name: part.bound.get(name) for name in part.entry.held_as_float32}
+    return replace(part, bound=part.bound | {name: _as_float32(x) for name, x in held.items() if type(x) is float})
+
+
+def _unrounded(value: DType | Place | Call) -> Any:
     if isinstance(value, Call):
         return objects.Part.of(value)
     return dtype_named(value.name) if isinstance(value, DType) else value
