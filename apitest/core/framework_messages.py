@@ -39,6 +39,7 @@ NO_WRITE_HERE = re.compile(
     r"can't use inplace strategy|is a viewed Tensor in dygraph|is a view and is being modified inplace"
     r"|view of a leaf Variable"
 )
+TRACED = re.compile("In transformed code:")
 BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 EAGER_ONLY = re.compile(

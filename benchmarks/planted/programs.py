@@ -2,7 +2,7 @@
 
     python -m benchmarks.planted.programs tests/catalog/lines/*.txt PROGRAMS
 
-PROGRAMS holds passing programs, such as those of `apitest fuzz --steps 8`. Each class or API gets each fault on one line
+PROGRAMS holds passing programs, such as those of `apitest fuzz --steps 8`. Each API gets each fault on one line
 that passes without it. A fault counts if it changed a value. In a chain it is caught only if its own step is named.
 The lines run in this process, so those that are marked as known faults are left out.
 """

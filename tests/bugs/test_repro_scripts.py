@@ -65,6 +65,7 @@ def passes(end):
 STRIDED = 'paddle.asinh(Tensor([6, 8],"float32",is_contiguous=False,strides=[1,12]), )'
 ASSIGNED = 'paddle.Tensor.__setitem__(Tensor([3, 2],"float32"), 1, Tensor([2],"float32"), )'
 LOOKED_UP = 'paddle.nn.functional.embedding(Tensor([3],"int64"), Tensor([9, 2],"float32"), sparse=True, )'
+SMALL = 'Tensor([4, 3],"float32")'
 FAULTS = {
     "a written input": (ASSIGNED, "gradient of value", {}),
     "a gradient of some rows": (LOOKED_UP, "gradient of weight", {}),
@@ -84,6 +85,13 @@ FAULTS = {
     "an instability": (unary("ceil"), "differs between two runs", {"check": "stability"}),
     "a crash on the way back": (unary("cosh"), "SIGSEGV", {}),
     "an allocation": (unary("floor"), "alloc", {}),
+    "a layer": (f"paddle.nn.BatchNorm1D(3)({SMALL})", "in evaluation mode", {}),
+    "an optimizer": (f"paddle.optimizer.SGD(0.1, [{SMALL}])", "wrong values", {}),
+    "a method": (f"paddle.distribution.Normal({SMALL}, {SMALL}).entropy()", "wrong values", {}),
+    "a second gradient": (unary("nn.functional.sigmoid"), "second gradient of x", {"order": 2}),
+    "a step within a program": (f"y = paddle.abs({SMALL}); paddle.roll(y, 1)", "in step 2", {}),
+    "a program's gradient": (f"y = paddle.abs({SMALL}); paddle.flip(y, 0)", "put together", {}),
+    "a lost write": (f"x = {SMALL}; y = paddle.t(x); paddle.Tensor.scale_(y, 2.0)", "written", {"backward": False}),
     "a hang": (unary("tan", (1,)), "ran past the limit", {"timeout": 0.5}),
 }
 

@@ -88,8 +88,10 @@ class StaticSide(PaddleSide):
             return self.timed(partial(self._with_amp, graph) if self.amp_dtype else graph, Result())
         except Exception as error:
             # Paddle puts the traced code's frames before the cause.
-            original = getattr(getattr(error, "_error_data", None), "error_value", None)
-            raise original or error.__context__ or error from None
+            cause: BaseException = error
+            while framework_messages.TRACED.match(str(cause)) and cause.__context__:
+                cause = cause.__context__
+            raise cause from None
 
     def as_it_is_now(self, value: Any) -> Any:
         """Within a graph: copies that no later step can write to."""
