@@ -71,7 +71,11 @@ def _resizing_terms(a: Args) -> float:
 
 
 def _factors(draw: Draw, spec: TensorSpec) -> Tensor:
-    return (one_of(1.25, 1.5, 2, 2.5) if dtype_named(spec.dtype).is_floating_point else between(1, 3))(draw, spec)
+    """Each makes its axis longer, since one that does not has no single meaning."""
+    form = draw.specs.data_format
+    least = min(extent(draw.specs.x, form if isinstance(form, str) else None), default=4) if draw.judge > 1 else 4
+    factors = [each for each in (1.25, 1.5, 2, 2.5) if each >= 2 or int(least * each) > least]
+    return (one_of(*factors) if dtype_named(spec.dtype).is_floating_point else between(1, 3))(draw, spec)
 
 
 def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> Tensor:

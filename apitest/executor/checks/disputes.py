@@ -24,7 +24,7 @@ from apitest.executor.compare.rounding import Precision, Rounding
 from apitest.executor.compare.rules import Equal, same
 from apitest.executor.compare.values import rms
 from apitest.executor.inputs.case import Case, Spread
-from apitest.executor.inputs.changes import nudged, untied
+from apitest.executor.inputs.changes import nudged, shaken, untied
 from apitest.executor.outcomes import mismatch
 
 # Past this many elements, fewer nudges are tried.
@@ -146,6 +146,8 @@ class Arbiter:
             gap = dispute.measure()
         if not (gap.off or gap.vacuous):
             return Outcome(Verdict.PASS, "judge", "", {"where": where} | gap.amounts if gap.error else {})
+        if truth is not None and self._cancels_to_zero(dispute, matter):
+            return Outcome(Verdict.PASS, "judge")
         if not gap.off:
             doubt = FindingKind.REFERENCE_IMPRECISE
         elif excuse := truth is not None and self._excuse(dispute, matter, natural, lost):
@@ -155,6 +157,19 @@ class Arbiter:
         else:
             return self._fault(dispute, gap, where, piece)
         return Outcome.of(Verdict.UNCHECKED, Finding(doubt, where, **gap.amounts))
+
+    def _cancels_to_zero(self, dispute: Dispute, matter: Matter) -> bool:
+        """Whether a gradient is 0 whatever the inputs, as that of x / |x| is, and the subject's is only rounding."""
+        entry, truth = self.case.entry, dispute.right
+        if not (matter.backward and matter.precision and entry) or entry.elementwise or rms(truth) > _NOISE:
+            return False
+        # Terms that cancel exactly are as large as the reciprocal of the smallest input.
+        floats = [x.value.abs() for x in self.case.inputs if inexact(x.value.dtype) and x.value.numel()]
+        least = min((float(each.where(each > 0, 1).min()) for each in floats), default=1)
+        terms = min(max(1 / least, 1), _CANCELLED_TERMS**2)
+        room = min(rounding.epsilon(dispute.actual.dtype) * _AS_LOST * terms, _NARROW_NOISE)
+        again = self.probes.tensor(matter.pick, truth, shaken, self.case.seed, True)
+        return again is not None and rms(again) < _NOISE and bool((dispute.actual.abs() <= room).all())
 
     def _fault(self, dispute: Dispute, gap: Gap, where: str, piece: Piece | None) -> Outcome:
         """Lost digits must hide no worse fault, nor share its group. So they are a ruling, and end nothing."""
