@@ -22,9 +22,7 @@ class Passes:
             return judging.judge(self._sides, case, partial(self.check, order=order), whole=order == 1)
         outcome = self._once(case, order)
         for later in self._later(case) if order == 1 and outcome.verdict in PASSING else ():
-            if (outcome := self._once(later, order)).verdict not in PASSING:
-                outcome.message += f"\n{TURNS[later.turn]}"
-                outcome.details["turn"] = later.turn
+            if (outcome := later.noted(self._once(later, order))).verdict not in PASSING:
                 break
         return outcome
 

@@ -27,7 +27,7 @@ softmax, gelu = paddle._C_ops.softmax, paddle._C_ops.gelu
 class Steeper(paddle.autograd.PyLayer):
     forward = staticmethod(lambda context, x: x.clone())
     backward = staticmethod(lambda context, gradient: gradient * 1.01)
-paddle._C_ops.softmax = lambda x, axis: softmax(x, axis) * (1.001 if x.max() > 50 else 1)
+paddle._C_ops.softmax = lambda x, axis, **more: softmax(x, axis) * (1.001 if x.max() > 50 else 1)
 paddle._C_ops.gelu = lambda x, *rest: gelu(Steeper.apply(x), *rest)
 paddle._C_ops.leaky_relu = lambda *given: os.abort()
 x = paddle.to_tensor([[60.0, 59.0, 0.0], [1.0, 2.0, 3.0]], stop_gradient=False)
@@ -63,7 +63,7 @@ def faulty(tmp_path_factory):
     [
         "script.py:10: paddle.nn.functional.softmax (call 1) is wrong. This is Paddle's fault.",
         "script.py:11: the gradient of paddle.nn.functional.gelu (call 3) is wrong.",
-        "script.py:12: paddle.log (call 8) makes the first NaN or Inf from finite inputs. The mathematics gives it",
+        "script.py:12: paddle.log (call 9) makes the first NaN or Inf from finite inputs. The mathematics gives it",
         "killed by signal 6 in paddle.nn.functional.leaky_relu, at script.py:13",
     ],
 )

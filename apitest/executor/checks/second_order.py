@@ -42,7 +42,4 @@ def check(sides: Sides, case: Case) -> Outcome:
     outcome = accuracy.check(sides, second)
     if outcome.verdict in (Verdict.MISMATCH, Verdict.UNSTABLE) and case.entry and case.entry.judge:
         outcome = Outcome.of(Verdict.UNCHECKED, Finding(FindingKind.NOT_UNIQUE))
-    if outcome.verdict is not Verdict.PASS:
-        outcome.message += "\nin the pass of the second order"
-    outcome.details["order"] = 2
-    return outcome
+    return second.noted(outcome)

@@ -34,6 +34,7 @@ from apitest.catalog.kit import (
 from apitest.catalog.kit.domains import Admitting
 from apitest.catalog.kit.signature import IGNORED, OUT, STATE, TRAINING, Plain, Purpose, Unbound
 from apitest.core.options import JUDGE
+from apitest.core.verdicts import PASSING, Outcome
 from apitest.executor.compare.values import dtype_name
 from apitest.executor.failures import Failure, Kind, failure_of
 from apitest.executor.inputs import special, stated, sweep
@@ -141,6 +142,13 @@ class Case:
     def earlier_calls(self) -> int:
         """Those that a side makes first. A layer that works in place would spoil its own input with them."""
         return self.turn and self.turn * all(item.hidden for item in self.inputs if item.written)
+
+    def noted(self, outcome: Outcome) -> Outcome:
+        """Says which pass it was, of one that is not the first and did not hold."""
+        if outcome.verdict not in PASSING and (self.turn or self.weights):
+            outcome.message += "\nin the pass of the second order" if self.weights else f"\n{TURNS[self.turn]}"
+            outcome.details |= {"order": 2} if self.weights else {"turn": self.turn}
+        return outcome
 
     def copied(self) -> Case:
         """With the same values, and no gradient fed yet."""

@@ -117,7 +117,7 @@ class _Drafter:
             self._notes.input(item)
         self.log.section = "The check"
         if self._verdict == Verdict.MISMATCH:
-            return self._mismatch(case)
+            return case.noted(self._mismatch(case))
         if self._verdict == Verdict.UNSTABLE:
             self._twice(case, where)
         elif case.entry and case.entry.judge and self._sides.options.check == Check.ACCURACY:
