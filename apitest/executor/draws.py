@@ -95,5 +95,7 @@ class Draws:
             # Special values take up to three quarters of a small tensor.
             few = sweep.FEW * (4 if self._sides.options.inputs == Inputs.SPECIAL else 1)
             return Spread.SWEPT if 0 < most < few else None
+        if self._sides.options.inputs == Inputs.SPECIAL and self._sides.options.backward and 0 < most <= _LARGE:
+            return Spread.EVEN  # special values may have left no element of a gradient to judge
         half = any(tensor.dtype.endswith("16") for tensor in floats)
         return Spread.EVEN if half and _LONG_SUM <= most <= _LARGE and not entry.exact else None
