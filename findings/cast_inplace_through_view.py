@@ -2,7 +2,7 @@
 
 Severity: wrong
 Reported: 72654
-Line: none, because it takes a view and then a write, and a line is one call.
+Line: y = paddle.reshape(Tensor([2],"int32"), [2, 1]); paddle.Tensor.cast_(y, "float32")
 Source: a cast changes no value, and the base is still int32.
 """
 

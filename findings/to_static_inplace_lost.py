@@ -2,7 +2,8 @@
 
 Severity: wrong
 Reported: 79145
-Line: none, because it takes a write and then a read, and a line is one call.
+Line: t = paddle.scale(Tensor([1],"float32")); paddle.Tensor.add_(t, Tensor([1],"float32"))
+Options: --subject paddle-static
 Source: to_static is documented to keep the meaning of the function.
 """
 

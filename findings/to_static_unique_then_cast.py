@@ -2,7 +2,8 @@
 
 Severity: refused
 Reported: 78872
-Line: none, because only the next operator shows it, and a line is one call.
+Line: y = paddle.unique(Tensor([3],"int64")); paddle.cast(y, "float32")
+Options: --subject paddle-static
 Raises: ValueError
 Source: to_static is documented to keep the meaning of the function.
 """

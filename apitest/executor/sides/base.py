@@ -227,7 +227,7 @@ class Framework(Side):
             returned += [natives[item.index] for item in case.inputs if item.written]
         result.outputs = [self.take(value) for value in returned]
         self.note_changes(case, natives, result)
-        if entry and not (entry.overwritten or entry.writes):
+        if entry and not any(item.written for item in case.inputs):
             result.shared = {
                 (at, item.index)
                 for item in case.inputs

@@ -57,8 +57,8 @@ def stepped(build: Any, starts: list[Any], gradients: list[Any]) -> list[Any]:
             def loss() -> Any:
                 optimizer.clear_grad()
                 parts = zip(parameters, gradients, gradients[len(parameters) :], strict=False)
-                total = sum(((x - centre) ** 2 * (1 + weight.tanh() / 2)).sum() for x, centre, weight in parts)
-                total.backward()  # type: ignore[attr-defined]
+                total: Any = sum(((x - centre) ** 2 * (1 + weight.tanh() / 2)).sum() for x, centre, weight in parts)
+                total.backward()
                 return total
 
             optimizer.step(loss)
