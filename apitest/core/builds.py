@@ -26,8 +26,17 @@ def _paddle_facts() -> dict[str, str]:
     return _version_facts("paddle", "version/__init__.py")
 
 
+def _has_device_plugin() -> bool:
+    spec = find_spec("paddle")
+    beside = str(Path(spec.origin).parent.with_name("paddle_custom_device")) if spec and spec.origin else ""
+    folder = os.environ.get("CUSTOM_DEVICE_ROOT", beside)
+    return bool(folder) and any(Path(folder).glob("*.so"))
+
+
 def paddle_can_fork() -> bool:
-    """A build for an accelerator starts its driver on import, and a driver does not survive a fork."""
+    """A build for an accelerator, or a device's plugin, starts its driver on import. No driver survives a fork."""
+    if _has_device_plugin():
+        return False
     facts = _paddle_facts()
     accelerators = ("cuda_version", "xpu_xre_version", "xpu_version", "hip_version")
     return bool(facts) and all(facts.get(name, "False") in ("False", "None", "") for name in accelerators)

@@ -5,12 +5,19 @@ import re
 OUT_OF_MEMORY = re.compile(
     r"ResourceExhausted|[Oo]ut of memory|can't allocate memory|bad_alloc|_STATUS_ALLOC_FAILED"
     r"|Fail to alloc memory"
+    # Paddle gives the status of most libraries only as its number.
+    r"|\b(CUBLAS error\(3|(CUSOLVER|CUFFT|CUSparse|CU) error\(2|CURAND error\(102)\)"
 )
 DEVICE_FAULT = re.compile(
     r"CUDA error|cudaError|CUDA_ERROR|device-side assert|illegal memory access"
     r"|(XPU|HIP|Hip) (Runtime )?[Ee]rror"
     r"|CU(BLAS|DNN|SOLVER|SPARSE|FFT)_(STATUS_)?(EXEC(UTION)?_FAILED|INTERNAL_ERROR|MAPPING_ERROR)"
+    # The same three by their numbers, and the driver's errors from a launch on. The other numbers are refusals.
+    r"|\b(CUBLAS error\(1[134]|(CUSOLVER|CUSparse) error\([567]|CUFFT error\([56]|CURAND error\((20[12]|999)"
+    r"|CU error\((214|7\d\d|999))\)"
 )
+# Once the device has faulted, freeing its memory throws in a destructor.
+_ABORTED = re.compile(r"terminate called after throwing an instance of '[\w:]*EnforceNotMet'(.*)", re.DOTALL)
 NO_KERNEL = re.compile(
     r"[Tt]he kernel .{0,200}is not registered|no kernels? (which are|is) registered"
     r"|does not have '[\w.]+' op registered"
@@ -26,7 +33,9 @@ NO_KERNEL = re.compile(
     r"|Check data type error for op|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
 )
 # Of those, where Paddle looked for a kernel and found none, for one dtype or at all.
-UNREGISTERED_KERNEL = re.compile(r"[Tt]he kernel (with key \(.*?(?P<dtype>\w+)\) of kernel )?`\w+` is not registered")
+UNREGISTERED_KERNEL = re.compile(
+    r"[Tt]he kernel (with key \(.*?(?P<dtype>\w+)\) of kernel )?`(?P<kernel>\w+)` is not registered"
+)
 NO_SUCH_API = re.compile("this build of Paddle has no |a static graph has no ")
 # The check that raised.
 PLACE = re.compile(r"\(at (\S+:\d+)\)")
@@ -67,13 +76,15 @@ _LIBRARY_FRAME = re.compile(r"std::|Eigen::|__|_Py|mem(?:cpy|set|move)|.*(?:Sign
 
 # A sanitizer's report is a heading, and the indented lines after it.
 _REPORT = re.compile(r"========= (\S.*)(?:\n=========  .*)*")
+# The heading of a failed call may leave its cause to the next line.
+_CAUSE_BELOW = re.compile(r"(?m)^(=+ (?:CUDA API Error|Program hit).*)\n=+ +(?=cudaVersion|cuGetProcAddress)")
 _REMARK = re.compile(
     r"COMPUTE-SANITIZER|[A-Z]+ SUMMARY|Target application returned|Warning(?!: Race)|Variable environment"
     r"|Error: (process didn't terminate|Target application terminated)|The application may have|No CUDA-MEMCHECK"
 )
 # What it counts as errors, though no kernel is at fault. A failed allocation is settled as any other is.
 SANITIZER_NOISE = re.compile(
-    r"CUDA.{0,20}version.*newer than.*driver|newer than the driver|CUDA_ERROR_INVALID_VALUE.*cuGetProcAddress_v2"
+    r"cudaVersion argument \(\d+\) exceeds the driver version|CUDA_ERROR_INVALID_VALUE.*cuGetProcAddress_v2"
     r"|invalid argument.*cuGetProcAddress_v2|cudaErrorMemoryAllocation|CUDA_ERROR_OUT_OF_MEMORY",
     re.IGNORECASE,
 )
@@ -82,6 +93,12 @@ SANITIZER_NOISE = re.compile(
 def device_is_at_fault(error: Exception) -> bool:
     """Whether an error from starting a context says that the card is out of order, rather than full."""
     return bool(_OUT_OF_ORDER.search(str(error))) and "out of memory" not in str(error)
+
+
+def fault_before_abort(output: str) -> str | None:
+    """The device fault that Paddle aborted its process for."""
+    said = aborted[1] if (aborted := _ABORTED.search(output)) else ""
+    return next((line.strip() for line in said.splitlines() if DEVICE_FAULT.search(line)), None)
 
 
 def requested_bytes(message: str, on_gpu: bool) -> float:
@@ -109,7 +126,7 @@ def crash_frames(output: str) -> list[str]:
 
 def sanitizer_report(output: str) -> str | None:
     """The first report of a fault, in full."""
-    for report in _REPORT.finditer(output):
+    for report in _REPORT.finditer(_CAUSE_BELOW.sub(r"\1 ", output)):
         if not (_REMARK.match(report[1]) or SANITIZER_NOISE.search(report[1])):
             return re.sub(r"(?m)^=+ +", "", report[0].partition("\n=========     Saved host")[0])
     return None

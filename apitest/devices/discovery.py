@@ -1,5 +1,6 @@
 """Chooses the devices that `--devices` names, and how many slots each gets."""
 
+import logging
 import re
 from collections.abc import Collection
 
@@ -7,6 +8,8 @@ from apitest.core.errors import UsageError
 from apitest.core.units import GIB
 from apitest.devices import host, nvidia, vendors
 from apitest.devices.model import CPU, GPU, Sample, uuid_of
+
+log = logging.getLogger(__name__)
 
 _GPU_SLOTS = 8
 # A slot needs room for its process and a small lease.
@@ -25,6 +28,11 @@ def sample_of(host_name: str, ids: Collection[str]) -> list[Sample]:
 def choose(host_name: str, wanted: str | None) -> list[Sample]:
     """`cpu`, `gpu` or `gpu:0,2-3`. With no wish, every GPU, or else the CPU."""
     cpu, *gpus = sample_all(host_name)
+    troubles = [] if wanted == CPU else nvidia.troubles()
+    if troubles and not gpus:
+        raise UsageError(f"{'; '.join(troubles)}. See `nvidia-smi`, or use --devices cpu to test the CPU")
+    for trouble in troubles:
+        log.warning("%s, so it is left out", trouble)
     if wanted == CPU or (wanted is None and not gpus):
         return [cpu]
     match = re.fullmatch(r"gpu(?::(\d{1,4}(?:-\d{1,4})?(?:,\d{1,4}(?:-\d{1,4})?)*))?", wanted or GPU)

@@ -24,6 +24,24 @@ def samples(host: str) -> list[Sample]:
     return found
 
 
+def troubles() -> list[str]:
+    """Why `samples` leaves out GPUs that this machine has, or may have."""
+    setting = os.environ.get("CUDA_VISIBLE_DEVICES")
+    try:
+        pynvml.nvmlInit()
+        uuids = [_uuid(index) for index in range(pynvml.nvmlDeviceGetCount())]
+    except pynvml.NVMLError as error:
+        absent = error.value == pynvml.NVML_ERROR_LIBRARY_NOT_FOUND or (setting or "").startswith("-") or setting == ""
+        return [] if absent else [f"NVML cannot see the GPUs: {error}"]
+    found = []
+    for number, index in enumerate(visible(uuids, setting)):
+        try:
+            pynvml.nvmlDeviceGetMemoryInfo(pynvml.nvmlDeviceGetHandleByIndex(index))
+        except pynvml.NVMLError as error:
+            found.append(f"GPU {number} does not answer: {error}")
+    return found
+
+
 # A card that is lost no longer tells its UUID, but must keep its place among the others.
 _UUIDS: dict[int, str] = {}
 

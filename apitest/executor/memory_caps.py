@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from apitest.core.options import Check
 from apitest.core.processes import libc
 from apitest.devices.model import CPU
 from apitest.executor.protocol import Job, Launch
@@ -103,13 +104,15 @@ class CudaCap(Cap):
 
     def open(self, job: Job) -> None:
         if self._paddle:
-            # Without its cache, Paddle holds nothing while Torch has its turn.
-            flags = {"FLAGS_gpu_memory_limit_mb": paddle_cap_mib(job.memory), "FLAGS_use_system_allocator": True}
-            self._paddle.set_flags({name: value for name, value in flags.items() if name not in os.environ})
+            self._set_flag("FLAGS_gpu_memory_limit_mb", paddle_cap_mib(job.memory))
         for card in self._cards:
             self._cuda.synchronize(card)  # starts the context, so that a card that is out of order fails here
         # A thread costs small cases nothing, and goes on reporting while a long kernel runs.
         threading.Thread(target=self._keep_reporting, daemon=True).start()
+
+    def _set_flag(self, name: str, value: object) -> None:
+        if name not in os.environ:
+            self._paddle.set_flags({name: value})
 
     def _keep_reporting(self) -> None:
         while True:
@@ -121,6 +124,11 @@ class CudaCap(Cap):
         self._show(self._cuda.memory_reserved(0) + paddle)
 
     def apply(self, job: Job) -> None:
+        if self._paddle:
+            # Without its cache, Paddle holds nothing while Torch has its turn. But Torch is timed with a cache,
+            # and only a cache can hand out memory that the stability check has dirtied.
+            cached = job.options["check"] in (Check.PERFORMANCE, Check.STABILITY)
+            self._set_flag("FLAGS_use_system_allocator", not cached)
         for card in self._cards:
             total = self._cuda.get_device_properties(card).total_memory
             self._cuda.set_per_process_memory_fraction(min(1.0, job.memory / total), card)
@@ -131,6 +139,8 @@ class CudaCap(Cap):
 
     def lift(self) -> None:
         self._cuda.empty_cache()
+        if self._paddle:
+            self._paddle.device.cuda.empty_cache()
         sys.modules["torch"].set_num_threads(self._threads)
         self._host.lift()
         self.report()

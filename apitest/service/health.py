@@ -10,7 +10,7 @@ from apitest.core import builds
 from apitest.core.errors import UsageError
 from apitest.core.settings import Settings
 from apitest.core.units import amount
-from apitest.devices import discovery
+from apitest.devices import discovery, nvidia
 from apitest.devices.model import CPU
 from apitest.executor import boot
 from apitest.scheduling import pools
@@ -52,7 +52,9 @@ def machine(settings: Settings, python: str | None) -> Iterator[Finding]:
             yield Finding(Level.OK, fact)
         else:
             yield Finding(Level.WRONG, f"{fact}, too little for any case", "free some, or lower APITEST_RESERVE_MIB")
-    if all(device.kind == CPU for device in samples):
+    for trouble in (troubles := nvidia.troubles()):
+        yield Finding(Level.WRONG, trouble, "see `nvidia-smi`; after a driver update, the machine must restart")
+    if not troubles and all(device.kind == CPU for device in samples):
         yield Finding(Level.NOTE, "no GPU is visible", "if there is one, check `nvidia-smi` and CUDA_VISIBLE_DEVICES")
 
 

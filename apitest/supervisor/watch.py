@@ -209,5 +209,7 @@ class Watch:
             raise StartFailed(f"the executor {cause} while starting{f': {last}' if last else ''}")
         if end == End.CRASH and framework_messages.DIED_OF_MEMORY.search(output):
             end = End.OUT_OF_MEMORY
+        elif end == End.CRASH and (fault := framework_messages.fault_before_abort(output)):
+            end, finding = End.DEVICE_FAULT, Finding(Kind.DEVICE_FAULT, text=fault)
         stage = process.board.stage if self.ready else Role.CONFIG
         return Death(end, finding, stage, output, sum(self.spent.values()), process.board.step)

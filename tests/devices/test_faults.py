@@ -18,7 +18,7 @@ def line(kind, columns=2):
     return f'paddle.tan(Tensor([{kind}, {columns}],"float32"), )'
 
 
-SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS, HANGS, ROBBED = map(line, (201, 301, 302, 303, 206, 307, 208))
+SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS, HANGS, ROBBED, ABORTS = map(line, (201, 301, 302, 303, 206, 307, 208, 214))
 SOUND = [line(1, columns) for columns in range(1, 80)]
 
 
@@ -38,7 +38,7 @@ def states(site):
 
 @pytest.fixture(scope="module")
 def judged(site):
-    lines = [SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS, HANGS]
+    lines = [SUBJECT, REFERENCE, CORRUPTS, VICTIM, SHOWS, HANGS, ABORTS]
     return site.run(lines, *OPTIONS, "--devices", "gpu:1", "--timeout", "3", code=1)
 
 
@@ -50,6 +50,11 @@ def test_a_device_fault_is_booked_to_the_side_that_causes_it_alone(judged):
     assert (judged[SUBJECT]["verdict"], judged[SUBJECT]["stage"]) == ("device_error", "subject.forward")
     assert (judged[REFERENCE]["verdict"], judged[REFERENCE]["stage"]) == ("reference_error", "reference.forward")
     assert "illegal memory access" in judged[SUBJECT]["message"]
+
+
+def test_an_abort_on_freeing_memory_after_a_fault_is_a_device_fault(judged):
+    assert (judged[ABORTS]["verdict"], judged[ABORTS]["stage"]) == ("device_error", "subject.forward")
+    assert "CUDA error(700)" in judged[ABORTS]["message"]
 
 
 def test_a_device_fault_that_an_earlier_case_prepared_in_torch_does_not_fail_the_run(judged):

@@ -33,7 +33,7 @@ def promises_kernel(side: Side, case: Case, failure: Failure) -> bool:
         return False
     if not entry.function.__module__.startswith(catalog.__name__):
         return False  # a plugin's operator need not be in every build
-    if entry.gpu_only and side.setup.device != "gpu":
+    if (entry.gpu_only and side.setup.device != "gpu") or not side.is_meant_to_have(missing["kernel"]):
         return False
     dtypes = [item.spec.dtype for item in case.inputs] or [str(case.bound.get("dtype") or "float32")]
     dtype = missing["dtype"] if missing["dtype"] in dtypes else dtypes[0]

@@ -95,6 +95,10 @@ class Side(ABC):
         """What the side promises of an API, if it is held to that."""
         return None
 
+    def is_meant_to_have(self, kernel: str) -> bool:
+        """Whether its device should have a kernel of this name at all."""
+        return True
+
     def drawn_as(self, case_id: str) -> tuple[int, Spread] | None:
         """That of the only inputs that it can take for a case, if it is a recording."""
         return None

@@ -33,7 +33,7 @@ from apitest.executor.failures import NotPermitted, Unsupported
 from apitest.executor.inputs.arguments import Input, filled
 from apitest.executor.inputs.case import Case
 from apitest.executor.inputs.layout import copy_of, stored
-from apitest.executor.sides import paddle_objects, paddle_sparse
+from apitest.executor.sides import paddle_kernels, paddle_objects, paddle_sparse
 from apitest.executor.sides.base import Framework, Result, Setup
 
 _FALLBACK = "FLAGS_enable_api_kernel_fallback"
@@ -96,7 +96,7 @@ class PaddleSide(Framework):
         except ValueError as error:
             raise UsageError(f"this build of Paddle cannot use {setup.device}: {error}") from None
         PaddleSide._current = self
-        if setup.device not in ("cpu", "gpu") and _FALLBACK not in os.environ:
+        if not self.on_host and _FALLBACK not in os.environ:
             # A kernel that the device lacks would run on the CPU, and agree with the CPU.
             paddle.set_flags({_FALLBACK: False})
         # Other devices are reached through the host.
@@ -287,6 +287,10 @@ class PaddleSide(Framework):
         only_names_twin = text.startswith("Inplace version") and "Args:" not in text
         return self.documentation(api[:-1]) if only_names_twin and api.endswith("_") and find(api[:-1]) else text
 
+    def is_meant_to_have(self, kernel: str) -> bool:
+        """Some kernels are written only for the CPU, to which Paddle would fall back."""
+        return self.on_host or bool(paddle_kernels.registered(kernel, self.setup.device))
+
     def tracks(self, native: Any) -> bool:
         return not native.stop_gradient
 
@@ -323,6 +327,8 @@ class PaddleSide(Framework):
     def sync(self) -> None:
         if not self.on_host:
             paddle.device.synchronize(self.name)
+            # A kernel that could not even be launched leaves an error that only this reads.
+            core.eager._for_test_check_cuda_error()
             if self.direct:  # Torch copies the results out on a stream of its own
                 torch.cuda.synchronize(self.staging)
 

@@ -16,6 +16,9 @@ import torch
 
 _FOLDER = Path(os.environ["FAULTS_FOLDER"])
 _ILLEGAL = "CUDA error: an illegal memory access was encountered"
+_ABORTED = """terminate called after throwing an instance of 'common::enforce::EnforceNotMet'
+  what():  (External) CUDA error(700), an illegal memory access was encountered.
+  [Hint: 'cudaErrorIllegalAddress'.] (at /paddle/paddle/phi/core/platform/device/gpu/gpu_info.cc:348)"""
 _corrupted = False
 
 
@@ -62,6 +65,9 @@ def _plant(module, name, first):
         if kind == 11 or (kind == 13 and not (_FOLDER / "tries").exists()):
             _note_the_lease()
             raise MemoryError((_FOLDER / "refusal").read_text())
+        if kind == 14:
+            print(_ABORTED, flush=True)
+            os.abort()
         if kind == 12:
             _hold_the_host()
         for _ in range({9: 4, 10: 1000}.get(kind, 0)):
