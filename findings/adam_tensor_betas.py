@@ -1,9 +1,8 @@
-"""With a beta that is a tensor, Adam, AdamW, Adamax and Lamb correct the bias for the default beta.
+"""With a beta that is a tensor, Adam, AdamW and Lamb correct the bias for the default beta.
 
 Severity: wrong
 Line: paddle.optimizer.Adam(beta1=Tensor([],"float32"), parameters=[Tensor([4],"float32")])
 Line: paddle.optimizer.AdamW(beta1=Tensor([],"float32"), parameters=[Tensor([4],"float32")])
-Line: paddle.optimizer.Adamax(beta1=Tensor([],"float32"), parameters=[Tensor([4],"float32")])
 Line: paddle.optimizer.Lamb(beta2=Tensor([],"float32"), parameters=[Tensor([4],"float32")])
 Source: the betas are documented as floats or tensors. By the documented rule, the first step is as long as the learning
     rate.

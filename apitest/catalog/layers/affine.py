@@ -22,7 +22,7 @@ from apitest.catalog.kit import (
     usually,
     waive,
 )
-from apitest.catalog.kit.rules import INTEGERS, floats, integers, requiring, typed
+from apitest.catalog.kit.rules import FLOATS, INTEGERS, floats, integers, requiring, typed
 from apitest.catalog.layers.state import OPTIONS, State, unless_false
 from apitest.catalog.nn import activations, class_losses, layers
 from apitest.catalog.nn.windows import LAYOUTS, batch_of
@@ -73,6 +73,7 @@ def _ids(draw: Draw, spec: TensorSpec) -> Tensor:
 
 def _table(a: Args) -> dict[str, Any]:
     refuse_if(min(a.num_embeddings, a.embedding_dim) < 1, "the table must not be empty")
+    refuse_if(getattr(a.dtype, "name", a.dtype) not in (None, *FLOATS), "the table must hold floats")
     return {"weight": (a.num_embeddings, a.embedding_dim)} if a._weight is None else {}
 
 
@@ -104,6 +105,7 @@ def embedding(
     x: Tensor,
     state: State,
 ) -> Tensor:
+    refuse_if(max_norm is not None and max_norm < 0, "max_norm must not be negative")
     weight = state["weight"] if _weight is None else _weight
     refuse_if(weight.shape != (num_embeddings, embedding_dim), "_weight must have the shape of the table")
     if _weight is not None and padding_idx is not None and -len(weight) <= padding_idx < len(weight):

@@ -177,6 +177,7 @@ def _features(a: Args) -> int:
         _scale_and_shift(_features(a), a.weight_attr, a.bias and a.bias_attr) if a.elementwise_affine else {}
     ),
     terms=_features,
+    held_as_float32=float_attributes("epsilon"),
     together=fitting(input=floats()),
 )
 def layer_norm(

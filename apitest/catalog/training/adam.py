@@ -6,13 +6,25 @@ import math
 from typing import Any
 
 from apitest.catalog import optimizers as operators
-from apitest.catalog.kit import Part, Tensor, arg, between, constant, describe, numel, refuse_if
+from apitest.catalog.kit import Args, Part, Tensor, arg, between, constant, describe, numel, refuse_if
 from apitest.catalog.kit.objects import STEPS
 from apitest.catalog.training.gradients import COEFFICIENT
 from apitest.catalog.training.steps import SHARED, Path, State, Step, entering, stepped
 
 _SETTINGS = ("beta1", "beta2", "epsilon")
-_AS_TENSORS: dict[str, Any] = {"beta1": between(0.5, 0.95), "beta2": between(0.8, 0.99), "epsilon": constant(2**-10)}
+
+
+def _terms(a: Args) -> float:
+    """The correction of the bias, 1 - beta**t, magnifies the rounding of a beta that is near 1."""
+    return 8 * STEPS + 1 / max(1 - max(a.beta1, a.beta2), 1e-6)
+
+
+_USUAL: dict[str, Any] = {
+    "terms": _terms,
+    "beta1": between(0.5, 0.95),
+    "beta2": between(0.8, 0.99),
+    "epsilon": constant(2**-10),
+}
 
 
 def _require_settings(beta1: float, beta2: float, epsilon: float) -> None:
@@ -34,7 +46,7 @@ def _adam_step(s: Step, beta1: float, beta2: float, epsilon: float, decay: float
     operators.adamw_(s.weights, s.gradient, s.rate, *kept, None, None, *settings, False, 0, False, True, amsgrad)
 
 
-@entering("Adam", **_AS_TENSORS)
+@entering("Adam", **_USUAL)
 def adam(
     learning_rate: float | Part = 0.001,
     beta1: float = 0.9,
@@ -58,7 +70,7 @@ def adam(
     return stepped(rule, learning_rate, parameters, state, weight_decay, grad_clip, multi_precision)
 
 
-@entering("AdamW", "weight_decay", weight_decay=constant(0.25), **_AS_TENSORS)
+@entering("AdamW", "weight_decay", weight_decay=constant(0.25), **_USUAL)
 def adamw(
     learning_rate: float | Part = 0.001,
     beta1: float = 0.9,
@@ -84,7 +96,7 @@ def adamw(
     return stepped(rule, learning_rate, parameters, state, None, grad_clip, multi_precision)
 
 
-@entering("Adamax", "beta2", "epsilon", **_AS_TENSORS)
+@entering("Adamax", "beta2", "epsilon", **_USUAL)
 def adamax(
     learning_rate: float | Part = 0.001,
     beta1: float = 0.9,
@@ -105,7 +117,7 @@ def adamax(
     return stepped(rule, learning_rate, parameters, state, weight_decay, grad_clip)
 
 
-@entering("RAdam", *_SETTINGS, weight_decay=constant(0.25), **_AS_TENSORS)
+@entering("RAdam", *_SETTINGS, weight_decay=constant(0.25), **_USUAL)
 def radam(
     learning_rate: float | Part = 0.001,
     beta1: float = 0.9,
@@ -134,7 +146,7 @@ def radam(
     return stepped(rule, learning_rate, parameters, state, weight_decay, grad_clip)
 
 
-@entering("NAdam", *_SETTINGS, "momentum_decay", weight_decay=constant(0.25), **_AS_TENSORS)
+@entering("NAdam", *_SETTINGS, "momentum_decay", weight_decay=constant(0.25), **_USUAL)
 def nadam(
     learning_rate: float | Part = 0.002,
     beta1: float = 0.9,
@@ -162,7 +174,7 @@ def nadam(
 
 
 @entering(
-    "Lamb", "epsilon", "lamb_weight_decay", terms=lambda a: 8 * STEPS + max(map(numel, a.parameters)), **_AS_TENSORS
+    "Lamb", "epsilon", "lamb_weight_decay", **_USUAL | {"terms": lambda a: _terms(a) + max(map(numel, a.parameters))}
 )
 def lamb(
     learning_rate: float | Part = 0.001,

@@ -35,8 +35,8 @@ Path = list[list["Tensor"]]
 
 @any_finite
 def _starts(draw: Draw, spec: TensorSpec) -> Tensor:
-    """Every other element is 0, so that it holds only its movement. The others show the weight decay."""
-    values = draw.anything(spec)
+    """Every other element is 0, and holds only its movement. The others show the decay, and are small too."""
+    values = draw.anything(spec) / 512
     values.view(-1)[::2] = 0
     return values
 
