@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from apitest.catalog import optimizers as operators
-from apitest.catalog.kit import Part, Unjudged, arg, describe, refuse_if, torch
+from apitest.catalog.kit import Part, arg, describe, refuse_if, torch
 from apitest.catalog.training.gradients import decay_of
 from apitest.catalog.training.schedules import rate_at, scheduler
 from apitest.catalog.training.steps import SHARED, Path, State, Step, entering, stepped
@@ -144,12 +144,16 @@ def rprop(
     low, high = learning_rate_range
     refuse_if(not 0 < low <= rate_at(0, learning_rate) <= high, "the learning rate must lie in its range")
     refuse_if(not 0 < etas[0] < 1 < etas[1], "one eta must decrease the rate, and the other increase it")
-    if any(each.dtype.itemsize < 4 for each in parameters):
-        raise Unjudged("in which precision the rates and the etas are kept is not documented")
 
     def rule(s: Step) -> None:
-        rates = s.kept.setdefault("rates", torch.full_like(s.weights, s.rate))
-        operators.rprop_(s.weights, s.gradient, s.kept["last"], rates, None, [low, high], list(etas), False)
+        # Convention: the rates and their settings have the parameters' dtype, with multi_precision too.
+        dtype = parameters[0].dtype
+        rates = s.kept.setdefault("rates", torch.full_like(s.weights, s.rate, dtype=dtype))
+        last = s.kept.setdefault("last", torch.zeros_like(rates))
+        bounds, factors = torch.tensor([learning_rate_range, etas], dtype=dtype).tolist()
+        move = torch.zeros_like(rates)
+        operators.rprop_(move, s.gradient.to(dtype), last, rates, None, bounds, factors, False)
+        s.weights.add_(move)
 
     return stepped(rule, learning_rate, parameters, state, None, grad_clip, multi_precision)
 
