@@ -2,7 +2,7 @@
 
 Severity: wrong
 Reported: 54733
-Line: none, because a line cannot yet call a distribution.
+Line: paddle.distribution.Categorical(Tensor([2],"float32",values=[1.0,3.0])).probs(Tensor([1],"int64",values=[0]))
 Source: probs is documented as the probability of a class. It normalises the argument, while sample takes its softmax.
 """
 

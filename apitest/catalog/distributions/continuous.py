@@ -29,6 +29,7 @@ from apitest.catalog.unary import digamma
 
 _COMMON = "log_prob prob entropy sample "
 _MOMENTS = _COMMON + "mean variance "
+_OR_NUMBER = floats(VALUES, lambda c: c.pick((0.25, 0.5, 0.9)) if c.chance(0.1) else shaped(c, VALUES))
 
 
 def _or_list(parameter: Parameter) -> Parameter:
@@ -114,9 +115,11 @@ class Cauchy(Shifted):
     pass
 
 
-@distribution(_MOMENTS + "stddev cdf icdf kl_divergence rsample", mixed=True, loc=LOCATION, scale=SCALE)
+@distribution(
+    _MOMENTS + "stddev cdf icdf kl_divergence rsample", value=_OR_NUMBER, mixed=True, loc=LOCATION, scale=SCALE
+)
 class Laplace(Shifted):
-    pass
+    takes_numbers = True
 
 
 @distribution(
@@ -167,8 +170,9 @@ class Uniform(Law):
         return self.icdf(start.cdf(values))
 
 
-@distribution(_MOMENTS + "cdf icdf kl_divergence rsample", rate=SCALE)
+@distribution(_MOMENTS + "cdf icdf kl_divergence rsample", value=_OR_NUMBER, rate=SCALE)
 class Exponential(Law):
+    takes_numbers = True
     support = staticmethod(POSITIVE_VALUES)
 
     def __init__(self, rate: Tensor | float) -> None:
@@ -179,8 +183,9 @@ class Exponential(Law):
         return values * start.twin.rate / self.twin.rate
 
 
-@distribution(_MOMENTS + "kl_divergence rsample", concentration=CONCENTRATION, rate=SCALE)
+@distribution(_MOMENTS + "kl_divergence rsample", value=_OR_NUMBER, concentration=CONCENTRATION, rate=SCALE)
 class Gamma(Law):
+    takes_numbers = True
     support = staticmethod(POSITIVE_VALUES)
     terms = 512
 

@@ -9,20 +9,23 @@ from apitest.catalog.distributions.entering import distribution
 from apitest.catalog.distributions.law import Law, Marginals, above_zero, probability
 from apitest.catalog.distributions.parameters import PROBABILITY, VALUES, Parameter, floats, magnitudes, shaped, up_to
 from apitest.catalog.distributions.samples import binomial_cdf
-from apitest.catalog.kit import Tensor, Trial, arg, below, between, one_of, refuse_if, torch
+from apitest.catalog.kit import Tensor, Trial, Unjudged, arg, below, between, one_of, refuse_if, torch
 
 _COMMON = "entropy mean variance kl_divergence sample "
 _RATE = Parameter(magnitudes(0.05, 30), (1.0, 0.5, 3, 12.5))
 _TRIALS = (1, 2, 5, 12, 30)
+_MOST_SUMMED = 2000
 
 
 def _count(c: arg.Choices) -> Any:
     return shaped(c, VALUES, c.pick((c.shared, c.shared, "int64")))
 
 
-def _entropy(law: Law, most: int) -> Tensor:
+def _entropy(law: Law, most: float) -> Tensor:
     """Summed over the values up to `most`."""
-    logs = law.log_prob(torch.arange(most + 1, dtype=law.dtype).view(-1, *[1] * len(law.shape)))
+    if not 0 <= most <= _MOST_SUMMED:
+        raise Unjudged("the entropy is a sum over too many values")
+    logs = law.log_prob(torch.arange(int(most) + 1, dtype=law.dtype).view(-1, *[1] * len(law.shape)))
     logs = logs.where(logs.isfinite(), 0)
     return -(logs.exp() * logs).sum(0)
 
@@ -71,9 +74,7 @@ class Bernoulli(Law):
     value=floats(VALUES, _count),
     mixed=True,
     paired={"total_count": lambda c: c.named("trials", lambda: c.pick(_TRIALS))},
-    total_count=Parameter(
-        up_to(lambda spec: max(_TRIALS), least=1), _TRIALS, dtype=lambda c: c.pick((*arg.INTS, c.shared))
-    ),
+    total_count=Parameter(up_to(lambda spec: max(_TRIALS), least=1), _TRIALS),
     probs=PROBABILITY,
 )
 class Binomial(Law):
@@ -97,7 +98,7 @@ class Binomial(Law):
         return binomial_cdf(value, self.twin.total_count, self.twin.probs)
 
     def entropy(self) -> Tensor:
-        return _entropy(self, int(self.twin.total_count.max()))
+        return _entropy(self, float(self.twin.total_count.detach().max()))
 
     def kl_divergence(self, other: Self) -> Tensor:
         refuse_if((self.twin.total_count != other.twin.total_count).any(), "both must have the same total_count")
@@ -124,7 +125,7 @@ class Poisson(Law):
 
     def entropy(self) -> Tensor:
         rate = float(self.twin.rate.detach().max())
-        return _entropy(self, int(rate + 12 * rate**0.5) + 20)
+        return _entropy(self, rate + 12 * abs(rate) ** 0.5 + 20)
 
 
 @distribution(
@@ -136,7 +137,7 @@ class Geometric(Law):
     """Its entropy and divergence follow from the documented mass function. The docstrings' formulas for them do not."""
 
     support = staticmethod(up_to(lambda spec: 12))
-    whole = True
+    whole = takes_numbers = True
 
     def __init__(self, probs: Tensor | float) -> None:
         probability(probs)

@@ -25,6 +25,8 @@ class Law:
     # Convention: whether a value in the other float dtype, or in an integer one, is converted to that of the
     # parameters. The docstrings are silent, and the source does so on purpose.
     converts = counts = False
+    # Whether a value may be a plain number.
+    takes_numbers = False
     # Why the gradient of `log_prob` is not its derivative, if it is not.
     not_derivative: str | None = None
     # The roundings that one result is worth. Logarithms of the gamma function are large and cancel, so they count more.
@@ -62,6 +64,7 @@ class Law:
     def value(self, value: Any) -> Tensor:
         """The argument of a method."""
         dtype = getattr(value, "dtype", None)
+        refuse_if(dtype is None and not self.takes_numbers, "the value must be a tensor")
         converted = dtype and (
             self.converts if _is_wide(dtype) else self.counts and dtype in (torch.int32, torch.int64)
         )
@@ -100,7 +103,10 @@ class Law:
         return torch.distributions.kl_divergence(self.twin, other.twin)
 
     def sample(self, shape: list[int]) -> Tensor:
-        return self.twin.sample(shape)
+        try:
+            return self.twin.sample(shape)
+        except RuntimeError as error:
+            raise Refused(f"its parameters allow no draw: {error}") from None
 
     def relaxed(self, temperature: float) -> Law:
         """What `rsample` draws from, where it takes a temperature."""

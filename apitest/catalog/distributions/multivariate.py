@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -25,6 +26,7 @@ from apitest.catalog.kit import (
     Trial,
     arg,
     distributions,
+    follows,
     normal_cdf,
     positive_definite,
     refuse_if,
@@ -176,6 +178,10 @@ class MultivariateNormal(Law):
         return self.twin.loc + (self.twin.scale_tril.double() @ start._whitened(values).unsqueeze(-1)).squeeze(-1)
 
 
+def _stretched_beta(weights: Tensor) -> Callable[[Tensor], Tensor]:
+    return lambda values: beta_cdf((values + 1) / 2, weights, weights)
+
+
 def _correlation_factor(draw: Draw, spec: TensorSpec) -> Tensor:
     factor = _factor(draw, spec)
     return factor / factor.norm(dim=-1, keepdim=True)
@@ -216,4 +222,7 @@ class LKJCholesky(Law):
         rows, columns = torch.tril_indices(dim, dim, -1, device=values.device)
         weights = self.twin.concentration.unsqueeze(-1) + (dim - 2 - columns) / 2
         partial = (values / rests.sqrt()).nan_to_num(0)[..., rows, columns].to(values.dtype)
-        return partial, lambda each: beta_cdf((each + 1) / 2, weights, weights)
+        # Taken together, they would pass even if they had changed places.
+        for at in (0, -1):
+            follows(trial, partial[..., at], _stretched_beta(weights[..., at]), "the distribution")
+        return partial, _stretched_beta(weights)
