@@ -74,7 +74,7 @@ class Bernoulli(Law):
     value=floats(VALUES, _count),
     mixed=True,
     paired={"total_count": lambda c: c.named("trials", lambda: c.pick(_TRIALS))},
-    total_count=Parameter(up_to(lambda spec: max(_TRIALS), least=1), _TRIALS),
+    total_count=Parameter(up_to(lambda spec: max(_TRIALS), least=1), _TRIALS, stop_gradient=True),
     probs=PROBABILITY,
 )
 class Binomial(Law):
@@ -97,11 +97,16 @@ class Binomial(Law):
     def cdf(self, value: Tensor) -> Tensor:
         return binomial_cdf(value, self.twin.total_count, self.twin.probs)
 
+    def _fixed_count(self) -> Tensor:
+        if self.twin.total_count.requires_grad:
+            raise Unjudged("a sum from 0 to total_count has no derivative by it")
+        return self.twin.total_count
+
     def entropy(self) -> Tensor:
-        return _entropy(self, float(self.twin.total_count.detach().max()))
+        return _entropy(self, float(self._fixed_count().max()))
 
     def kl_divergence(self, other: Self) -> Tensor:
-        refuse_if((self.twin.total_count != other.twin.total_count).any(), "both must have the same total_count")
+        refuse_if((self._fixed_count() != other._fixed_count()).any(), "both must have the same total_count")
         return super().kl_divergence(other)
 
 

@@ -85,13 +85,12 @@ class Dirichlet(Law):
 )
 class Multinomial(Law):
     whole = counts = True
-    terms = 16384
 
     def __init__(self, total_count: int, probs: Tensor) -> None:
         refuse_if(type(total_count) is not int or total_count < 1, "total_count must be a positive integer")
         refuse_if(not probs.ndim, "probs must have an axis of categories")
         self.build("Multinomial", total_count, *self.tensors(probs))
-        self.support = self._outcomes
+        self.support, self.terms = self._outcomes, 1024 * (total_count + 2) ** 2
 
     def _outcomes(self, draw: Draw, spec: TensorSpec) -> Tensor:
         if not (spec.shape and spec.numel):

@@ -69,6 +69,7 @@ class Parameter:
     given: Callable[[Choices], bool] | None = None
     # Gives the tensor another dtype than the call's.
     dtype: Callable[[Choices], str] | None = None
+    stop_gradient: bool = False
 
     def described(self, mixed: bool) -> Argument:
         """If `mixed`, it may be a number while another is a tensor."""
@@ -78,7 +79,8 @@ class Parameter:
                 return None
             if self.numbers and (numbers(c) == "all" or (numbers(c) == "some" and mixed and c.chance(0.5))):
                 return c.pick(self.numbers)
-            return shaped(c, self.pattern, self.dtype(c) if self.dtype else None)
+            tensor = shaped(c, self.pattern, self.dtype(c) if self.dtype else None)
+            return replace(tensor, stop_gradient=self.stop_gradient)
 
         return replace(floats(self.pattern, make), given=True if self.given else None)
 
