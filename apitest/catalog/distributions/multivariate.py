@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -25,6 +26,7 @@ from apitest.catalog.kit import (
     Trial,
     arg,
     distributions,
+    follows,
     normal_cdf,
     positive_definite,
     refuse_if,
@@ -83,13 +85,12 @@ class Dirichlet(Law):
 )
 class Multinomial(Law):
     whole = counts = True
-    terms = 16384
 
     def __init__(self, total_count: int, probs: Tensor) -> None:
         refuse_if(type(total_count) is not int or total_count < 1, "total_count must be a positive integer")
         refuse_if(not probs.ndim, "probs must have an axis of categories")
         self.build("Multinomial", total_count, *self.tensors(probs))
-        self.support = self._outcomes
+        self.support, self.terms = self._outcomes, 1024 * (total_count + 2) ** 2
 
     def _outcomes(self, draw: Draw, spec: TensorSpec) -> Tensor:
         if not (spec.shape and spec.numel):
@@ -176,6 +177,10 @@ class MultivariateNormal(Law):
         return self.twin.loc + (self.twin.scale_tril.double() @ start._whitened(values).unsqueeze(-1)).squeeze(-1)
 
 
+def _stretched_beta(weights: Tensor) -> Callable[[Tensor], Tensor]:
+    return lambda values: beta_cdf((values + 1) / 2, weights, weights)
+
+
 def _correlation_factor(draw: Draw, spec: TensorSpec) -> Tensor:
     factor = _factor(draw, spec)
     return factor / factor.norm(dim=-1, keepdim=True)
@@ -216,4 +221,7 @@ class LKJCholesky(Law):
         rows, columns = torch.tril_indices(dim, dim, -1, device=values.device)
         weights = self.twin.concentration.unsqueeze(-1) + (dim - 2 - columns) / 2
         partial = (values / rests.sqrt()).nan_to_num(0)[..., rows, columns].to(values.dtype)
-        return partial, lambda each: beta_cdf((each + 1) / 2, weights, weights)
+        # Taken together, they would pass even if they had changed places.
+        for at in (0, -1):
+            follows(trial, partial[..., at], _stretched_beta(weights[..., at]), "the distribution")
+        return partial, _stretched_beta(weights)
