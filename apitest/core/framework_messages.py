@@ -49,6 +49,7 @@ NO_WRITE_HERE = re.compile(
     r"|view of a leaf Variable"
 )
 TRACED = re.compile("In transformed code:")
+TOO_MANY_ARGUMENTS = re.compile(r"TypeError: [\w.]+\(\) takes .* positional arguments? but")
 BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 EAGER_ONLY = re.compile(

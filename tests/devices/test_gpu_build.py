@@ -46,9 +46,9 @@ def test_a_missing_kernel_does_not_fall_back_to_the_cpu(on_a_gpu, monkeypatch, d
     assert paddle.get_flags(FALLBACK) == {FALLBACK: False}
     monkeypatch.setattr(paddle_kernels, "registered", lambda kernel, device: frozenset(dtypes))
     words = "(NotFound) The kernel with key (GPU, Undefined(AnyLayout), float32) of kernel `tan` is not registered. "
-    with raising("tan", RuntimeError(f"{words}The current value of {FALLBACK}(bool, default true) is false.")):
-        with mock.patch("inspect.getdoc", return_value=""):
-            assert on_a_gpu(TAN).verdict == verdict
+    error = RuntimeError(f"{words}The current value of {FALLBACK}(bool, default true) is false.")
+    with raising("tan", error), mock.patch("inspect.getdoc", return_value=""):
+        assert on_a_gpu(TAN).verdict == verdict
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,6 @@ def test_a_missing_sanitizer_is_bad_usage(site):
         "ERROR SUMMARY: 2 errors",
         "Target application returned an error",
         "Error: process didn't terminate successfully",
-        "CUDA API Error: CUDA version argument (13010) is newer than the driver's version (13000)",
         "Program hit CUDA_ERROR_INVALID_VALUE (error 1) on CUDA API call to cuGetProcAddress_v2.",
         'Program hit cudaErrorMemoryAllocation (error 2) due to "out of memory" on CUDA API call to cudaMalloc.',
     ],

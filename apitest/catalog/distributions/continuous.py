@@ -59,7 +59,8 @@ class ComplexNormal(Law):
         parts, scale = self.tensors(torch.view_as_real(loc), scale)
         self.build("Normal", parts, scale.unsqueeze(-1) * 0.5**0.5)
         self.build("Independent", self.twin, 1)
-        self.dtype, self.loc, self.scale = loc.dtype, *torch.broadcast_tensors(loc, scale)
+        self.dtype = loc.dtype
+        self.loc, self.scale = torch.broadcast_tensors(loc, scale)
 
     @property
     def shape(self) -> torch.Size:

@@ -35,7 +35,7 @@ class Logistic(Law):
 
     def __init__(self, logits: Tensor, temperature: float) -> None:
         self.dtype, self.logits, self.temperature = logits.dtype, logits, temperature
-        self.twin = torch.distributions.relaxed_bernoulli.LogitRelaxedBernoulli(temperature, logits=logits)
+        self.twin = torch.distributions.relaxed_bernoulli.LogitRelaxedBernoulli(temperature, logits=logits)  # type: ignore[arg-type]
 
     def cdf(self, value: Tensor) -> Tensor:
         return (value * self.temperature - self.logits).sigmoid()

@@ -136,7 +136,7 @@ def _one_matrix(name: str, batch: str) -> Parameter:
     value=_VECTORS,
     paired={"loc": Parameter(LOCATION.domain, pattern="*S width")},
     loc=Parameter(LOCATION.domain, pattern="~S width"),
-    **{name: _one_matrix(name, "~S") for name in _MATRICES},
+    **{name: _one_matrix(name, "~S") for name in _MATRICES},  # type: ignore[arg-type]
 )
 class MultivariateNormal(Law):
     same_batch = converts = True

@@ -38,7 +38,7 @@ _NETWORK: dict[str, Any] = {
 def _shapes(a: Args, gates: int) -> Shapes:
     refuse_if(a.direction not in _CELLS, "direction must be forward, bidirect or bidirectional")
     refuse_if(a.num_layers < 1, "num_layers must be 1 or more")
-    names, shapes = _CELLS[a.direction], {}
+    names, shapes = _CELLS[a.direction], dict[str, Any]()
     between_layers = len(names) * (getattr(a, "proj_size", 0) or a.hidden_size)
     for depth in range(a.num_layers):
         for name in names:

@@ -44,7 +44,7 @@ def cell_shapes(a: Args, gates: int, input_size: int | None = None) -> Shapes:
     size, projected = a.hidden_size, getattr(a, "proj_size", 0)
     refuse_if(size <= 0, "hidden_size must be above 0")
     refuse_if(not 0 <= projected < size, "proj_size must be smaller than hidden_size")
-    shapes = {
+    shapes: dict[str, Any] = {
         "weight_ih": (gates * size, a.input_size if input_size is None else input_size),
         "weight_hh": (gates * size, projected or size),
     }

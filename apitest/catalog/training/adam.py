@@ -42,7 +42,7 @@ def _adam_step(s: Step, beta1: float, beta2: float, epsilon: float, decay: float
     # The docstrings fold it into the learning rate, where it would scale both.
     _require_settings(beta1, beta2, epsilon)
     kept = s.kept["first"], s.kept["second"], s.kept["largest"], s.power("beta1", beta1), s.power("beta2", beta2)
-    settings = beta1, beta2, epsilon, 1, decay, True
+    settings: Any = beta1, beta2, epsilon, 1, decay, True
     operators.adamw_(s.weights, s.gradient, s.rate, *kept, None, None, *settings, False, 0, False, True, amsgrad)
 
 
@@ -193,7 +193,7 @@ def lamb(
     def rule(s: Step) -> None:
         # Convention: the paper divides the moments by 1 - beta**t; the docstring has beta**t.
         kept = s.kept["first"], s.kept["second"], s.power("beta1", beta1), s.power("beta2", beta2)
-        settings = lamb_weight_decay, beta1, beta2, epsilon, always_adapt
+        settings: Any = lamb_weight_decay, beta1, beta2, epsilon, always_adapt
         if s.weights.numel():
             operators.lamb_(s.weights, s.gradient, s.rate, *kept, None, None, *settings, False)
 

@@ -69,7 +69,8 @@ def lbfgs(
         return float(loss), _flat(clipped(list((2 * slopes * (at - centre)).split(sizes)), grad_clip)) + decay
 
     history: deque[tuple[Tensor, Tensor]] = deque(maxlen=history_size)
-    move = earlier = None
+    move: Any = None
+    earlier: Any = None
     path = []
     for _ in range(STEPS):
         loss, gradient = evaluated(x)

@@ -60,6 +60,8 @@ def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
         return error if offered else _excused(error, Verdict.INVALID, f"the argument {keyword[1]}")
     if not (entry and case.bound):
         return error
+    if entry.usage and framework_messages.TOO_MANY_ARGUMENTS.match(error.message):
+        return _excused(error, Verdict.INVALID, "so many arguments by position")
     if item := unoffered_tensor(side, case):
         return _excused(error, Verdict.INVALID, f"a tensor for {item.label}")
     if not (text and re.search("Args:|Parameters:", text)):

@@ -132,7 +132,7 @@ class _Judging:
         except Lost:
             return None
         if not isinstance(fault, Failure):
-            return fault and Outcome.of(Verdict.MISMATCH, fault)
+            return Outcome.of(Verdict.MISMATCH, fault) if fault else None
         # Refusing is right where a later step has overwritten what the backward pass needs.
         if framework_messages.OVERWRITTEN.search(fault.message):
             return None

@@ -88,7 +88,7 @@ class Plan:
 
     def put(self, side: Framework, tracked: bool) -> tuple[dict[Slot, Any], dict[Slot, Any]]:
         """A side's copies of the leaves to pass, and those that gather gradients."""
-        natives, gathering, writes = {}, {}, self.writes
+        natives, gathering, writes = dict[Slot, Any](), dict[Slot, Any](), self.writes
         for slot, item in self.leaves.items():
             written = item.written or (writes and not item.repeats)
             natives[slot], leaf = side.put(item.but(written=written), tracked and item.wants_grad)

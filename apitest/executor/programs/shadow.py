@@ -91,7 +91,7 @@ class Shadow:
         if entry.writes or not (wanted or entry.overwritten or (result.from_graph and entry.view)):
             return {}
         flatten(self._translator.bind(case, given)(), flat)
-        views = {}
+        views: dict[int, Tensor] = {}
         for at, view in enumerate(flat):
             bases = [each for each in given if isinstance(view, Tensor) and self._translator.shares(view, each)]
             if result.shared is None or any(at == output for output, _ in wanted):
