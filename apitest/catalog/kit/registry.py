@@ -95,10 +95,10 @@ def describe(*apis: str, only: Any = False, **arguments: Any) -> None:
 
     A keyword is a parameter with one of the descriptions in `arg`, or `dtypes`: those that surely work.
     """
-    functions = [ENTRIES[full_name(api)].function for api in apis]
-    for api, entry in ENTRIES.items():
-        if api in map(full_name, apis) if only else entry.function in functions:
-            ENTRIES[api] = replace(entry, forms=(*entry.forms, arguments))
+    named = {api: ENTRIES[api].function for api in map(full_name, apis)}
+    functions = list(named.values())
+    for api in named if only else [api for api, entry in ENTRIES.items() if entry.function in functions]:
+        ENTRIES[api] = replace(ENTRIES[api], forms=(*ENTRIES[api].forms, arguments))
 
 
 def other_name(*apis: str, of: str) -> None:
