@@ -22,7 +22,7 @@ from apitest.executor.compare import rounding
 from apitest.executor.compare.comparison import Gap, compare
 from apitest.executor.compare.rounding import Precision, Rounding
 from apitest.executor.compare.rules import Equal, same
-from apitest.executor.compare.values import rms
+from apitest.executor.compare.values import rms, widened
 from apitest.executor.inputs.case import Case, Spread
 from apitest.executor.inputs.changes import nudged, shaken, untied
 from apitest.executor.outcomes import mismatch
@@ -131,6 +131,7 @@ class Arbiter:
     ) -> Outcome:
         where, precision = matter.where, matter.precision
         truth = None if matter.exact else self.probes.tensor(matter.pick, expected)
+        truth = widened(truth) if truth is not None and precision and truth.itemsize == 1 else truth
         natural = self._natural_scale(matter.backward) if precision else 0.0
         dispute = Dispute(actual, expected, truth, precision, self.case)
         if precision:

@@ -233,6 +233,7 @@ class Judgement:
         if (
             self.fixed
             or not case.entry
+            or case.weights
             or self.outcome.verdict is not Verdict.PASS
             or subject.failure
             or self.reference.failure

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -32,7 +33,9 @@ def judge_by_properties(judgement: Judgement) -> None:
     judgement.forms()
     trial = _Trial(judgement)
     try:
-        entry.judge(trial)
+        # So that a judge's new tensors lie beside the results. On the CPU that would only cost time.
+        with nullcontext() if judgement.sides.device.type == "cpu" else judgement.sides.device:
+            entry.judge(trial)
     except Concluded:
         raise
     except Exception as error:

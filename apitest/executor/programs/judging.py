@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from apitest.core import framework_messages
 from apitest.core.findings import Finding, FindingKind
@@ -95,7 +96,8 @@ class _Judging:
             item.wants_grad = False
         if result.failure and not self._compares:
             return self._sides.blame(case, result.failure)
-        return accuracy.judged(self._sides, case, result)
+        # Here the inputs may lie in one memory, so what a result shares is judged only for the step alone.
+        return accuracy.judged(self._sides, case, replace(result, shared=None))
 
     def _gradients(self, following: Following) -> None:
         sides, steps = self._sides, self._plan.steps

@@ -201,7 +201,8 @@ class TorchSide(Framework):
             return []
         returned = super().step(case, natives, slots, result)
         for item in case.inputs if returned and case.entry else ():
-            if case.entry and item.parameter in (case.entry.overwritten, OUT) and item.position < len(returned):
+            written = case.entry and item.parameter in (case.entry.overwritten, OUT)
+            if written and any(isinstance(each, Tensor) for each in returned[item.position :][:1]):
                 write = partial(overwrite, natives, natives[slots[item.index]], returned[item.position])
                 returned[item.position] = self._guarded(write, result)
                 result.same[item.position] = item.index
