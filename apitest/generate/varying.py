@@ -1,6 +1,7 @@
 """What may be done to any valid call and leave it valid: other layouts, values, gradients and spellings."""
 
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 from apitest.cases.model import ITEM_BYTES, Call, DType, TensorSpec, Where
@@ -8,6 +9,7 @@ from apitest.catalog import Entry
 from apitest.catalog.kit import sparse
 from apitest.catalog.kit.arg import DTYPES
 from apitest.catalog.kit.choices import Choices, weighted
+from apitest.generate import ties
 from apitest.generate.mutations import dense_strides, with_value
 
 _VALUES = weighted(
@@ -108,6 +110,12 @@ def _twice(entry: Entry, call: Call, c: Choices) -> Call:
         first, at = seen.setdefault((tensor.shape, tensor.dtype), (tensor, where))
         if at != where:
             return with_tensors_at(call, dict.fromkeys((at, where), replace(first, name="x")))
+    # Two sizes are seldom equal by chance. One tensor may still fit the other's place, if no number rests on that.
+    pairs = [(x, (at, where)) for (x, at), (y, where) in permutations(seen.values(), 2) if x.dtype == y.dtype]
+    if pairs and not call.values(list) and not entry.usage:
+        tensor, places = c.pick(pairs)
+        twice = with_tensors_at(call, dict.fromkeys(places, replace(tensor, name="x")))
+        return twice if not entry.overwritten and ties.described_ties(twice) is not None else call
     return call
 
 

@@ -79,8 +79,8 @@ class ComplexNormal(Law):
     def kl_divergence(self, other: Self) -> Tensor:
         return super().kl_divergence(other).to(self.dtype)
 
-    def sample(self, shape: list[int]) -> Tensor:
-        return torch.view_as_complex(self.twin.sample(shape))
+    def sample(self, shape: list[int], differentiable: bool) -> Tensor:
+        return torch.view_as_complex(super().sample(shape, differentiable))
 
     def marginals(self, trial: Trial, values: Tensor) -> Marginals:
         return torch.view_as_real(values), self.twin.base_dist.cdf

@@ -140,7 +140,7 @@ def _enter_method(family: Family, name: str, listed: str, value: Argument) -> No
         law = drawn_from(args)
         if name in _SAMPLING:
             refuse_if(any(size < 0 for size in used[takes[0]]), "a size must not be negative")
-            return law.sample(list(used[takes[0]]))
+            return law.sample(list(used[takes[0]]), name == "rsample")
         if name == "kl_divergence":
             return _divergence(law, args.other())
         return getattr(law, meaning)(*map(law.value, used.values()))

@@ -102,9 +102,9 @@ class Law:
     def kl_divergence(self, other: Self) -> Tensor:
         return torch.distributions.kl_divergence(self.twin, other.twin)
 
-    def sample(self, shape: list[int]) -> Tensor:
+    def sample(self, shape: list[int], differentiable: bool) -> Tensor:
         try:
-            return self.twin.sample(shape)
+            return self.twin.rsample(shape) if differentiable and self.twin.has_rsample else self.twin.sample(shape)
         except RuntimeError as error:
             raise Refused(f"its parameters allow no draw: {error}") from None
 
