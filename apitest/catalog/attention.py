@@ -9,6 +9,7 @@ from apitest.catalog.kit import (
     UNSPECIFIED,
     Args,
     Draw,
+    F,
     Tensor,
     TensorSpec,
     Unjudged,
@@ -370,7 +371,8 @@ def softmax_mask_fuse_upper_triangle(x: Tensor) -> Tensor:
 )
 def blha_get_max_len(seq_lens_encoder: Tensor, seq_lens_decoder: Tensor, batch_size: Tensor) -> tuple[Tensor, ...]:
     refuse_if(not len(batch_size) == len(seq_lens_encoder) == len(seq_lens_decoder), "the batch sizes differ")
-    return seq_lens_encoder.max().reshape(1), seq_lens_decoder.max().reshape(1)
+    # Convention: the longest of no sequences is 0, as in the kernel.
+    return tuple(F.pad(each.flatten(), (0, 1)).amax(0, keepdim=True) for each in (seq_lens_encoder, seq_lens_decoder))
 
 
 _HALF = {"dtypes": ("float16", "float32")}

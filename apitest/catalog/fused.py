@@ -125,7 +125,8 @@ def fused_swiglu_weighted_bwd(o1: Tensor, do2_s: Tensor, unzipped_probs: Tensor)
     x, gradient = o1.to(unzipped_probs.dtype), do2_s.to(unzipped_probs.dtype)
     out, weights = swiglu(x), unzipped_probs.reshape(*o1.shape[:-1], 1)
     inner = swiglu_grad(x, None, gradient * weights)[0]
-    return inner.to(o1.dtype), (gradient * out).sum(-1), (out * weights).to(o1.dtype)
+    # Convention: the gradient has the shape of unzipped_probs, as in the docstring's example and the kernel.
+    return inner.to(o1.dtype), (gradient * out).sum(-1).reshape(unzipped_probs.shape), (out * weights).to(o1.dtype)
 
 
 def _unquantized(quant_scale: float, *scales: Tensor | None) -> None:
@@ -233,15 +234,20 @@ def fused_rms_norm(
     return out, UNSPECIFIED if residual is None else total.reshape(x.shape)
 
 
+def _scale_is_alike(x: Tensor, scale: Tensor) -> None:
+    if scale.dtype != x.dtype:
+        raise Unjudged("the result's dtype for a scale of another dtype is not documented")
+
+
 @reference(_HOME + "fast_ln", gpu_only=True, terms=lambda args: args.x.shape[-1])
 def fast_ln(x: Tensor, scale: Tensor, bias: Tensor, epsilon: float = 1e-5) -> tuple[Any, ...]:
+    _scale_is_alike(x, scale)
     return _normalized(x, scale, bias, epsilon), UNSPECIFIED, UNSPECIFIED
 
 
 @reference(_HOME + "fast_rms_norm", _HOME + "fused_rms_norm_ext", gpu_only=True, terms=lambda args: args.x.shape[-1])
 def fast_rms_norm(x: Tensor, scale: Tensor, epsilon: float = 1e-5) -> tuple[Any, ...]:
-    if scale.dtype != x.dtype:
-        raise Unjudged("the result's dtype for a scale of another dtype is not documented")
+    _scale_is_alike(x, scale)
     return _normalized(x, scale, None, epsilon, centred=False), UNSPECIFIED
 
 
@@ -426,7 +432,7 @@ describe(
     _HOME + "fused_swiglu_weighted_bwd",
     o1="M 16*n",
     do2_s="M 8*n",
-    unzipped_probs=arg.typed("M", "float32"),
+    unzipped_probs=arg.typed("M 1", "float32"),
     dtypes=("bfloat16",),
 )
 describe(
@@ -448,7 +454,8 @@ describe(
     **dict.fromkeys(("norm_weight", "norm_bias"), "D"),
     **_PLAIN,
 )
-describe(_HOME + "fast_ln", _HOME + "fast_rms_norm", x="M 256*d", scale="256*d", bias="256*d")
+# Their kernels exist only for a list of widths, and not in float64.
+describe(_HOME + "fast_ln", _HOME + "fast_rms_norm", x="M 1024", scale="1024", bias="1024", dtypes=("float32",))
 describe(_HOME + "fused_dropout_add", p=arg.fraction, mode=_MODES)
 describe(
     _HOME + "fused_bias_dropout_residual_layer_norm",

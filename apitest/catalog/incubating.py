@@ -23,6 +23,7 @@ from apitest.catalog.kit import (
     reference,
     refuse_if,
     torch,
+    waive,
 )
 
 _SHUFFLES = 60
@@ -134,6 +135,7 @@ def identity_loss(x: Tensor, reduction: str | int = "none") -> Tensor:
     "incubate.nn.functional.batched_gemm",
     terms=lambda args: args.lhs.shape[-1],
     size=lambda args: args.lhs.shape[0] * max(args.rhs.shape[1:]),
+    no_grad=waive(because="it has no backward operator, and no gradient is documented"),
     gpu_only=True,
 )
 def batched_gemm(
@@ -253,6 +255,7 @@ describe(
     batch_sizes=lambda c: [c.M // 2, c.M - c.M // 2],
     trans_lhs=arg.never,
     trans_rhs=arg.never,
+    dtypes=("bfloat16",),
 )
 describe(
     "incubate.nn.functional.int_bincount", x="N", low=(0, -2), high=(5, 20), dtype=arg.index_dtype, dtypes=arg.INTS

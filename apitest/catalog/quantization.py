@@ -223,6 +223,8 @@ def fp8_quant_blockwise(
 
     def quantized(matrix: Tensor) -> tuple[Tensor, Tensor]:
         scale = F.max_pool2d(matrix.abs()[None], (rows, _BLOCK), ceil_mode=True)[0] / _LARGEST_E4M3
+        # Convention: a block of zeros has the scale 1, as in the kernel's quant_utils.h.
+        scale = scale.where(scale != 0, 1)
         if using_pow2_scale:
             scale = scale.log2().ceil().exp2()
         values = (matrix / _spread(scale, rows, matrix)).to(torch.float8_e4m3fn)

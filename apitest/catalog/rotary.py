@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from apitest.catalog.kit import (
+    UNSPECIFIED,
     Args,
     Draw,
     Tensor,
@@ -40,6 +43,11 @@ def _positions(args: Args) -> int:
     return 1 if args.sin is None else args.sin.shape[args.sin.ndim == 4]
 
 
+def _without_unallocated(outputs: Any) -> list[Any]:
+    """Eager mode gives a tensor of shape [0] for an absent k or v. A gradient for it would reach a null pointer."""
+    return [None if hasattr(each, "data_ptr") and each.shape == [0] else each for each in outputs]
+
+
 @reference(
     "incubate.nn.functional.fused_rotary_position_embedding",
     together=requiring(
@@ -55,6 +63,7 @@ def _positions(args: Args) -> int:
     no_grad=waive("sin", "cos", because="the backward kernel takes the tables of angles as constant"),
     # An angle that is computed is rounded at the size of its position.
     terms=lambda args: args.q.shape[not args.time_major] ** 2 if args.sin is None and args.q.itemsize > 2 else 2,
+    evaluate=_without_unallocated,
     gpu_only=True,
 )
 def fused_rotary_position_embedding(
@@ -67,7 +76,7 @@ def fused_rotary_position_embedding(
     use_neox_rotary_style: bool = True,
     time_major: bool = False,
     rotary_emb_base: float = 10000.0,
-) -> tuple[Tensor | None, ...]:
+) -> tuple[Any, ...]:
     refuse_if(q.shape[3] % 2, "q must end in an even size")
     length, width = q.shape[not time_major], q.shape[3]
     wide = torch.promote_types(q.dtype, torch.float32)
@@ -91,7 +100,7 @@ def fused_rotary_position_embedding(
             turned = torch.cat([-x[..., width // 2 :], x[..., : width // 2]], -1)
         return (x * cosines + turned * sines).to(x.dtype)
 
-    return tuple(None if x is None else rotated(x) for x in (q, k, v))
+    return tuple(UNSPECIFIED if x is None else rotated(x) for x in (q, k, v))
 
 
 describe(

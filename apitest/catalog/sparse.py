@@ -245,6 +245,7 @@ def _principal_components(trial: Trial) -> None:
 )
 def pca_lowrank(x: Tensor, q: int | None = None, center: bool = True, niter: int = 2) -> tuple[Tensor, ...]:
     q = min(6, *ranked(x, 2).shape[-2:]) if q is None else q
+    refuse_if(center and x.ndim != 2, "x must be a matrix")
     refuse_if(not 0 <= q <= min(x.shape[-2:]) or niter < 0, "q or niter is out of range")
     left, values, right = torch.linalg.svd(x - x.mean(-2, keepdim=True) if center else x, full_matrices=False)
     return left[..., :q], values[..., :q], right.mT[..., :q]

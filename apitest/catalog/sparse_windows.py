@@ -20,6 +20,7 @@ from apitest.catalog.kit import (
     refuse_if,
     sparse,
     torch,
+    waive,
 )
 from apitest.catalog.nn.windows import AXES
 
@@ -61,13 +62,15 @@ def _sites(x: Tensor) -> Tensor:
 
 def _enter_convolution(name: str, rank: int) -> None:
     layout = "NHWC" if rank == 2 else "NDHWC"
+    implicit = name.endswith("igemm")
 
     @reference(
         f"sparse.nn.functional.{name}",
         x=sparse(nonzero, dense_dims=1),
         weight=anything,
         bias=anything,
-        gpu_only=name.endswith("igemm"),
+        gpu_only=implicit,
+        no_grad=waive("x", "weight", because="the implicit GEMM has no backward operator") if implicit else (),
         terms=lambda args: math.prod(args.weight.shape[:-1]),
         size=lambda args: math.prod(args.x.shape[:-1]) * args.weight.shape[-1],
         overruns=lambda args: not numel(args.weight) or args.weight.shape[-2:-1] != args.x.shape[-1:],

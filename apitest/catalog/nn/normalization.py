@@ -175,16 +175,18 @@ def layer_norm(
     gpu_only=True,
     terms=lambda a: math.prod(_trailing(a.input, a.normalized_shape)),
     held_as_float32=float_attributes("eps"),
-    together=requiring(input=floats(), weight=parameters("*")),
+    together=requiring(input=floats(), weight=floats()),
 )
 def rms_norm(
     input: Tensor, normalized_shape: int | list[int], weight: Tensor | None = None, eps: float = 1e-5
 ) -> tuple[Tensor, Tensor]:
     _check_epsilon(eps)
     shape, wide = _trailing(input, normalized_shape), _wide(input)
+    refuse_if(input.ndim == len(shape), "input must have an axis of rows")
     axes = list(range(-len(shape), 0))
     inverse = (wide.square().mean(axes, keepdim=True) + eps).rsqrt()
-    return _affine(wide * inverse, weight, None, shape).to(input.dtype), inverse.detach().flatten()
+    # Convention: the rows keep their axes, as in Paddle's shape inference; the docstring flattens them.
+    return _affine(wide * inverse, weight, None, shape).to(input.dtype), inverse.detach().squeeze(axes)
 
 
 @reference(
@@ -321,7 +323,7 @@ describe(
     _F + "layer_norm", x="N *A *S D|N *S D|N *S D|*S D", normalized_shape=arg.sizes("*S D"), weight="*S D", bias="*S D"
 )
 describe(_F + "layer_norm", x="N *A D", normalized_shape=arg.size("D"), weight="D", bias="D")
-describe(_F + "rms_norm", input="*A D", normalized_shape=arg.sizes("D"), weight="D")
+describe(_F + "rms_norm", input="N *A D", normalized_shape=arg.sizes("D"), weight="D")
 describe(
     _F + "instance_norm",
     x="N C L|N C H W|N C H W|N C D H W",

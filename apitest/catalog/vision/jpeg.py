@@ -32,7 +32,10 @@ def decode_jpeg(x: Tensor, mode: str = "unchanged") -> Tensor:
     from PIL import Image
 
     refuse_if(mode not in ("unchanged", "gray", "rgb"), "mode is unknown")
-    picture = Image.open(io.BytesIO(x.cpu().numpy().tobytes())).convert("L" if mode == "gray" else "RGB")
+    colours, file = "L" if mode == "gray" else "RGB", Image.open(io.BytesIO(x.cpu().numpy().tobytes()))
+    # Gray is the stored luminance. By way of RGB, which is clipped, it would be many levels off.
+    file.draft(colours, None)
+    picture = file.convert(colours)
     pixels = torch.frombuffer(bytearray(picture.tobytes()), dtype=torch.uint8)
     return pixels.view(picture.height, picture.width, -1).permute(2, 0, 1).to(x.device)
 
