@@ -405,9 +405,9 @@ describe(
     "nn.functional.flashmask_attention",
     **dict.fromkeys(("query", "key", "value"), "N L H 8*d"),
     startend_row_indices=arg.typed("N 1 L 2", "int32"),
-    **dict.fromkeys(("window_size", "return_seed_offset"), arg.never),
+    **dict.fromkeys(("window_size", "return_seed_offset", "softmax_scale"), arg.never),
     **_NO_DROPOUT,
-    **_HALF,
+    dtypes=("float16", "bfloat16"),
 )
 describe(
     "incubate.nn.functional.variable_length_memory_efficient_attention",

@@ -78,7 +78,7 @@ def top_p_sampling(
     refuse_if(not x.shape[1], "there must be a token")
     scores, order = x.sort(1, descending=True)
     totals = scores.cumsum(1, dtype=torch.float64)
-    chosen = (totals < torch.rand_like(totals[:, :1]) * ps.reshape(-1, 1)).sum(1, keepdim=True)
+    chosen = (totals[:, :-1] < torch.rand_like(totals[:, :1]) * ps.reshape(-1, 1)).sum(1, keepdim=True)
     return scores.gather(1, chosen), order.gather(1, chosen), *[UNSPECIFIED] * (2 * return_top)
 
 

@@ -421,8 +421,8 @@ describe(_HOME + "fused_linear", x="* M K", weight=_flippable("K", "N", "transpo
 describe(
     _HOME + "fused_linear_activation",
     x=_flippable("M", "K", "trans_x"),
-    y=_flippable("K", "N", "trans_y"),
-    bias="N",
+    y=_flippable("K", "128*n", "trans_y"),
+    bias="128*n",
     activation=("relu", "gelu"),
 )
 describe("_C_ops.fused_linear_param_grad_add", x="M K", dout="M N", dweight=arg.either("K N", (None,)), dbias=(None,))
