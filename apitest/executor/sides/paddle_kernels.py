@@ -54,8 +54,7 @@ def watching(call: Call, device: str) -> Iterator[list[Launch]]:
     try:
         yield launches
     finally:
-        result = profiler.stop()  # it owns the events, and must outlive them
-    threads = result.get_data().values()
+        result, threads = _stopped(profiler)  # the first owns the events, and must outlive them
     given = [
         each if type(each) is str else each.name if type(each) is DType else each.dtype
         for each, _ in call.values(str, DType, TensorSpec)
@@ -64,6 +63,15 @@ def watching(call: Call, device: str) -> Iterator[list[Launch]]:
         dtypes = registered(name, device)
         if dtype := next((each for each in (*given, "float32") if each in dtypes), None):
             launches.append(Launch.of(name, dtype, dtypes))
+
+
+def _stopped(profiler: Any) -> tuple[Any, list[Any]]:
+    """A call that loops in Python may leave more events than fit its lease. Its kernels then go uncounted."""
+    try:
+        result = profiler.stop()
+        return result, list(result.get_data().values())
+    except MemoryError:
+        return None, []
 
 
 def _events(node: Any) -> Iterator[re.Match[str]]:
