@@ -4,9 +4,9 @@
 
 PROGRAMS holds passing programs, such as those of `apitest fuzz --steps 8`. Each API gets each fault on one line
 that passes without it. A fault counts if it changed a value. In a chain it is caught only if its own step is named.
-The lines run in this process, so those that are marked as known faults are left out.
 """
 
+import multiprocessing
 import random
 import sys
 from functools import reduce
@@ -16,6 +16,7 @@ import numpy as np
 import paddle
 
 from apitest import catalog
+from apitest.cases.grammar import parse
 from apitest.cases.model import Program
 from apitest.cases.sources import Sources
 from apitest.catalog.kit.signature import Purpose
@@ -136,18 +137,36 @@ def purpose(case):
     return entry and entry.usage and entry.usage.purpose
 
 
+def forked(work):
+    """None if it dies."""
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe(duplex=False)
+    child = context.Process(target=lambda: theirs.send(work()))
+    child.start()
+    theirs.close()
+    try:
+        return ours.recv()
+    except EOFError:
+        return None
+    finally:
+        child.join()
+
+
 def planted(checker, case, api, fault):
-    """The outcome, or None if the fault changed nothing."""
-    changes.clear()
-    with replacing(api, fault):
-        outcome = checker.run(case.call, case.id)
-    return outcome if any(changes) else None
+    """The outcome, or None if the fault changed nothing or the planting itself killed Paddle."""
+
+    def work():
+        with replacing(api, fault):
+            outcome = checker.run(case.call, case.id)
+        return outcome if any(changes) else None
+
+    return forked(work)
 
 
 def one_an_api(checker, cases):
     chosen = {}
     for case in cases:
-        if case.api not in chosen and checker.run(case.call, case.id).verdict == "pass":
+        if case.api not in chosen and forked(lambda: checker.run(case.call, case.id).verdict) == "pass":  # noqa: B023
             chosen[case.api] = case
     return list(chosen.values())
 
@@ -177,6 +196,8 @@ def in_chains(checker, programs, fault):
 def main():
     cases = [case for case in Sources(sys.argv[1:]).cases() if case.call and " # " not in case.line]
     first, second = (Checker(Options(order=order), "cpu", lambda stage: None) for order in (1, 2))
+    # What the first case imports and caches would otherwise be paid for in each fork.
+    second.run(parse('paddle.tanh(Tensor([3],"float32"))'), "")
     chains = [case for case in cases if isinstance(case.call, Program)]
     chains = random.Random(0).sample(chains, min(MOST_CHAINS, len(chains)))
     layers, optimizers = (

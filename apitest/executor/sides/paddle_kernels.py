@@ -54,7 +54,7 @@ def watching(call: Call, device: str) -> Iterator[list[Launch]]:
     try:
         yield launches
     finally:
-        result, threads = _stopped(profiler)  # the first owns the events, and must outlive them
+        _result, threads = _stopped(profiler)  # the first owns the events, and must outlive them
     given = [
         each if type(each) is str else each.name if type(each) is DType else each.dtype
         for each, _ in call.values(str, DType, TensorSpec)
