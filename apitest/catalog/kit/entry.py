@@ -59,6 +59,8 @@ class Entry:
     terms: int | Callable[[Args], float] | None = None
     # The least for one element of a gradient, where each holds a whole computation and not just its share of one.
     gradient_terms: int | Callable[[Args], float] = 1
+    # By parameter, the size of terms that cancel in its gradient whatever the inputs, so that no probe shows them.
+    cancelling: Callable[[Args], dict[str, Any]] | None = None
     # Each output element depends on the same element of each input, and any float is a valid input.
     elementwise: bool = False
     # The outputs only move or select values, so they must be equal.

@@ -209,6 +209,10 @@ class Arbiter:
         moved += self._noise(dispute, matter, moved)
         if not dispute.measure(moved).off:
             return FindingKind.SENSITIVE_TO_INPUTS
+        if (terms := self._cancelling(matter, like)) is not None:
+            rounded = truth + terms * rounding.epsilon(like.dtype)
+            if not dispute.measure([*moved, rounded]).off:
+                return FindingKind.TOO_SMALL_TO_TELL
         if lost is not None and self.case.spread is not Spread.ORDINARY:
             # It was measured in float32 at the finest.
             share = min(1, rounding.epsilon(like.dtype) / rounding.epsilon(torch.float32) * 2**10)
@@ -222,6 +226,15 @@ class Arbiter:
             if not dispute.measure().off:
                 return FindingKind.TOO_SMALL_TO_TELL
         return None
+
+    def _cancelling(self, matter: Matter, like: Tensor) -> Tensor | None:
+        """The size of the terms that cancel in each element of a gradient, if the catalog knows of any."""
+        case = self.case
+        if not (matter.backward and matter.precision and case.bound and case.entry and case.entry.cancelling):
+            return None
+        name = next((item.parameter for item in case.inputs if item.gradient_name == matter.where), "")
+        terms = case.entry.cancelling(case.arguments()).get(name)
+        return None if terms is None else terms.to(like.device)
 
     def _noise(self, dispute: Dispute, matter: Matter, moved: list[Tensor]) -> list[Tensor]:
         """Where terms cancel, rounding shows in the nudges but in no fixed element. In float64 only they show it."""
