@@ -47,6 +47,15 @@ def test_a_sum_in_another_order_passes_though_some_of_its_elements_cancel(seed):
         assert found(line("matmul", [60, 50], [50, 60]), seed=seed)[0] == "pass"
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_normalization_of_two_elements_may_round_its_terms_but_not_lose_a_share_of_one(seed):
+    case = line("nn.functional.layer_norm", [20, 2], more="2, ")
+    assert found(case, seed=seed)[0] in ("pass", "unchecked")
+    norm = paddle.nn.functional.layer_norm
+    with mock.patch.object(paddle.nn.functional, "layer_norm", lambda x, n: norm(x, n) + (x - x.detach()) * 1e-4):
+        assert found(case, seed=seed)[0] == "mismatch"
+
+
 def test_lost_digits_hide_no_worse_fault():
     with raising("expm1", lambda x: OPS.exp(x) - 1 + (x - x.detach())):
         assert outcome_of(line("expm1", [40])).finding.result == "gradient of x"

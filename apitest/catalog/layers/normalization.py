@@ -26,7 +26,7 @@ from apitest.catalog.kit import (
 )
 from apitest.catalog.kit.rules import floats
 from apitest.catalog.layers.state import OPTIONS, State, fitting, unless_false
-from apitest.catalog.nn import normalization
+from apitest.catalog.nn import cancelling, normalization
 from apitest.catalog.nn.windows import LAYOUTS, batch_of, to_channels_first
 
 _STATISTICS = ("_mean", "_variance")
@@ -56,12 +56,22 @@ def _batch_norm(x: Tensor, state: State, momentum: float, epsilon: float, data_f
     return normalization.batch_norm(x, *tensors, not frozen, momentum, epsilon, data_format)
 
 
+def _weight(a: Args, name: str = "weight") -> Tensor | None:
+    return (getattr(a, "state", None) or {}).get(name)
+
+
+def _cancelling_in_batch(a: Args) -> dict[str, Tensor]:
+    layout = a.data_layout if hasattr(a, "data_layout") else a.data_format
+    return cancelling.in_batch("input", a.input, _weight(a), a.epsilon, layout)
+
+
 _BATCH: dict[str, Any] = {
     **dict.fromkeys(("_mean", "weight", "bias"), anything),
     "_variance": positive,
     "writes": _STATISTICS,
     "no_grad": waive(*_STATISTICS, because="the running statistics are buffers, which Paddle updates unrecorded"),
     "terms": lambda a: numel(a.input) / max(numel(a.state["_mean"]), 1),
+    "cancelling": _cancelling_in_batch,
     "held_as_float32": float_attributes("momentum", "epsilon"),
     "together": fitting(input=floats()),
 }
@@ -129,6 +139,9 @@ def _enter(rank: int) -> None:
         f"InstanceNorm{rank}D",
         state=lambda a: _scale_and_shift(a.num_features, a.weight_attr, a.bias_attr, "scale"),
         terms=lambda a: math.prod(a.input.shape[2:]),
+        cancelling=lambda a: cancelling.in_rows(
+            "input", a.input, math.prod(a.input.shape[2:]), _weight(a, "scale"), a.epsilon
+        ),
         held_as_float32=float_attributes("epsilon"),
         together=fitting(input=floats()),
     )
@@ -177,6 +190,7 @@ def _features(a: Args) -> int:
         _scale_and_shift(_features(a), a.weight_attr, a.bias and a.bias_attr) if a.elementwise_affine else {}
     ),
     terms=_features,
+    cancelling=lambda a: cancelling.in_rows("input", a.input, _features(a), _weight(a), a.epsilon),
     held_as_float32=float_attributes("epsilon"),
     together=fitting(input=floats()),
 )
@@ -201,6 +215,7 @@ def layer_norm(
     weight=usually(normalization.gains),
     bias=normal(),
     terms=lambda a: math.prod(a.input.shape[1:]) / a.num_groups,
+    cancelling=lambda a: cancelling.in_groups("input", a.input, a.num_groups, _weight(a), a.epsilon, a.data_format),
     together=fitting(input=floats()),
 )
 def group_norm(

@@ -40,6 +40,7 @@ from apitest.catalog.kit.rules import (
     requiring,
     typed,
 )
+from apitest.catalog.nn import cancelling
 from apitest.catalog.nn.normalization import pairwise_distance
 
 ONLY_SCORES = "the backward kernel has a gradient only for the prediction, and no other is documented"
@@ -268,6 +269,7 @@ def hinge_embedding_loss(input: Tensor, label: Tensor, margin: float = 1.0, redu
 @reference(
     "nn.functional.cosine_embedding_loss",
     label=_SIGNS,
+    cancelling=lambda a: cancelling.in_directions(-1, input1=a.input1, input2=a.input2),
     together=requiring(
         input1=typed("N M|M", *WIDE), input2=typed("N M|M", *WIDE), label=typed("N|1", *WIDE, *INTEGERS)
     ),

@@ -32,6 +32,7 @@ from apitest.catalog.kit.rules import (
     promoted,
     requiring,
 )
+from apitest.catalog.nn import cancelling
 from apitest.catalog.nn.windows import (
     LAYOUTS,
     batch_of,
@@ -85,6 +86,7 @@ _BATCH_NORM: dict[str, Any] = {
     "writes": _STATISTICS,
     "no_grad": waive(*_STATISTICS, because="the running statistics are buffers, which Paddle updates unrecorded"),
     "terms": _batch_terms,
+    "cancelling": lambda a: cancelling.in_batch("x", a.x, a.weight, a.epsilon, a.data_format),
     "held_as_float32": float_attributes("momentum", "epsilon"),
 }
 
@@ -155,6 +157,9 @@ def _trailing(x: Tensor, normalized_shape: int | list[int]) -> list[int]:
     "nn.functional.layer_norm",
     "layer_norm",
     terms=lambda a: math.prod(_trailing(a.x, a.normalized_shape)),
+    cancelling=lambda a: cancelling.in_rows(
+        "x", a.x, math.prod(_trailing(a.x, a.normalized_shape)), a.weight, a.epsilon
+    ),
     held_as_float32=float_attributes("epsilon"),
     together=requiring(x=floats(), weight=parameters(_flat), bias=parameters(_flat)),
 )
@@ -192,6 +197,7 @@ def rms_norm(
 @reference(
     "nn.functional.instance_norm",
     terms=lambda a: math.prod(a.x.shape[2:]),
+    cancelling=lambda a: cancelling.in_rows("x", a.x, math.prod(a.x.shape[2:]), a.weight, a.eps),
     held_as_float32=float_attributes("eps"),
     together=requiring(x=floats("N C *"), weight=parameters("C"), bias=parameters("C")),
 )
@@ -219,6 +225,16 @@ def gains(draw: Draw, spec: TensorSpec) -> Tensor:
     return values.add_(values.sign(), alpha=0.5)
 
 
+def _in_paddles_order(epsilon: Any, weight: Any, bias: Any) -> tuple[float, Tensor | None, Tensor | None]:
+    """group_norm takes Torch's order too, in which epsilon comes last."""
+    return (epsilon, weight, bias) if isinstance(epsilon, float) else (1e-5 if bias is None else bias, epsilon, weight)
+
+
+def _cancelling_in_groups(a: Args) -> dict[str, Tensor]:
+    epsilon, weight, _ = _in_paddles_order(a.epsilon, a.weight, a.bias)
+    return cancelling.in_groups("x", a.x, a.num_groups, weight, epsilon, a.data_format)
+
+
 @reference(
     "nn.functional.group_norm",
     "group_norm",
@@ -226,6 +242,7 @@ def gains(draw: Draw, spec: TensorSpec) -> Tensor:
     weight=usually(gains),
     bias=normal(),
     terms=lambda a: math.prod(a.x.shape[1:]) / a.num_groups,
+    cancelling=_cancelling_in_groups,
     together=requiring(x=floats(images), epsilon=floats("C"), weight=floats("C"), bias=floats("C")),
 )
 def group_norm(
@@ -236,8 +253,7 @@ def group_norm(
     bias: Any = None,
     data_format: str = "NCHW",
 ) -> Tensor:
-    if not isinstance(epsilon, float):  # Torch's order of arguments
-        weight, bias, epsilon = epsilon, weight, 1e-5 if bias is None else bias
+    epsilon, weight, bias = _in_paddles_order(epsilon, weight, bias)
     x = to_channels_first(x, data_format)
     refuse_if(num_groups < 1 or x.size(1) % num_groups != 0, "num_groups must divide the channels")
     # Convention: a group has a channel, as GroupNormInferMeta says when it refuses this.
@@ -267,6 +283,7 @@ def local_response_norm(
 @reference(
     "nn.functional.normalize",
     terms=lambda a: a.x.shape[a.axis] if a.x.ndim else 1,
+    cancelling=lambda a: cancelling.in_directions(a.axis, x=a.x),
     together=requiring(x=floats()),
 )
 def normalize(x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12) -> Tensor:
@@ -275,7 +292,10 @@ def normalize(x: Tensor, p: float = 2, axis: int = 1, epsilon: float = 1e-12) ->
 
 
 @reference(
-    "nn.functional.cosine_similarity", size=broadcast("x1", "x2"), together=requiring(x1=promoted(), x2=promoted())
+    "nn.functional.cosine_similarity",
+    size=broadcast("x1", "x2"),
+    cancelling=lambda a: cancelling.in_directions(a.axis, x1=a.x1, x2=a.x2),
+    together=requiring(x1=promoted(), x2=promoted()),
 )
 def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) -> Tensor:
     """`eps` bounds the product of the norms, where Torch bounds each."""
