@@ -50,7 +50,8 @@ def promises_kernel(side: Side, case: Case, failure: Failure) -> bool:
 def reconsidered(side: Side, case: Case, error: Outcome) -> Outcome:
     """In place of an `error`, what it is if the call uses something that the docstring does not offer."""
     text, entry = side.documentation(case.call.api), case.entry
-    highest = max((len(item.spec.shape) for item in case.inputs), default=0)
+    ranks = [len(item.spec.shape) for item in case.inputs]
+    highest = max([*ranks, *map(int, framework_messages.RESULT_RANK.findall(error.message))], default=0)
     if highest > _EVERY_RANK and framework_messages.RANK_LIMIT.search(error.message):
         return Outcome(Verdict.UNSUPPORTED, error.stage, error.message)
     if any(item.also and item.written for item in case.inputs) and error.stage.endswith("backward"):
