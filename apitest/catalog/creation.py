@@ -206,7 +206,6 @@ def _range(start: float, end: float | None, step: float, dtype: torch.dtype, clo
     return torch.arange(size, dtype=torch.float64).mul_(step).add_(start).to(dtype)
 
 
-# Paddle defines an element as the one before it plus the step, so their roundings may add up.
 _RANGE: dict[str, Any] = {
     "start": _end_of_range(-1),
     "end": _end_of_range(1),
@@ -223,7 +222,8 @@ def arange(start: float = 0, end: float | None = None, step: float = 1, dtype: t
     return _range(start, end, step, dtype or (torch.int64 if whole else torch.get_default_dtype()), closed=False)
 
 
-@reference("range", **_RANGE)
+# It defines an element as the one before it plus the step. Those roundings lean one way, so they grow with the steps.
+@reference("range", **_RANGE | {"terms": lambda args: max(_steps(args), _steps(args) ** 2 / 16)})
 def closed_range(
     start: float = 0, end: float | None = None, step: float = 1, dtype: torch.dtype | None = None
 ) -> Tensor:
@@ -251,6 +251,10 @@ def linspace(start: float, stop: float, num: int, dtype: torch.dtype | None = No
     if dtype and not inexact(dtype):
         # Convention: the ends are elements of the result, so they are cut to integers first, as in Torch's linspace.
         start, stop = int(start.real), int(stop.real)
+        # The step's denominator, which is also the distance between the points that are whole.
+        period = Fraction(stop - start, max(int(num) - 1, 1)).denominator
+        if period < num - 1 and period.bit_count() > 1:
+            raise Unjudged("a point is whole, and a rounded step decides which integer it is cut to")
     return _spaced(start, stop, num).to(dtype or torch.get_default_dtype())
 
 

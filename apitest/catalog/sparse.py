@@ -180,7 +180,7 @@ def total(x: Tensor, axis: int | list[int] | None = None, dtype: Any = None, kee
     out = x.sum(None if axis is None else different_axes(x, listed(axis)), keepdim=keepdim)
     out = out.to(dtype or (torch.int64 if x.dtype in (torch.bool, torch.int32) else x.dtype))
     # Convention: a sum of everything has shape [1], as in the docstring's example.
-    return torch.atleast_1d(out) if x.ndim else out
+    return torch.atleast_1d(out) if x.ndim or (axis is None and not keepdim) else out
 
 
 @reference(

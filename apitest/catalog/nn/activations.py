@@ -14,6 +14,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    Unjudged,
     anything,
     arg,
     describe,
@@ -174,6 +175,8 @@ def thresholded_relu(x: Tensor, threshold: float = 1.0, value: float = 0.0) -> T
 
 @reference("nn.functional.softplus", x=_far_out, elementwise=True)
 def softplus(x: Tensor, beta: float = 1, threshold: float = 20) -> Tensor:
+    if not beta:
+        raise Unjudged("the formula divides by beta")
     if x.is_complex():
         return torch.where(x.real * beta > threshold, x, (x * beta).exp().log1p() / beta)
     return F.softplus(x, beta, threshold)

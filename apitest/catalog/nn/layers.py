@@ -107,7 +107,10 @@ def embedding(
             rows = x.long().unique()
             weight[rows] = weight[rows].renorm(norm_type, 0, max_norm)
     if weight.is_complex():  # Torch has no complex backward for its own
-        out = weight[x.long()]
+        parts = (
+            F.embedding(x.long(), each, scale_grad_by_freq=scale_grad_by_freq) for each in (weight.real, weight.imag)
+        )
+        out = torch.complex(*parts)
     else:
         out = F.embedding(x.long(), weight, scale_grad_by_freq=scale_grad_by_freq)
     if padding_idx is None or not len(weight):
