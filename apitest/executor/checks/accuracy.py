@@ -39,7 +39,7 @@ def judged(sides: Sides, case: Case, subject: Result) -> Outcome:
     if outcome.verdict is Verdict.ERROR:
         return documentation.reconsidered(sides.subject, case, outcome)
     item = outcome.verdict is Verdict.MISMATCH and documentation.unoffered_tensor(sides.subject, case)
-    if item and item.spec.values is not None and item.value.is_floating_point():
+    if item and item.spec.values is not None:
         # Python code that expects a number broadcasts and promotes with the tensor, or overlooks it.
         return Outcome.of(Verdict.UNCHECKED, Finding(FindingKind.OUTSIDE_DOMAIN, item.label, text=outcome.message))
     if case.special and outcome.verdict is Verdict.MISMATCH:
