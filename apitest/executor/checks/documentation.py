@@ -41,6 +41,10 @@ def promises_kernel(side: Side, case: Case, failure: Failure) -> bool:
     due = _EXPECTED.get(side.setup.device, frozenset()) - {"bool" for item in case.inputs if item.sparse}
     if not {dtype, *dtypes, *{missing["dtype"]} & ITEM_BYTES.keys()} <= due:
         return False
+    # An in-place form borrows the dtypes of its function, which may take integers only by making floats of them.
+    borrowed = entry.overwritten and not entry.function.__name__.endswith("_")
+    if borrowed and not dtype.startswith(("float", "complex")):
+        return False
     names = {item.parameter for item in case.inputs if item.spec.dtype == dtype} or {"dtype"}
     listed = [_dtypes(part) for name in names if (part := _part(text, name))] or [set()]
     # Where the documentation lists no dtype, float32 is still meant.
