@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from apitest.catalog.indexing import half_zero
-from apitest.catalog.kit import Tensor, arg, describe, inexact, numel, reference, refuse_if, torch, waive
+from apitest.catalog.kit import Tensor, Unjudged, arg, describe, inexact, numel, reference, refuse_if, torch, waive
 
 
 @reference("shape", unshared=waive("c_op", because="the operator in _C_ops gives int32"))
@@ -66,6 +66,8 @@ def is_integer(x: Tensor) -> bool:
 
 @reference("Tensor.is_contiguous")
 def is_contiguous(x: Tensor) -> bool:
+    if x.is_contiguous() and any(size < 2 for size in x.shape):
+        raise Unjudged("whether the stride of an axis with one element or none counts is not documented")
     return x.is_contiguous()
 
 

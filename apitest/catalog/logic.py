@@ -11,6 +11,7 @@ from apitest.catalog.kit import (
     Draw,
     Tensor,
     TensorSpec,
+    Unjudged,
     arg,
     describe,
     each_element,
@@ -21,7 +22,7 @@ from apitest.catalog.kit import (
     usually,
 )
 from apitest.catalog.kit.draw import CHUNK
-from apitest.catalog.operands import Holds, common_shape, paired, promote_tensors, require_alike, require_kind
+from apitest.catalog.operands import Holds, paired, promote_tensors, require_alike, require_kind
 
 _BITS = Holds.BOOL | Holds.INTEGER
 
@@ -41,7 +42,8 @@ def _comparison(twin: str, *names: str) -> None:
         x, y = paired(x, y)
         # Convention: complex numbers are ordered as in NumPy, by the real part and then the imaginary one.
         if x.is_complex() and twin not in ("eq", "ne"):
-            return torch.where(x.real == y.real, function(x.imag, y.imag), function(x.real, y.real))
+            ordered = torch.where(x.real == y.real, function(x.imag, y.imag), function(x.real, y.real))
+            return ordered & ~(x.isnan() | y.isnan())
         return getattr(torch, twin)(x, y)
 
     domains: dict[str, Any] = {"x": usually(_near_the_number), "y": usually(tied)}
@@ -112,9 +114,8 @@ def _tolerance(draw: Draw, x: Tensor) -> Tensor:
 @reference("isclose", y=_like_x(False, _tolerance), **BINARY)
 def isclose(x: Tensor, y: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
     require_alike(Holds.ANY, x, y)
-    common_shape(x.shape, y.shape)
-    refuse_if(x.shape != y.shape and bool(x.numel() and y.numel()), "x and y are not documented to broadcast")
-    if x.numel() > CHUNK and x.shape == y.shape:  # float64 of the whole would not fit beside a huge tensor
+    refuse_if(x.shape != y.shape, "x and y are not documented to broadcast")
+    if x.numel() > CHUNK:  # float64 of the whole would not fit beside a huge tensor
         pairs = zip(x.reshape(-1).split(CHUNK), y.reshape(-1).split(CHUNK), strict=True)
         return torch.cat([isclose(*pair, rtol, atol, equal_nan) for pair in pairs]).view(x.shape)
     # Torch refuses negative tolerances, for which the documented formula holds all the same.
@@ -179,6 +180,8 @@ def _shift_operands(x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     require_alike(Holds.INTEGER, x, y)
     x, y = paired(x, y)
     require_kind(Holds.INTEGER, x)
+    if ((y < 0) | (y >= 8 * x.dtype.itemsize)).any():
+        raise Unjudged("a shift by a negative number, or by the whole width, is not documented")
     return x, y
 
 

@@ -97,7 +97,8 @@ def matmul_grad(
     x: Tensor, y: Tensor, out_grad: Tensor, transpose_x: bool = False, transpose_y: bool = False
 ) -> tuple[Tensor, ...]:
     with torch.enable_grad():
-        x, y = (each if each.requires_grad else each.detach().requires_grad_() for each in (x, y))
+        # A view of its own for each operand, since one tensor may stand for several.
+        x, y = (each.view_as(each) if each.requires_grad else each.detach().requires_grad_() for each in (x, y))
         product = matmul(x, y, transpose_x, transpose_y)
         require_alike(Holds.INEXACT, product, out_grad)
         refuse_if(product.shape != out_grad.shape, "out_grad must have the product's shape")

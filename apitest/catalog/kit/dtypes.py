@@ -55,7 +55,9 @@ def promote(x: Any, y: Any) -> tuple[Tensor, Tensor]:
     floats = x.is_floating_point() and y.is_floating_point()
     if not (floats or x.is_complex() or y.is_complex() or x.ndim == 0 or y.ndim == 0):
         raise Refused(f"{x.dtype} and {y.dtype} do not promote")
-    dtype = torch.result_type(x, y)
+    # Convention: between a complex and a real tensor, one without dimensions counts in full (type_promotion.h).
+    mixed = x.is_complex() != y.is_complex()
+    dtype = torch.promote_types(x.dtype, y.dtype) if mixed else torch.result_type(x, y)
     return x.to(dtype), y.to(dtype)
 
 
