@@ -204,8 +204,18 @@ def _promoting(name: str, kinds: Holds = Holds.REAL, **options: Any) -> None:
 for _name in ("maximum", "minimum", "fmax", "fmin"):
     _promoting(_name, exact=True)
 # The least integer has no magnitude in its dtype, so it is never planted.
-for _name in ("gcd", "lcm"):
-    _promoting(_name, Holds.INTEGER, x=anything, y=anything)
+_promoting("gcd", Holds.INTEGER, x=anything, y=anything)
+
+
+@reference("lcm", **BINARY, x=anything, y=anything)
+def lcm(x: Tensor, y: Tensor) -> Tensor:
+    x, y = _of_kind(Holds.INTEGER, x, y)
+    size = (x.double() / torch.gcd(x, y).clamp(min=1) * y).abs()
+    if x.itemsize >= 4 and bool((size > torch.iinfo(x.dtype).max).any()):
+        raise Unjudged("the least common multiple does not fit the dtype")
+    return torch.lcm(x, y)
+
+
 _promoting(
     "nextafter",
     Holds.FLOAT,
