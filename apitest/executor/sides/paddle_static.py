@@ -70,7 +70,7 @@ class StaticSide(PaddleSide):
         written = [item.index for item in case.inputs if item.written]
 
         def call() -> Any:
-            returned, after = self._with_amp(graph) if self.amp_dtype else graph()
+            returned, after = self._called(graph)
             for index in written:
                 shared = isinstance(returned, self.tensor_type) and returned._is_shared_buffer_with(natives[index])
                 natives[index] = after.get(index, returned if shared else natives[index])
@@ -84,8 +84,11 @@ class StaticSide(PaddleSide):
         paddle.base.core._set_has_grad(True)
         paddle.base.core.clear_executor_cache()
         graph = partial(self.compile(traced), natives)
+        return self.timed(partial(self._called, graph), Result())
+
+    def _called(self, graph: Callable[[], Any]) -> Any:
         try:
-            return self.timed(partial(self._with_amp, graph) if self.amp_dtype else graph, Result())
+            return self._with_amp(graph) if self.amp_dtype else graph()
         except Exception as error:
             # Paddle puts the traced code's frames before the cause.
             cause: BaseException = error
