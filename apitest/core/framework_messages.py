@@ -41,6 +41,8 @@ NO_SUCH_API = re.compile("this build of Paddle has no |a static graph has no ")
 PLACE = re.compile(r"\(at (\S+:\d+)\)")
 RANK_LIMIT = re.compile(r"(?is)(rank|dim|'shape').{0,160}\b([6-9]|10)\b|\b[6-9] dim")
 UNKNOWN_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
+# How an operator says that it has a second gradient only for other arguments.
+NO_SECOND_GRADIENT = re.compile(r"(double_grad|grad grad) only support|`is_test = True` CANNOT be used in train")
 # A backward pass needs a value that a later step has written to.
 OVERWRITTEN = re.compile("modified by an inplace operation|inplace_version|has been modified inplace")
 # A write that the framework says it does not support in this place.

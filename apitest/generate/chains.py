@@ -172,7 +172,8 @@ def _by_kind(apis: Sequence[str]) -> dict[str, list[Entry]]:
         odd = (
             entry.random or entry.gpu_only or entry.shape_only or entry.evaluate or entry.overruns or entry.sees_storage
         )
-        if odd or "._C_ops." in entry.api or any(isinstance(each, sparse) for each in entry.domains.values()):
+        is_sparse = "sparse" in entry.api or any(isinstance(each, sparse) for each in entry.domains.values())
+        if odd or is_sparse or "._C_ops." in entry.api:
             continue
         if entry.usage and entry.usage.purpose is not Purpose.LAYER:
             continue

@@ -90,6 +90,32 @@ def test_a_step_that_is_ruled_out_makes_the_program_invalid(subject):
     assert "transformed code" not in outcome.message
 
 
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        (f'h, states = paddle.nn.LSTMCell(6, 6)({X}); paddle.Tensor.add_(h, Tensor([6],"float32"))', "pass"),
+        (f"y = paddle.transpose({X}, [1, 0]); z = paddle.sin(y); w = paddle.view(z, [24]); paddle.cos(w)", "pass"),
+        (f"x = {X}; paddle.transpose(x, [1, 0]); paddle.cumsum_(x)", "unchecked"),
+        (f"y = paddle.Tensor.to_sparse_csr({X}); paddle.trace(y)", "unchecked"),
+    ],
+    ids=["one tensor returned twice", "a new result is contiguous", "a write changes the shape", "a sparse result"],
+)
+def test_where_results_lie_in_memory_raises_no_false_alarm(line, verdict):
+    assert outcome_of(line).verdict == verdict
+
+
+def test_a_graph_may_give_a_write_only_as_its_result():
+    line = 'y = paddle.expm1_(Tensor([1],"float32")); paddle.cos(y)'
+    assert outcome_of(line, subject="paddle-static").verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    "line", ['paddle.nn.functional.max_pool2d(Tensor([1, 1, 4, 4],"float32"), 2)', f"paddle.sparse.tanh({X})"]
+)
+def test_a_second_gradient_that_paddle_says_it_lacks_is_unsupported(line):
+    assert outcome_of(line, order=2).verdict == "unsupported"
+
+
 def test_unpacking_one_result_is_a_bad_config():
     outcome = outcome_of(f"a, b = paddle.sin({X}); paddle.cos(b)")
     assert (outcome.verdict, outcome.message) == ("bad_config", "step 2: step 1 gives 1 result to 2 names")

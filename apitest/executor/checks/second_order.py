@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from apitest.cases.model import TensorSpec
+from apitest.core import framework_messages
 from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.checks import accuracy
@@ -21,7 +22,8 @@ def case_of(side: Side, case: Case) -> Case | None:
     first = case.copied()
     gradients = side.run(first).gradients
     second = case.copied()
-    second.id, second.firsts = f"{case.id}-order2", [at for at, each in gradients.items() if each is not None]
+    second.id = f"{case.id}-order2"
+    second.firsts = [at for at, each in gradients.items() if each is not None and each.numel()]
     for at, fed in first.fed.items():
         item = Input(TensorSpec(tuple(fed.shape), dtype_name(fed)), len(second.inputs), "", at, f"dout{at}")
         item.value, item.wants_grad, item.hidden = fed, True, True
@@ -42,4 +44,6 @@ def check(sides: Sides, case: Case) -> Outcome:
     outcome = accuracy.check(sides, second)
     if outcome.verdict in (Verdict.MISMATCH, Verdict.UNSTABLE) and case.entry and case.entry.judge:
         outcome = Outcome.of(Verdict.UNCHECKED, Finding(FindingKind.NOT_UNIQUE))
+    if outcome.verdict is Verdict.ERROR and framework_messages.NO_SECOND_GRADIENT.search(outcome.message):
+        outcome = Outcome(Verdict.UNSUPPORTED, outcome.stage, outcome.message)
     return second.noted(outcome)

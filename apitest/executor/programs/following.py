@@ -65,14 +65,17 @@ class Following:
         written = len(step.targets) * bool(case.entry and case.entry.writes)
         if len(result.outputs) != len(step.results) + written:
             raise Lost("the subject gives other results than the reference")
-        self._shadow.follow(step, case, result)
+        self._shadow.follow(step, case, result, self._playing.repeated(step))
 
     def finish(self) -> None:
         self._sides.announce(self._playing.side.stages[0])
         values = {slot: self._playing.value(slot) for slot in self._playing.natives}
         self._sides.announce("judge")
+        targets = {step.inputs[item.index] for step in self.steps for item in step.targets}
         for slot, value in values.items():
-            self._hold(slot, value, len(self.steps))
+            # As in a single call, a graph need not write to its own input. That counts only if a later step reads it.
+            if not (self.in_graph and slot in self._plan.leaves and (slot in targets or self._shadow.writer(slot))):
+                self._hold(slot, value, len(self.steps))
 
     def _hold(self, slot: Slot, actual: Any, done: int) -> None:
         expected = self._shadow.value(slot)

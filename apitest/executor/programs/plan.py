@@ -142,9 +142,16 @@ class Plan:
         returned = self._reference.step(case, self._values, inputs, result)
         if result.failure:
             return False
-        flat = iter(returned)
+        given = [self._values[slot] for slot in inputs]
+        flat = (self._laid_out(each, given) for each in returned)
         step.returned = _nested(result.structure, lambda: self._kept(next(flat), step))
         return True
+
+    def _laid_out(self, value: Any, given: list[Any]) -> Any:
+        """Paddle's new results are contiguous. Torch's may keep an input's layout, which a later view would refuse."""
+        if not isinstance(value, Tensor) or any(value is x or self._reference.shares(value, x) for x in given):
+            return value
+        return value.contiguous().resolve_conj().resolve_neg()
 
     def _kept(self, value: Any, step: Step) -> Slot:
         step.results.append(slot := Slot(len(self._values)))

@@ -35,6 +35,10 @@ class Playing(ABC):
     def result(self, step: Step, case: Case) -> Result:
         """Of the forward pass."""
 
+    def repeated(self, step: Step) -> dict[int, int]:
+        """The results that are one tensor with an earlier result of the step, and the index of that."""
+        return {}
+
     def value(self, slot: Slot) -> Any:
         """At the end."""
         return self.side.copy(self.natives[slot])
@@ -61,8 +65,8 @@ class Stepwise(Playing):
     def inputs(self, step: Step) -> list[Any]:
         self.side.setup.announce(self.side.stages[0])
         given = [self.natives[slot] for slot in step.inputs]
-        if not all(isinstance(each, self.side.tensor_type) for each in given):
-            finding = Finding(FindingKind.NOT_FOLLOWED, text="the step takes a result that is no tensor")
+        if not all(map(self.side.is_dense, given)):
+            finding = Finding(FindingKind.NOT_FOLLOWED, text="the step takes a result that is no dense tensor")
             raise Concluded(step.blamed(Outcome.of(Verdict.UNCHECKED, finding)))
         return [*map(self.side.copy, given)]
 
@@ -71,6 +75,11 @@ class Stepwise(Playing):
         returned = self.side.step(case, self.natives, step.inputs, result)
         self.natives |= dict(zip(step.results, returned, strict=False))
         return result
+
+    def repeated(self, step: Step) -> dict[int, int]:
+        first: dict[int, int] = {}
+        found = {at: first.setdefault(id(self.natives[slot]), at) for at, slot in enumerate(step.results)}
+        return {at: earlier for at, earlier in found.items() if earlier != at}
 
 
 class AsOneGraph(Playing):

@@ -68,7 +68,7 @@ class Shadow:
             for at, other in enumerate(given)
         )
 
-    def follow(self, step: Step, case: Case, result: Result) -> None:
+    def follow(self, step: Step, case: Case, result: Result, repeated: dict[int, int]) -> None:
         given = [self.tensors[slot] for slot in step.inputs]
         self._users |= {each.untyped_storage(): step for each in given}
         places = [at for at, each in enumerate(result.outputs) if isinstance(each, Tensor)]
@@ -77,6 +77,7 @@ class Shadow:
         made = dict(enumerate(result.outputs)) | dict(zip(places, _Given.apply(back, tensors, *given), strict=True))
         try:
             made |= self._views(case, result, given)
+            made |= {at: made[earlier] for at, earlier in repeated.items()}
             same = self._write(step, case, made, given) | result.same
         except RuntimeError as error:
             raise Lost(str(error)) from None
@@ -110,10 +111,13 @@ class Shadow:
         for item, at in zip(targets, places, strict=True):
             if isinstance(made.get(at), Tensor):
                 target = given[item.index]
-                if overwrite(self.tensors, target, made[at]) is target:
+                others = (x for x in self.tensors.values() if isinstance(x, Tensor) and x is not target)
+                shared = any(self._translator.shares(each, target) for each in others)
+                if (new := overwrite(self.tensors, target, made[at])) is target:
                     self._writers[target.untyped_storage()] = step
-                    others = (x for x in self.tensors.values() if isinstance(x, Tensor) and x is not target)
-                    self.shared_writes += [step] * any(self._translator.shares(each, target) for each in others)
+                    self.shared_writes += [step] * shared
+                elif shared and new.dtype == target.dtype and not self._translator.shares(new, target):
+                    raise Lost("a write changes the shape of a tensor, and its views may or may not show the values")
         return {} if case.entry.writes else {at: item.index for item, at in zip(targets, places, strict=True)}
 
     def gradients(self, side: Side, fed: dict[Slot, Tensor]) -> dict[Slot, Tensor]:

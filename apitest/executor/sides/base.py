@@ -241,6 +241,9 @@ class Framework(Side):
             }
         result.has_outputs = True
 
+    def is_dense(self, value: Any) -> bool:
+        return isinstance(value, self.tensor_type)
+
     def is_end(self, native: Any, output: Any) -> bool:
         """Whether a gradient is fed to this returned value."""
         if not isinstance(native, self.tensor_type) or output is None:

@@ -291,6 +291,9 @@ class PaddleSide(Framework):
         """Some kernels are written only for the CPU, to which Paddle would fall back."""
         return self.on_host or bool(paddle_kernels.registered(kernel, self.setup.device))
 
+    def is_dense(self, value: Any) -> bool:
+        return super().is_dense(value) and value.is_dense()
+
     def tracks(self, native: Any) -> bool:
         return not native.stop_gradient
 
@@ -313,6 +316,8 @@ class PaddleSide(Framework):
         return [leaf.grad for leaf in leaves]
 
     def differentiable_gradients(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
+        if not all(map(self.is_dense, (*outputs, *leaves))):
+            raise Unsupported("Paddle's sparse operators have no second gradients")
         if len({*map(id, outputs)}) < len(outputs):
             raise Unjudged("it returns one tensor twice, and Paddle takes each once")
         return list(paddle.grad(outputs, leaves, gradients, create_graph=True, allow_unused=True))
