@@ -65,7 +65,7 @@ def fuzz(
         raise UsageError("--pool goes with --enqueue")
     limit, options = _limit(cases, budget), replace(options, hunt=True, steps=steps)
     if (source := context.get_parameter_source("timeout")) and source.name == "DEFAULT":
-        slow = options.sanitizer or options.check == Check.PERFORMANCE or any("-" in side for side in options.sides)
+        slow = options.sanitizer or options.check == Check.PERFORMANCE or options.makes_graphs
         options = replace(options, timeout=_LONG_TIMEOUT if slow else _TIMEOUT)
     fuzzer, selection = _fuzzer(sources or [], api or [], exclude or [], options)
 

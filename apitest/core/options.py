@@ -125,6 +125,10 @@ class Options:
         return {"torch", "paddle"} if any(side.startswith("paddle") for side in self.sides) else {"torch"}
 
     @property
+    def makes_graphs(self) -> bool:
+        return any(side.startswith("paddle-") for side in self.sides)
+
+    @property
     def states_tolerance(self) -> bool:
         return bool(self.measure_only or self.bitwise or self.thresholds or (self.atol, self.rtol) != (None, None))
 

@@ -21,6 +21,8 @@ _COPIES: dict[str, tuple[tuple[int, int], tuple[int, int]]] = {
 }
 # A program keeps each value for the plan, the subject, the shadow and the step's case, and most have gradients.
 _PROGRAM_COPIES = 10
+# The executors of a case's graphs, with their threads' stacks.
+_GRAPH = 256 * MIB
 
 
 class Estimate(NamedTuple):
@@ -31,6 +33,11 @@ class Estimate(NamedTuple):
 
 
 def estimate(call: Call, options: Options) -> Estimate:
+    found = _of_tensors(call, options)
+    return found._replace(peak=found.peak + _GRAPH) if options.makes_graphs else found
+
+
+def _of_tensors(call: Call, options: Options) -> Estimate:
     inputs = floats = 0
     largest: TensorSpec | None = None
     most = 0

@@ -152,7 +152,7 @@ FAULTS = {
     "evaluation": (BATCH_NORM, ".forward", planted.output_in_evaluation, "in evaluation mode"),
     "parameter": (BATCH_NORM, ".forward", planted.parameter_gradient, "gradient of bias"),
     "buffer": (BATCH_NORM, ".forward", planted.running_statistics, "_variance after the call"),
-    "step": (ADAM, ".step", planted.longer_step, "wrong values"),
+    "step": (ADAM, ".step", planted.longer_step, "output 0"),
     "later step": (ADAM, ".step", planted.longer_later_step, "wrong values"),
 }
 

@@ -198,7 +198,9 @@ class Arbiter:
             for item in self.case.inputs
             if inexact(item.value.dtype) and item.value.numel()
         ]
-        return min(1.0, max(map(rms, floats), default=0.0))
+        # An earlier step, or a model, may give values of any size.
+        most = _ORDINARY if any(item.supplied for item in self.case.inputs) else 1.0
+        return min(most, max(map(rms, floats), default=0.0))
 
     def _excuse(self, dispute: Dispute, matter: Matter, natural: float, lost: Tensor | None) -> FindingKind | None:
         like, truth = dispute.expected, dispute.right
