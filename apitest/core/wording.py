@@ -58,7 +58,7 @@ HEADLINES = {
     Kind.REFERENCE_OFF_DIFFERENCES: "{result} is right by finite differences, and the reference's is wrong",
     Kind.OTHER_RESULTS: "it returns other results than its public twin",
     Kind.NOT_FOLLOWED: "the program cannot be followed from here on: {text}",
-    Kind.NOT_UNIQUE: "the second gradients differ, but the call has more than one right answer",
+    Kind.NOT_UNIQUE: "the gradients differ, but the call has more than one right answer",
     Kind.UNDOCUMENTED: "the call is ruled out, but the subject returns a result: {text}",
     Kind.UNSPECIFIED: "the call gives no specified value to compare",
     Kind.OUTSIDE_DOMAIN: "the sides differ, but the API may not be defined for the values of {result}\n{text}",

@@ -6,6 +6,7 @@ PROGRAMS holds passing programs, such as those of `apitest fuzz --steps 8`. Each
 that passes without it. A fault counts if it changed a value. In a chain it is caught only if its own step is named.
 """
 
+import argparse
 import multiprocessing
 import random
 import sys
@@ -194,7 +195,11 @@ def in_chains(checker, programs, fault):
 
 
 def main():
-    cases = [case for case in Sources(sys.argv[1:]).cases() if case.call and " # " not in case.line]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("files", nargs="+")
+    parser.add_argument("--only", default="", metavar="WORDS", help="only the faults with these words")
+    options = parser.parse_args()
+    cases = [case for case in Sources(options.files).cases() if case.call and " # " not in case.line]
     first, second = (Checker(Options(order=order), "cpu", lambda stage: None) for order in (1, 2))
     # What the first case imports and caches would otherwise be paid for in each fork.
     second.run(parse('paddle.tanh(Tensor([3],"float32"))'), "")
@@ -218,8 +223,8 @@ def main():
         "a step's gradient, off by 0.4%": in_chains(first, chains, input_gradient),
     }
     print("| fault | changed a value | caught |\n|---|---:|---:|")
-    for name, trials in kinds.items():
-        trials = list(trials)
+    for name in (name for name in kinds if options.only in name):
+        trials = list(kinds[name])
         for case, outcome, _ in (each for each in trials if not each[2]):
             print(f"missed, {name}: {outcome.verdict} {outcome.details.get('step', '')}: {case.line}", file=sys.stderr)
         caught = sum(each[2] for each in trials)

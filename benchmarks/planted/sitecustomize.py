@@ -183,7 +183,7 @@ def plant(paddle, fault, apis, log):
         @functools.wraps(function)
         def wrapper(*args, **kwargs):
             # One API is written with others: only the one that the line calls is to be wrong.
-            if running or not sys._getframe(1).f_globals["__name__"].startswith("apitest"):
+            if running or not (sys._getframe(1).f_globals["__package__"] or "").startswith("apitest"):
                 return function(*args, **kwargs)
             running.append(api)
             try:

@@ -42,7 +42,10 @@ def check(sides: Sides, case: Case) -> Outcome:
     if not (second := case_of(sides.subject, case)):
         return Outcome(Verdict.PASS, "judge")
     outcome = accuracy.check(sides, second)
-    if outcome.verdict in (Verdict.MISMATCH, Verdict.UNSTABLE) and case.entry and case.entry.judge:
+    # Where the first gradients agree, both sides have chosen the same of several right answers.
+    seconds = [item.gradient_name for item in second.inputs] * (not any(item.planted for item in case.inputs))
+    chosen_alike = outcome.finding and outcome.finding.result in seconds
+    if outcome.verdict in (Verdict.MISMATCH, Verdict.UNSTABLE) and case.entry and case.entry.judge and not chosen_alike:
         outcome = Outcome.of(Verdict.UNCHECKED, Finding(FindingKind.NOT_UNIQUE))
     if outcome.verdict is Verdict.ERROR and framework_messages.NO_SECOND_GRADIENT.search(outcome.message):
         outcome = Outcome(Verdict.UNSUPPORTED, outcome.stage, outcome.message)
