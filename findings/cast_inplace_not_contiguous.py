@@ -4,7 +4,11 @@ Severity: refused
 Class: trivial
 Line: paddle.cumsum_(Tensor([2],"float32",is_contiguous=False,strides=[2]), dtype="float64", )
 Line: paddle.cumsum_(Tensor([2, 3],"float32",is_contiguous=False,strides=[1,2]), )
-Source: they take the same values when they are contiguous, and no documentation asks for a layout.
+Line: paddle.Tensor.cast_(Tensor([2],"float32",is_contiguous=False,strides=[2]), "int64", )
+Line: paddle.logical_not_(Tensor([2],"float32",is_contiguous=False,strides=[2]), )
+Line: paddle.Tensor.resize_(Tensor([2],"float32",strides=[2],stop_gradient=True), list[1,])
+Source: they take the same values when they are contiguous, and no documentation asks for a layout. The result is copied
+    back into the old layout, also for resize_, set_ and the in-place comparisons.
 """
 
 import paddle

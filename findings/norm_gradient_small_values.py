@@ -2,7 +2,9 @@
 
 Severity: wrong
 Line: paddle.linalg.vector_norm(Tensor([2],"float32",values=[0.0001,0.00005]), 4.0, )
-Source: the norm of one positive number is that number, and vector_norm documents no epsilon.
+Line: paddle.nn.functional.normalize(Tensor([4, 6],"float32"), epsilon=0.1)
+Source: the norm of one positive number is that number, and vector_norm documents no epsilon. normalize passes its own
+    epsilon to the same kernel, so a large one spoils its gradient at norms of any size.
 """
 
 import numpy as np

@@ -3,8 +3,9 @@
 Severity: wrong
 Class: convention
 Line: paddle.reshape(Tensor([3, 0, 4],"float32"), list[0,0,2,2,])
-Source: a 0 copies the corresponding dimension, and here that gives a valid shape. Attention layers split their heads
-so.
+Line: paddle.nn.MultiHeadAttention(4, 2)(Tensor([0, 3, 4],"float32"))
+Source: a 0 copies the corresponding dimension, and here that gives a valid shape. MultiHeadAttention splits its heads
+    so, and gives an empty batch a length of 0 too.
 """
 
 import numpy as np

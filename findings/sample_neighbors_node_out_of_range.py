@@ -2,6 +2,7 @@
 
 Severity: invalid-crash
 Line: paddle.geometric.sample_neighbors(Tensor([4],"int64"), Tensor([3],"int64"), Tensor([1],"int64",values=[1099511627776]), 1)
+Line: paddle.geometric.sample_neighbors(Tensor([30],"int64"), Tensor([0],"int64"), Tensor([5],"int64"), 3)
 Source: the input nodes are nodes of the graph, for each of which colptr has an element.
 """
 
