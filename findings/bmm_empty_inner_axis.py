@@ -1,6 +1,7 @@
 """bmm never writes its result if the inner axis is empty.
 
 Severity: wrong
+Class: trivial
 Line: paddle.bmm(Tensor([2, 8, 0],"float32"), Tensor([2, 0, 8],"float32"))
 Source: a sum of no terms is 0, as matmul gives it.
 """

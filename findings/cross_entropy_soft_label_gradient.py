@@ -1,6 +1,7 @@
 """With a weight, cross_entropy gives a soft label only the gradient of its weight.
 
 Severity: wrong
+Class: trivial
 Line: paddle.nn.functional.cross_entropy(Tensor([6, 5],"float32"), Tensor([6, 5],"float32"), Tensor([5],"float32"), soft_label=True)
 Source: finite differences of the forward pass. Without a weight the label gets no gradient, and with one it gets a
     wrong one.

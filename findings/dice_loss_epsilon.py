@@ -1,6 +1,7 @@
 """dice_loss leaves epsilon out of the numerator.
 
 Severity: wrong
+Class: trivial
 Line: paddle.nn.functional.dice_loss(Tensor([3, 4],"float32"), Tensor([3, 1],"int64"), 1.0)
 Source: epsilon is documented to be added to the numerator and the denominator, so a perfect prediction costs nothing.
 """

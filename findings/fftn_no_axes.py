@@ -1,6 +1,7 @@
 """fftn and its relatives segfault on a 0-D tensor.
 
 Severity: invalid-crash
+Class: trivial
 Line: paddle.fft.ifftn(x=Tensor([],"float64"), )
 Source: there is no axis to transform, and fft refuses such a tensor.
 """

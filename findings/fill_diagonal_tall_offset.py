@@ -1,7 +1,6 @@
 """fill_diagonal_ cuts a diagonal below the main one short in a tall matrix.
 
 Severity: wrong
-Class: trivial
 Line: paddle.Tensor.fill_diagonal_(Tensor([4, 2],"float32"), 1, -1)
 Source: offset is documented as the offset from the main diagonal. Only as many rows are filled as there are columns.
 """

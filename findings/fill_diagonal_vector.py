@@ -1,6 +1,7 @@
 """Tensor.fill_diagonal_ divides by zero on a vector.
 
 Severity: invalid-crash
+Class: trivial
 Line: paddle.Tensor.fill_diagonal_(Tensor([3],"float32"), 2, -1)
 Source: a vector has no diagonal, and NumPy raises.
 """

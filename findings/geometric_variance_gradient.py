@@ -1,6 +1,7 @@
 """The variance and stddev of Geometric pass no gradient to probs.
 
 Severity: wrong
+Class: trivial
 Line: paddle.distribution.Geometric(Tensor([3],"float32")).variance
 Source: the variance is (1 - p) / p**2, whose derivative at 0.5 is -12. The mean does pass its gradient on.
 """

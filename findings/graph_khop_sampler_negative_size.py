@@ -1,6 +1,7 @@
 """graph_khop_sampler aborts the process on a negative sample size.
 
 Severity: invalid-crash
+Class: trivial
 Line: paddle.incubate.graph_khop_sampler(Tensor([30],"int64"), Tensor([11],"int64"), Tensor([3],"int64"), [2, -2])
 Source: a size is documented as a number of neighbors, so a negative one should raise, as it does for the first hop.
 """

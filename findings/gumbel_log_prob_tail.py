@@ -1,6 +1,6 @@
 """Gumbel.log_prob is -inf from 5 scales below loc, because it takes the logarithm of prob.
 
-Severity: special
+Severity: wrong
 Line: paddle.distribution.Gumbel(0.0, 1.0).log_prob(Tensor([1],"float32",values=[-5.0],stop_gradient=True))
 Source: the logarithm of the documented density is -z - exp(-z), which float32 holds with ease.
 """

@@ -1,6 +1,7 @@
 """isclose finds any complex number close to NaN.
 
 Severity: special
+Class: trivial
 Line: paddle.isclose(Tensor([16, 16],"complex64"), Tensor([16, 16],"complex64",values="some_nan"))
 Source: the documented inequality is false for NaN, as Paddle has it for real numbers.
 """

@@ -1,6 +1,7 @@
 """kthvalue and mode of a 0-D tensor have a gradient of 1, whatever the output's gradient is.
 
 Severity: wrong
+Class: trivial
 Line: paddle.kthvalue(Tensor([],"float32"), 1, )
 Source: the result is x itself, so the chain rule hands the gradient on.
 """

@@ -1,6 +1,7 @@
 """sparse.mask_as refuses a mask whose dtype is not that of x.
 
 Severity: refused
+Class: trivial
 Line: paddle.sparse.mask_as(Tensor([5, 3],"float32"), Tensor([5, 3],"int32"))
 Raises: does not match the type of data
 Source: only the indices of the mask are documented to be used, and no dtype is asked of it.

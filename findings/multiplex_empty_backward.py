@@ -1,6 +1,7 @@
 """The backward pass of multiplex divides by zero for inputs with no rows.
 
 Severity: crash
+Class: trivial
 Line: paddle.multiplex(list[Tensor([0, 4],"float32"),Tensor([0, 4],"float32"),], Tensor([0, 1],"int32"))
 Source: the forward pass takes the call, and the gradient of an empty tensor is empty.
 """

@@ -1,6 +1,7 @@
 """The backward passes of partial_concat and partial_sum segfault if one of the inputs needs no gradient.
 
 Severity: crash
+Class: trivial
 Line: paddle._C_ops.partial_concat(list[Tensor([3, 5],"float32",stop_gradient=True),Tensor([3, 5],"float32"),], 1, 2)
 Line: paddle._C_ops.partial_sum(list[Tensor([3, 5],"float32",stop_gradient=True),Tensor([3, 5],"float32"),], 1, 2)
 Source: the columns that are taken have a gradient of 1.

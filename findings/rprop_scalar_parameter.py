@@ -1,6 +1,7 @@
 """Rprop raises if its first parameter is a scalar.
 
 Severity: refused
+Class: trivial
 Line: paddle.optimizer.Rprop(parameters=[Tensor([],"float32")])
 Raises: out of bounds
 Source: the rule is documented for each weight by itself. Paddle indexes the parameter only to read its dtype.

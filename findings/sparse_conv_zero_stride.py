@@ -1,6 +1,7 @@
 """Sparse convolution divides by a stride of 0.
 
 Severity: invalid-crash
+Class: trivial
 Line: paddle.sparse.nn.functional.conv2d(Tensor([2, 6, 7, 3],"float32"), Tensor([3, 2, 3, 4],"float32"), None, 0)
 Source: a stride is positive, and the dense convolution checks that.
 """

@@ -1,6 +1,7 @@
 """sparse.deg2rad and rad2deg refuse integers.
 
 Severity: refused
+Class: trivial
 Line: paddle.sparse.deg2rad(Tensor([4],"int64"))
 Raises: scale_coo
 Source: int32 and int64 are among the documented dtypes.

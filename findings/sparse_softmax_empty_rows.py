@@ -1,6 +1,7 @@
 """The sparse softmax segfaults on a matrix with no columns.
 
 Severity: crash
+Class: trivial
 Line: paddle.sparse.nn.functional.softmax(Tensor([16, 0],"float64"))
 Source: the result is documented to have the shape of x, and the dense softmax takes it.
 """

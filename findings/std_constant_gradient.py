@@ -1,8 +1,10 @@
 """The gradient of std is NaN where the values do not vary.
 
 Severity: wrong
+Class: convention
 Line: paddle.std(Tensor([1],"float32"), unbiased=False, )
-Source: the deviation of one value is always 0, and so is its derivative. Torch gives 0 for any constant row.
+Source: the deviation of one value is always 0, and so is its derivative. Torch gives 0 for any constant row. A longer
+    row has a kink there, so NaN is defensible.
 """
 
 import numpy as np

@@ -1,6 +1,7 @@
 """A float64 p-norm has seven right digits unless p is a power of two.
 
 Severity: precision
+Class: trivial
 Line: paddle.linalg.vector_norm(Tensor([3, 4],"float64"), 3, 1)
 Source: the norm of one number is its size. The exponent 1 / p is computed in float32.
 """
