@@ -1,7 +1,7 @@
 """binary_cross_entropy_with_logits and sigmoid_focal_loss have a wrong gradient at a logit of 0.
 
 Severity: wrong
-Line: none, because a drawn logit is exactly 0 only by chance, and a stated one is taken for a kink.
+Line: paddle.nn.functional.binary_cross_entropy_with_logits(Tensor([2],"float32",values=[0.0]), Tensor([2],"float32",stop_gradient=True))
 Source: the loss is smooth there, with the slope sigmoid(0) - label. A layer that starts at zero gives just such logits.
 """
 

@@ -2,7 +2,7 @@
 
 Severity: precision
 Class: trivial
-Line: none, because Torch loses most of the same digits.
+Line: none, because the result is so small that a line takes the gap for the rounding of its inputs.
 Source: by the documented integral it tends to x times the exponential integral of y, which is 0.55977 at 0.5.
 """
 

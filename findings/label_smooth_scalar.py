@@ -2,7 +2,7 @@
 
 Severity: not-refused
 Class: trivial
-Line: none, because the result depends on what the memory held before.
+Line: paddle.nn.functional.label_smooth(Tensor([],"float32"))
 Source: the label is documented to have an axis of classes. With one class, a label of 1 would stay 1.
 """
 

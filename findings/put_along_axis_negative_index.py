@@ -1,7 +1,7 @@
 """The backward pass of put_along_axis writes to the row before for a negative index, or outside the tensor.
 
 Severity: crash
-Line: none, because negative indices are not documented here, so apitest draws none.
+Line: none, because negative indices are not documented here, so a line that states one is left unchecked.
 Source: the forward pass counts them from the end, and an element that it overwrites has no gradient.
 """
 

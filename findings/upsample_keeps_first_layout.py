@@ -2,7 +2,7 @@
 
 Severity: refused
 Class: trivial
-Line: none, because it takes two calls of one layer with different inputs.
+Line: none, because it takes two calls of one layer with different inputs, and a line cannot name a layer.
 Raises: Got wrong value for param `data_format`
 Source: without data_format, it is documented to be inferred from the dimensions of the input.
 """
