@@ -196,7 +196,7 @@ def judged(seen, random):
                 )
         if len(binding) == len(seen.values):
             return PRINTED, ""
-    outcome = CHECKER.check(case)
+    outcome = CHECKER.passes.check(case)
     if outcome.verdict == "pass":
         return RETURNED, ""
     said = f"{outcome.verdict}: {outcome.message}"

@@ -35,7 +35,8 @@ def test_every_parameter_with_a_domain_or_an_alias_exists():
     for entry in catalog.entries().values():
         # Twins share `no_grad` and `held_as_float32`; a slip in those shows as a mismatch, and one in these would not.
         named = {*entry.domains, *entry.writes, *entry.aliases.values(), *filter(None, [entry.target])}
-        assert named <= {*entry.signature.names}, entry.api
+        # A layer's state has names too, which depend on the call.
+        assert named <= {*entry.signature.names} or (entry.usage and entry.usage.state), entry.api
 
 
 @pytest.mark.parametrize("api", ["paddle.Tensor.exp", "paddle.exp_", "paddle.Tensor.exp_", "paddle._C_ops.exp_"])

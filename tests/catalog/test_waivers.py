@@ -23,7 +23,7 @@ from apitest.cases.model import DType, TensorSpec
 from apitest.cases.printing import case_id, print_call
 from apitest.catalog import kit
 from apitest.catalog.kit import registry
-from apitest.catalog.kit.signature import Unbound
+from apitest.catalog.kit.signature import Purpose, Unbound
 from apitest.catalog.kit.waivers import OPTIONS, WHOLE
 from apitest.core.options import Options
 from apitest.core.verdicts import FAILING
@@ -88,7 +88,9 @@ def no_grad(entries, name, calls):
         if not floats:
             continue
         waived = floats if case.entry.no_grad is True else floats & {*(case.entry.no_grad or ())}
-        asked = sorted(waived if name == WHOLE else waived & {name})
+        # An optimizer's drawn gradients are all alike.
+        alike = case.state.keys() if case.purpose is Purpose.OPTIMIZER else set()
+        asked = sorted(waived - alike if name == WHOLE else waived & {name})
         verdict = judged(call).verdict if asked else None
         if verdict == "unsupported":
             yield NO_KERNEL

@@ -6,10 +6,15 @@ from types import ModuleType
 import pytest
 
 from apitest import catalog
+from apitest.cases.model import Call
 from apitest.executor import coverage
 from tests.executor.judging import outcome_of
 
 X = 'Tensor([2],"float32")'
+
+
+def refusal(api):
+    return catalog.refusal(Call(api, (), {}))
 
 
 @pytest.mark.parametrize(
@@ -48,9 +53,9 @@ def test_what_is_no_operator_is_bad_config_and_never_called(line, tmp_path, monk
 
 
 def test_the_plainest_cases_are_refused_by_name_alone():
-    assert "operator modules" in catalog.refusal("paddle.os.system")
-    assert "no tensor operator" in catalog.refusal("paddle.save")
-    assert catalog.refusal("paddle.some_future_operator") is None
+    assert "operator modules" in refusal("paddle.os.system")
+    assert "no tensor operator" in refusal("paddle.save")
+    assert refusal("paddle.some_future_operator") is None
 
 
 @pytest.mark.parametrize(
@@ -72,7 +77,7 @@ def test_the_plainest_cases_are_refused_by_name_alone():
     ],
 )
 def test_the_neighbours_of_an_entry_stay_refused(api):
-    assert catalog.refusal(f"paddle.{api}")
+    assert refusal(f"paddle.{api}")
 
 
 def test_an_operator_without_an_entry_is_found_in_any_public_module(monkeypatch):
@@ -86,7 +91,7 @@ def test_an_operator_without_an_entry_is_found_in_any_public_module(monkeypatch)
     monkeypatch.setattr("paddle.novelties", module, raising=False)
     found = coverage._operators()
     assert {api for api in found if "novelties" in api} == {"paddle.novelties.novel"}
-    assert catalog.refusal("paddle.novelties.novel")
+    assert refusal("paddle.novelties.novel")
     for home in ("compat", "special", "incubate.layers", "nn.utils", "text", "metric", "audio", "vision", "Tensor"):
         apis = [api for api in found if api.startswith(f"paddle.{home}.")]
         assert apis
