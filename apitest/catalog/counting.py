@@ -12,6 +12,7 @@ from apitest.catalog.kit import (
     Tensor,
     TensorSpec,
     Trial,
+    Unjudged,
     arg,
     between,
     describe,
@@ -146,12 +147,14 @@ def poisson(x: Tensor) -> Tensor:
     return torch.poisson(x.detach())
 
 
-_MOST_TRIALS = 30
+_MOST_TRIALS, _MOST_SUMMED = 30, 300
 
 
 def _binomial(trial: Trial, args: Args, values: Tensor) -> None:
     count, chance = args.count.double(), args.prob.double()
     trial.require((values >= 0) & (values <= count), "a count is out of range")
+    if count.numel() and count.max() > _MOST_SUMMED:
+        raise Unjudged("the judge cannot sum the distribution of so many trials")
 
     def cdf(successes: Tensor) -> Tensor:
         mass, total = (1 - chance) ** count, torch.zeros_like(count)

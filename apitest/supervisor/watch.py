@@ -34,6 +34,8 @@ _FROZEN_SECONDS = 10.0
 # Paddle's crash handler allocates, and so can hang on the very heap that the fault broke.
 _DYING_SECONDS = 5.0
 _SANITIZED_MIB = 64
+# The least seconds for making the inputs and for judging. A hunt's cases are small, and its budget is short.
+_OURS, _OURS_IN_A_HUNT = 600, 30
 _OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
@@ -177,7 +179,9 @@ class Watch:
             account = process.board.role
             # The limit is the user's for the two sides. Our own steps must not fail a case that is merely large.
             theirs = account in (Role.SUBJECT, Role.REFERENCE) or self.job.sync_late
-            limit = self.timeout if theirs else max(self.timeout, 600)
+            limit = (
+                self.timeout if theirs else max(self.timeout, _OURS_IN_A_HUNT if self.job.options["hunt"] else _OURS)
+            )
             overrun = End.HANG, Finding(Kind.HANG, text=f"{limit:g}")
         self.spent[account] += seconds
         if self.job.uncapped and process.growth() > self.job.memory and process.launch.device == CPU:
