@@ -52,6 +52,8 @@ NO_WRITE_HERE = re.compile(
     r"|view of a leaf Variable"
 )
 TRACED = re.compile("In transformed code:")
+# The stack at which a graph's operator was traced, which Paddle puts before the cause. Its frames are ours.
+TRACED_AT = re.compile(r"(?<=In user code:)\n+(?: {4}File .*\n(?: {6}.*\n)*)*\n*")
 TOO_MANY_ARGUMENTS = re.compile(r"TypeError: [\w.]+\(\) takes .* positional arguments? but")
 BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")

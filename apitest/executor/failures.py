@@ -46,6 +46,7 @@ def failure_of(error: Exception, stage: str) -> Failure:
         return Failure(Kind.DOCUMENTED if isinstance(error, Refused) else Kind.UNJUDGED, stage, text)
     if "Error Message Summary:" in text:
         text = framework_messages.BANNER.sub("", text)
+    text = framework_messages.TRACED_AT.sub("\n", text)
     if isinstance(error, MemoryError) or framework_messages.OUT_OF_MEMORY.search(text):
         kind = Kind.MEMORY
     elif framework_messages.DEVICE_FAULT.search(text):

@@ -103,15 +103,14 @@ class CudaCap(Cap):
         self._threads = sys.modules["torch"].get_num_threads()
 
     def open(self, job: Job) -> None:
-        if self._paddle:
-            self._set_flag("FLAGS_gpu_memory_limit_mb", paddle_cap_mib(job.memory))
+        self._set_flag("FLAGS_gpu_memory_limit_mb", paddle_cap_mib(job.memory))
         for card in self._cards:
             self._cuda.synchronize(card)  # starts the context, so that a card that is out of order fails here
         # A thread costs small cases nothing, and goes on reporting while a long kernel runs.
         threading.Thread(target=self._keep_reporting, daemon=True).start()
 
     def _set_flag(self, name: str, value: object) -> None:
-        if name not in os.environ:
+        if self._paddle and name not in os.environ:
             self._paddle.set_flags({name: value})
 
     def _keep_reporting(self) -> None:

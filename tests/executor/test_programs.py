@@ -104,6 +104,19 @@ def test_where_results_lie_in_memory_raises_no_false_alarm(line, verdict):
     assert outcome_of(line).verdict == verdict
 
 
+def test_a_graph_that_overwrites_a_result_is_one_fault_whichever_steps_meet_it():
+    lines = [f"y = paddle.atan({X}); paddle.frac(y)", f"y = paddle.tanh({X}); z = paddle.subtract(y, y); paddle.cos(z)"]
+    outcomes = [outcome_of(line, subject="paddle-static") for line in lines]
+    assert [each.finding.kind for each in outcomes] == ["stray_write"] * 2
+    assert len({*map(group, lines, outcomes)}) == 1
+
+
+def test_an_error_in_a_graph_shows_its_cause_and_not_our_stack():
+    line = 'y = paddle.signal.overlap_add(Tensor([3, 8],"float64"), 2); paddle.rsqrt(y)'
+    message = outcome_of(line, subject="paddle-static").message
+    assert "InvalidArgument" in message and "apitest" not in message
+
+
 def test_a_graph_may_give_a_write_only_as_its_result():
     line = 'y = paddle.expm1_(Tensor([1],"float32")); paddle.cos(y)'
     assert outcome_of(line, subject="paddle-static").verdict == "pass"

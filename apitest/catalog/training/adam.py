@@ -42,8 +42,8 @@ def _adam_step(s: Step, beta1: float, beta2: float, epsilon: float, decay: float
     # The docstrings fold it into the learning rate, where it would scale both.
     _require_settings(beta1, beta2, epsilon)
     kept = s.kept["first"], s.kept["second"], s.kept["largest"], s.power("beta1", beta1), s.power("beta2", beta2)
-    settings: Any = beta1, beta2, epsilon, 1, decay, True
-    operators.adamw_(s.weights, s.gradient, s.rate, *kept, None, None, *settings, False, 0, False, True, amsgrad)
+    rest: Any = *kept, None, None, beta1, beta2, epsilon, 1, decay, True, False, 0, False, True, amsgrad
+    operators.adamw_(s.weights, s.gradient, s.rate, *rest)
 
 
 @entering("Adam", **_USUAL)
@@ -193,9 +193,9 @@ def lamb(
     def rule(s: Step) -> None:
         # Convention: the paper divides the moments by 1 - beta**t; the docstring has beta**t.
         kept = s.kept["first"], s.kept["second"], s.power("beta1", beta1), s.power("beta2", beta2)
-        settings: Any = lamb_weight_decay, beta1, beta2, epsilon, always_adapt
+        rest: Any = *kept, None, None, lamb_weight_decay, beta1, beta2, epsilon, always_adapt, False
         if s.weights.numel():
-            operators.lamb_(s.weights, s.gradient, s.rate, *kept, None, None, *settings, False)
+            operators.lamb_(s.weights, s.gradient, s.rate, *rest)
 
     return stepped(rule, learning_rate, parameters, state, None, grad_clip, multi_precision)
 

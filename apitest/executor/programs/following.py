@@ -22,7 +22,7 @@ from apitest.executor.programs.shadow import Lost, Shadow
 from apitest.executor.sides.base import Framework, Result, Side
 from apitest.executor.sides.pair import Sides
 
-# A graph loses a write in the same way whichever operator makes it.
+# A graph loses a write, or reuses a result's memory, in the same way whichever operator makes the write.
 _GRAPHS = "paddle.jit.to_static"
 # The steps' own gradients are judged apart. Here a term is lost or doubled, which is far above this many roundings.
 _GROSS, _CLOSE = 2.0**13, 2.0**6
@@ -77,6 +77,14 @@ class Following:
             if not (self.in_graph and slot in self._plan.leaves and (slot in targets or self._shadow.writer(slot))):
                 self._hold(slot, value, len(self.steps))
 
+    def hold_to(self, shorter: Following) -> None:
+        """The steps that `shorter` lacks must leave the results of its last step as they are there."""
+        step = shorter.steps[-1]
+        for slot in step.results:
+            actual, expected = self._playing.value(slot), shorter._playing.value(slot)
+            if isinstance(actual, Tensor) and isinstance(expected, Tensor) and not same(actual, expected):
+                self._conclude(FindingKind.STRAY_WRITE, step, slot, actual, expected, len(self.steps))
+
     def _hold(self, slot: Slot, actual: Any, done: int) -> None:
         expected = self._shadow.value(slot)
         if not (done and isinstance(actual, Tensor) and isinstance(expected, Tensor)):
@@ -90,13 +98,18 @@ class Following:
         writing = [step for step in self.steps[:done] if step.targets]
         step = writer or (user if user and user.targets else None) or (writing or [user or self.steps[done - 1]])[-1]
         kind = FindingKind.LOST_WRITE if writer or (self.in_graph and writing) else FindingKind.STRAY_WRITE
+        self._conclude(kind, step, slot, actual, expected, done)
+
+    def _conclude(
+        self, kind: FindingKind, step: Step, slot: Slot, actual: Tensor, expected: Tensor, done: int
+    ) -> NoReturn:
         if (actual.shape, actual.dtype) == (expected.shape, expected.dtype):
             finding = compare(actual, expected, Equal([expected])).finding(kind, "a tensor")
         else:
             forms = [f"{list(each.shape)} {each.dtype}".replace("torch.", "") for each in (actual, expected)]
             finding = Finding(kind, "a tensor", actual=forms[0], expected=forms[1])
         outcome = Outcome.of(Verdict.MISMATCH, finding)
-        outcome.details |= {"api": _GRAPHS} if self.in_graph and kind is FindingKind.LOST_WRITE else {}
+        outcome.details |= {"api": _GRAPHS} if self.in_graph else {}
         self._sides.witness(finding, (slot, expected, done))
         raise Concluded(step.blamed(outcome))
 

@@ -80,13 +80,24 @@ class _Judging:
         if not (following.in_graph and self._compares):
             self._note(step, case, self._alone(case))
         if self._compares or result.failure:
-            self._note(step, case, self._within_program(case, result), last=bool(result.failure))
+            outcome = self._within_program(case, result)
+            if following.in_graph and outcome.verdict is Verdict.MISMATCH:
+                self._blame_later_steps(following, step)
+            self._note(step, case, outcome, last=bool(result.failure))
         try:
             if step.returned is None:
                 raise Lost("the reference cannot run this step")
             following.follow(step, case, result)
         except Lost as error:
             self._note(step, case, _lost(error), last=True)
+
+    def _blame_later_steps(self, following: Following, step: Step) -> None:
+        """A graph returns a step's result only at its end. If the graph that ends here is right, the step is."""
+        if self._plan.writes or step is following.steps[-1]:
+            return
+        shorter = self._replayed(step.number - 1, step.number)
+        if self._within_program(*shorter.forward(step)).verdict is Verdict.PASS:
+            following.hold_to(shorter)
 
     def _within_program(self, case: Case, result: Result) -> Outcome:
         if result.failure and framework_messages.NO_WRITE_HERE.search(result.failure.message):
@@ -115,14 +126,15 @@ class _Judging:
         if self.outcome.verdict in PASSING and all(map(_can_be_chained, self._cases)) and self._fault(following):
             # The step to blame is the first with which the program's gradients go wrong.
             for step in steps:
-                if outcome := self._fault(shorter := self._replayed(step.number)):
+                if outcome := self._fault(shorter := self._replayed(step.number, step.number)):
                     if outcome.verdict is Verdict.MISMATCH and (write := shorter.shared_write):
                         step, outcome.details["api"] = write, _AUTOGRAD
                     self._note(step, self._cases[step.number - 1], outcome, last=True)
 
-    def _replayed(self, count: int) -> Following:
+    def _replayed(self, done: int, count: int) -> Following:
+        """The program of the first `count` steps, of which `done` are followed."""
         following = Following(self._sides, self._plan, count)
-        for step in following.steps:
+        for step in following.steps[:done]:
             case, result = following.forward(step)
             with suppress(Lost):
                 following.follow(step, case, result)
