@@ -116,6 +116,7 @@ def median(
 
 
 def nanmedian(x: Tensor, axis: int | list[int] | None = None, keepdim: bool = False, mode: str = "avg") -> Any:
+    refuse_if(axis in ([], ()), "a list of axes must not be empty")
     return _middle(x, axis, keepdim, mode, skip_nan=True)
 
 

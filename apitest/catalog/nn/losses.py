@@ -261,7 +261,11 @@ def margin_ranking_loss(
     return reduced((label * (other - input) + margin).relu(), reduction)
 
 
-@reference("nn.functional.hinge_embedding_loss", label=_SIGNS, together=_ONE_SHAPE)
+@reference(
+    "nn.functional.hinge_embedding_loss",
+    label=_SIGNS,
+    together=requiring(input=promoted("N *S"), label=promoted("N *S")),
+)
 def hinge_embedding_loss(input: Tensor, label: Tensor, margin: float = 1.0, reduction: str = "mean") -> Tensor:
     return reduced(torch.where(label == 1, input, (margin - input).relu()), reduction)
 
