@@ -168,6 +168,9 @@ def put_along_axis(
     if reduce == "assign":
         return arr.scatter(axis, indices, values)
     refuse_if(reduce not in _REDUCTIONS, f"{reduce!r} is no reduction")
+    if not include_self and _REDUCTIONS[reduce] in ("amax", "amin") and arr.is_floating_point():
+        # Torch shares the gradient with an excluded element that equals the result. A NaN equals none.
+        arr = arr.scatter(axis, indices, torch.nan)
     return arr.scatter_reduce(axis, indices, values, _REDUCTIONS[reduce], include_self=include_self)
 
 
