@@ -85,8 +85,8 @@ def slope(probes: Probes, *moving: Input) -> Slope | None:
         probes.result(backward=False),
         *(probes.result(_along, case, moving, way, backward=False) for way in (0, 1)),
     ]
-    for output in runs[0].outputs if runs[0] else ():
-        # A cast to a narrow dtype swallows the step, and outside its domain a function has no slope.
+    for output in (each for run in runs if run for each in run.outputs):
+        # A cast to a narrow dtype swallows the step. Outside its domain, where a step may end, a function has no slope.
         if isinstance(output, Tensor) and (output.dtype in _NARROW or bool(output.isnan().any())):
             return None
     forms = {tuple(getattr(each, "shape", None) for each in run.outputs) if run else None for run in runs}
