@@ -203,6 +203,9 @@ class Judgement:
             if plain and rounding.near(pick(self.subject), pick(self.reference), tight):
                 return
             ordinary = self._ordinary(item)
+            if item.also and actual is not None:
+                # No probe parts a tensor from itself, so none leaves a pole such as that of dist(x, x).
+                ordinary = ordinary & (actual.isfinite() | (pick(self.reference) != 0))
         expected = pick(self.reference)
         if actual is None and bool(expected.nan_to_num().any()):
             mismatch(Finding(FindingKind.MISSING, where), (actual, expected))
