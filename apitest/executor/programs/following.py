@@ -28,6 +28,8 @@ _GRAPHS = "paddle.jit.to_static"
 _GROSS, _CLOSE = 2.0**13, 2.0**6
 # How many times the noise that other roundings make is allowed.
 _NOISY = 100
+# The most that may be left of a gradient of zero. The gradients that are fed have sizes near 1.
+_MOST_LEFT = 1e-3
 
 
 class Following:
@@ -138,6 +140,8 @@ class Following:
             if not expected.isfinite().all():
                 raise Lost("a gradient is not finite")
             room = float(expected.abs().max()) * min(eps * (_CLOSE if closely else _GROSS), 0.2)
+            # Terms that cancel exactly in one order of adding leave a rounding in another.
+            room = room or min(eps * _CLOSE, _MOST_LEFT)
             gap = float((actual - expected).abs().max())
             if not gap <= room and (closely or not gap <= room + _NOISY * self._noise(by, fed, slot, expected, eps)):
                 kind = FindingKind.VIEW_GRADIENT if self.shared_write else FindingKind.CHAIN_GRADIENT
