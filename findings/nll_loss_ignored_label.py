@@ -1,4 +1,4 @@
-"""nll_loss of images writes past the end of a reduced loss for each ignored label.
+"""nll_loss writes past the end of a reduced loss for each ignored label.
 
 Severity: crash
 Line: paddle.nn.functional.nll_loss(Tensor([6, 3, 4, 4],"float32"), Tensor([6, 4, 4],"int64"), ignore_index=1)
