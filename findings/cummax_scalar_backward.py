@@ -2,7 +2,9 @@
 
 Severity: crash
 Class: trivial
-Line: paddle.cummax(Tensor([],"float32"), axis=-1)
+Line: none, because the scatter kernel reads a size that is not there, so a line fails only by chance. The decomposed sort
+    meets the same read.
+Raises: scatter cpu kernel
 Source: the forward pass takes the call and returns x, so the chain rule hands the gradient on, as it does without an axis.
 """
 

@@ -79,7 +79,7 @@ def read(path: Path) -> Finding:
     require(one["Severity"] in SEVERITIES, f"Severity must be one of {', '.join(SEVERITIES)}")
     require(one["Class"] in ("", *CLASSES), f"Class must be one of {', '.join(CLASSES)}")
     require(re.fullmatch(r"\d*", one["Reported"]), "Reported must be the number of Paddle's issue")
-    require(not one["Raises"] or one["Severity"] == "refused", "Raises is for the severity refused")
+    require(not one["Raises"] or one["Severity"] in ("refused", "crash"), "Raises is for refused and crash")
     if any(line.startswith("none") for line in lines):
         require(len(lines) == 1 and re.match(r"none\W+\w", lines[0]), "'Line: none' stands alone, and gives a reason")
         lines = []
@@ -99,10 +99,10 @@ def read(path: Path) -> Finding:
 def _is_stated_fault(finding: Finding, error: BaseException) -> bool:
     files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
     in_paddle = any(name.startswith(sys.modules["paddle"].__path__[0] + os.sep) for name in files)
-    if finding.severity != "refused":
-        return isinstance(error, AssertionError) and not in_paddle
     if finding.raises:
         return finding.raises in " ".join(f"{type(error).__name__}: {error}".split())
+    if finding.severity != "refused":
+        return isinstance(error, AssertionError) and not in_paddle
     if _BAD_ARGUMENTS.search(str(error)) and isinstance(error, TypeError):
         return False
     return in_paddle or not isinstance(error, NameError | AttributeError | ImportError | SyntaxError)

@@ -114,7 +114,7 @@ def test_the_runner_tells_a_fault_from_a_slip_of_the_script(name, started):
         ("wrong", "wrong\nClass: minor", "Class must be"),
         ("wrong", "wrong\nSeverity: crash", "given twice"),
         ("wrong", "wrong\nReported: yes", "the number of"),
-        ("wrong", "wrong\nRaises: ValueError", "for the severity refused"),
+        ("wrong", "wrong\nRaises: ValueError", "for refused and crash"),
         ("Source", "Reason", "'Reason' is no key"),
         ("\nSource: the documentation.", "", "Source is missing"),
         ('paddle.abs(Tensor([2],"float32"))', "none", "gives a reason"),

@@ -105,7 +105,7 @@ def test_where_results_lie_in_memory_raises_no_false_alarm(line, verdict):
 
 
 def test_a_graph_that_overwrites_a_result_is_one_fault_whichever_steps_meet_it():
-    lines = [f"y = paddle.atan({X}); paddle.frac(y)", f"y = paddle.tanh({X}); z = paddle.subtract(y, y); paddle.cos(z)"]
+    lines = [f"y = paddle.atan({X}); paddle.frac(y)", f"y = paddle.sin({X}); z = paddle.subtract(y, y); paddle.cos(z)"]
     outcomes = [outcome_of(line, subject="paddle-static") for line in lines]
     assert [each.finding.kind for each in outcomes] == ["stray_write"] * 2
     assert len({*map(group, lines, outcomes)}) == 1

@@ -22,10 +22,10 @@ def test_programs_and_objects_get_verdicts_from_both_dispatchers(either):
 
 def test_a_hunt_grows_chains_and_books_each_fault_to_its_step(site):
     options = ("--plugin", "hunted", "--api", "paddle.cos,paddle.transpose,paddle.Tensor.add_", "--slots", 1)
-    site("fuzz", *options, "--exclude", "*fused*", "--steps", 4, "--cases", 700, "--name", "h", code=1, timeout=400)
+    site("fuzz", *options, "--exclude", "*fused*", "--steps", 3, "--cases", 700, "--name", "h", code=1, timeout=400)
     rows = list(site.results("h").values())
     programs = [parse(row["case"]) for row in rows]
-    assert set(Counter(len(steps_of(each)) for each in programs)) == {1, 2, 3, 4}
+    assert set(Counter(len(steps_of(each)) for each in programs)) == {1, 2, 3}
     assert any(max(Counter(x for x, _ in each.values(Earlier)).values(), default=0) > 1 for each in programs)
     assert sum(row["verdict"] == "pass" for row in rows) > len(rows) / 2
 

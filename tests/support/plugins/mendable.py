@@ -33,7 +33,7 @@ def _raises(real, x):
 
 
 def _writes_its_input(real, x):
-    x.detach().scale_(2.0)
+    x.detach().add_(x.detach())
     return real(x / 2)
 
 
