@@ -118,12 +118,14 @@ class Shadow:
                     self.shared_writes += [step] * shared
                 elif shared and new.dtype == target.dtype and not self._translator.shares(new, target):
                     raise Lost("a write changes the shape of a tensor, and its views may or may not show the values")
+                else:  # the target has moved, so a later change to its old memory is this step's doing
+                    self._writers.pop(target.untyped_storage(), None)
         return {} if case.entry.writes else {at: item.index for item, at in zip(targets, places, strict=True)}
 
     def gradients(self, side: Side, fed: dict[Slot, Tensor]) -> dict[Slot, Tensor]:
         """Raises `Lost` if the side cannot differentiate a step."""
         self._asked[:] = [side]
-        ends = [slot for slot in fed if self.tensors[slot].requires_grad]
+        ends = [slot for slot in fed if getattr(self.tensors[slot], "requires_grad", False)]
         if not ends:
             return {slot: torch.zeros_like(leaf) for slot, leaf in self._leaves.items()}
         outputs = [self.tensors[slot] for slot in ends]
