@@ -58,7 +58,7 @@ TOO_MANY_ARGUMENTS = re.compile(r"TypeError: [\w.]+\(\) takes .* positional argu
 BANNER = re.compile(r".*Error Message Summary:\s*-*\s*", re.DOTALL)
 WRONG_ARGUMENTS = re.compile(r"\(\): argument|The Scalar only supports")
 EAGER_ONLY = re.compile(
-    r"(?i)only.{0,80} (dynamic graph|dygraph|imperative) mode|control the flow of execution based on the value"
+    r"(?i)only.{0,80} (dynamic|dynamic graph|dygraph|imperative) mode|control the flow of execution based on the value"
     r"|^module 'paddle[\w.]*' has no attribute"  # an in-place operator with no twin that returns its result
 )
 _OUT_OF_ORDER = re.compile(r"busy or unavailable|GPU is lost|No CUDA GPUs are available|CUDA unknown error|CUDA error")
