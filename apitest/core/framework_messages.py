@@ -29,7 +29,7 @@ NO_KERNEL = re.compile(
     r"|eager\.ops\.legacy' has no attribute|Flag FLAGS_cudnn\w+ cannot get its value"
     r"|The data type of [^,]{0,60} must be (one of )?[\[(]"
     r"|Unsupported kFloat bits 8|DLDataType code <\d+> is illegal"  # an older build cannot be handed float8
-    r"|The Op \w+ doesn't have any grad op"
+    r"|The Op \w+ doesn't have any grad op|op '[\w.]+' has no grad op"
     r"|Check data type error for op|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
 )
 # Of those, where Paddle looked for a kernel and found none, for one dtype or at all.
