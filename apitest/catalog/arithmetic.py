@@ -203,14 +203,19 @@ def _promoting(name: str, kinds: Holds = Holds.REAL, **options: Any) -> None:
 # Which operand takes the gradient at a tie is not documented, so no ties are planted.
 for _name in ("maximum", "minimum", "fmax", "fmin"):
     _promoting(_name, exact=True)
+
+
 # The least integer has no magnitude in its dtype, so it is never planted.
-_promoting("gcd", Holds.INTEGER, x=anything, y=anything)
+@reference("gcd", **BINARY, x=anything, y=anything)
+def gcd(x: Tensor, y: Tensor) -> Tensor:
+    # Torch's result can be negative if an operand is the least integer.
+    return torch.gcd(*_of_kind(Holds.INTEGER, x, y)).abs()
 
 
 @reference("lcm", **BINARY, x=anything, y=anything)
 def lcm(x: Tensor, y: Tensor) -> Tensor:
     x, y = _of_kind(Holds.INTEGER, x, y)
-    size = (x.double() / torch.gcd(x, y).clamp(min=1) * y).abs()
+    size = (x.double() / gcd(x, y).clamp(min=1) * y).abs()
     if x.itemsize >= 4 and bool((size > torch.iinfo(x.dtype).max).any()):
         raise Unjudged("the least common multiple does not fit the dtype")
     return torch.lcm(x, y)
