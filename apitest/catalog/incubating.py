@@ -207,6 +207,7 @@ def _hops_follow_edges(trial: Trial) -> None:
     input_nodes=below(lambda args: args.colptr.numel() - 1, unique=True),
     sorted_eids=_edge_ids,
     judge=_hops_follow_edges,
+    overruns=True,
     random=True,
 )
 def graph_khop_sampler(

@@ -313,6 +313,7 @@ def _path_length(a: Args) -> int:
 @reference(
     "nn.functional.hsigmoid_loss",
     input=normal(),
+    overruns=True,
     label=below("num_classes"),
     weight=_unit_scores,
     path_table=indices(into="weight"),

@@ -129,6 +129,7 @@ def ctc_loss(
 @reference(
     "nn.functional.rnnt_loss",
     judge=_rnnt_gradient,
+    overruns=True,
     input=lambda draw, spec: draw.normal(spec).log_softmax(-1),
     label=_symbols("input"),
     input_lengths=lambda draw, spec: _lengths(draw, spec, 1, draw.specs.input.shape[1]),
@@ -158,6 +159,8 @@ def rnnt_loss(
     batch, steps, places, _ = input.shape
     # Convention: that axis also has a place before the first symbol, as in the docstring's example.
     refuse_if(label.shape != (batch, places - 1), "label must be one shorter than the third axis of input")
+    read = label[torch.arange(places - 1, device=label.device) < label_lengths[:, None]]
+    refuse_if(bool(((read < 0) | (read >= input.shape[3])).any()), "each label must be one of the classes")
     emitted = input[:, :, :-1].gather(3, label.long()[:, None, :, None].expand(-1, steps, -1, 1))[..., 0]
     # FastEmit weighs the gradient of each emission, and leaves the loss as it is.
     runs = F.pad(_with_gradient_scaled(emitted, 1 + fastemit_lambda).cumsum(2), (1, 0))
