@@ -78,16 +78,23 @@ def _factors(draw: Draw, spec: TensorSpec) -> Tensor:
     return (one_of(*factors) if dtype_named(spec.dtype).is_floating_point else between(1, 3))(draw, spec)
 
 
+def _narrowed(out: Tensor, dtype: torch.dtype) -> Tensor:
+    """Convention: an integer result is cut off. A whole value must not lose 1 to the rounding of its weights."""
+    if not dtype.is_floating_point:
+        out = torch.where((out - out.round()).abs() < 1e-9, out.round(), out)
+    return out.to(dtype)
+
+
 def _linear_from_the_corner(x: Tensor, sizes: list[int], steps: list[float]) -> Tensor:
     """`align_mode=1`, which Torch lacks: output `i` is read at `i * step`."""
-    wide = x.to(torch.promote_types(x.dtype, torch.float32))
+    wide = x.to(torch.promote_types(x.dtype, torch.float32)) if x.is_floating_point() else x.double()
     for axis, (size, step) in enumerate(zip(sizes, steps, strict=True), 2):
         at = torch.arange(size, dtype=wide.dtype, device=x.device) * step
         low = at.long().clamp(max=x.shape[axis] - 1)
         high = (low + 1).clamp(max=x.shape[axis] - 1)
         weight = (at - low).view(-1, *[1] * (x.ndim - axis - 1))
         wide = wide.index_select(axis, low) * (1 - weight) + wide.index_select(axis, high) * weight
-    return wide.to(x.dtype)
+    return _narrowed(wide, x.dtype)
 
 
 _RESIZING: dict[str, Any] = {
@@ -147,7 +154,7 @@ def interpolate(
     wide = x if x.is_floating_point() else x.double()
     corners = None if mode == "nearest" else align_corners
     out = F.interpolate(wide, None if factors else sizes, factors, mode, corners, antialias=antialias)
-    return from_channels_first(out.to(x.dtype), data_format)
+    return from_channels_first(_narrowed(out, x.dtype), data_format)
 
 
 @reference("nn.functional.upsample", **_RESIZING)
