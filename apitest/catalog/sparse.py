@@ -177,6 +177,7 @@ def sliced(x: Tensor, axes: list[int], starts: list[int], ends: list[int]) -> Te
 
 @reference("sparse.sum", x=sparse())
 def total(x: Tensor, axis: int | list[int] | None = None, dtype: Any = None, keepdim: bool = False) -> Tensor:
+    refuse_if(not x.ndim and axis is not None and bool(listed(axis)), "an axis must lie in [-rank, rank)")
     out = x.sum(None if axis is None else different_axes(x, listed(axis)), keepdim=keepdim)
     out = out.to(dtype or (torch.int64 if x.dtype in (torch.bool, torch.int32) else x.dtype))
     # Convention: a sum of everything has shape [1], as in the docstring's example.
