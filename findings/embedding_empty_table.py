@@ -1,9 +1,8 @@
-"""embedding segfaults on an empty table with padding_idx.
+"""With padding_idx, embedding does not check its ids, and segfaults on one far past the table or on an empty table.
 
 Severity: invalid-crash
-Class: trivial
 Line: paddle.nn.functional.embedding(Tensor([2],"int64"), Tensor([0, 4],"float32"), 3)
-Source: no id is valid, and the call raises without padding_idx.
+Source: no id is valid in an empty table, and the call raises without padding_idx.
 """
 
 import numpy as np
