@@ -233,7 +233,8 @@ class PaddleSide(Framework):
             new = dict(zip(places, parameters, strict=True))
             return bound([new.get(at, native) for at, native in enumerate(natives)])()
 
-        if not (places and case.state):
+        # A parameter that is listed twice is one input, so the gradients would go to the wrong parameters.
+        if not places or len(hidden) != objects.STEPS * len(places):
             return bound(natives)()
         # The optimizer gets copies, since it may write to both.
         starts, gradients = ([self.dense(case.inputs[at], False) for at in each] for each in (places, hidden))
