@@ -91,11 +91,16 @@ def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tens
     return ranked(x, 2).diagonal(offset, *different_axes(x, (axis1, axis2)))
 
 
-@reference("diagonal_scatter", "Tensor.fill_diagonal_tensor", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True)
+@reference("diagonal_scatter", aliases={"dim1": "axis1", "dim2": "axis2"}, exact=True)
 def diagonal_scatter(x: Tensor, y: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
     refuse_if(y.shape != diagonal(x, offset, axis1, axis2).shape, "y must have the shape of the diagonal")
     refuse_if(y.is_complex() != x.is_complex(), "both tensors must be complex, or neither")
     return x.diagonal_scatter(y.to(x.dtype), offset, *different_axes(x, (axis1, axis2)))
+
+
+@reference("Tensor.fill_diagonal_tensor", exact=True)
+def fill_diagonal_tensor(x: Tensor, y: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
+    return diagonal_scatter(x, y, offset, dim1, dim2)
 
 
 @reference("Tensor.fill_diagonal_", held_as_float32=float_attributes("value"), exact=True)
@@ -177,10 +182,10 @@ _OFFSET = arg.either(range(-3, 4), (-9, 9, 40, -40))
 _REAL = arg.of(lambda c: arg.number.make(c).real)
 
 
-def _diagonal_of(c: arg.Choices) -> list[int]:
+def _diagonal_of(c: arg.Choices, axis1: int, axis2: int) -> list[int]:
     shape, rank = c.x.shape, len(c.x.shape)
-    length = min(shape[c.axis1] + min(c.offset, 0), shape[c.axis2] - max(c.offset, 0))
-    return [*(size for at, size in enumerate(shape) if at not in (c.axis1 % rank, c.axis2 % rank)), max(length, 0)]
+    length = min(shape[axis1] + min(c.offset, 0), shape[axis2] - max(c.offset, 0))
+    return [*(size for at, size in enumerate(shape) if at not in (axis1 % rank, axis2 % rank)), max(length, 0)]
 
 
 describe("tril", "triu", x="* M N", diagonal=_OFFSET)
@@ -190,7 +195,18 @@ describe("diagflat", x="N|a b|a b c|", offset=_OFFSET)
 describe("diag_embed", input="* N", offset=range(-3, 4), **arg.two_axes("dim1", "dim2", "input", 1))
 describe("diagonal", x="* M N", offset=_OFFSET, **arg.two_axes("axis1", "axis2"))
 describe(
-    "diagonal_scatter", x="* M N", y=arg.tensor(_diagonal_of), offset=range(-1, 2), **arg.two_axes("axis1", "axis2")
+    "diagonal_scatter",
+    x="* M N",
+    y=arg.tensor(lambda c: _diagonal_of(c, c.axis1, c.axis2)),
+    offset=range(-1, 2),
+    **arg.two_axes("axis1", "axis2"),
+)
+describe(
+    "Tensor.fill_diagonal_tensor",
+    x="* M N",
+    y=arg.tensor(lambda c: _diagonal_of(c, c.dim1, c.dim2)),
+    offset=range(-1, 2),
+    **arg.two_axes("dim1", "dim2"),
 )
 describe("Tensor.fill_diagonal_", x="M N", value=_REAL, offset=range(-2, 3))
 describe("Tensor.fill_diagonal_", x="n n n|n n n n", value=_REAL, offset=arg.never)
