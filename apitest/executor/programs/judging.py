@@ -157,7 +157,14 @@ class _Judging:
 def _can_be_chained(case: Case) -> bool:
     """A step must repeat itself, and have a gradient for what it overwrites."""
     untracked = any(item.written and not (item.wants_grad or item.hidden) for item in case.inputs)
-    return not (case.doubtful or untracked or (case.entry and case.entry.random))
+    return not (case.doubtful or untracked or _partly_waived(case) or (case.entry and case.entry.random))
+
+
+def _partly_waived(case: Case) -> bool:
+    """A tensor that is also given where its gradient is waived has none in the step alone, but has one in a graph."""
+    if not case.entry or not (waived := case.entry.no_grad) or waived is True:
+        return False
+    return any(len({name in waived for name in (item.parameter, *item.also)}) > 1 for item in case.inputs)
 
 
 def _lost(error: Lost) -> Outcome:
