@@ -2,8 +2,8 @@
 
 Severity: crash
 Class: trivial
-Line: none, because the scatter kernel reads a size that is not there, so a line fails only by chance. The decomposed sort
-    meets the same read.
+Line: none, because the scatter kernel reads a size that is not there, so a line fails only by chance. The decomposed sort and
+    argsort meet the same read.
 Raises: scatter cpu kernel
 Source: the forward pass takes the call and returns x, so the chain rule hands the gradient on, as it does without an axis.
 """
