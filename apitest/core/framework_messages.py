@@ -37,8 +37,6 @@ UNREGISTERED_KERNEL = re.compile(
     r"[Tt]he kernel (with key \(.*?(?P<dtype>\w+)\) of kernel )?`(?P<kernel>\w+)` is not registered"
 )
 NO_SUCH_API = re.compile("this build of Paddle has no |a static graph has no ")
-# The check that raised.
-PLACE = re.compile(r"\(at (\S+:\d+)\)")
 RANK_LIMIT = re.compile(r"(?is)(rank|dim|'shape').{0,160}\b([6-9]|10)\b|\b[6-9] dim")
 RESULT_RANK = re.compile(r"received output_rank:(\d+)")
 UNKNOWN_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")

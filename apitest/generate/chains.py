@@ -16,7 +16,7 @@ from apitest.core import framework_messages
 from apitest.core.results import Result
 from apitest.core.verdicts import Verdict
 from apitest.generate import construct, varying
-from apitest.generate.feedback import Intent, Made, Recipe
+from apitest.generate.feedback import Intent, Made
 from apitest.generate.fuzz import Reach, is_small, note_fault
 
 _ROUND, _FIRST_ROUND = 256, 64
@@ -124,7 +124,7 @@ class ChainFuzzer:
 
     def _begun(self, entry: Entry) -> Chain | None:
         form = self._random.choice(forms_of(entry))
-        call = _made(entry, construct.choosing(entry, form, self._random.choice(form.sure), self._random, {}))
+        call = _made(entry, construct.choosing(entry, form, self._random.choice(form.sure), self._random))
         values = []
         if free := _free_operands(entry, call):
             spec, where = free[0]
@@ -141,7 +141,7 @@ class ChainFuzzer:
         dtype, moves = value.spec.dtype, entry.exact and "float32" in form.sure
         if not (dtype in form.sure or (moves and dtype in form.possible and dtype in ("int32", "int64"))):
             return None
-        choices = construct.choosing(entry, form, dtype, random, {})
+        choices = construct.choosing(entry, form, dtype, random)
         if not _bound_to(entry, form, choices, value.spec):
             return None
         call, taken = _made(entry, choices), dict[Where, Value]()
@@ -163,7 +163,7 @@ class ChainFuzzer:
 
 
 def _chain(entry: Entry, steps: tuple[Call, ...], unpacked: tuple[int, ...], values: Sequence[Value]) -> Chain:
-    return Chain(entry.api, Recipe(0, "", {}), frozenset(), Intent.VALID, steps, unpacked, tuple(values))
+    return Chain(entry.api, frozenset(), Intent.VALID, steps, unpacked, tuple(values))
 
 
 def _by_kind(apis: Sequence[str]) -> dict[str, list[Entry]]:

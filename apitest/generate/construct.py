@@ -6,7 +6,7 @@ from typing import Any
 
 from apitest.cases.model import Call
 from apitest.catalog import Entry
-from apitest.catalog.kit.choices import Choices, Decisions
+from apitest.catalog.kit.choices import Choices
 from apitest.catalog.kit.entry import CUSTOM
 from apitest.catalog.kit.forms import Form
 from apitest.catalog.kit.signature import Purpose, Usage
@@ -15,8 +15,8 @@ from apitest.catalog.kit.signature import Purpose, Usage
 _BY_POSITION = "paddle._C_ops."
 
 
-def choosing(entry: Entry, form: Form, dtype: str, random: Random, kept: Decisions) -> Choices:
-    return Choices(partial(_argument, entry, form), dtype, random, kept)
+def choosing(entry: Entry, form: Form, dtype: str, random: Random) -> Choices:
+    return Choices(partial(_argument, entry, form), dtype, random)
 
 
 def _argument(entry: Entry, form: Form, choices: Choices, name: str) -> Any:

@@ -7,7 +7,6 @@ from enum import Enum, auto
 from apitest.cases.kernels import Launch
 from apitest.cases.model import ITEM_BYTES, Call, DType, TensorSpec
 from apitest.catalog import Entry
-from apitest.catalog.kit.choices import Decisions
 from apitest.core import framework_messages
 from apitest.core.results import Result
 from apitest.core.verdicts import Role, Verdict
@@ -21,7 +20,6 @@ _DEADLY = (Verdict.CRASH, Verdict.DEVICE_ERROR, Verdict.TIMEOUT, Verdict.OOM)
 _REFUSALS = (Verdict.INVALID, Verdict.UNSUPPORTED, Verdict.ERROR, Verdict.BAD_CONFIG)
 # A hang costs about as much time as this many crashes.
 _HANG = 20
-_MOST_KEPT = 32
 
 
 class Intent(Enum):
@@ -32,19 +30,8 @@ class Intent(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
-    """All that a call was made from."""
-
-    # The index of a form, or of an example after those.
-    origin: int
-    dtype: str
-    decisions: Decisions
-
-
-@dataclass(frozen=True, slots=True)
 class Made:
     api: str
-    recipe: Recipe
     traits: Traits
     intent: Intent
 
@@ -106,10 +93,6 @@ class Knowledge:
     deaths: dict[str, tuple[int, Traits]] = field(default_factory=dict)
     # The dtypes that its kernels register.
     registered: set[str] = field(default_factory=set)
-    # The kernels with their dtypes, the places of refusals, and the groups that it has met.
-    met: set[object] = field(default_factory=set)
-    # The calls that met something new.
-    kept: list[Recipe] = field(default_factory=list)
     judged: int = 0
     results: int = 0
     # Whether the build lacks the API altogether.
@@ -150,18 +133,8 @@ class Knowledge:
         elif is_accepted(result):
             self.results += 1
             self.accepted.update(made.traits)
-            self._note_news(made, result)
+            launches = [Launch(*each) for each in result.details.get("kernels", ())]
+            if forward := [each.registered for each in launches if not each.kernel.endswith("_grad")]:
+                self.registered |= set.intersection(*forward)
         else:
             self.refused.update(self.unproven(made.traits) or made.traits)
-            self._note_news(made, result)
-
-    def _note_news(self, made: Made, result: Result) -> None:
-        launches = [Launch(*each) for each in result.details.get("kernels", ())]
-        forward = [each.registered for each in launches if not each.kernel.endswith("_grad")]
-        if forward and is_accepted(result):
-            self.registered |= set.intersection(*forward)
-        seen: set[object] = {each[:2] for each in launches}
-        seen |= {result.group} if result.fails else set(framework_messages.PLACE.findall(result.message))
-        if not seen <= self.met:
-            self.met |= seen
-            self.kept = [*self.kept[1 - _MOST_KEPT :], made.recipe]

@@ -16,14 +16,14 @@ from apitest.catalog.kit.choices import Choices
 from apitest.catalog.kit.forms import Form, forms_of
 from apitest.core.results import Result
 from apitest.generate import breaking, construct, feedback, ties, varying
-from apitest.generate.feedback import UNSURE, Intent, Knowledge, Made, Recipe
+from apitest.generate.feedback import UNSURE, Intent, Knowledge, Made
 
 log = logging.getLogger(__name__)
 
 # The share of calls that break one rule, where the description has any.
 BROKEN_SHARE = 0.15
-# The shares that try a dtype that is not known to work, and that build on a call that met something new.
-_TRY_SHARE, _KEPT_SHARE = 0.08, 0.25
+# The share that tries a dtype that is not known to work.
+_TRY_SHARE = 0.08
 # The most elements in a call's inputs, and the most bytes in an output whose size the catalog knows.
 MOST_ELEMENTS, _MOST_OUTPUT = 1 << 18, 1 << 23
 _ATTEMPTS = 24
@@ -101,7 +101,7 @@ class Target:
         breaks = self.asked > 1 and self._random.random() < BROKEN_SHARE
         best: tuple[float, Call, Made] | None = None
         for _ in range(_ATTEMPTS):
-            call, made = self._made(self._recipe(breaks), breaks)
+            call, made = self._made(*self._origin_and_dtype(breaks), breaks)
             if not is_small(call):
                 continue
             appetite = self.knowledge.appetite(made.traits)
@@ -114,13 +114,9 @@ class Target:
         self.knowledge.tried.update(self.knowledge.unproven(best[2].traits))
         return best[1:]
 
-    def _recipe(self, breaks: bool) -> Recipe:
+    def _origin_and_dtype(self, breaks: bool) -> tuple[int, str]:
+        """The origin is the index of a form, or of an example after those."""
         random, known = self._random, self.knowledge
-        if known.kept and self._learns and not breaks and random.random() < _KEPT_SHARE:
-            old = random.choice(known.kept)
-            names = sorted({name for name, _ in old.decisions})
-            anew = random.sample(names, max(1, len(names) // 3))
-            return Recipe(old.origin, old.dtype, {key: x for key, x in old.decisions.items() if key[0] not in anew})
         origin = random.randrange(len(self._forms))
         form = self._forms[origin]
         if self._examples and not breaks and random.random() < 0.5:
@@ -130,31 +126,31 @@ class Target:
         # A dtype that its kernels register is likely to work, so it is tried at once.
         likely = [each for each in untried if each in known.registered and self._learns]
         if untried and self.asked > 1 and not breaks and random.random() < (0.5 if likely else _TRY_SHARE):
-            return Recipe(origin, random.choice(likely or untried), {})
-        return Recipe(origin, form.sure[0] if self.asked == 1 or random.random() < 0.2 else random.choice(proven), {})
+            return origin, random.choice(likely or untried)
+        return origin, form.sure[0] if self.asked == 1 or random.random() < 0.2 else random.choice(proven)
 
-    def _made(self, recipe: Recipe, breaks: bool) -> tuple[Call, Made]:
+    def _made(self, origin: int, dtype: str, breaks: bool) -> tuple[Call, Made]:
         entry = self.entry
-        form = self._forms[min(recipe.origin, len(self._forms) - 1)]
-        choices = construct.choosing(entry, form, recipe.dtype, self._random, recipe.decisions)
-        if recipe.origin >= len(self._forms):
-            call = self._from_example(self._examples[recipe.origin - len(self._forms)], recipe.dtype, choices)
+        form = self._forms[min(origin, len(self._forms) - 1)]
+        choices = construct.choosing(entry, form, dtype, self._random)
+        if origin >= len(self._forms):
+            call = self._from_example(self._examples[origin - len(self._forms)], dtype, choices)
         else:
             values = {name: getattr(choices, name) for name in entry.signature.names}
-            if breaks and (found := choices.named("break", lambda: breaking.broken(entry, form, values, choices))):
-                return found[1], Made(entry.api, recipe, frozenset({f"breaks {found[0]}"}), Intent.BROKEN)
+            if breaks and (found := breaking.broken(entry, form, values, choices)):
+                return found[1], Made(entry.api, frozenset({f"breaks {found[0]}"}), Intent.BROKEN)
             call = construct.call_of(entry, values)
         plain = {tensor.dtype for tensor in call.tensors()}
         call = varying.varied(entry, call, choices) if self.asked > 1 else call
-        traits = feedback.traits_of(entry, call) | {f"origin {recipe.origin}"}
-        traits.add(f"{UNSURE * (recipe.dtype not in form.sure)}in {recipe.dtype}")
+        traits = feedback.traits_of(entry, call) | {f"origin {origin}"}
+        traits.add(f"{UNSURE * (dtype not in form.sure)}in {dtype}")
         operands = [tensor.dtype for tensor, _ in varying.operands_of(entry, call)]
         if not set(operands) <= plain:
             traits.add(f"{UNSURE}mixing {' '.join(dict.fromkeys(operands))}")
         if entry.api not in catalog.entries():
             traits.add(f"{UNSURE}exists")
         intent = Intent.TRY if self.knowledge.unproven(frozenset(traits)) else Intent.VALID
-        return call, Made(entry.api, recipe, frozenset(traits), intent)
+        return call, Made(entry.api, frozenset(traits), intent)
 
     def _from_example(self, call: Call, dtype: str, choices: Choices) -> Call:
         if choices.chance(0.4):
@@ -167,7 +163,7 @@ class Target:
 
 class Fuzzer:
     def __init__(self, apis: Sequence[str], examples: dict[str, list[Call]], seed: int, learns: bool = True) -> None:
-        """Without `learns`, no call builds on an earlier one."""
+        """Without `learns`, it pays no heed to the dtypes that an API's kernels register."""
         self.reach = Reach()
         entries = [entry for api in apis if (entry := catalog.lookup(api))]
         names = Counter(entry.function for entry in entries)

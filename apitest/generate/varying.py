@@ -39,8 +39,8 @@ def is_float(tensor: TensorSpec) -> bool:
 
 
 def varied(entry: Entry, call: Call, c: Choices) -> Call:
-    for name, share, vary in _VARIATIONS:
-        call = c.named(f"vary {name}", lambda: vary(entry, call, c) if c.chance(share) else call)  # noqa: B023
+    for share, vary in _VARIATIONS:
+        call = vary(entry, call, c) if c.chance(share) else call
     return call
 
 
@@ -183,13 +183,13 @@ def with_dtype(call: Call, dtype: str) -> Call:
 
 # Each with the share of calls that it is tried on.
 _VARIATIONS = (
-    ("dtypes", 0.12, _mixed),
-    ("layouts", 0.2, _layouts),
-    ("values", 0.3, _values),
-    ("gradients", 0.25, _gradients),
-    ("twice", 0.12, _twice),
-    ("tensors", 0.12, _as_tensor),
-    ("tuples", 0.15, _as_tuples),
-    ("dtype objects", 0.3, _dtype_objects),
-    ("out", 0.04, _with_out),
+    (0.12, _mixed),
+    (0.2, _layouts),
+    (0.3, _values),
+    (0.25, _gradients),
+    (0.12, _twice),
+    (0.12, _as_tensor),
+    (0.15, _as_tuples),
+    (0.3, _dtype_objects),
+    (0.04, _with_out),
 )

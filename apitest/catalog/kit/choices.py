@@ -1,4 +1,4 @@
-"""The decisions that make one generated call. They are kept by name, so that a few can be made anew."""
+"""The random choices that make one generated call."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 from apitest.catalog.kit import patterns
 
 T = TypeVar("T")
-Decisions = dict[tuple[str, int], float]
 
 
 def weighted(weights: dict[T, float]) -> Callable[[float], T]:
@@ -39,14 +38,12 @@ class Choices:
     Its own attributes and methods have names that no parameter or size has.
     """
 
-    def __init__(self, argument: Callable[[Choices, str], Any], shared: str, random: Random, kept: Decisions) -> None:
+    def __init__(self, argument: Callable[[Choices, str], Any], shared: str, random: Random) -> None:
         # The dtype of the tensors that must have one.
         self.shared = shared
-        self.decisions = kept
         # The names that were given values, which may be given before the call is made.
         self.known: dict[str, Any] = {}
         self._argument, self._random = argument, random
-        self._asking, self._asked = "", 0
         self._mood = _MOOD(self.share())
         self._broadcasts = self.chance(0.5)
         self._room = float(_ROOM.get(self._mood, _USUAL_ROOM))
@@ -55,11 +52,7 @@ class Choices:
         self.richness = self.pick((0.2, 0.5, 0.5, 0.85))
 
     def share(self) -> float:
-        self._asked += 1
-        key = self._asking, self._asked
-        if key not in self.decisions:
-            self.decisions[key] = self._random.random()
-        return self.decisions[key]
+        return self._random.random()
 
     def chance(self, probability: float) -> bool:
         return self.share() < probability
@@ -81,12 +74,9 @@ class Choices:
         return index - count if self.chance(0.4) else index
 
     def named(self, name: str, make: Callable[[], T]) -> T:
-        """Made once a call. Its decisions do not depend on who asks first."""
+        """Made once a call."""
         if name not in self.known:
-            outer = self._asking, self._asked
-            self._asking, self._asked = name, 0
             self.known[name] = make()
-            self._asking, self._asked = outer
         return self.known[name]
 
     def __getattr__(self, name: str) -> Any:
