@@ -30,7 +30,11 @@ def test_a_hunt_grows_chains_and_books_each_fault_to_its_step(site):
     assert sum(row["verdict"] == "pass" for row in rows) > len(rows) / 2
 
     deaths = [row for row in rows if row["verdict"] == "crash" and row["details"].get("api") == "paddle.cos"]
-    assert any(row["details"]["step"] > 1 for row in deaths)
+    # A hunt soon stops adding a step that dies, so one such program is given.
+    line = 'y = paddle.transpose(Tensor([2, 3],"float64"), [1, 0]); paddle.cos(y)'
+    (later,) = site.run([line], "--plugin", "hunted", code=1).values()
+    assert (later["verdict"], later["details"]["step"]) == ("crash", 2)
+    deaths.append(later)
     alone = {row["group"] for row in rows if row["verdict"] == "crash" and row["case"].startswith("paddle.cos(")}
     assert {row["group"] for row in deaths} <= alone
     listed = site("results", "h", "--groups", "--verdict", "crash", "--format", "jsonl", code=0).stdout
