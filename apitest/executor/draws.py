@@ -10,9 +10,10 @@ from apitest import catalog
 from apitest.cases.model import Call, Program, TensorSpec
 from apitest.core.findings import FindingKind
 from apitest.core.options import Check, Inputs
-from apitest.core.verdicts import FAILING, Outcome, Verdict
+from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.inputs import sweep
 from apitest.executor.inputs.case import Case, Spread
+from apitest.executor.outcomes import ends_case
 from apitest.executor.programs.plan import Plan
 from apitest.executor.sides.pair import Sides
 
@@ -62,7 +63,7 @@ class Draws:
         outcome = self._settled(check, 0)
         if outcome.verdict is Verdict.PASS and self._second_spread and self._has_time():
             second = self._run(check, _SECOND)
-            return second if second.verdict in FAILING or second.details.keys() & {"spent", "poisoned"} else outcome
+            return second if ends_case(second) else outcome
         return outcome
 
     def judged_again(self, check: Run) -> Outcome:

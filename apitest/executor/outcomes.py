@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 from apitest.core import framework_messages
 from apitest.core.findings import Finding, FindingKind
-from apitest.core.verdicts import Outcome, Role, Verdict
+from apitest.core.verdicts import FAILING, Outcome, Role, Verdict
 from apitest.executor.failures import Failure, Kind
 from apitest.executor.inputs.case import Case
 
@@ -100,3 +100,8 @@ def _both_refuse(case: Case, subject: Failure, reference: Failure) -> bool:
         return subject.stage.endswith("forward") and case.lacks_a_tensor()
     late = reference.stage.endswith("backward") and not subject.stage.endswith("backward")
     return reference.kind in _REFUSALS and not late
+
+
+def ends_case(outcome: Outcome) -> bool:
+    """Whether no further draw or step may follow: it failed, or the executor can no longer be trusted."""
+    return outcome.verdict in FAILING or bool(outcome.details.keys() & {"spent", "poisoned"})

@@ -66,7 +66,7 @@ class _Judging:
             self._gradients(following)
 
     def _note(self, step: Step, case: Case, outcome: Outcome, last: bool = False) -> None:
-        if outcome.verdict in FAILING or outcome.details.keys() & {"spent", "poisoned"}:
+        if outcomes.ends_case(outcome):
             raise Concluded(step.blamed(outcome, case))
         if outcome.verdict is not Verdict.PASS and self.outcome.verdict in PASSING:
             self.outcome = step.blamed(outcome, case)
