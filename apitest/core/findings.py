@@ -85,7 +85,8 @@ class Finding:
     index: tuple[int, ...] | None = None
     shape: tuple[int, ...] | None = None
     count: int | None = None
-    # The axis, start and stop of the one piece of a big tensor that `count` and `error` are about.
+    # The axis, start and stop of the one piece of a big tensor that `count` and `error` are about, and the same
+    # three for each further axis that it is cut along.
     piece: tuple[int, ...] | None = None
     # What each side has there, as Python writes it, since JSON has no NaN or complex number.
     actual: str | None = None

@@ -93,8 +93,9 @@ def _particulars(it: Finding, subject: str, reference: str) -> Iterator[str]:
         yield from [values] if it.kind in (*_OF_FORM, *_BETWEEN_RUNS) else []
         return
     place, size = f"{list(it.index)} of {list(it.shape)}", math.prod(it.shape)
-    if it.piece:
-        size = size // it.shape[it.piece[0]] * (it.piece[2] - it.piece[1])
+    bounds = [it.piece[at : at + 3] for at in range(0, len(it.piece), 3)] if it.piece else []
+    for axis, start, stop in bounds:
+        size = size // it.shape[axis] * (stop - start)
     share = f"{it.count:,} of {size:,} elements"
     if it.kind == Kind.PROPERTY:
         yield f"first at {list(it.index)}; {share}"
@@ -106,5 +107,5 @@ def _particulars(it: Finding, subject: str, reference: str) -> Iterator[str]:
         yield f"worst at {place}: {values}"
         amount = f"{it.error:.3g} of the values' size, where {it.allowance:.3g} is allowed" if it.error else ""
         yield f"the {it.measure} is {amount}" if it.measure else f"{share} are off{amount and '; that one by '}{amount}"
-    if it.piece:
-        yield "that is in {1}:{2} of axis {0}, the first piece with a fault".format(*it.piece)
+    if spans := " and ".join(f"{start}:{stop} of axis {axis}" for axis, start, stop in bounds):
+        yield f"that is in {spans}, the first piece with a fault"

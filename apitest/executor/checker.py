@@ -42,7 +42,7 @@ def preload(frameworks: set[str]) -> None:
 
 
 class Checker:
-    def __init__(self, options: Options, device: str, announce: Callable[[str], None], offloaded: bool = False) -> None:
+    def __init__(self, options: Options, device: str, announce: Callable[[str], None]) -> None:
         preload(options.frameworks)
         for plugin in options.plugins:
             catalog.load_plugin(plugin)
@@ -51,7 +51,7 @@ class Checker:
         from apitest.executor.sides.pair import Sides
 
         self._draws = Draws
-        self.sides = Sides(options, device, announce, offloaded)
+        self.sides = Sides(options, device, announce)
         self.passes = Passes(self.sides)
 
     def run(self, call: Call, case_id: str, only: Role | None = None) -> Outcome:

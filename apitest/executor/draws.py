@@ -10,10 +10,14 @@ from apitest import catalog
 from apitest.cases.model import Call, Program, TensorSpec
 from apitest.core.findings import FindingKind
 from apitest.core.options import Check, Inputs
-from apitest.core.verdicts import Outcome, Verdict
+from apitest.core.verdicts import Outcome, Role, Verdict
+from apitest.executor.big import search
+from apitest.executor.big.case import BigCase
+from apitest.executor.big.pieces import Piece
+from apitest.executor.failures import failure_of
 from apitest.executor.inputs import sweep
 from apitest.executor.inputs.case import Case, Spread
-from apitest.executor.outcomes import ends_case
+from apitest.executor.outcomes import Concluded, ends_case, fatal
 from apitest.executor.programs.plan import Plan
 from apitest.executor.sides.pair import Sides
 
@@ -29,7 +33,7 @@ _LONG_SUM = 64
 _SHARE = 0.2
 _FLOATS = ("float", "bfloat", "complex")
 
-# Takes a `Case`, or for a program, a `Plan`.
+# Takes a `Case`, a `BigCase`, or for a program, a `Plan`.
 Run = Callable[[Any], Outcome]
 
 
@@ -39,7 +43,7 @@ class Draws:
         options = sides.options
         # A fixed tolerance means nothing at other magnitudes, and a recording holds one draw.
         self._sweeps = options.check == Check.ACCURACY and options.judge > 1 and not options.states_tolerance
-        self._again = options.check == Check.ACCURACY and not (sides.recorded or sides.offloaded)
+        self._again = options.check == Check.ACCURACY and not sides.recorded
         self._tensors: list[TensorSpec] = []
         self._ends_at = time.perf_counter() + _SHARE * options.timeout
 
@@ -52,12 +56,20 @@ class Draws:
 
     def case(self, number: int = 0) -> Case | Outcome:
         """The case with its inputs, or the reason why it cannot be run."""
-        spread = Spread.MIXED if self._sweeps and not number else Spread.ORDINARY
-        if number == _SECOND:
-            spread = self._second_spread or spread
-        case = self._sides.prepare(self._call, self._id, self.seed(number), spread)
+        case = self._sides.prepare(self._call, self._id, self.seed(number), self._spread(number))
         self._tensors = [item.spec for item in case.inputs] if isinstance(case, Case) else []
         return case
+
+    def big(self, number: int = 0) -> BigCase:
+        return BigCase(self._sides, self._call, self._id, self.seed(number), self._spread(number), self._pieces)
+
+    @cached_property
+    def _pieces(self) -> list[Piece]:
+        return search.pieces_of(self._sides, self._call, self._id, self.seed(0))
+
+    def _spread(self, number: int) -> Spread:
+        spread = Spread.MIXED if self._sweeps and not number else Spread.ORDINARY
+        return (self._second_spread or spread) if number == _SECOND else spread
 
     def judged(self, check: Run) -> Outcome:
         outcome = self._settled(check, 0)
@@ -87,11 +99,27 @@ class Draws:
         return first
 
     def _run(self, run: Run, number: int) -> Outcome:
-        case = self.plan(number) if isinstance(self._call, Program) else self.case(number)
-        outcome = case if isinstance(case, Outcome) else run(case)
+        if isinstance(self._call, Program):
+            outcome = run(self.plan(number))
+        elif search.is_big(self._call) and not self._sides.recorded:
+            outcome = self._run_big(run, number)
+        else:
+            outcome = case if isinstance(case := self.case(number), Outcome) else run(case)
         if number:
             outcome.details["draw"] = number
         return outcome
+
+    def _run_big(self, run: Run, number: int) -> Outcome:
+        self._sides.announce(Role.INPUTS.value)
+        try:
+            return run(self.big(number))
+        except Concluded as concluded:
+            return concluded.outcome
+        except (RuntimeError, MemoryError) as error:
+            # Moving a piece about takes memory too.
+            if outcome := fatal(failure_of(error, Role.JUDGE.value)):
+                return outcome
+            raise
 
     def _has_time(self) -> bool:
         return time.perf_counter() < self._ends_at

@@ -87,9 +87,10 @@ class _Executor:
         self.build = build
         self.channel = Channel(socket.socket(fileno=files.channel))
         self.board = Board(files.board)
-        self.configured: tuple[dict[str, Any], bool] | None = None
+        self.configured: dict[str, Any] | None = None
         self.cap: memory_caps.Cap
         self.checker: Checker
+        self.measuring = False
         # Under a sanitizer: how much of the output has been read, what of it is this case's, and the first finding.
         self.read_to = 0
         self.printed = ""
@@ -114,10 +115,9 @@ class _Executor:
     def configure(self, job: Job) -> None:
         if self.configured is None:
             self.open(job)
-        announce = self.announce_sanitized if self.launch.prefix else self.board.announce
-        self.checker = Checker(Options(**job.options), self.launch.device, announce, job.offloaded)
+        self.checker = Checker(Options(**job.options), self.launch.device, self.announce)
         self.checker.sides.show_step = self.board.show_step
-        self.configured = job.options, job.offloaded
+        self.configured = job.options
         self.refuse_if_found()
         self.take_output()
 
@@ -126,8 +126,10 @@ class _Executor:
         if self.found:
             raise UsageError(f"the sanitizer reports a fault before any case has run: {self.found[0]}")
 
-    def announce_sanitized(self, stage: str) -> None:
+    def announce(self, stage: str) -> None:
         self.listen()
+        if self.measuring:
+            self.cap.begin_stage(stage)
         self.board.announce(stage)
 
     def listen(self) -> None:
@@ -150,9 +152,9 @@ class _Executor:
 
     def do(self, job: Job) -> None:
         try:
-            if (job.options, job.offloaded) != self.configured:
+            if job.options != self.configured:
                 self.configure(job)
-            self.checker.sides.sync_late = job.sync_late
+            self.checker.sides.sync_late, self.checker.sides.has_whole_device = job.sync_late, job.whole_device
             self.cap.apply(job)
         except (UsageError, DeviceDown) as error:
             self.tell("down" if isinstance(error, DeviceDown) else "refused", message=str(error))
@@ -178,6 +180,7 @@ class _Executor:
 
     def judge(self, case_id: str, line: str, job: Job, ring: bool) -> bool:
         """Runs one case and reports it. False if this process should run no other."""
+        self.measuring = job.measure
         if job.measure:
             self.cap.start_measuring()
         began = time.perf_counter()
@@ -200,8 +203,8 @@ class _Executor:
             outcome = Outcome.of(Verdict.OOM, Finding(FindingKind.OVER_LEASE, side=role), role)
         # A failed allocation can leave a framework half way through anything.
         spent = outcome.details.pop("spent", False) or outcome.verdict == Verdict.OOM
-        if job.measure and (peak := self.cap.peak()):
-            outcome.details["memory"] = {"peak": peak}
+        if job.measure and (peaks := self.cap.peaks()).get("peak"):
+            outcome.details["memory"] = peaks
         if outcome.verdict == Verdict.OOM:
             self.cap.report()
         report = [outcome.verdict, outcome.stage, outcome.message[:MAX_MESSAGE], outcome.details]

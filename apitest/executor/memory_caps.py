@@ -13,6 +13,7 @@ from typing import Any
 
 from apitest.core.options import Check
 from apitest.core.processes import libc
+from apitest.core.verdicts import Role
 from apitest.devices.model import CPU
 from apitest.executor.protocol import Job, Launch
 
@@ -47,20 +48,23 @@ class Cap:
     def start_measuring(self) -> None:
         pass
 
-    def peak(self) -> int | None:
-        """The most in use since `start_measuring`."""
-        return None
+    def begin_stage(self, stage: str) -> None:
+        """Called only while it is measuring."""
+
+    def peaks(self) -> dict[str, int]:
+        """The most in use since `start_measuring`: the `peak`, and perhaps that of the `subject`'s stages."""
+        return {}
 
 
 class HostCap(Cap):
     def apply(self, job: Job) -> None:
         self._most_mapped = _status("VmSize") + job.memory if job.uncapped else None
-        self._limit(None) if job.uncapped else self.allow(job.memory)
+        self._limit(None) if job.uncapped else self._allow(job.memory)
 
     def exceeded(self) -> bool:
         return self._most_mapped is not None and _status("VmPeak") > self._most_mapped
 
-    def allow(self, size: int) -> None:
+    def _allow(self, size: int) -> None:
         data_pages = int(Path("/proc/self/statm").read_text().split()[5])
         self._limit(data_pages * resource.getpagesize() + size)
 
@@ -81,8 +85,9 @@ class HostCap(Cap):
             Path("/proc/self/clear_refs").write_text("5")
             self._resting = _status("VmHWM")
 
-    def peak(self) -> int | None:
-        return self._resting and _status("VmHWM") - self._resting
+    def peaks(self) -> dict[str, int]:
+        peak = self._resting and _status("VmHWM") - self._resting
+        return {"peak": peak} if peak else {}
 
 
 def _status(name: str) -> int:
@@ -91,7 +96,7 @@ def _status(name: str) -> int:
 
 
 class CudaCap(Cap):
-    """Each framework is held to the lease by itself, since neither can count the other's memory."""
+    """Paddle's cap is fixed when the process starts. So in a large case, Torch gives way to it at each stage."""
 
     def __init__(self, launch: Launch, show: Callable[[int], None]) -> None:
         self._cuda: Any = sys.modules["torch"].cuda
@@ -99,8 +104,9 @@ class CudaCap(Cap):
         self._paddle = paddle if paddle and paddle.is_compiled_with_cuda() else None
         self._cards = range(launch.cards)
         self._show = show
-        self._host = HostCap()
-        self._threads = sys.modules["torch"].get_num_threads()
+        self._lease = 0
+        self._in_subject = False
+        self._peaks: dict[str, int] = {}
 
     def open(self, job: Job) -> None:
         self._set_flag("FLAGS_gpu_memory_limit_mb", paddle_cap_mib(job.memory))
@@ -128,31 +134,50 @@ class CudaCap(Cap):
             # and only a cache can hand out memory that the stability check has dirtied.
             cached = job.options["check"] in (Check.PERFORMANCE, Check.STABILITY)
             self._set_flag("FLAGS_use_system_allocator", not cached)
+        self._lease = job.memory
         for card in self._cards:
-            total = self._cuda.get_device_properties(card).total_memory
-            self._cuda.set_per_process_memory_fraction(min(1.0, job.memory / total), card)
-        if job.offloaded:
-            # It copies and compares tens of gigabytes on the host, while most of its device's slots are idle.
-            sys.modules["torch"].set_num_threads(min(8, len(os.sched_getaffinity(0))))
-            self._host.allow(job.host_memory)
+            self._allow_torch(job.memory, card)
+
+    def _allow_torch(self, size: int, card: int) -> None:
+        total = self._cuda.get_device_properties(card).total_memory
+        self._cuda.set_per_process_memory_fraction(min(1.0, max(0, size) / total), card)
 
     def lift(self) -> None:
         self._cuda.empty_cache()
         if self._paddle:
             self._paddle.device.cuda.empty_cache()
-        sys.modules["torch"].set_num_threads(self._threads)
-        self._host.lift()
+        libc.malloc_trim(0)
         self.report()
 
     def start_measuring(self) -> None:
+        self._take_peak()
+        self._peaks, self._in_subject = {"peak": 0, "subject": 0}, False
+
+    def begin_stage(self, stage: str) -> None:
+        in_subject = Role.of(stage) is Role.SUBJECT
+        if self._paddle or in_subject != self._in_subject:
+            self.peaks()
+        self._in_subject = in_subject
+        if self._paddle:
+            # Neither can use what the other has cached.
+            self._cuda.empty_cache() if in_subject else self._paddle.device.cuda.empty_cache()
+            self._allow_torch(self._lease - self._paddle.device.cuda.memory_reserved(0), 0)
+
+    def peaks(self) -> dict[str, int]:
+        peak = self._take_peak()
+        for name in ("peak", "subject")[: 1 + self._in_subject]:
+            self._peaks[name] = max(self._peaks[name], peak)
+        return self._peaks
+
+    def _take_peak(self) -> int:
+        """That since it was last taken."""
+        peak = max(map(self._cuda.max_memory_allocated, self._cards))
         for card in self._cards:
             self._cuda.reset_peak_memory_stats(card)
         if self._paddle:
+            peak += self._paddle.device.cuda.max_memory_reserved(0)
             self._paddle.device.cuda.reset_max_memory_reserved(0)
-
-    def peak(self) -> int | None:
-        paddle = self._paddle.device.cuda.max_memory_reserved(0) if self._paddle else 0
-        return max(map(self._cuda.max_memory_allocated, self._cards)) + paddle
+        return peak
 
 
 def for_launch(launch: Launch, show: Callable[[int], None]) -> Cap:

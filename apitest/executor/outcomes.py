@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 from apitest.core import framework_messages
 from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import FAILING, Outcome, Role, Verdict
-from apitest.executor.failures import Failure, Kind
+from apitest.executor.failures import Failure, Kind, failure_of
 from apitest.executor.inputs.case import Case
 
 _REFUSALS = (Kind.REFUSAL, Kind.DOCUMENTED)
@@ -37,6 +37,11 @@ def fatal(failure: Failure | None) -> Outcome | None:
         verdict = Verdict.DEVICE_ERROR if Role.of(failure.stage) is Role.SUBJECT else Verdict.REFERENCE_ERROR
         return Outcome(verdict, failure.stage, failure.message, {"poisoned": True})
     return None
+
+
+def without_inputs(error: Exception) -> Outcome:
+    failure = failure_of(error, "inputs")
+    return fatal(failure) or Outcome(Verdict.BAD_INPUT, "inputs", failure.message)
 
 
 def unaided(case: Case, subject: Failure) -> Outcome:

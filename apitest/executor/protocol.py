@@ -56,9 +56,8 @@ class Job:
     only: str | None = None
     # Whether each case's peak memory is wanted.
     measure: bool = False
-    # Whether all that a side is not working on waits on the host, which may hold `host_memory` of it.
-    offloaded: bool = False
-    host_memory: int = 0
+    # Whether `memory` is all that the device has, so that no larger lease can follow.
+    whole_device: bool = False
     # Whether Torch waits for the GPU only at a case's end. The stage of a fault or a hang then says nothing.
     sync_late: bool = False
     # Whether allocations past `memory` succeed on the host. The supervisor then watches what is really used.

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from apitest.core.findings import Finding, FindingKind
 from apitest.core.units import amount
 from apitest.core.verdicts import Outcome, Role, Verdict
-from apitest.devices.model import CPU, kind_of
 from apitest.store.runs import StoredCase
 from apitest.supervisor.checkpoint import Checkpoint
 from apitest.supervisor.hunting import Hunted
@@ -45,8 +44,7 @@ class CallBatch(Observer):
         self.hunted = hunted
         lease, batch = self.lease, self.lease.batch
         devices = sorted(lease.promised, key=lambda device: device != lease.device_id)
-        on_host = sum(size for device, size in lease.promised.items() if kind_of(device) == CPU)
-        allocation = Allocation(devices, lease.memory, on_host, batch.heavy, batch.offloaded)
+        allocation = Allocation(devices, lease.memory, batch.heavy, lease.whole)
         self.runner = Runner(slot, lease.run.options, allocation, self)
         # Whether other programs had taken the lease's memory when a case last ran out of it.
         self.squeezed = False
@@ -134,10 +132,8 @@ class CallBatch(Observer):
             self.record(case, outcome)
         elif self.was_squeezed():
             self.try_later(case)
-        elif self.lease.batch.offloaded:
-            self.settle_offloaded(case, self.runner.confirm_oom(case, outcome, case.floor))
         elif self.lease.whole:
-            self.checkpoint.defer([case], alone=False, offloaded=True, estimate=max(case.estimate, self.lease.memory))
+            self.settle_on_whole_device(case, self.runner.confirm_oom(case, outcome, case.floor))
         else:
             # An estimate above what it had: so it waits, if other programs hold the rest.
             self.checkpoint.defer([case], alone=True, estimate=self.lease.memory)
@@ -147,7 +143,7 @@ class CallBatch(Observer):
         alone = self.runner.attempt([case], Role.SUBJECT)
         return isinstance(alone, Outcome) and self.memory.hopeless(alone)
 
-    def settle_offloaded(self, case: StoredCase, final: Outcome) -> None:
+    def settle_on_whole_device(self, case: StoredCase, final: Outcome) -> None:
         if final.verdict != Verdict.OOM:
             self.record(case, final)
         elif self.was_squeezed():
@@ -155,7 +151,8 @@ class CallBatch(Observer):
         elif self.lease.alone:
             self.record(case, final)
         else:
-            self.checkpoint.defer([case], alone=True)  # the gap may be just what it lacks
+            # The gap may be just what it lacks.
+            self.checkpoint.defer([case], alone=True, offloaded=True, estimate=max(case.estimate, self.lease.memory))
 
     def was_squeezed(self) -> bool:
         """Other programs that come after a lease is granted must not make a case `oom`: it waits for them to go."""

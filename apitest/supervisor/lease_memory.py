@@ -33,10 +33,10 @@ class LeaseMemory:
     def note(self, case: StoredCase, outcome: Outcome) -> None:
         """Puts the estimate beside a measured peak, and learns from the two."""
         measured, batch = outcome.details["memory"], self._lease.batch
-        # Users parse "frugal", which is the stored name for an offloaded case.
+        # Users parse "frugal", which is the stored name of the last try.
         attempt = "frugal" if batch.offloaded else "alone" if batch.alone else "first"
         measured |= {"estimate": case.estimate, "lease": self._lease.memory, "attempt": attempt}
-        if outcome.verdict in _COMPLETE and not batch.offloaded:
+        if outcome.verdict in _COMPLETE:
             stored = self._as_stored.get(case.position, case)
             self._transact(partial(peaks.note, options=self._lease.run.options, case=stored, peak=measured["peak"]))
 

@@ -24,8 +24,6 @@ from apitest.supervisor.watch import Death, End, Observer
 _SANITIZED_SECONDS = 60.0
 # A case that syncs late and takes longer is run again with its own limit, so that the right side is charged.
 _SYNC_LATE_SECONDS = 30.0
-# In an offloaded case a side's stages also hold our copies to and from the host, which are not its own time.
-_COPYING_SECONDS = 300.0
 
 
 class Runnable(Protocol):
@@ -44,10 +42,10 @@ class Allocation:
 
     devices: Sequence[str]
     memory: int
-    host_memory: int = 0
     # Whether the cases are large, so that each one's peak memory is wanted.
     heavy: bool = False
-    offloaded: bool = False
+    # Whether no larger allocation can follow.
+    whole_device: bool = True
 
 
 @dataclass
@@ -167,10 +165,9 @@ class Runner:
         env = options.env | vendors.visibility(gpus) | (sanitizer.ENVIRONMENT if options.sanitizer else {})
         kind, frameworks = kind_of(given.devices[0]), sorted(options.frameworks)
         launch = Launch(kind, env, options.sanitizer, options.plugins, frameworks, len(gpus))
-        more |= {"measure": given.heavy, "offloaded": given.offloaded, "host_memory": given.host_memory}
+        more |= {"measure": given.heavy, "whole_device": given.whole_device}
         job = Job(options.to_json(), [[case.id, case.line] for case in cases], given.memory, seconds, **more)
         limit = min(options.timeout, _SYNC_LATE_SECONDS) if job.sync_late else options.timeout
-        limit += _COPYING_SECONDS * (job.offloaded and kind == GPU)
         self.suspect, starts = cases[-1], self.slot.starts
         try:
             return self.slot.perform(launch, job, limit, self.observer, finish)

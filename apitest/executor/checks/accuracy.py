@@ -28,14 +28,15 @@ def check(sides: Sides, case: Case) -> Outcome:
     return judged(sides, case, sides.subject.run(case))
 
 
-def judged(sides: Sides, case: Case, subject: Result) -> Outcome:
+def judged(sides: Sides, case: Case, subject: Result, reference: Result | None = None) -> Outcome:
+    """The reference is run if it is needed and not given."""
     if (
         subject.failure
         and subject.failure.kind is Kind.NO_KERNEL
         and documentation.promises_kernel(sides.subject, case, subject.failure)
     ):
         subject.failure.kind = Kind.REFUSAL
-    outcome = outcomes.within_domain(case, against_reference(sides, case, subject))
+    outcome = outcomes.within_domain(case, against_reference(sides, case, subject, reference))
     if outcome.verdict is Verdict.ERROR:
         return documentation.reconsidered(sides.subject, case, outcome)
     item = outcome.verdict is Verdict.MISMATCH and documentation.unoffered_tensor(sides.subject, case)
@@ -49,7 +50,7 @@ def judged(sides: Sides, case: Case, subject: Result) -> Outcome:
     return outcome
 
 
-def against_reference(sides: Sides, case: Case, subject: Result) -> Outcome:
+def against_reference(sides: Sides, case: Case, subject: Result, reference: Result | None = None) -> Outcome:
     failure, entry = subject.failure, case.entry
     if subject.overran:
         # Whether that kills the process is chance, which must not decide the verdict.
@@ -61,7 +62,8 @@ def against_reference(sides: Sides, case: Case, subject: Result) -> Outcome:
         return outcomes.unaided(case, failure) if failure else outcomes.unchecked(FindingKind.NO_REFERENCE)
     # A property judge asks for the reference's gradients only if it has a use for them.
     by_properties = bool(entry and entry.judge and not case.obstacle)
-    reference = sides.reference.run(case, backward=subject.has_outputs and not (by_properties and not failure))
+    backward = subject.has_outputs and not (by_properties and not failure)
+    reference = reference or sides.reference.run(case, backward)
     if not (subject.has_outputs and reference.has_outputs) or outcomes.fatal(reference.failure):
         return outcomes.of_failures(case, failure, reference.failure)
     alignment.allow_for_graph(subject, reference)

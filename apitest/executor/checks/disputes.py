@@ -15,13 +15,12 @@ from apitest.catalog.kit.dtypes import widest
 from apitest.core.findings import Finding, FindingKind, finiteness
 from apitest.core.group_ids import SLIGHT
 from apitest.core.verdicts import Outcome, Verdict
-from apitest.executor.checks import pieces, sizes
-from apitest.executor.checks.pieces import Piece
+from apitest.executor.checks import sizes
 from apitest.executor.checks.probes import Pick, Probes
 from apitest.executor.compare import rounding
 from apitest.executor.compare.comparison import Gap, compare
 from apitest.executor.compare.rounding import Precision, Rounding
-from apitest.executor.compare.rules import Equal, same
+from apitest.executor.compare.rules import Equal
 from apitest.executor.compare.values import rms, widened
 from apitest.executor.inputs.case import Case, Spread
 from apitest.executor.inputs.changes import nudged, shaken, untied
@@ -86,11 +85,10 @@ class Dispute:
             return compare(self.actual, self.expected, rule)
         return compare(self.actual, self.expected, Equal([self.right, *moved]))
 
-    def finding(self, gap: Gap, where: str, piece: Piece | None = None) -> Finding:
+    def finding(self, gap: Gap, where: str) -> Finding:
         alike = finiteness(gap.element(self.actual)) == finiteness(gap.element(self.expected))
         float64 = None if self.truth is None else repr(gap.element(self.truth))
-        finding = gap.finding(FindingKind.VALUES if alike else FindingKind.FINITENESS, where, float64=float64)
-        return piece.placed(finding) if piece else finding
+        return gap.finding(FindingKind.VALUES if alike else FindingKind.FINITENESS, where, float64=float64)
 
 
 class Arbiter:
@@ -101,41 +99,14 @@ class Arbiter:
         self.case = probes.case
 
     def rule(self, matter: Matter, actual: Tensor, expected: Tensor) -> Outcome:
-        if matter.precision:
-            for cut in pieces.cuts(self.case, expected):
-                if ruling := self._in_pieces(matter, actual, expected, cut):
-                    return ruling
-        return self._at_once(matter, actual, expected)
-
-    def _in_pieces(self, matter: Matter, actual: Tensor, expected: Tensor, cut: list[Piece]) -> Outcome | None:
-        """None if the reference, given a piece alone, does not repeat its part of the whole result."""
-        ruling, scale = Outcome(Verdict.PASS, "judge"), rms(expected)
-        for piece in cut:
-            ours, theirs = piece.of(actual), piece.of(expected)
-            if _alike(ours, theirs, matter):
-                continue
-            part = piece.case(self.case)
-            repeated = self.probes.run(part, self.probes.variant)
-            if repeated.failure or repeated.structure != self.probes.reference.structure:
-                return None
-            if not _alike(matter.pick(repeated), theirs, matter):
-                return None
-            found = Arbiter(Probes(self.probes.sides, part, repeated, self.probes.variant))._at_once(
-                matter, ours, theirs, piece, scale
-            )
-            ruling = worse_of(ruling, found)
-        return ruling
-
-    def _at_once(
-        self, matter: Matter, actual: Tensor, expected: Tensor, piece: Piece | None = None, scale: float = 0.0
-    ) -> Outcome:
         where, precision = matter.where, matter.precision
-        truth = None if matter.exact else self.probes.tensor(matter.pick, expected)
+        # A small case has one run in float64 for all its results. A large one may have no room for the gradients.
+        backward = matter.backward or sum(item.spec.numel for item in self.case.inputs) <= _LARGE
+        truth = None if matter.exact else self.probes.tensor(matter.pick, expected, backward=backward)
         truth = widened(truth) if truth is not None and precision and truth.itemsize == 1 else truth
         natural = self._natural_scale(matter.backward) if precision else 0.0
         dispute = Dispute(actual, expected, truth, precision, self.case)
         if precision:
-            dispute.scale = max(dispute.scale, scale)
             # Where the answer is all zeros, it has no size of its own for a rounding error to be small beside.
             dispute.scale = max(dispute.scale, min(natural, dispute.scale * precision.cancellation or natural))
         if matter.own_size and truth is not None:
@@ -156,7 +127,7 @@ class Arbiter:
         elif self.probes.too_big and (0 < gap.error < _GROSS or matter.terms > _SHORT_SUM):
             doubt = FindingKind.NO_ROOM_FOR_FLOAT64
         else:
-            return self._fault(dispute, gap, where, piece)
+            return self._fault(dispute, gap, where)
         return Outcome.of(Verdict.UNCHECKED, Finding(doubt, where, **gap.amounts))
 
     def _cancels_to_zero(self, dispute: Dispute, matter: Matter) -> bool:
@@ -172,9 +143,9 @@ class Arbiter:
         again = self.probes.tensor(matter.pick, truth, shaken, self.case.seed, True)
         return again is not None and rms(again) < _NOISE and bool((dispute.actual.abs() <= room).all())
 
-    def _fault(self, dispute: Dispute, gap: Gap, where: str, piece: Piece | None) -> Outcome:
+    def _fault(self, dispute: Dispute, gap: Gap, where: str) -> Outcome:
         """Lost digits must hide no worse fault, nor share its group. So they are a ruling, and end nothing."""
-        finding, coarse = dispute.finding(gap, where, piece), copy.copy(dispute)
+        finding, coarse = dispute.finding(gap, where), copy.copy(dispute)
         if dispute.sizes is not None and self.case.entry:
             coarse.sizes, coarse.scale = None, max(dispute.scale, self.case.entry.elementwise)
             if not coarse.measure().off:
@@ -186,7 +157,7 @@ class Arbiter:
             coarse.scale = dispute.scale
             # Beside the scale, a gross error in a small element would read as a slight one.
             if (worse := coarse.measure()).off and not 0 < worse.error < SLIGHT:
-                finding, dispute = coarse.finding(worse, where, piece), coarse
+                finding, dispute = coarse.finding(worse, where), coarse
         mismatch(finding, dispute)
 
     def _natural_scale(self, backward: bool) -> float:
@@ -264,10 +235,3 @@ class Arbiter:
 def worse_of(first: Outcome, second: Outcome) -> Outcome:
     """Of two rulings. Among passes, one that has measured something."""
     return max(first, second, key=lambda each: (_RULINGS.index(each.verdict), bool(each.details)))
-
-
-def _alike(first: Tensor, second: Tensor, matter: Matter) -> bool:
-    assert matter.precision
-    if not isinstance(first, Tensor) or first.shape != second.shape:
-        return False
-    return rounding.near(first, second, matter.precision, matter.own_size) or same(first, second)

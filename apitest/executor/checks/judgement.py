@@ -20,7 +20,7 @@ from apitest.executor.checks.probes import Pick, Probes
 from apitest.executor.checks.stated_tolerance import StatedTolerance
 from apitest.executor.compare import rounding
 from apitest.executor.compare.rounding import Precision
-from apitest.executor.compare.values import chunks, dtype_name, identical, rms, widened
+from apitest.executor.compare.values import chunks, count_nonzero, dtype_name, identical, rms, widened
 from apitest.executor.failures import failure_of
 from apitest.executor.inputs.arguments import Input
 from apitest.executor.inputs.case import Case
@@ -51,7 +51,7 @@ class Judgement:
         self.fixed = StatedTolerance.of(sides.options, case.call.api)
         # What is said if nothing fails. It is shared with the judgements that a property judge starts.
         self.outcome = Outcome(Verdict.PASS, "judge")
-        self._probes = Probes(sides, case, reference, variant)
+        self.probes = Probes(sides, case, reference, variant)
         self._patterned = any(map(_has_pattern, case.inputs))
         self._fits: Tensor | None = None
         self._equal: dict[tuple[int, int], bool] = {}
@@ -108,10 +108,10 @@ class Judgement:
             ours, theirs = _spelled(subject.structure), _spelled(reference.structure)
             mismatch(Finding(FindingKind.STRUCTURE, actual=ours, expected=theirs), reference.structure)
         for index, (actual, expected) in enumerate(zip(subject.outputs, reference.outputs, strict=True)):
-            if expected is not UNSPECIFIED:
-                self._form(actual, expected, index)
+            if expected is not UNSPECIFIED and actual is not UNSPECIFIED:
+                self.form(actual, expected, index)
 
-    def _form(self, actual: Any, expected: Any, where: int | str) -> None:
+    def form(self, actual: Any, expected: Any, where: int | str) -> None:
         if not (isinstance(actual, Tensor) and isinstance(expected, Tensor)):
             if type(actual) is type(expected):
                 return
@@ -141,7 +141,7 @@ class Judgement:
         exact = bool(self.case.entry and self.case.entry.exact)
         for index in indices:
             actual, expected = self.subject.outputs[index], self.reference.outputs[index]
-            if expected is UNSPECIFIED:
+            if expected is UNSPECIFIED or actual is UNSPECIFIED:
                 continue
             if not isinstance(expected, Tensor):
                 if not _same_value(actual, expected):
@@ -151,7 +151,7 @@ class Judgement:
                 where, terms = self._output_name(index), self.terms(expected)
                 self.values(lambda result, at=index: result.outputs[at], where, terms, exact)  # type: ignore[misc]
             if isinstance(expected, Tensor) and self._zeros_have_signs():
-                effects.judge_zeros(self._probes, index, actual, expected)
+                effects.judge_zeros(self.probes, index, actual, expected)
 
     def _zeros_have_signs(self) -> bool:
         entry = self.case.entry
@@ -167,7 +167,7 @@ class Judgement:
             item = self.case.inputs[index]
             if entry is None or not self.case.bound:
                 before = self.reference.changed.get(index, item.value)
-                self._form(after, before, item.after_name)
+                self.form(after, before, item.after_name)
                 self.values(lambda r, i=item: r.changed.get(i.index, i.value), item.after_name, 1)  # type: ignore[misc]
             else:
                 effects.judge_input(self.case, item, after, self.subject.outputs)
@@ -195,7 +195,7 @@ class Judgement:
             return gradient if ordinary is None else torch.where(ordinary, gradient, 0)
 
         if actual is not None:
-            self._form(actual, item.value, where)
+            self.form(actual, item.value, where)
         if any(each.planted for each in self.case.inputs):
             # Finding the kinks takes four runs in float64, which gradients that agree everywhere do not need.
             tight = self.precision(item.value.dtype, 1, backward=True)
@@ -215,7 +215,7 @@ class Judgement:
         least = self._by_rule(self.case.entry.gradient_terms) if self.case.entry and self.case.bound else 1
         terms = max(least, links / max(expected.numel(), 1))
         try:
-            self.values(pick, where, terms, self._gradients_only_move(), backward=True)
+            self.values(pick, where, terms, self.gradients_only_move(), backward=True)
         except Concluded as ending:
             if ending.outcome.verdict is Verdict.MISMATCH and self._differences_side_with(item) == (True, False):
                 ending.outcome = Outcome.of(
@@ -225,7 +225,7 @@ class Judgement:
 
     def _differences_side_with(self, item: Input) -> tuple[bool, bool]:
         """Whether finite differences bear out the subject's gradient, and Torch's in float64."""
-        if not ((slope := differences.slope(self._probes, item)) and (truth := self._probes.result())):
+        if not ((slope := differences.slope(self.probes, item)) and (truth := self.probes.result())):
             return True, True
         self._fits = slope.fits(self.subject, self.precision(item.value.dtype, 1).worst)
         return bool(self._fits), bool(slope.fits(truth, 0))
@@ -249,10 +249,10 @@ class Judgement:
             formulas.judge(case, output, self.precision(output.dtype, 1))
         tracked = [case.inputs[index] for index in subject.gradients if index in self.reference.gradients]
         # All inputs move at once. Only if that shows a gap is each asked by itself.
-        together = differences.slope(self._probes, *tracked) if tracked else None
+        together = differences.slope(self.probes, *tracked) if tracked else None
         # Half precision is too coarse for them. It has agreed with Torch, so Torch's float64 answers for it.
         coarse = any(each.value.itemsize == 2 for each in tracked)
-        asked = (together and coarse and self._probes.result()) or subject
+        asked = (together and coarse and self.probes.result()) or subject
         allowed = max((self.precision(each.value.dtype, 1).worst for each in tracked), default=0)
         if together and not together.fits(asked, allowed if asked is subject else 0):
             for item in tracked:
@@ -262,7 +262,7 @@ class Judgement:
         if all(0 < item.spec.numel <= differences.MOST_ELEMENTS and not item.stated for item in case.inputs):
             self.sides.verified.add(form)
 
-    def _gradients_only_move(self) -> bool:
+    def gradients_only_move(self) -> bool:
         """Whether the backward pass of an exact API added nothing up: it gave out as many values as it was fed."""
         if not (self.case.entry and self.case.entry.exact and not self.case.special):
             return False
@@ -270,7 +270,7 @@ class Judgement:
         outputs = [each for each in self.reference.outputs if isinstance(each, Tensor) and inexact(each.dtype)]
         if len({each.dtype for each in gradients + outputs}) > 1:
             return False
-        return sum(int(each.count_nonzero()) for each in gradients) == sum(each.numel() for each in outputs)
+        return sum(map(count_nonzero, gradients)) == sum(each.numel() for each in outputs)
 
     def _ordinary(self, item: Input) -> Tensor:
         """Where no NaN, infinity, kink or tie bears on a gradient. At one, it is each framework's convention."""
@@ -283,7 +283,7 @@ class Judgement:
         ordinary, expected = widened(item.value).isfinite().to(zeros.device), pick(self.reference)
         room = expected.abs() * max(1e-3, self.precision(zeros.dtype, 1).worst) + 1e-4 * min(1, rms(expected))
         for way in range(4):
-            moved = self._probes.tensor(pick, expected, tamed, way)
+            moved = self.probes.tensor(pick, expected, tamed, way)
             ordinary &= moved is not None and ((moved - expected).abs() <= room) & expected.isfinite()
         entry = self.case.entry
         if any(each.stated and each.planted for each in self.case.inputs) and not (entry and entry.elementwise):
@@ -344,9 +344,8 @@ class Judgement:
             # The mean of equal values is that value, so a kernel that takes it away need lose nothing of it.
             bounded = rounding.precision(actual.dtype, _CONSTANT_ROUNDINGS)
             precision, own_size = replace(min(precision, bounded, key=lambda each: each.rms), terms=1), False
-        ruling = Arbiter(self._probes).rule(
-            Matter(pick, where, terms, precision, exact, backward, own_size), actual, expected
-        )
+        matter = Matter(pick, where, terms, precision, exact, backward, own_size)
+        ruling = Arbiter(self.probes).rule(matter, actual, expected)
         # Something else in the case may yet be worse.
         worst = worse_of(self.outcome, ruling)
         self.outcome.verdict, self.outcome.message, self.outcome.details = worst.verdict, worst.message, worst.details
@@ -360,7 +359,7 @@ class Judgement:
     def _own_size(self, expected: Tensor, backward: bool) -> bool:
         """The gradient of any but an elementwise API is a sum over outputs, whose own gradients have mixed signs."""
         entry = self.case.entry
-        if not (entry and self._probes.possible) or entry.computes_in or self.sides.subject.amp_dtype:
+        if not (entry and self.probes.possible) or entry.computes_in or self.sides.subject.amp_dtype:
             return False
         if not any(
             inexact(item.value.dtype) and item.parameter not in entry.signature.plain for item in self.case.inputs
@@ -376,14 +375,15 @@ class Judgement:
         if not own_size or (self.case.entry and self.case.entry.elementwise):
             return False
         # Most sums have a few elements that cancel, and one more forward pass shows that.
-        terms = sizes.terms_at_a_glance(self._probes, pick, expected)
+        terms = sizes.terms_at_a_glance(self.probes, pick, expected)
         return terms is not None and rounding.near(actual, expected, precision, True, terms)
 
     def _inherited_terms(self, own: float) -> float:
         """A gradient may be made of the output, as a norm's is: so many terms explain the gap that the outputs have."""
         most = own
         for actual, expected in zip(self.subject.outputs, self.reference.outputs, strict=True):
-            floats = isinstance(expected, Tensor) and inexact(expected.dtype) and expected.numel()
+            both = isinstance(actual, Tensor) and isinstance(expected, Tensor)
+            floats = both and inexact(expected.dtype) and expected.numel()
             if floats and (terms := self.terms(expected)) > most:
                 ours, theirs = map(widened, next(chunks(actual, expected)))
                 allowed = rms(theirs) * self.precision(actual.dtype, terms).rms

@@ -26,7 +26,7 @@ class Probes:
         self.case = case
         self.reference = reference
         self.variant = variant
-        # Whether a run did not fit even an offloaded case.
+        # Whether a run did not fit even the whole device.
         self.too_big = False
         self._results: dict[Hashable, Result | None] = {}
 
@@ -43,7 +43,7 @@ class Probes:
             variant = replace(self.variant, float64=float64, change=make and make(*how))
             result = self.run(self.case, variant, backward)
             if result.failure and result.failure.kind is Kind.MEMORY:
-                if not self.sides.offloaded:
+                if not self.sides.has_whole_device:
                     raise Concluded(outcomes.of_failures(self.case, None, result.failure))
                 self.too_big = True
             self._results[key] = None if result.failure or result.structure != self.reference.structure else result

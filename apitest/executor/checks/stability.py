@@ -31,6 +31,17 @@ def check(sides: Sides, case: Case) -> Outcome:
             result = runs[f"{letter}{turn}"] = run_in_dirty_memory(side, case, turn - 1, runs.get(f"{letter}1"))
             if outcome := outcomes.fatal(result.failure):
                 return outcome
+    outcome = of_runs(sides, case, runs)
+    if outcome.verdict is Verdict.PASS and StatedTolerance.of(sides.options, case.call.api):
+        first, said = runs["P1"], outcome
+        del runs, result
+        outcome = accuracy.against_reference(sides, case, first)
+        outcome.details |= said.details
+        outcome.message = outcome.message or said.message
+    return outcome
+
+
+def of_runs(sides: Sides, case: Case, runs: dict[str, Result]) -> Outcome:
     sides.announce("judge")
     try:
         outcome = _of_subject(sides, case, runs["P1"], runs["P2"])
@@ -40,13 +51,9 @@ def check(sides: Sides, case: Case) -> Outcome:
         if fatal := outcomes.fatal(failure_of(error, "judge")):
             return fatal
         raise
-    dtype = next((dtype_name(x) for x in runs["P1"].outputs if isinstance(x, Tensor)), None)
-    if outcome.verdict is Verdict.PASS and StatedTolerance.of(sides.options, case.call.api):
-        first = runs["P1"]
-        del runs, result
-        outcome = accuracy.against_reference(sides, case, first)
     if outcome.verdict is Verdict.PASS and any(pairs.get("T1T2", []) + pairs.get("T1T2B", [])):
         outcome.message = "the subject repeats itself; the reference does not"
+    dtype = next((dtype_name(x) for x in runs["P1"].outputs if isinstance(x, Tensor)), None)
     outcome.details |= {"pairs": pairs, "dtype": dtype}
     return outcome
 

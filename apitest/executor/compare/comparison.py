@@ -33,7 +33,7 @@ class Gap:
         return {"error": self.error, "allowance": min(self.allowance, 1e300)} if known else {}
 
     def element(self, tensor: Tensor) -> Any:
-        return tensor.reshape(-1)[self.at].item()
+        return tensor[tuple(map(int, np.unravel_index(self.at, self.actual.shape)))].item()
 
     def finding(self, kind: FindingKind, result: str, **more: Any) -> Finding:
         shape = tuple(self.actual.shape)

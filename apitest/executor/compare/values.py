@@ -11,9 +11,15 @@ from apitest.catalog.kit.dtypes import widest
 
 
 def chunks(*tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:
-    if tensors[0].numel() <= CHUNK:
+    """Flat parts in row order. Of a strided view, only one part is copied at a time."""
+    first = tensors[0]
+    if first.numel() <= CHUNK:
         return iter([tuple([tensor.reshape(-1) for tensor in tensors])])
-    return zip(*(tensor.reshape(-1).split(CHUNK) for tensor in tensors), strict=True)
+    if all(tensor.is_contiguous() for tensor in tensors):
+        return zip(*(tensor.view(-1).split(CHUNK) for tensor in tensors), strict=True)
+    rows = CHUNK * len(first) // first.numel()
+    blocks = zip(*(tensor.split(rows) if rows else tensor.unbind() for tensor in tensors), strict=True)
+    return (part for block in blocks for part in chunks(*block))
 
 
 def widened(values: Tensor) -> Tensor:
@@ -30,6 +36,8 @@ def identical(first: Tensor, second: Tensor) -> bool:
         return False
     if first.dtype.itemsize == 1 and first.is_floating_point():  # Torch cannot compare float8
         first, second = first.view(torch.uint8), second.view(torch.uint8)
+    if first.numel() > CHUNK and first.shape == second.shape:
+        return all(identical(*parts) for parts in chunks(first, second))
     return torch.equal(first, second if first.device == second.device else second.to(first.device))
 
 
@@ -51,3 +59,17 @@ def rms(values: Tensor, limit: float = math.inf) -> float:
         norm = math.hypot(norm, peak * float(torch.linalg.vector_norm(size / peak)) if peak else 0)
         count += size.numel()
     return min(norm / math.sqrt(max(count, 1)), 1e300)
+
+
+def count_nonzero(values: Tensor) -> int:
+    return sum(int(part.count_nonzero()) for (part,) in chunks(values))
+
+
+def fingerprint(memory: Tensor) -> list[int]:
+    """Of a flat tensor's bytes. It changes with any one value, and when two change places."""
+    data = memory.view(torch.uint8)
+    words, rest = data[: len(data) // 8 * 8].view(torch.int64), data[len(data) // 8 * 8 :]
+    weights = torch.arange(1, 2 * min(len(words), CHUNK) + 1, 2, device=data.device)
+    # Without the shift, two changed signs would cancel in a sum that wraps.
+    sums = [(part >> 32).bitwise_xor_(part).mul_(weights[: len(part)]).sum() for part in words.split(CHUNK)]
+    return [*torch.stack(sums).tolist(), *rest.tolist()]

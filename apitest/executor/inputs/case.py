@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import math
-import struct
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from enum import Enum, auto
@@ -14,7 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from apitest.cases.model import USE, Call, DType, Place, TensorSpec, Where, walk
+from apitest.cases.model import USE, Call, Place, TensorSpec, Where, walk
 from apitest.catalog import Entry
 from apitest.catalog.kit import (
     Args,
@@ -34,11 +33,12 @@ from apitest.catalog.kit import (
 from apitest.catalog.kit.domains import Admitting
 from apitest.catalog.kit.signature import IGNORED, OUT, STATE, TRAINING, Plain, Purpose, Unbound
 from apitest.core.options import JUDGE
-from apitest.core.verdicts import PASSING, Outcome
+from apitest.core.verdicts import PASSING, Outcome, Role
 from apitest.executor.compare.values import dtype_name
 from apitest.executor.failures import Failure, Kind, failure_of
 from apitest.executor.inputs import special, stated, sweep
 from apitest.executor.inputs.arguments import Input, filled
+from apitest.executor.inputs.for_reference import as_float32, as_plain, in_torch, unrounded
 from apitest.executor.inputs.layout import laid_out, real_parts
 
 _NESTED = (list, tuple, slice, TensorSpec, Call)
@@ -86,6 +86,12 @@ class Case:
         self._made: set[int] = set()
         # The gradients that were made for outputs, by their index.
         self.fed: dict[int, Tensor] = {}
+        # What makes such a gradient from an output's index and value, if the seed alone does not.
+        self.gradient_source: Callable[[int, Tensor], Tensor] | None = None
+        # The side that gets the values themselves in place of copies, and whose results are not copied either.
+        self.lent_to: Role | None = None
+        # The indices of the inputs whose values constrain each other.
+        self.drawn_together: set[int] = set()
         given = [*call.args, *call.kwargs.values()]
         self._plan = self._planned(given)
         values = [
@@ -197,8 +203,12 @@ class Case:
         spread: Spread = Spread.ORDINARY,
         given: dict[str, Any] | None = None,
         supplied: Mapping[str, Tensor] | None = None,
+        kept: Mapping[int, Tensor] = {},
     ) -> None:
-        """`given` has values by parameter. `supplied` has them, with their strides, by the tensors' names."""
+        """`given` has values by parameter. `supplied` has them, with their strides, by the tensors' names.
+
+        `kept` has them by index, as another case drew and planted them for the same input.
+        """
         self.special, self._restated = plant, given is not None
         if not self.inputs:
             return
@@ -207,14 +217,18 @@ class Case:
             if supplied and (value := supplied.get(item.label if item.hidden else item.spec.name or "")) is not None:
                 item.value, item.supplied = value, True
                 self._made.add(item.index)
+        for index, value in kept.items():
+            self.inputs[index].value = value
+            self._made.add(index)
         entry = self.entry if self.bound else None
         if entry and (spread is Spread.EVEN or (entry.elementwise and spread is not Spread.ORDINARY)):
             self.spread, self._draw.sweep = spread, self._swept
         try:
-            if given is None and entry and entry.together:
+            if given is None and entry and entry.together and len(kept) < len(self.inputs):
                 given = entry.together(self._draw)
             for item in self.inputs if given else ():
                 if given and item.parameter in given and not item.supplied:
+                    self.drawn_together.add(item.index)
                     value = given[item.parameter]
                     self._keep(item, value[item.position] if isinstance(value, list | tuple) else value)
         except Exception as error:
@@ -229,7 +243,7 @@ class Case:
             drawn = item.spec.values is None and not (item.also or item.supplied or (given and item.parameter in given))
             if plant and drawn and _plantable(item, item.parameter, entry):
                 item.planted = True
-                free.append(item.value)
+                free += [item.value] * (item.index not in kept)
         if free:
             special.plant(free, self.seed, entry)
         for item in self.inputs:
@@ -346,13 +360,13 @@ class Case:
         if kind is str:
             return dtype_named(value) if name in signature.dtypes else value
         if kind is float:
-            return _as_float32(value) if rounded and name in self.entry.held_as_float32 else value
+            return as_float32(value) if rounded and name in self.entry.held_as_float32 else value
         if name not in signature.plain:
-            return filled(value, tensor or self._value, _in_torch if rounded else _unrounded)
+            return filled(value, tensor or self._value, in_torch if rounded else unrounded)
         whole = name in signature.whole
         if kind is Input:
-            return _plain(self._value(value), signature.plain[name], whole)
-        return filled(value, lambda item: _plain(self._value(item), Plain.NUMBER, whole), _in_torch)
+            return as_plain(self._value(value), signature.plain[name], whole)
+        return filled(value, lambda item: as_plain(self._value(item), Plain.NUMBER, whole), in_torch)
 
     def form(self) -> Hashable:
         """What chooses the code of a call's reference, as against its sizes, widths and values."""
@@ -378,15 +392,20 @@ class Case:
         """The gradient for an output, made for the first side that asks. A side must copy it."""
         gradient = self.fed.get(index)
         if gradient is None or gradient.shape != like.shape or gradient.is_complex() != like.is_complex():
-            self._generator.manual_seed(self.seed + 1 + index)
-            gradient = torch.empty(like.shape, dtype=like.dtype, device=self._generator.device)
-            # Within 1, so that a sum of them in half stays finite; off centre, so that it seldom cancels.
-            real_parts(gradient).uniform_(-0.75, 1, generator=self._generator)
+            source = self.gradient_source
+            gradient = source(index, like) if source else self.drawn_gradient(self.seed, index, like.shape, like.dtype)
             if pattern is not None:
                 gradient *= pattern.to(gradient.device)
-            if gradient.device != like.device:
+            if gradient.device != like.device and not source:
                 gradient = gradient.to(like.device)
             self.fed.setdefault(index, gradient)
+        return gradient
+
+    def drawn_gradient(self, seed: int, index: int, shape: torch.Size, dtype: torch.dtype) -> Tensor:
+        self._generator.manual_seed(seed + 1 + index)
+        gradient = torch.empty(shape, dtype=dtype, device=self._generator.device)
+        # Within 1, so that a sum of them in half stays finite; off centre, so that it seldom cancels.
+        real_parts(gradient).uniform_(-0.75, 1, generator=self._generator)
         return gradient
 
     def varied(self, changes: dict[str, Any]) -> Case:
@@ -457,33 +476,3 @@ def _plantable(item: Input, name: str, entry: Entry | None) -> bool:
         return False
     domain = entry.domains.get(name)
     return domain is None or isinstance(domain, usually) or (floats and entry.elementwise and not item.sparse)
-
-
-def _plain(value: Any, kind: Plain, whole: bool) -> Any:
-    if not isinstance(value, Tensor):
-        return value
-    if whole and value.is_floating_point():
-        value = value.long()
-    if kind is Plain.NUMBER:
-        if value.numel() != 1:
-            raise Refused("a tensor that stands for a number must have one element")
-        return value.item()
-    return value.reshape(-1).tolist() if kind is Plain.SEQUENCE and not value.ndim else value.tolist()
-
-
-def _in_torch(value: DType | Place | Call) -> Any:
-    if not isinstance(value, Call):
-        return _unrounded(value)
-    part = objects.Part.of(value)
-    held = {name: part.bound.get(name) for name in part.entry.held_as_float32}
-    return replace(part, bound=part.bound | {name: _as_float32(x) for name, x in held.items() if type(x) is float})
-
-
-def _unrounded(value: DType | Place | Call) -> Any:
-    if isinstance(value, Call):
-        return objects.Part.of(value)
-    return dtype_named(value.name) if isinstance(value, DType) else value
-
-
-def _as_float32(number: float) -> float:
-    return struct.unpack("f", struct.pack("f", number))[0]

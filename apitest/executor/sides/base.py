@@ -4,7 +4,7 @@ import importlib
 import time
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from types import ModuleType
@@ -103,6 +103,14 @@ class Side(ABC):
         """That of the only inputs that it can take for a case, if it is a recording."""
         return None
 
+    def room(self, shape: Sequence[int], dtype: torch.dtype) -> Tensor:
+        """Memory that it can be lent without a copy, and that counts as its own."""
+        return torch.empty(shape, dtype=dtype, device=self.setup.judged_on)
+
+    def adopted(self, values: Tensor) -> Tensor:
+        """The values in such memory, if that takes no more than moving them."""
+        return values
+
     def litter(self, sizes: list[int], byte: int) -> None:  # noqa: B027
         """Leaves blocks of these many bytes, filled with `byte`, in the cache of the device's allocator."""
 
@@ -115,6 +123,8 @@ class Framework(Side):
     """A side that computes its results. "Native" values are the framework's own."""
 
     tensor_type: type
+    # Whether the case that it is running is lent to it, so that nothing is copied on the way in or out.
+    borrows = False
 
     @abstractmethod
     def put(self, item: Input, tracked: bool) -> tuple[Any, Any]:
@@ -156,9 +166,10 @@ class Framework(Side):
         """Waits for the device."""
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
-        result = Result()
+        result, self.borrows = Result(), case.lent_to is self.setup.role
         # In a call of its own, so that the native tensors are freed within the side's stage.
         self._guarded(partial(self._run, case, backward, attempt, result), result)
+        self.borrows = False
         return result
 
     def step(self, case: Case, natives: dict[Any, Any], slots: list[Any], result: Result) -> list[Any]:
@@ -264,7 +275,11 @@ class Framework(Side):
     def note_changes(self, case: Case, natives: list[Any], result: Result) -> None:
         for item, native in zip(case.inputs, natives, strict=True):
             after = None if item.sparse else self.view(native)
-            if after is not None and (item.written or item.parameter == OUT or not identical(after, item.value)):
+            if after is None:
+                continue
+            # Whoever lends a tensor must see for itself whether that was written.
+            lent = self.borrows and (after.data_ptr(), after.shape) == (item.value.data_ptr(), item.value.shape)
+            if item.written or item.parameter == OUT or not (lent or identical(after, item.value)):
                 result.changed[item.index] = self.take(native)
 
     def copy(self, value: Any) -> Any:
@@ -276,7 +291,7 @@ class Framework(Side):
         """A returned value as it is judged."""
         if isinstance(value, self.tensor_type):
             view = self.view(value)
-            return None if view is None else packed(view, self.setup.judged_on)
+            return view if view is None or self.borrows else packed(view, self.setup.judged_on)
         if isinstance(value, np.ndarray):
             return torch.from_numpy(value.copy()).to(self.setup.judged_on)
         return value.item() if isinstance(value, np.generic) else value

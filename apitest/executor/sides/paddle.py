@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import builtins
 import inspect
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -151,13 +153,32 @@ class PaddleSide(Framework):
             if not bits or values.dtype == torch.bfloat16:
                 empty = np.empty(values.shape, "uint16" if bits else str(values.dtype).removeprefix("torch."))
                 return core.eager.Tensor(empty, core.CPUPlace() if on_host else self.place)
-        copy = copy_of(values, _HOST if on_host else self.staging)
+        device = _HOST if on_host else self.staging
+        copy = values if self.borrows and values.device == device else copy_of(values, device)
         if self.direct:
             torch.cuda.synchronize(self.staging)
         dense = core.from_dlpack(torch._C._to_dlpack(copy))
         tensor = core.eager.Tensor.__new__(core.eager.Tensor)
         _initialise(tensor, dense, dense._place())
         return tensor if self.on_host or self.direct or on_host else tensor._copy_to(self.place, True)
+
+    def room(self, shape: Sequence[int], dtype: torch.dtype) -> Tensor:
+        """From Paddle's allocator, so that its cap covers it."""
+        if not (self.direct or self.on_host) or not math.prod(shape):
+            return torch.empty(shape, dtype=dtype, device=self.staging)
+        if self.direct:
+            torch.cuda.empty_cache()
+        memory = core.DenseTensor()
+        memory._set_dims([math.prod(shape) * dtype.itemsize])
+        memory._mutable_data(self.place, core.VarDesc.VarType.UINT8)
+        return torch._C._from_dlpack(memory._to_dlpack()).view(dtype).view(shape)
+
+    def adopted(self, values: Tensor) -> Tensor:
+        if self.direct and values.is_contiguous():
+            # Without room for both, the case has its device to itself, and harms nobody.
+            with suppress(MemoryError):
+                return self.room(values.shape, values.dtype).copy_(values)
+        return values
 
     def dense(self, item: Input, on_host: bool) -> Any:
         values, offset = item.value, item.spec.offset

@@ -1,6 +1,8 @@
 """The two sides of a run, and the making of a case for them."""
 
+import copy
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import torch
@@ -15,16 +17,14 @@ from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.executor import outcomes
 from apitest.executor.failures import Failure, Kind, NotPermitted, Unsupported, failure_of
 from apitest.executor.inputs.case import Case, Spread
-from apitest.executor.inputs.layout import copy_of
 from apitest.executor.sides.base import Setup, Side, side_module
 from apitest.executor.sides.torch import TorchSide, Variant
 
 
 class Sides:
-    """With `offloaded`, the last try at a case that is too big, all that a side is not working on waits on the host."""
-
-    def __init__(self, options: Options, device: str, announce: Callable[[str], None], offloaded: bool = False) -> None:
-        self.offloaded = offloaded
+    def __init__(self, options: Options, device: str, announce: Callable[[str], None]) -> None:
+        # Whether no larger lease can follow, so that a check should make do with what fits.
+        self.has_whole_device = False
         # Processes take turns on a GPU, and each wait costs a turn: so small cases first wait only at their end.
         self.sync_late = False
         self.options = options
@@ -42,10 +42,9 @@ class Sides:
         on_gpu = device == "gpu" and torch.cuda.is_available()
         if options.dual_gpu and not (on_gpu and torch.cuda.device_count() > 1):
             raise UsageError("comparing on a second GPU needs two GPUs for each executor")
-        home = torch.device("cuda", int(options.dual_gpu)) if on_gpu and not self.recorded else torch.device("cpu")
-        self.device = torch.device("cpu") if offloaded else home
-        self._on_gpu = home.type == "cuda"
-        self._generator = torch.Generator(home)
+        self._on_gpu = on_gpu and not self.recorded
+        self.device = torch.device("cuda", int(options.dual_gpu)) if self._on_gpu else torch.device("cpu")
+        self._generator = torch.Generator(self.device)
         self.subject = self._side(options.subject, Role.SUBJECT)
         if options.record:
             self.subject = side_module("recorded").Recorder(self.subject, options.record)
@@ -72,6 +71,15 @@ class Sides:
         name, _, device = spelling.partition(":")
         return side_module(name).make(self._setup(role, device or self._default))
 
+    def with_ordinary_inputs(self) -> "Sides":
+        sides = copy.copy(self)
+        sides.options = replace(self.options, inputs=Inputs.NORMAL)
+        return sides
+
+    def bare(self, call: Call, case_id: str, seed: int) -> Case:
+        """The case without the values of its inputs."""
+        return Case(call, case_id, catalog.entry_for(call), seed, self._generator)
+
     def prepare(
         self,
         call: Call,
@@ -79,6 +87,7 @@ class Sides:
         seed: int,
         spread: Spread = Spread.ORDINARY,
         supplied: Mapping[str, torch.Tensor] | None = None,
+        kept: Mapping[int, torch.Tensor] = {},
     ) -> Case | Outcome:
         """The case with its inputs, or the reason why it cannot be run."""
         self.announce("inputs")
@@ -100,13 +109,10 @@ class Sides:
         try:
             case = Case(call, case_id, entry, seed, self._generator)
             case.judge, spread = drawn
-            case.make_inputs(self.options.backward, plant, spread, supplied=supplied)
-            for item in case.inputs if self.offloaded and self._on_gpu else ():
-                item.value = copy_of(item.value, self.device)
+            case.make_inputs(self.options.backward, plant, spread, supplied=supplied, kept=kept)
             self.sync()
         except Exception as error:
-            failure = failure_of(error, "inputs")
-            return outcomes.fatal(failure) or Outcome(Verdict.BAD_INPUT, "inputs", failure.message)
+            return outcomes.without_inputs(error)
         return case
 
     def sync(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -106,12 +106,21 @@ class TorchSide(Framework):
     def put(self, item: Input, tracked: bool) -> tuple[Tensor, Tensor]:
         value = item.value
         wide = self.variant.float64 and inexact(value.dtype)
-        leaf = copy_of(value, self.device, widest(value.dtype) if wide else None)
+        if self.borrows and not (wide or self.variant.change):
+            leaf = self.adopted(value).detach()
+        else:
+            leaf = copy_of(value, self.device, widest(value.dtype) if wide else None)
         if self.variant.change and inexact(value.dtype) and value.numel():
             leaf = self.variant.change(item, stored(leaf)).as_strided(leaf.shape, leaf.stride()).detach()
         if tracked:
             leaf.requires_grad_()
         return leaf.clone() if item.written else leaf, leaf
+
+    def room(self, shape: Sequence[int], dtype: torch.dtype) -> Tensor:
+        return torch.empty(shape, dtype=dtype, device=self.device)
+
+    def adopted(self, values: Tensor) -> Tensor:
+        return values if values.device == self.device else copy_of(values, self.device)
 
     def bind(self, case: Case, natives: list[Tensor]) -> Callable[[], Any]:
         entry, variant = case.entry, self.variant
@@ -165,6 +174,8 @@ class TorchSide(Framework):
     def take(self, value: Any) -> Any:
         if not isinstance(value, Tensor):
             return value
+        if self.borrows and self.setup.role is Role.SUBJECT:
+            return value.detach()
         # Nothing else holds this memory, so it need not be copied.
         if value.device != self.setup.judged_on or value.is_conj() or value.is_neg() or not value.is_contiguous():
             return packed(value.detach(), self.setup.judged_on).resolve_conj().resolve_neg()
@@ -178,7 +189,8 @@ class TorchSide(Framework):
 
     def feed(self, case: Case, index: int, native: Tensor, output: Tensor) -> Tensor:
         gradient = case.output_gradient(index, output)
-        return packed(gradient if gradient.dtype == native.dtype else gradient.to(native.dtype), native.device)
+        gradient = gradient if gradient.dtype == native.dtype else gradient.to(native.dtype)
+        return gradient.to(native.device) if self.borrows else packed(gradient, native.device)
 
     def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any], keep: bool = False) -> Any:
         # torch.autograd.grad would import SymPy, for a second, to compare the shapes.
