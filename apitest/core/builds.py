@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _SHORTEST_COMMIT = 7
+_OLDEST_PYTHON = (3, 10)
 
 
 def _version_facts(package: str, file: str) -> dict[str, str]:
@@ -56,7 +57,16 @@ def current() -> str:
 def of_interpreter(python: str) -> str:
     if python == sys.executable:
         return current()
-    return subprocess.run([python, "-P", __file__], capture_output=True, text=True, check=True).stdout.strip()
+    return _asked(python)
+
+
+def cuda_of(python: str) -> tuple[int, ...]:
+    """The version of CUDA that an interpreter's Paddle was built for, if any."""
+    return tuple(map(int, re.findall(r"\d+", _asked(python, "cuda_version"))))
+
+
+def _asked(python: str, *fact: str) -> str:
+    return subprocess.run([python, __file__, *fact], capture_output=True, text=True, check=True).stdout.strip()
 
 
 def installed(build: str) -> str:
@@ -79,4 +89,5 @@ def matches(expected: str | None, build: str) -> bool:
 
 
 if __name__ == "__main__":
-    print(current())
+    assert sys.version_info >= _OLDEST_PYTHON
+    print(_paddle_facts().get(sys.argv[1], "") if sys.argv[1:] else current())

@@ -2,8 +2,10 @@
 
 import cmath
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import auto
 from typing import Any
+
+from apitest.core.enums import StrEnum
 
 
 class FindingKind(StrEnum):

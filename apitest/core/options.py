@@ -3,10 +3,10 @@
 import math
 import re
 from dataclasses import asdict, dataclass, field
-from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from apitest.core.enums import StrEnum
 from apitest.core.errors import UsageError
 
 DEFAULT_TIMEOUT = 600.0

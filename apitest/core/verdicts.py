@@ -1,10 +1,10 @@
 """What can be said of a case, and in which stage that was found."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
 from apitest.core import wording
+from apitest.core.enums import StrEnum
 from apitest.core.findings import Finding
 
 

@@ -42,6 +42,13 @@ def troubles() -> list[str]:
     return found
 
 
+def driver_version() -> str | None:
+    with suppress(pynvml.NVMLError):
+        pynvml.nvmlInit()
+        return pynvml.nvmlSystemGetDriverVersion()
+    return None
+
+
 # A card that is lost no longer tells its UUID, but must keep its place among the others.
 _UUIDS: dict[int, str] = {}
 

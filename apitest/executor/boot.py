@@ -19,8 +19,9 @@ def main(role: str, *arguments: str) -> None:
 
 
 def command(python: str, role: str, *arguments: str) -> list[str]:
-    return [python, "-P", "-u", __file__, role, *arguments]
+    return [python, "-u", __file__, role, *arguments]
 
 
 if __name__ == "__main__":
+    sys.path[:] = [each for each in sys.path if Path(each) != Path(__file__).resolve().parent]
     main(*sys.argv[1:])

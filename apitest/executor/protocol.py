@@ -7,9 +7,10 @@ import os
 import socket
 import struct
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
+from enum import auto
 from typing import Any, NamedTuple
 
+from apitest.core.enums import StrEnum
 from apitest.core.processes import libc
 from apitest.core.verdicts import Role
 
@@ -22,6 +23,7 @@ MAX_MESSAGE = 4000
 
 class Action(StrEnum):
     CANARY = auto()
+    SELF_TEST = auto()
     DRAFT_SCRIPT = auto()
     RUN_SCRIPT = auto()
     DUMP = auto()

@@ -1,13 +1,17 @@
 """What `apitest doctor` looks at."""
 
+import platform
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
 from enum import StrEnum
+from importlib import metadata
 from typing import NamedTuple
 
 from apitest.core import builds
 from apitest.core.errors import UsageError
+from apitest.core.options import Options
 from apitest.core.settings import Settings
 from apitest.core.units import amount
 from apitest.devices import discovery, nvidia
@@ -15,13 +19,16 @@ from apitest.devices.model import CPU
 from apitest.executor import boot
 from apitest.scheduling import pools
 from apitest.scheduling.packing import Room
-from apitest.service import broker
+from apitest.service import broker, preparing
 from apitest.store import fleet, leases, migrate
 from apitest.store.database import Database
 from apitest.store.fleet import DeviceState
-from apitest.supervisor.launcher import executor_environment, interpreter
+from apitest.supervisor.launcher import executor_environment, program_and_build
 
-_INSTALL_PADDLE = "install the build under test, or `pip install paddlepaddle`; without one, only --subject torch works"
+_INSTALL_PADDLE = "name the environment of the build under test with --python; without one, only --subject torch works"
+_INSTALL_TORCH = "`apitest prepare FOLDER --python VENV` adds it to a build of Paddle; `pip install '.[cpu]'` gets both"
+_APART = """Torch may need newer CUDA libraries than Paddle has: try `apitest prepare` with another --torch
+or give it PyTorch's index for CPUs as --index-url, and then use --reference torch:cpu"""
 _CONTROLLER_SILENCE = 10.0
 
 
@@ -37,14 +44,23 @@ class Finding(NamedTuple):
     remedy: str = ""
 
 
-def machine(settings: Settings, python: str | None) -> Iterator[Finding]:
+def versions() -> Finding:
+    driver = f", NVIDIA driver {version}" if (version := nvidia.driver_version()) else ""
+    return Finding(Level.OK, f"apitest {metadata.version('apitest')} on {platform.platform()}{driver}")
+
+
+def machine(
+    settings: Settings, python: str | None, subject: str = "paddle", reference: str = "torch"
+) -> Iterator[Finding]:
     samples = discovery.sample_all(settings.host_name)
     try:
-        program, build = interpreter(python)
+        program, build = program_and_build(python)
     except UsageError as error:
         yield Finding(Level.WRONG, str(error))
     else:
-        yield from _frameworks(settings, program, build, gpus=len(samples) > 1)
+        yield from _frameworks(
+            settings, program, build, Options(subject=subject, reference=reference), len(samples) > 1
+        )
     for device in samples:
         room = Room(device, settings)
         fact = f"{device.id} ({device.name}): {amount(device.free)} free of {amount(device.total)}"
@@ -58,10 +74,14 @@ def machine(settings: Settings, python: str | None) -> Iterator[Finding]:
         yield Finding(Level.NOTE, "no GPU is visible", "if there is one, check `nvidia-smi` and CUDA_VISIBLE_DEVICES")
 
 
-def _frameworks(settings: Settings, program: str, build: str, gpus: bool) -> Iterator[Finding]:
-    has_paddle = builds.has(build, "paddle")
-    if not has_paddle:
+def _frameworks(settings: Settings, program: str, build: str, options: Options, gpus: bool) -> Iterator[Finding]:
+    has_paddle, cuda = builds.has(build, "paddle"), builds.cuda_of(program)
+    if not has_paddle and "paddle" in options.frameworks:
         yield Finding(Level.WRONG, "Paddle is not installed", _INSTALL_PADDLE)
+    if not builds.has(build, "torch"):
+        beside = f"run `{preparing.command_for(program, cuda)}`, and then give --python FOLDER"
+        yield Finding(Level.WRONG, "Torch is not installed", beside if has_paddle else _INSTALL_TORCH)
+        return
     command = boot.command(program, "probe", "torch", *["paddle"] * has_paddle)
     try:
         done = subprocess.run(
@@ -74,13 +94,19 @@ def _frameworks(settings: Settings, program: str, build: str, gpus: bool) -> Ite
         return
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}"
-        yield Finding(Level.WRONG, f"{build} does not import: {cause}", "reinstall the framework that it names")
+        yield Finding(
+            Level.WRONG,
+            f"{build} does not import: {cause}",
+            _APART if cuda else "reinstall the framework that it names",
+        )
         return
     yield Finding(Level.OK, build)
-    for line in done.stdout.splitlines():
-        if gpus and line.endswith(": no GPU"):
-            name = line.partition(":")[0]
-            yield Finding(Level.WRONG, f"{name} cannot use the GPUs", "install its CUDA build, or use --devices cpu")
+    for name in re.findall(r"(?m)^(\w+): no GPU$", done.stdout) if gpus else ():
+        if name == "paddle":
+            yield Finding(Level.WRONG, "paddle cannot use the GPUs", "install its CUDA build, or use --devices cpu")
+        else:
+            level = Level.NOTE if options.reference == "torch:cpu" else Level.WRONG
+            yield Finding(level, "torch cannot use the GPUs", "install its CUDA build, or use --reference torch:cpu")
 
 
 def servers(settings: Settings) -> Iterator[Finding]:

@@ -23,7 +23,7 @@ _PRIVATE = re.compile(r"(CELERY|FLOWER|POSTGRES|REDIS|REDISCLI)_.*|PG[A-Z]+|APIT
 # A slot is one core: threads inside it would only fight the other slots.
 _DEFAULTS = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 # A small tensor cut from a huge cached block would keep all of it from the next huge one.
-_DEFAULTS |= {"PYTORCH_ALLOC_CONF": "max_split_size_mb:256"}
+_DEFAULTS |= {"PYTORCH_CUDA_ALLOC_CONF": "max_split_size_mb:256"}
 _FORCED = {"NVIDIA_TF32_OVERRIDE": "0"}
 _POLL_SECONDS = 0.5
 
@@ -33,18 +33,26 @@ def executor_environment(extra: Mapping[str, str]) -> dict[str, str]:
     return _DEFAULTS | inherited | dict(extra) | _FORCED
 
 
-def interpreter(python: str | None) -> tuple[str, str]:
-    """The interpreter that `--python` names, as a venv or a program, and its build."""
-    program = sys.executable if python is None else shutil.which(Path(python, "bin", "python")) or shutil.which(python)
+def program_and_build(python: str | None) -> tuple[str, str]:
+    """The interpreter that `--python` or APITEST_PYTHON names, as a venv or a program, and its build."""
+    python = python or os.environ.get("APITEST_PYTHON")
+    program = shutil.which(Path(python, "bin", "python")) or shutil.which(python) if python else sys.executable
     if program is None:
         raise UsageError(f"--python {python}: this is neither a virtual environment nor a Python interpreter")
     program = str(Path(program).absolute())
     try:
-        build = builds.of_interpreter(program)
+        return program, builds.of_interpreter(program)
     except (OSError, subprocess.CalledProcessError):
-        raise UsageError(f"--python {python}: it does not run as Python 3.11 or newer") from None
+        raise UsageError(f"--python {python}: it does not run as Python 3.10 or newer") from None
+
+
+def interpreter(python: str | None) -> tuple[str, str]:
+    """The same, of one that can run an executor."""
+    program, build = program_and_build(python)
     if not builds.has(build, "torch"):
-        raise UsageError(f"{program} has no Torch, which makes every case's inputs: `pip install torch` there")
+        raise UsageError(
+            f"{program} has no Torch, which makes every case's inputs: `apitest doctor` says how to add it"
+        )
     return program, build
 
 

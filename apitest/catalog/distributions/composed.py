@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 from apitest.cases.model import Call
 from apitest.catalog.distributions import continuous, discrete, multivariate  # noqa: F401 (they are the bases)
@@ -24,6 +24,9 @@ from apitest.catalog.kit import (
     refuse_if,
     torch,
 )
+
+if TYPE_CHECKING:
+    from typing import Self
 
 _VECTOR_BASES = ("Dirichlet", "MultivariateNormal")
 _BASES = ("Normal", "Laplace", "Exponential", "Gamma", "Beta", "Bernoulli", "Poisson", *_VECTOR_BASES)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 from apitest.catalog.distributions.entering import distribution
 from apitest.catalog.distributions.law import Law, Marginals, above_zero, probability
@@ -26,6 +26,9 @@ from apitest.catalog.distributions.samples import beta_cdf
 from apitest.catalog.kit import Tensor, Trial, between, probabilities, refuse_if, torch
 from apitest.catalog.kit.arg import Choices
 from apitest.catalog.unary import digamma
+
+if TYPE_CHECKING:
+    from typing import Self
 
 _COMMON = "log_prob prob entropy sample "
 _MOMENTS = _COMMON + "mean variance "

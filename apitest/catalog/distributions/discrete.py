@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 from apitest.catalog.distributions.entering import distribution
 from apitest.catalog.distributions.law import Law, Marginals, above_zero, probability
 from apitest.catalog.distributions.parameters import PROBABILITY, VALUES, Parameter, floats, magnitudes, shaped, up_to
 from apitest.catalog.distributions.samples import binomial_cdf
 from apitest.catalog.kit import Tensor, Trial, Unjudged, arg, below, between, one_of, refuse_if, torch
+
+if TYPE_CHECKING:
+    from typing import Self
 
 _COMMON = "entropy mean variance kl_divergence sample "
 _RATE = Parameter(magnitudes(0.05, 30), (1.0, 0.5, 3, 12.5))

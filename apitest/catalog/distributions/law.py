@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 from apitest.catalog.kit import Domain, Refused, Tensor, Trial, Unjudged, between, inexact, refuse_if, torch
+
+if TYPE_CHECKING:
+    from typing import Self
 
 # Numbers that are independent if a sample is right, and the distribution function that they then have.
 Marginals = tuple["Tensor", Callable[["Tensor"], "Tensor"]]

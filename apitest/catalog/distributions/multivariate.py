@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 from apitest.catalog.distributions.entering import distribution
 from apitest.catalog.distributions.law import Law, Marginals, above_zero
@@ -33,6 +33,9 @@ from apitest.catalog.kit import (
     torch,
 )
 from apitest.catalog.unary import digamma
+
+if TYPE_CHECKING:
+    from typing import Self
 
 _COMMON = "log_prob prob entropy mean variance sample "
 _VECTORS = "~S width|*B *S width"

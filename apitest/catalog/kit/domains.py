@@ -200,7 +200,7 @@ def below(count: Bound | str, negative: bool = False, unique: bool = False) -> D
         if unique and size > 0:
             values = draw.permutation(size)[torch.arange(spec.numel, device=draw.device) % size]
             return values - size * draw.chance(values.shape, 0.3) if negative else values
-        return draw.integers(spec, -size if negative else 0, size)
+        return draw.in_chunks(spec, lambda part: draw.integers(part, -size if negative else 0, size))
 
     def within(draw: Draw, values: Tensor) -> Tensor:
         size, values = int(_argument(count, draw)), values.real.long()

@@ -65,7 +65,12 @@ class Draw:
 
     def chance(self, like: TensorSpec | Sequence[int], probability: float) -> Tensor:
         shape = like.shape if isinstance(like, TensorSpec) else tuple(like)
-        return torch.rand(shape, generator=self.generator, device=self.device) < probability
+        if math.prod(shape) <= CHUNK:
+            return torch.rand(shape, generator=self.generator, device=self.device) < probability
+        values = torch.empty(shape, dtype=torch.bool, device=self.device)
+        for part in values.view(-1).split(CHUNK):
+            part.copy_(self.chance(part.shape, probability))
+        return values
 
     def permutation(self, count: int) -> Tensor:
         return torch.randperm(count, generator=self.generator, device=self.device)

@@ -42,13 +42,23 @@ def run_subject(big: BigCase) -> Result:
     """Only its results stay in memory. It gets no copy of the inputs, so a fingerprint shows if it wrote to one."""
     case = big.whole(lent=True)
     before = [fingerprint(stored(item.value)) for item in case.inputs]
+    big.sides.announce(big.sides.subject.stages[0])
     result = big.sides.subject.run(case)
     if result.has_outputs and not outcomes.fatal(result.failure):
         big.sides.announce(Role.JUDGE.value)
         for item, mark in zip(case.inputs, before, strict=True):
             if not item.written and fingerprint(stored(item.value)) != mark:
                 result.changed.setdefault(item.index, item.value)
+        for at, output in enumerate(result.outputs):
+            # A small view would keep all the memory under it.
+            viewed = (case.inputs[index].value for end, index in result.shared or () if end == at)
+            if isinstance(output, Tensor) and 2 * output.nbytes < max(map(_memory_under, (output, *viewed))):
+                result.outputs[at] = output.clone()
     return result
+
+
+def _memory_under(tensor: Tensor) -> int:
+    return tensor.untyped_storage().nbytes()
 
 
 def _judge_forms(big: BigCase, subject: Result) -> Outcome | None:

@@ -67,7 +67,7 @@ def pieces_of(sides: Sides, call: Call, case_id: str, seed: int) -> list[Piece]:
 
 def _may_be_cut(case: Case, states_tolerance: bool) -> bool:
     entry = case.entry
-    if not (entry and case.bound and case.inputs) or entry.usage or entry.random or case.call.values(Call):
+    if not (entry and case.bound and case.inputs) or entry.usage or case.call.values(Call):
         return False
     # A stated tolerance is about what Torch gives for the whole call, and a sum in pieces is rounded otherwise.
     if states_tolerance and not (entry.elementwise or entry.exact):

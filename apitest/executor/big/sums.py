@@ -56,15 +56,20 @@ def _like(total: Tensor | None, term: Any) -> Any:
 
 def judge(big: BigCase, subject: Result, sums: Sums) -> Outcome:
     """The usual judgement. The first piece stands for the case, and a further run of the reference takes all."""
-    first, device = big.pieces[0], big.sides.device
+    first, reference = big.pieces[0], sums.result()
     summed = replace(
         subject,
-        outputs=[x.to(device) if first.adds_to(at) else UNSPECIFIED for at, x in enumerate(subject.outputs)],
-        gradients={at: x if x is None else x.to(device) for at, x in subject.gradients.items() if first.shares(at)},
+        outputs=[
+            _beside(each, reference.outputs[at]) if first.adds_to(at) else UNSPECIFIED
+            for at, each in enumerate(subject.outputs)
+        ],
+        gradients={
+            at: _beside(x, reference.gradients.get(at)) for at, x in subject.gradients.items() if first.shares(at)
+        },
         changed={},
         shared=None,
     )
-    judgement = _OfSums(big, big.part(first), summed, sums.result())
+    judgement = _OfSums(big, big.part(first), summed, reference)
     outcome = judgement.conclude(Judgement.everything)
     entry = judgement.case.entry
     if outcome.finding and entry and entry.held_as_float32:
@@ -75,6 +80,14 @@ def judge(big: BigCase, subject: Result, sums: Sums) -> Outcome:
             second = _OfSums(big, judgement.case, summed, unrounded, variant).conclude(Judgement.everything)
             return outcome if second.finding else second
     return outcome
+
+
+def _beside(actual: Any, expected: Any) -> Any:
+    """A sum that overflows is infinite or NaN, as the order of its terms has it."""
+    if not (isinstance(actual, Tensor) and isinstance(expected, Tensor)):
+        return actual
+    actual = actual.to(expected.device)
+    return actual.where(~(actual.isnan() & expected.isinf()), expected.to(actual.dtype))
 
 
 class _OfSums(Judgement):
