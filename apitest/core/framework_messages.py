@@ -29,6 +29,7 @@ NO_KERNEL = re.compile(
     r"|eager\.ops\.legacy' has no attribute|Flag FLAGS_cudnn\w+ cannot get its value"
     r"|The data type of [^,]{0,60} must be (one of )?[\[(]"
     r"|Unsupported kFloat bits 8|DLDataType code <\d+> is illegal"  # an older build cannot be handed float8
+    r"|float8 types are not supported by dlpack|Unsupported code 1[0-4]\b"  # nor can an older Torch hand it over
     r"|The Op \w+ doesn't have any grad op|op '[\w.]+' has no grad op"
     r"|Check data type error for op|Can't find .* in Eager OpMetaInfoMap|(?i:only supports? (on )?(GPU|CUDA))"
 )

@@ -49,7 +49,7 @@ class Draws:
 
     def seed(self, number: int) -> int:
         key = f"{self._sides.options.seed} {self._id}" + (f" {number}" if number else "")
-        return int.from_bytes(blake2b(key.encode(), digest_size=7).digest())
+        return int.from_bytes(blake2b(key.encode(), digest_size=7).digest(), "big")
 
     def plan(self, number: int = 0) -> Plan:
         return Plan(self._sides, self._call, self._id, self.seed(number))

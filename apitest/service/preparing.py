@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -72,11 +71,18 @@ class _Environment:
             seen.update(needs)
             self._install([each for each in needs if self._lacks(each)])
             needs = [further for each in needs for further in self._needs_of(each)]
-        for libraries in filter(Path.is_dir, (Path(each, "nvidia") for each in self._theirs)):
-            # Torch looks for them beside itself.
-            shutil.copytree(libraries, self._own / "nvidia", copy_function=_link, dirs_exist_ok=True)
+        self._link_libraries()
         lines = (f"import site; site.addsitedir({each!r})\n" for each in self._theirs)
         (self._own / "paddle-under-test.pth").write_text("".join(lines), encoding="utf-8")
+
+    def _link_libraries(self) -> None:
+        """Torch looks for them beside itself."""
+        for package in metadata.distributions(path=self._theirs):
+            for file in package.files or () if _is_cuda(package.name or "") else ():
+                link = self._own / file
+                if file.match("lib/lib*.so*") and not link.exists():
+                    link.parent.mkdir(parents=True, exist_ok=True)
+                    link.symlink_to(str(file.locate()))
 
     def _found(self, name: str) -> metadata.Distribution | None:
         return next(iter(metadata.distributions(name=name, path=[str(self._own), *self._theirs])), None)
@@ -92,7 +98,7 @@ class _Environment:
     def _lacks(self, requirement: Requirement) -> bool:
         if (found := self._found(requirement.name)) is None:
             return True
-        if not canonicalize_name(requirement.name).startswith(("nvidia-", "cuda-")):
+        if not _is_cuda(requirement.name):
             return not requirement.specifier.contains(found.version, prereleases=True)
         # A library of another major version has another file name, so a process can load both.
         pins = {each.version.partition(".")[0] for each in requirement.specifier if each.operator == "=="}
@@ -104,9 +110,8 @@ class _Environment:
             _run(*pip, "install", "--no-deps", "--ignore-installed", *options, *names, what=", ".join(names))
 
 
-def _link(source: str, target: str) -> None:
-    with suppress(FileExistsError):
-        Path(target).symlink_to(source)
+def _is_cuda(package: str) -> bool:
+    return canonicalize_name(package).startswith(("nvidia-", "cuda-"))
 
 
 def _run(*command: str, capture: bool = False, what: str = "") -> str:

@@ -50,9 +50,7 @@ def interpreter(python: str | None) -> tuple[str, str]:
     """The same, of one that can run an executor."""
     program, build = program_and_build(python)
     if not builds.has(build, "torch"):
-        raise UsageError(
-            f"{program} has no Torch, which makes every case's inputs: `apitest doctor` says how to add it"
-        )
+        raise UsageError(f"{program} has no Torch, which makes all inputs: `apitest doctor` says how to add it")
     return program, build
 
 

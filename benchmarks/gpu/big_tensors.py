@@ -58,13 +58,12 @@ def measure(lines, cap, out, timeout="20", *plugins):
 
 
 def miss(row):
-    if row.get("kind") in ("no_room_for_check", "no_room_for_inputs") or not row["verdict"]:
+    if (row.get("kind") or "").startswith("no_room") or not row["verdict"]:
         return row.get("kind") or "no verdict"
     if "peak" not in row:
         return f"{row['verdict']} in {row['stage']}"
-    return f"{row['peak'] / GIB:.1f} GiB for {row['subject'] / GIB:.1f}" * (
-        row["peak"] > RATIO * row["subject"] + SLACK
-    )
+    within = row["peak"] <= RATIO * row["subject"] + SLACK
+    return "" if within else f"{row['peak'] / GIB:.1f} GiB for {row['subject'] / GIB:.1f}"
 
 
 def report(out):

@@ -18,6 +18,7 @@ from apitest.catalog.kit.signals import refuse_if
 Bound = float | Callable[[Args], float]
 # A GPU factors a batch one matrix at a time, so a larger batch than the first draws its bases from the second.
 _MOST_BASES, _SHARED_BASES = 4096, 256
+_LONGEST_FACTORED = 1 << 21
 # Primes just under the number of floats of either sign from 0.5 to 128.
 _PERIODS = {"bfloat16": 2039, "float16": 16381, "float32": 134217689}
 
@@ -245,8 +246,21 @@ def well_conditioned(draw: Draw, spec: TensorSpec) -> Tensor:
     """Matrices of full rank, with singular values that lie apart between 0.5 and 2.5."""
     *batch, rows, columns = spec.shape
     rank = min(rows, columns)
+    if max(rows, columns) > _LONGEST_FACTORED * max(1, rank // 1024) and draw.judge > 1:
+        return _long_matrices(draw, spec)
     left, right = _orthonormal(draw, spec, rows, rank), _orthonormal(draw, spec, columns, rank)
     return (left * _spectrum(draw, batch, rank)) @ right.mH
+
+
+def _long_matrices(draw: Draw, spec: TensorSpec) -> Tensor:
+    """A few random vectors of this length are nearly orthogonal, so nothing large need be factored."""
+    *batch, rows, columns = spec.shape
+    rank, length = sorted((rows, columns))
+    values = draw.normal(spec, std=length**-0.5)
+    mix = (_orthonormal(draw, spec, rank, rank) * _spectrum(draw, batch, rank)).mH.to(values.dtype)
+    for part in (values if rows > columns else values.mT).split(_LONGEST_FACTORED, -2):
+        part.copy_(part @ mix)
+    return values
 
 
 def positive_definite(draw: Draw, spec: TensorSpec) -> Tensor:

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from apitest.catalog.kit import UNSPECIFIED
+from apitest.catalog.kit import UNSPECIFIED, inexact
 from apitest.core.findings import Finding, FindingKind
 from apitest.core.verdicts import PASSING, Outcome, Role, Verdict
 from apitest.executor import outcomes
@@ -27,6 +27,12 @@ def check_accuracy(big: BigCase) -> Outcome:
     sides, subject = big.sides, run_subject(big)
     if not subject.has_outputs or subject.overran or outcomes.fatal(subject.failure):
         return accuracy.judged(sides, big.part(big.pieces[0]), subject)
+    if _are_integers_alone(big, subject):
+        return _judge_integers(big, subject)
+    return _judge_pieces(big, subject)
+
+
+def _judge_pieces(big: BigCase, subject: Result) -> Outcome:
     if big.is_cut and (wrong := _judge_forms(big, subject)):
         return wrong
     outcome, totals = Outcome(Verdict.PASS, "judge"), sums.Sums()
@@ -55,6 +61,38 @@ def run_subject(big: BigCase) -> Result:
             if isinstance(output, Tensor) and 2 * output.nbytes < max(map(_memory_under, (output, *viewed))):
                 result.outputs[at] = output.clone()
     return result
+
+
+def _are_integers_alone(big: BigCase, subject: Result) -> bool:
+    """Whether it has no cut, and only results of which one is right."""
+    entry, outputs = big.bare.entry, subject.outputs
+    plain = entry and not (entry.judge or entry.shape_only or big.is_cut or subject.changed or subject.failure)
+    return bool(plain and outputs) and all(isinstance(x, Tensor) and not inexact(x.dtype) for x in outputs)
+
+
+def _judge_integers(big: BigCase, subject: Result) -> Outcome:
+    """Their fingerprints stand for them while the reference runs, since both sides' may not fit at once."""
+    sides, marks = big.sides, _marks(subject)
+    subject.outputs = []
+    reference = sides.reference.run(part := big.part(big.pieces[0]))
+    sides.announce(Role.JUDGE.value)
+    if not reference.has_outputs:
+        return outcomes.of_failures(part, None, reference.failure)
+    if _marks(reference) == marks:
+        return accuracy.judged(sides, part, replace(subject, outputs=list(reference.outputs)), reference)
+    del reference, part
+    again = run_subject(big)
+    if fatal := outcomes.fatal(again.failure):
+        return fatal
+    varies, outcome = _marks(again) != marks, _judge_pieces(big, again)
+    if varies and outcome.verdict is Verdict.PASS:
+        finding = Finding(FindingKind.VARIES, "the result", actual="another than the reference's", expected="that")
+        return Outcome.of(Verdict.UNSTABLE, finding)
+    return outcome
+
+
+def _marks(result: Result) -> list[Any]:
+    return [(x.shape, x.dtype, fingerprint(x)) if isinstance(x, Tensor) else x for x in result.outputs]
 
 
 def _memory_under(tensor: Tensor) -> int:

@@ -57,15 +57,14 @@ def _like(total: Tensor | None, term: Any) -> Any:
 def judge(big: BigCase, subject: Result, sums: Sums) -> Outcome:
     """The usual judgement. The first piece stands for the case, and a further run of the reference takes all."""
     first, reference = big.pieces[0], sums.result()
+    shared = {at: each for at, each in subject.gradients.items() if first.shares(at)}
     summed = replace(
         subject,
         outputs=[
             _beside(each, reference.outputs[at]) if first.adds_to(at) else UNSPECIFIED
             for at, each in enumerate(subject.outputs)
         ],
-        gradients={
-            at: _beside(x, reference.gradients.get(at)) for at, x in subject.gradients.items() if first.shares(at)
-        },
+        gradients={at: _beside(x, reference.gradients.get(at)) for at, x in shared.items()},
         changed={},
         shared=None,
     )

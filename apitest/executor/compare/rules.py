@@ -9,9 +9,7 @@ from torch import Tensor
 
 from apitest.catalog.kit import inexact
 from apitest.executor.compare.comparison import Rule, compare
-from apitest.executor.compare.values import agree, identical, widened
-
-_BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+from apitest.executor.compare.values import BITS, agree, identical, widened
 
 
 class Bits(Rule):
@@ -20,7 +18,7 @@ class Bits(Rule):
     def errors(self, actual: Tensor, expected: Tensor, /, *_: Tensor) -> tuple[Tensor, None]:
         if actual.is_complex():
             return self.errors(actual.real, expected.real)[0] | self.errors(actual.imag, expected.imag)[0], None
-        unequal = actual.view(_BITS[actual.itemsize]) != expected.view(_BITS[actual.itemsize])
+        unequal = actual.view(BITS[actual.itemsize]) != expected.view(BITS[actual.itemsize])
         if inexact(actual.dtype) and unequal.any():
             unequal &= ~(actual.float().isnan() & expected.float().isnan())
         return unequal, None

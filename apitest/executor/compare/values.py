@@ -9,6 +9,8 @@ from torch import Tensor
 from apitest.catalog.kit.draw import CHUNK
 from apitest.catalog.kit.dtypes import widest
 
+BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+
 
 def chunks(*tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:
     """Flat parts in row order. Of a strided view, only one part is copied at a time."""
@@ -65,11 +67,13 @@ def count_nonzero(values: Tensor) -> int:
     return sum(int(part.count_nonzero()) for (part,) in chunks(values))
 
 
-def fingerprint(memory: Tensor) -> list[int]:
-    """Of a flat tensor's bytes. It changes with any one value, and when two change places."""
-    data = memory.view(torch.uint8)
-    words, rest = data[: len(data) // 8 * 8].view(torch.int64), data[len(data) // 8 * 8 :]
-    weights = torch.arange(1, 2 * min(len(words), CHUNK) + 1, 2, device=data.device)
-    # Without the shift, two changed signs would cancel in a sum that wraps.
-    sums = [(part >> 32).bitwise_xor_(part).mul_(weights[: len(part)]).sum() for part in words.split(CHUNK)]
-    return [*torch.stack(sums).tolist(), *rest.tolist()]
+def fingerprint(values: Tensor) -> list[int]:
+    """Of a tensor's bits, in row order. It changes with any one value, and when two change places."""
+    flat = torch.view_as_real(values) if values.is_complex() else values
+    bits = flat.view(BITS[flat.itemsize])
+    weights, sums = torch.arange(1, 2 * min(bits.numel(), CHUNK) + 1, 2, device=bits.device), []
+    for (part,) in chunks(bits):
+        # Without the shift, two changed signs of float64 would cancel in a sum that wraps.
+        words = (part >> 32).bitwise_xor_(part) if part.itemsize == 8 else part
+        sums.append((words * weights[: len(part)]).sum())
+    return torch.stack(sums).tolist()

@@ -174,7 +174,8 @@ class TorchSide(Framework):
     def take(self, value: Any) -> Any:
         if not isinstance(value, Tensor):
             return value
-        if self.borrows and self.setup.role is Role.SUBJECT:
+        # Indices often come as a transposed view, and may be the largest tensor of a case.
+        if self.borrows and (self.setup.role is Role.SUBJECT or not inexact(value.dtype)):
             return value.detach()
         # Nothing else holds this memory, so it need not be copied.
         if value.device != self.setup.judged_on or value.is_conj() or value.is_neg() or not value.is_contiguous():
