@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 from apitest.cases.sources import to_case
+from apitest.catalog import most_elements
 from apitest.core.options import Options
 from apitest.executor.big import search
 from apitest.executor.checker import Checker
@@ -25,11 +26,11 @@ def main(file, subject="paddle", each="1", inputs="normal"):
         Counter(),
     )
     for case in map(to_case, Path(file).read_text().splitlines()):
-        if not (case.call and 100 <= search.elements(case.call) <= 50_000) or seen[case.api] >= int(each):
+        if not (case.call and 100 <= most_elements(case.call) <= 50_000) or seen[case.api] >= int(each):
             continue
         seen[case.api] += 1
         usual = checker.run(case.call, case.id)
-        with mock.patch.object(search, "PIECE", search.elements(case.call) // 5):
+        with mock.patch.object(search, "PIECE", most_elements(case.call) // 5):
             big, pieces = checker.run(case.call, case.id), checker.draws(case.call, case.id).big().pieces
         tally["cut" if len(pieces) > 1 else "whole", "same" if big.verdict == usual.verdict else "differs"] += 1
         if big.verdict != usual.verdict:

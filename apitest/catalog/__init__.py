@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, lru_cache
 
 from apitest.cases.grammar import ParseError
-from apitest.cases.model import USE, Call, Program, TensorSpec, steps_of
+from apitest.cases.model import ITEM_BYTES, USE, Call, Program, TensorSpec, steps_of
 from apitest.cases.sources import Case
 from apitest.catalog.kit import objects, registry, sizes
 from apitest.catalog.kit.entry import CUSTOM, Entry
@@ -100,6 +100,13 @@ def output_bytes(call: Call) -> int | None:
     """An estimate of the output and workspace, for an API where they can dwarf the inputs."""
     entry = entry_for(call)
     return sizes.estimate(entry, call) if entry and entry.size else None
+
+
+def most_elements(call: Call) -> int:
+    """Those of its largest tensor, as far as the line tells."""
+    tensors = call.tensors()
+    item_bytes = max((ITEM_BYTES[each.dtype] for each in tensors), default=8)
+    return max([(output_bytes(call) or 0) // item_bytes, *(each.numel for each in tensors)])
 
 
 def stated_bytes(call: Call) -> int:

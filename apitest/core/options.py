@@ -125,6 +125,10 @@ class Options:
         return {"torch", "paddle"} if any(side.startswith("paddle") for side in self.sides) else {"torch"}
 
     @property
+    def uses_recordings(self) -> bool:
+        return bool(self.record) or any(side.startswith(RECORDED) for side in self.sides)
+
+    @property
     def makes_graphs(self) -> bool:
         return any(side.startswith("paddle-") for side in self.sides)
 

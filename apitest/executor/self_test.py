@@ -92,7 +92,8 @@ def _hold_nothing(checker: Checker, side: Framework) -> Outcome:
 
 def _dirty_the_cache(checker: Checker, side: Framework) -> Outcome:
     side.litter([_BLOCK], 0x5A)
-    (fresh,) = side.run(_case(checker, f'paddle.empty([{_BLOCK}], "uint8")')).outputs
+    side.sync()
+    fresh = side.room([_BLOCK], torch.uint8)
     return _said(bool((fresh == 0x5A).all()), "a new tensor did not get the block that was just freed")
 
 

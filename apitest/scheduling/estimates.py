@@ -5,6 +5,7 @@ from typing import NamedTuple
 from apitest import catalog
 from apitest.cases.model import ITEM_BYTES, Call, Program, TensorSpec
 from apitest.catalog import Entry
+from apitest.catalog.kit.draw import CHUNK
 from apitest.core.options import Check, Options
 from apitest.core.units import GIB, MIB
 
@@ -19,6 +20,8 @@ _COPIES: dict[str, tuple[tuple[int, int], tuple[int, int]]] = {
     Check.STABILITY: ((2, 4), (6, 6)),
     Check.PERFORMANCE: ((3, 2), (5, 5)),
 }
+# Of a big case only the subject holds whole tensors, and it gets no copies.
+_COPIES_IF_BIG = dict.fromkeys((Check.SMOKE, Check.ACCURACY), ((1, 1), (2, 2)))
 # A program keeps each value for the plan, the subject, the shadow and the step's case, and most have gradients.
 _PROGRAM_COPIES = 10
 # The executors of a case's graphs, with their threads' stacks.
@@ -53,9 +56,10 @@ def _of_tensors(call: Call, options: Options) -> Estimate:
     output = most if ruled is None else ruled
     if not options.backward or (entry and entry.no_grad is True):
         floats = 0
-    forward, backward = _COPIES[options.check]
-    tensors = forward[0] * (inputs - floats) + backward[0] * floats + (backward if floats else forward)[1] * output
     item_bytes = ITEM_BYTES[largest.dtype] if largest else 4
+    big = max(most, output) // item_bytes > 2 * CHUNK and options.order == 1 and not options.uses_recordings
+    forward, backward = (_COPIES | _COPIES_IF_BIG if big else _COPIES)[options.check]
+    tensors = forward[0] * (inputs - floats) + backward[0] * floats + (backward if floats else forward)[1] * output
     peak = int(tensors * _workspace(entry, floats > 0, narrow=item_bytes < 4))
     if entry and largest:
         peak += entry.scratch * largest.numel

@@ -1,11 +1,12 @@
 """Holds the memory and time of big cases to those of their subject alone, on a real GPU with Torch as the subject.
 
     python -m benchmarks.gpu.big_tensors measure LINES CAP_GIB OUT [TIMEOUT]
-    python -m benchmarks.gpu.big_tensors report OUT
+    python -m benchmarks.gpu.big_tensors report OUT [CAP_GIB OUT_OF_A_LARGER_CAP]
     python -m benchmarks.gpu.big_tensors planted CAP_GIB
 
 `measure` adds to OUT, and leaves out the lines that it holds. The subject's own memory is the peak of its stages, in
-which the executor holds nothing but the subject's inputs and the gradients of its outputs.
+which the executor holds nothing but the subject's inputs and the gradients of its outputs. Where not even
+the inputs could be made, a run under a larger cap shows whether the subject would fit.
 """
 
 import json
@@ -66,8 +67,13 @@ def miss(row):
     return "" if within else f"{row['peak'] / GIB:.1f} GiB for {row['subject'] / GIB:.1f}"
 
 
-def report(out):
+def report(out, cap="inf", larger=None):
     rows, families = read(out), defaultdict(list)
+    known = read(larger) if larger else []
+    too_large = {row["line"] for row in known if row["verdict"] == "oom" or row.get("subject", 0) > float(cap) * GIB}
+    for row in rows:
+        if row.get("kind") == "no_room_for_inputs" and row["line"] in too_large:
+            row["verdict"] = "oom"
     left_out = {name: [row for row in rows if row["verdict"] == name] for name in ("oom", "bad_config", "timeout")}
     left_out["killing the subject"] = [row for row in rows if row["verdict"] in ("crash", "device_error")]
     fitting = [row for row in rows if not any(row in each for each in left_out.values())]
@@ -77,6 +83,8 @@ def report(out):
     within = len(fitting) - sum(map(len, families.values()))
     print(f"{len(rows)} lines; left out: { {name: len(each) for name, each in left_out.items()} }")
     print(f"{within} of {len(fitting)} ({within / len(fitting):.1%}) peak within {RATIO} times their subject plus 2 GB")
+    passing = [row for row in fitting if row["verdict"] == "pass"]
+    print(f"{len(passing)} pass, in {statistics.median(row['seconds'] for row in passing):.2f} s in the median")
     print(f"the median takes {statistics.median(row['seconds'] for row in fitting + left_out['timeout']):.2f} s")
     for family, missed in sorted(families.items()):
         print(f"  {family}: {'; '.join(f'{api} {why}' for api, why in missed)}")

@@ -87,9 +87,9 @@ def run_refused(site, kind, refusal, code):
     return result["verdict"], (site.folder / "tries").read_text().splitlines()
 
 
-def test_an_offloaded_case_leaves_a_gap_for_small_ones_but_is_oom_only_without_it(site):
-    # Each offloaded try is followed by one of the subject by itself.
-    tries = [*["whole case, shared"] * 2, *["offloaded, shared"] * 2, *["offloaded, alone"] * 2]
+def test_a_case_with_a_whole_card_leaves_a_gap_for_small_ones_but_is_oom_only_without_it(site):
+    # Each try with the whole card is followed by one of the subject by itself.
+    tries = [*["early try, shared"] * 3, *["last try, alone"] * 2]
     assert run_refused(site, 211, "CUDA out of memory", code=1) == ("oom", tries)
 
 
@@ -99,8 +99,8 @@ def test_an_offloaded_case_leaves_a_gap_for_small_ones_but_is_oom_only_without_i
         (211, "CUDA out of memory. Tried to allocate 96.50 GiB. GPU 0 has a total capacity of 96.00 GiB", "oom", 2),
         (211, "CUDA out of memory. Tried to allocate more than 1EB memory.", "oom", 2),
         (211, "Out of memory error on GPU 0. Cannot allocate 1.250000TB memory on GPU 0", "oom", 2),
-        (211, "CUDA out of memory. Tried to allocate 95.50 GiB. GPU 0 has a total capacity of 96.00 GiB", "oom", 6),
-        (211, "DefaultCPUAllocator: can't allocate memory: you tried to allocate 200000000000 bytes", "oom", 6),
+        (211, "CUDA out of memory. Tried to allocate 95.50 GiB. GPU 0 has a total capacity of 96.00 GiB", "oom", 5),
+        (211, "DefaultCPUAllocator: can't allocate memory: you tried to allocate 200000000000 bytes", "oom", 5),
         (213, "CUDA out of memory. Tried to allocate 4000.00 GiB.", "pass", 1),
     ],
     ids=["torch", "torch-absurd", "paddle", "less-than-the-card", "of-the-host", "only-once"],

@@ -132,3 +132,26 @@ def test_a_lost_card_is_left_out_with_a_warning(monkeypatch, caplog):
     ):
         assert [gpu.number for gpu in discovery.choose("box", None)] == [0, 2]
     assert "GPU 1 does not answer: GPU is lost" in caplog.text
+
+
+def test_torch_gets_only_what_paddle_leaves_of_the_lease_and_their_peaks_add_up_by_stage():
+    gpu_paddle, gpu_torch = mock.MagicMock(), mock.MagicMock()
+    gpu_torch.cuda.get_device_properties.return_value.total_memory = 100
+    with mock.patch.dict(sys.modules, paddle=gpu_paddle, torch=gpu_torch):
+        cap = memory_caps.CudaCap(Launch("gpu", frameworks=["paddle"], cards=1), print)
+
+    def held(by_paddle, by_torch):
+        gpu_paddle.device.cuda.memory_reserved.return_value = by_paddle
+        gpu_paddle.device.cuda.max_memory_reserved.return_value = by_paddle
+        gpu_torch.cuda.max_memory_allocated.return_value = by_torch
+
+    held(0, 0)
+    cap.apply(Job(Options().to_json(), [], 50, 1))
+    cap.start_measuring()
+    cap.begin_stage("subject.forward")
+    gpu_torch.cuda.empty_cache.assert_called_once()
+    held(40, 1)
+    cap.begin_stage("reference.forward")
+    gpu_torch.cuda.set_per_process_memory_fraction.assert_called_with(0.1, 0)
+    held(20, 25)
+    assert cap.peaks() == {"peak": 45, "subject": 41}

@@ -21,9 +21,10 @@ def case(size, api="paddle.exp", floor=0):
     return StoredCase(1, 0, "id", api, "line", None, size, floor)
 
 
-def test_an_estimate_covers_both_sides_tensors_and_their_gradients():
+def test_an_estimate_covers_both_sides_tensors_but_of_a_big_case_only_the_subjects():
     # The inputs, and for each side a copy, an output and a gradient; one output gradient, and its copy.
-    assert 8 * 4 * GIB < estimate(BIG).peak < 16 * 4 * GIB
+    assert 8 * 4 * GIB < estimate(BIG, record="folder").peak < 16 * 4 * GIB
+    assert 4 * 4 * GIB < estimate(BIG).peak < 7 * 4 * GIB
 
 
 def test_a_check_that_holds_less_is_estimated_at_less():
@@ -35,7 +36,7 @@ def test_a_check_that_holds_less_is_estimated_at_less():
 
 
 def test_an_output_that_dwarfs_the_inputs_is_counted():
-    assert estimate('paddle.add(Tensor([65536, 1],"float32"), Tensor([1, 65536],"float32"), )').peak > 4 * 16 * GIB
+    assert estimate('paddle.add(Tensor([65536, 1],"float32"), Tensor([1, 65536],"float32"), )').peak > 2 * 16 * GIB
 
 
 def test_the_floor_is_the_inputs_or_the_stated_output():
@@ -67,7 +68,7 @@ def test_a_correction_never_goes_below_the_floor(database):
 
 def test_joined_tensors_count_in_full_as_the_output():
     part = 'Tensor([268435456],"float32")'
-    assert estimate(f"paddle.concat(list[{', '.join([part] * 8)}], )").peak > 8 * 8 * GIB
+    assert estimate(f"paddle.concat(list[{', '.join([part] * 8)}], )").peak > 4 * 8 * GIB
 
 
 def test_a_sort_is_given_room_for_its_indices_whatever_its_dtype():

@@ -120,7 +120,8 @@ def _maxima_within(x: Tensor, bounds: list[_Bounds], return_mask: bool) -> Tenso
 def _observed_bounds(trial: Trial, axis: int, u: float) -> _Bounds:
     """The largest of a rising ramp is a window's last place, and of a falling one its first."""
     sizes = trial.args.x.shape[2:]
-    ramp = torch.arange(sizes[axis], dtype=torch.float32, device=trial.args.x.device)
+    exact = torch.float32 if sizes[axis] <= 2**24 else torch.float64
+    ramp = torch.arange(sizes[axis], dtype=exact, device=trial.args.x.device)
     ramp = ramp.view(-1, *[1] * (len(sizes) - axis - 1)).expand(1, 1, *sizes)
     found = trial.rerun(x=torch.cat([-ramp, ramp]), random_u=u)[0].movedim(axis + 2, 1).flatten(2)[..., 0].long()
     return (-found[0]).tolist(), (found[1] + 1).tolist()

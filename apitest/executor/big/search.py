@@ -14,9 +14,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from apitest import catalog
-from apitest.cases.model import ITEM_BYTES, Call, TensorSpec, Where
+from apitest.cases.model import Call, TensorSpec, Where
+from apitest.catalog import most_elements
 from apitest.catalog.kit import UNSPECIFIED, inexact
+from apitest.catalog.kit.draw import CHUNK
 from apitest.core.verdicts import Role
 from apitest.executor import outcomes
 from apitest.executor.big.case import BigCase
@@ -32,7 +33,7 @@ from apitest.executor.sides.pair import Sides
 from apitest.executor.sides.torch import Variant
 
 # The elements of a piece's largest tensor. A case is big if it would make more than two pieces.
-PIECE = 1 << 24
+PIECE = CHUNK
 _MINIATURE_SHARE = 16
 # A shrunk size keeps its remainder by this, and so its divisors, and is never smaller.
 _MULTIPLE = 24
@@ -42,15 +43,8 @@ _MOST_TRIES = 12
 _TERMS = 1e4
 
 
-def elements(call: Call) -> int:
-    """Those of its largest tensor, as far as the line tells."""
-    tensors = call.tensors()
-    item_bytes = max((ITEM_BYTES[each.dtype] for each in tensors), default=8)
-    return max([(catalog.output_bytes(call) or 0) // item_bytes, *(each.numel for each in tensors)])
-
-
 def is_big(call: Call) -> bool:
-    return elements(call) > 2 * PIECE
+    return most_elements(call) > 2 * PIECE
 
 
 def pieces_of(sides: Sides, call: Call, case_id: str, seed: int) -> list[Piece]:
@@ -61,7 +55,7 @@ def pieces_of(sides: Sides, call: Call, case_id: str, seed: int) -> list[Piece]:
         trial = _Trial(sides, miniature, case_id, seed)
         if growth := trial.growth():
             most = max(each.numel for each in call.tensors())
-            return _cut(call, trial, sizes, math.ceil(max(elements(call), most * growth) / PIECE))
+            return _cut(call, trial, sizes, math.ceil(max(most_elements(call), most * growth) / PIECE))
     return [Piece()]
 
 
@@ -86,9 +80,9 @@ def _miniatures(call: Call) -> list[tuple[Call, dict[int, int]]]:
     taken = {size for each in call.tensors() for size in each.shape} | {number for number, _ in call.values(int)}
     found, sizes, miniature = [], dict[int, int](), call
     for size in sorted({size for each in call.tensors() for size in each.shape}, reverse=True):
-        if size < 4 * _MULTIPLE or elements(miniature) <= 2 * PIECE // _MINIATURE_SHARE:
+        if size < 4 * _MULTIPLE or most_elements(miniature) <= 2 * PIECE // _MINIATURE_SHARE:
             break
-        small = max(_MULTIPLE, size * PIECE // _MINIATURE_SHARE // elements(miniature))
+        small = max(_MULTIPLE, size * PIECE // _MINIATURE_SHARE // most_elements(miniature))
         small += (size - small) % _MULTIPLE
         while small in taken:
             small += _MULTIPLE
@@ -96,7 +90,7 @@ def _miniatures(call: Call) -> list[tuple[Call, dict[int, int]]]:
         sizes = sizes | {size: min(small, size)}
         found.append((miniature := _resized(call, sizes), sizes))
     found = found[::-1] or [(call, {})]
-    return found[:1] + [each for each in found[1:] if elements(each[0]) <= PIECE]
+    return found[:1] + [each for each in found[1:] if most_elements(each[0]) <= PIECE]
 
 
 def _resized(call: Call, sizes: dict[int, int]) -> Call:
@@ -252,7 +246,7 @@ class _Trial:
 
     def _run(self, case: Case, backward: bool) -> Result:
         result = self._torch.run(case, backward)
-        if result.failure and result.failure.kind in (Kind.MEMORY, Kind.DEVICE):
+        if result.failure and result.failure.kind is Kind.DEVICE:
             raise Concluded(outcomes.of_failures(case, None, result.failure))
         _require(not result.failure)
         return result

@@ -12,7 +12,7 @@ from apitest.cases.model import Call
 from apitest.catalog.kit import Unjudged
 from apitest.core.errors import UsageError
 from apitest.core.findings import Finding
-from apitest.core.options import RECORDED, Check, Inputs, Options
+from apitest.core.options import Check, Inputs, Options
 from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.executor import outcomes
 from apitest.executor.failures import Failure, Kind, NotPermitted, Unsupported, failure_of
@@ -38,7 +38,7 @@ class Sides:
         self._default = device
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
         # Each kind of device has its own random numbers, and a recording is compared on another machine.
-        self.recorded = bool(options.record) or any(side.startswith(RECORDED) for side in options.sides)
+        self.recorded = options.uses_recordings
         on_gpu = device == "gpu" and torch.cuda.is_available()
         if options.dual_gpu and not (on_gpu and torch.cuda.device_count() > 1):
             raise UsageError("comparing on a second GPU needs two GPUs for each executor")

@@ -30,9 +30,9 @@ def _card_is_broken():
 def _note_the_lease():
     query = "select batches.frugal, leases.alone from batches join leases on batches.lease_id = leases.id"
     with closing(sqlite3.connect(Path(os.environ["APITEST_HOME"], "apitest.db"))) as database:
-        offloaded, alone = database.execute(query).fetchone()
+        last, alone = database.execute(query).fetchone()
     with (_FOLDER / "tries").open("a") as tries:
-        print("offloaded" if offloaded else "whole case", "alone" if alone else "shared", sep=", ", file=tries)
+        print("last try" if last else "early try", "alone" if alone else "shared", sep=", ", file=tries)
 
 
 def _hold_the_host():
