@@ -107,7 +107,7 @@ class _Environment:
     def _install(self, requirements: Iterable[Requirement], *options: str) -> None:
         if names := [str(each) for each in requirements]:
             pip = (sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", str(self._folder))
-            _run(*pip, "install", "--no-deps", "--ignore-installed", *options, *names, what=", ".join(names))
+            _run(*pip, "install", "--no-deps", *options, *names, what=", ".join(names))
 
 
 def _is_cuda(package: str) -> bool:

@@ -2,13 +2,12 @@
 
     python benchmarks/gpu/prove.py CORPUS OUT STEP...
 
-The steps are sample, checks, speed:SLOTS:SLOTS, faults, offloaded and pressure:FIRST:EVERY:SECONDS.
+The steps are sample, checks, speed:SLOTS:SLOTS, faults and pressure:FIRST:EVERY:SECONDS.
 CORPUS holds sample.txt, speed.txt and big_tensor.txt. Each run's results are saved under OUT.
 """
 
 import gzip
 import json
-import math
 import os
 import re
 import statistics
@@ -165,15 +164,13 @@ def faults():
 
 def retries(database):
     """The leases of cases that have run out of memory before, each with its step."""
-    outgrew = sa.select(batches).where(batches.c.lease_id.is_not(None), batches.c.alone | batches.c.offloaded)
+    outgrew = sa.select(batches).where(batches.c.lease_id.is_not(None), batches.c.alone)
     with database.read() as conn:
-        return {(row.lease_id, "offloaded" if row._mapping["offloaded"] else "alone") for row in conn.execute(outgrew)}
+        return {(row.lease_id, "last try" if row._mapping["last_try"] else "alone") for row in conn.execute(outgrew)}
 
 
 def pressure(first="0", every="4", seconds="240"):
     big, small = corpus("big_tensor.txt"), corpus("speed.txt")[::8]
-    # The quickest to settle: lines with up to 9.2 GiB of inputs. Larger ones go by way of the host, a minute each.
-    big = [line for line in big if sum(tensor.nbytes for tensor in parse(line).tensors()) < 9.2 * GIB]
     big = big[int(first) :: int(every)]
     with service(), background(sys.executable, HERE / "outsider.py", "5", "15", log="outsider.log"):
         time.sleep(3)
@@ -202,13 +199,6 @@ def pressure(first="0", every="4", seconds="240"):
         )
 
 
-def offloaded():
-    """Eight tensors of this size do not fit an 80 GB card, but one side's four do."""
-    lines = ['paddle.abs(Tensor([2600000000],"float32"), )', 'paddle.zeros(list[1000000,1000000,], "float32", )']
-    with service():
-        report_big(judge("offloaded", lines, *ON_GPU), len(lines))
-
-
 def report_big(rows, count):
     print(f"  {len(rows)} of {count} big cases: {dict(Counter(row['verdict'] for row in rows))}")
     ratios = []
@@ -217,11 +207,7 @@ def report_big(rows, count):
         if used:
             ratio = used["peak"] / used["estimate"]
             facts = f"{used['peak'] / GIB:5.1f} of {used['estimate'] / GIB:6.1f} GiB = {ratio:.2f} {used['attempt']}"
-            if used["attempt"] != "frugal":
-                ratios += [ratio] * (row["verdict"] == "pass")
-            elif used["estimate"] < used["lease"]:
-                # Its peak with both sides is not known, but it was more than a lease that exceeds the estimate.
-                ratios.append(math.inf)
+            ratios += [ratio] * (row["verdict"] == "pass")
         print(f"  {row['case'][7:70]:63} {row['verdict']:9} {row['seconds']:5.1f} s {facts} {row['message'][:50]!r}")
     within = sum(ratio <= 1 for ratio in ratios)
     print(f"  peak over estimate: {within} of {len(ratios)} at most 1, median {statistics.median(ratios or [0]):.2f}")
@@ -235,6 +221,5 @@ for step in sys.argv[3:]:
         "speed": speed,
         "faults": faults,
         "pressure": pressure,
-        "offloaded": offloaded,
         "checks": checks,
     }[name](*given)
