@@ -20,7 +20,8 @@ from apitest.core.errors import UsageError
 
 # From each CUDA version on: the newest Torch that asks for no newer libraries than Paddle's wheels pin.
 _TORCH = (((0,), ">=2.6"), ((11,), "==2.6.0"), ((12, 8), "==2.8.0"), ((13,), "==2.11.0"))
-_FOR_EXECUTORS = ("fsspec", "mpmath", "numpy", "safetensors")
+# Paddle imports setuptools without asking for it.
+_FOR_EXECUTORS = ("fsspec", "mpmath", "numpy", "safetensors", "setuptools")
 # Only `torch.compile` needs it.
 _LEFT_OUT = {"triton"}
 _FACTS = """

@@ -86,7 +86,7 @@ def set_up(site, cuda):
     files = {"torch/__init__.py": "", "torch/version.py": f"__version__ = '{torch}'"}
     publish(wheels, "torch", torch, needs, files)
     publish(wheels, "cuda-toolkit", "13.0.2", exact(_TOOLKIT, 'extra == "all"'))
-    others = dict.fromkeys(("fsspec", "mpmath", "numpy", "safetensors", "typing-extensions"), "99.0")
+    others = dict.fromkeys(("fsspec", "mpmath", "numpy", "safetensors", "setuptools", "typing-extensions"), "99.0")
     for name, version in (torchs | _TOOLKIT | others).items():
         publish(wheels, name.partition("[")[0], version) if "[" not in name else None
     site.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(wheels), "PIP_CONFIG_FILE": "/dev/null"}
