@@ -12,6 +12,8 @@ from tests.support.plugins.fault_kinds import Fault, sound_lines
 from tests.support.site import PLUGINS
 from tests.support.stored import PASS, WRONG, line
 
+pytestmark = pytest.mark.cold
+
 SOUND = sound_lines(1)[0]
 
 
