@@ -31,9 +31,9 @@ from apitest.core.processes import die_with_parent
 
 # The names by which `sitecustomize` asks: for a fork server, its frameworks.
 KINDS = ("command", "torch", "paddle-torch")
-# None of our own modules, so that each command still has to import what it needs.
-_LIBRARIES = "alembic.command alembic.config msgspec psutil psycopg pynvml rich.console rich.progress rich.table typer"
-_LIBRARIES += " sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite sqlite3 jinja2 yaml"
+# What commands import as they go: our packages, and libraries that those import only when they need them.
+_PACKAGES = ("cli", "bugs", "reports", "runs", "scheduling", "store", "supervisor")
+_LIBRARIES = ("alembic.command", "psycopg", "pynvml", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite")
 # The variables that are read as a process starts, or as a framework is imported.
 _READ_AT_START = r"PYTHON(?!PATH)|LD_|LC_|LANG|TZ|MALLOC_|GLIBC_"
 _READ_BY_FRAMEWORKS = r"FLAGS_|GLOG_|OMP_|MKL_|OPENBLAS_|(PY)?TORCH_|ATEN_|PADDLE_|CUSTOM_DEVICE_|NVIDIA_"
@@ -72,8 +72,13 @@ def serving():
 def _warm_up(kind):
     gc.disable()
     if kind == "command":
-        for library in _LIBRARIES.split():
+        for library in _LIBRARIES:
             importlib.import_module(library)
+        for package in (importlib.import_module(f"apitest.{name}") for name in _PACKAGES):
+            for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+                importlib.import_module(module.name)
+        sys.modules["apitest.catalog"].entries()
+        sys.modules["apitest.cli"].app(["lint", "--help"], standalone_mode=False)
     else:
         importlib.import_module("apitest.executor.forkserver").preload(set(kind.split("-")))
     gc.freeze()
