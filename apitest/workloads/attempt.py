@@ -19,6 +19,7 @@ from apitest.workloads.conversation import Violation
 from apitest.workloads.errors import Rejected
 from apitest.workloads.execution import Ending, Execution, Place
 from apitest.workloads.journal import Journal, clean
+from apitest.workloads.limits import Limit
 from apitest.workloads.scratch import Scratch, remove
 from apitest.workloads.script.channel import REPORT, WEIGHTS
 from apitest.workloads.shards import Shards
@@ -81,6 +82,8 @@ class Attempt:
         except Violation as error:
             return Outcome(Verdict.ERROR, Role.SUBJECT, f"{error}: large data belongs in save_report()")
         self.details |= ending.figures
+        if limit := self._limit_passed(ending):
+            self.details["limit"] = limit
         if ending.last_shard is not None:
             self._hand_over(next_shard=(ending.last_shard + 1) % len(self.spec.shards))
         if failure := self._failure(ending):
@@ -141,6 +144,7 @@ class Attempt:
     def _job(self) -> dict[str, Any]:
         spec = self.spec
         return {
+            "host_id": self.place.host,
             "framework": spec.framework,
             "training": spec.task == "training",
             "device": {"torch": "cuda", "paddle": "gpu"}[spec.framework] if self.place.gpu else "cpu",
@@ -157,16 +161,30 @@ class Attempt:
             "images": msgspec.to_builtins(spec.images),
         }
 
+    def _limit_passed(self, ending: Ending) -> Limit | None:
+        if ending.limit == "memory" and self.place.gpu:
+            return "host_memory"
+        cause = ending.said and ending.said.cause
+        return "memory" if cause == "memory" else ending.limit or ("disk" if cause == "disk" else None)
+
+    def _over(self, limit: Limit) -> tuple[Verdict, str]:
+        spec, remedy = self.spec, f"or raise `{limit}` in the spec"
+        if limit == "timeout":
+            return Verdict.TIMEOUT, f"the round passed its time limit of {spec.timeout:g} s: lower `steps` {remedy}"
+        if limit == "disk":
+            need = f"the script needs more than its {spec.disk // MIB:,} MiB of disk"
+            return Verdict.ERROR, f"{need}: remove the files that it is done with {remedy}"
+        if limit in ("processes", "threads"):
+            need = f"the script runs more than its {getattr(spec, limit):,} {limit} at once"
+            return Verdict.ERROR, f"{need}: start fewer workers {remedy}"
+        size = spec.host_memory if limit == "host_memory" else self.place.memory
+        need = f"the script needs more than its {size // MIB:,} MiB of memory"
+        return Verdict.OOM, f"{need}: lower batch_size (now {spec.batch_size}) {remedy}"
+
     def _failure(self, ending: Ending) -> tuple[Verdict, str] | None:
         said = ending.said
-        if ending.limit is Verdict.OOM or (said and said.cause == "memory"):
-            host = ending.limit is Verdict.OOM and self.place.gpu
-            setting, limit = ("host_memory", self.spec.host_memory) if host else ("memory", self.place.memory)
-            advice = f"lower batch_size (now {self.spec.batch_size}) or raise `{setting}` in the spec"
-            return Verdict.OOM, f"the script needs more than its {limit // MIB:,} MiB of memory: {advice}"
-        if ending.limit is Verdict.TIMEOUT:
-            advice = "lower `steps` or raise `timeout` in the spec"
-            return Verdict.TIMEOUT, f"the round passed its time limit of {self.spec.timeout:g} s: {advice}"
+        if limit := self._limit_passed(ending):
+            return self._over(limit)
         if said and said.cause != "exit":
             advice = "its traceback is in the round's output; mend the script and start a new run"
             verdict = Verdict.DEVICE_ERROR if said.cause == "device" else Verdict.ERROR
@@ -195,7 +213,7 @@ class Attempt:
             self._take_model(work / WEIGHTS, out, limit)
         if not (files := sorted(out.iterdir())):
             return "the script saved no report"
-        folder = f"{self.place.output.rstrip('/')}/round-{self.journal.round}-{secrets.token_hex(4)}"
+        folder = results.new_folder(self.place.output, self.journal.round, self.handover.lineage)
         if training:
             found = models.hashes(out, self.cancel)
             kept = {name: found[name] for name in found if name not in (REPORT, delta.DELTA)}

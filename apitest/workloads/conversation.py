@@ -2,6 +2,7 @@
 
 import socket
 import time
+from collections.abc import Callable
 from threading import Event
 from typing import Annotated, BinaryIO, Literal
 
@@ -35,7 +36,7 @@ class Shard(Struct, tag=True):
 
 
 class Ended(Struct, tag=True):
-    cause: Literal["exit", "exception", "memory", "device"]
+    cause: Literal["exit", "exception", "memory", "disk", "device"]
     message: str
 
 
@@ -48,10 +49,11 @@ class Violation(Exception):
 
 
 class Conversation:
-    def __init__(self, journal: Journal, shards: Shards, stop: Event) -> None:
+    def __init__(self, journal: Journal, shards: Shards, stop: Event, on_end: Callable[[], None]) -> None:
         self.journal = journal
         self.shards = shards
         self.stop = stop
+        self.on_end = on_end
         self.started = False
         self.ended: Ended | None = None
         self.last_shard: int | None = None
@@ -92,6 +94,8 @@ class Conversation:
                 self._send(message.index, peer)
             case Ended():
                 self.ended = message
+                self.on_end()
+                peer.sendall(b"\n")
 
     def _send(self, index: int, peer: socket.socket) -> None:
         if index >= len(self.shards.sources):

@@ -18,8 +18,7 @@ import psutil
 
 from apitest.core.interruptions import Interrupted, Postponed, SlotLost
 from apitest.core.units import MIB
-from apitest.core.verdicts import Verdict
-from apitest.workloads import sandbox
+from apitest.workloads import limits, sandbox
 from apitest.workloads.conversation import Conversation, Ended, copy_output
 from apitest.workloads.journal import Journal
 from apitest.workloads.keeper import kill_all
@@ -29,14 +28,13 @@ from apitest.workloads.spec import Spec
 
 REAP_SECONDS = 30.0
 _POLL = 0.05
-# Listing descendants reads all of /proc, so it is done less often than measuring them.
-_POLLS_A_CENSUS = 5
 
 
 @dataclass(frozen=True)
 class Place:
     """Where a round runs, and what it may use there."""
 
+    host: str
     home: Path
     output: str
     python: str
@@ -49,7 +47,7 @@ class Place:
 class Ending:
     status: int | None  # None if the keeper itself was killed.
     said: Ended | None
-    limit: Verdict | None  # `oom` or `timeout`, if it passed that limit.
+    limit: limits.Limit | None
     last_shard: int | None
     figures: dict[str, float]
 
@@ -70,23 +68,25 @@ class Execution:
     def run(self, script: str, job: dict[str, Any]) -> Ending:
         """`script` is a path within the scratch folder; `job` holds the fields of its `Job`."""
         stop = Event()
-        talk = Conversation(self.journal, self.shards, stop)
         ours, theirs = socket.socketpair()
-        # Closing the writer is the request to stop: unlike a signal, no framework takes it over.
+        # Shutting the writer is the request to stop: unlike a signal, no framework takes it over.
         reader, writer = socket.socketpair()
+        writer.setblocking(False)
         with ours, writer, ThreadPoolExecutor(1, "conversation") as pool:
             with theirs, reader:
                 keeper = self._start(script, job, theirs.fileno(), reader.fileno())
             output = Thread(target=copy_output, args=(keeper.stderr, self.journal), daemon=True)
             output.start()
+            meter = limits.Meter(self.spec, self.host_memory, self.scratch.path / "work", keeper.pid, writer)
+            talk = Conversation(self.journal, self.shards, stop, meter.last_look)
             served = pool.submit(talk.serve, ours)
-            watch = _Watch(self, keeper, talk, served)
+            watch = _Watch(self, keeper, talk, served, meter)
             try:
-                limit = watch.until_ended()
-                if limit is not Verdict.OOM and watch.running():
+                timed_out = watch.until_ended()
+                if not meter.exceeded and watch.running():
                     self.journal.stage = "stopping"
                     stop.set()
-                    writer.close()
+                    writer.shutdown(socket.SHUT_WR)
                     watch.wait(self.spec.grace)
             finally:
                 stop.set()
@@ -95,24 +95,27 @@ class Execution:
                 finally:
                     ours.shutdown(socket.SHUT_RDWR)
                     self.journal.taken = 0
+                    meter.close()
             output.join()
         with keeper:
             if self.cancel.is_set():
                 raise Interrupted
         served.result()
+        limit = "timeout" if timed_out else meter.exceeded
         if not talk.started and limit is None and status is not None:
             raise Postponed(f"the script could not be started: {self.journal.output()[-500:]}")
-        figures = {"script_seconds": watch.seconds, "waited_seconds": talk.waited, "peak_memory": watch.peak}
+        figures = {"script_seconds": watch.seconds, "waited_seconds": talk.waited, **meter.peaks}
         return Ending(status, talk.ended, limit, talk.last_shard, figures)
 
     def _start(self, script: str, job: dict[str, Any], channel: int, stop: int) -> subprocess.Popen[bytes]:
         root, place = self.scratch.path, self.place
-        for name in ("work/tmp", "shm", "lib"):
+        for name in ("work/tmp", "lib"):
             (root / name).mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(FileExistsError):
             (root / "lib/apitest").symlink_to(sandbox.PACKAGE)
         seen = sandbox.INSIDE if self.spec.sandbox else root
         order = {"script": script, "channel": channel, "stop": stop, "job": job}
+        order["backstops"] = limits.backstops(self.spec, self.host_memory)
         (root / "job.json").write_text(json.dumps(order))
         environment = sandbox.environment(place.python, seen / "work", place.gpu)
         if place.gpu:
@@ -135,32 +138,27 @@ class Execution:
         )
 
 
+@dataclass
 class _Watch:
-    def __init__(
-        self, execution: Execution, keeper: subprocess.Popen[bytes], talk: Conversation, served: Future[None]
-    ) -> None:
-        self.execution = execution
-        self.keeper = keeper
-        self.talk = talk
-        self.served = served
-        self.began = time.monotonic()
-        self.seconds = 0.0
-        self.peak = 0
-        self.polls = 0
-        self.processes: list[psutil.Process] = []
+    execution: Execution
+    keeper: subprocess.Popen[bytes]
+    talk: Conversation
+    served: Future[None]
+    meter: limits.Meter
+    seconds: float = 0.0
 
     def running(self) -> bool:
         return self.keeper.poll() is None and not (self.served.done() and self.served.exception())
 
-    def until_ended(self) -> Verdict | None:
-        while self.running() and not self.execution.cancel.is_set():
-            if not self._fits():
-                return Verdict.OOM
-            self.seconds = time.monotonic() - self.began
+    def until_ended(self) -> bool:
+        """Whether it ran out of time."""
+        began = time.monotonic()
+        while self.running() and not self.execution.cancel.is_set() and self._fits():
+            self.seconds = time.monotonic() - began
             if self.seconds - self.talk.waited > self.execution.spec.timeout:
-                return Verdict.TIMEOUT
+                return True
             time.sleep(_POLL)
-        return None
+        return False
 
     def wait(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -178,37 +176,19 @@ class _Watch:
             raise SlotLost(f"a workload's processes do not end; their parent is {self.keeper.pid}") from None
         if told := re.search(rb"^-?\d+\n\Z", self.keeper.stdout.read(), re.MULTILINE):
             return int(told[0])
-        if self.keeper.returncode > 0 and not (self.talk.started or self.processes):
+        if self.keeper.returncode > 0 and not (self.talk.started or self.meter.processes):
             return self.keeper.returncode  # It failed before it started anything.
-        kill_all(self.processes)
+        kill_all(self.meter.processes)
         # A sandbox ends with its first process. Without one, an orphan could be anywhere by now.
-        if not self.execution.spec.sandbox or not _all_end(self.processes):
+        if not self.execution.spec.sandbox or not _all_end(self.meter.processes):
             raise SlotLost("a workload's keeper was killed, so its processes may live on")
         return None
 
     def _fits(self) -> bool:
-        if self.polls % _POLLS_A_CENSUS == 0 or not self.talk.started:
-            with contextlib.suppress(psutil.Error):
-                self.processes = psutil.Process(self.keeper.pid).children(recursive=True) or self.processes
-        self.polls += 1
-        used = _private_bytes(self.processes, "status", "RssAnon|RssShmem|VmSwap")
-        if used > self.execution.host_memory:
-            # Forked workers share pages, which only this slower reading counts once.
-            used = _private_bytes(self.processes, "smaps_rollup", "Pss_Anon|Pss_Shmem|SwapPss") or used
-        self.peak = max(self.peak, used)
+        fits = self.meter.fits(survey=not self.talk.started)
         if not self.execution.place.gpu:
-            self.execution.journal.taken = used
-        return used <= self.execution.host_memory
-
-
-def _private_bytes(processes: list[psutil.Process], file: str, fields: str) -> int:
-    """Leaves out libraries and mapped files, whose pages the kernel can take back."""
-    total = 0
-    for process in processes:
-        with contextlib.suppress(OSError):
-            text = Path(f"/proc/{process.pid}/{file}").read_text(errors="replace")
-            total += 1024 * sum(map(int, re.findall(rf"^(?:{fields}):\s+(\d+)", text, re.MULTILINE)))
-    return total
+            self.execution.journal.taken = self.meter.memory
+        return fits
 
 
 def _all_end(processes: list[psutil.Process]) -> bool:

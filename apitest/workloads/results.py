@@ -2,14 +2,21 @@
 
 import contextlib
 import os
+import re
+import secrets
 import stat
+from collections.abc import Collection
 from pathlib import Path
 
 import fsspec
 
+from apitest.core.errors import UsageError
 from apitest.core.interruptions import Postponed
 from apitest.core.units import MIB
 from apitest.workloads.errors import Rejected
+
+# Folders of the first release have no lineage in their names.
+_FOLDER = re.compile(r"round-\d+-(?:([0-9a-f]{12})-)?[0-9a-f]{8}")
 
 
 def size_limit(model: Path, memory: int) -> int:
@@ -32,6 +39,36 @@ def take(saved: Path, target: Path, limit: int) -> bool:
     return True
 
 
+def new_folder(output: str, number: int, lineage: str) -> str:
+    """Its name says whose it is, since runs may share an output, and an attempt may never get to store a verdict."""
+    return f"{output.rstrip('/')}/round-{number}-{lineage[:12]}-{secrets.token_hex(4)}"
+
+
+def withdraw(output: str, names: Collection[str], lineages: Collection[str], own: bool) -> set[str]:
+    """Removes a run's folders from `output`, and gives their names. If it is the run's `own`, it goes once empty."""
+    tags = {lineage[:12] for lineage in lineages}
+    removed: set[str] = set()
+    try:
+        storage, parent = fsspec.url_to_fs(output)
+        if not storage.isdir(parent):
+            return removed
+        for path in storage.ls(parent, detail=False):
+            name = path.rstrip("/").rpartition("/")[2]
+            if (match := _FOLDER.fullmatch(name)) and (name in names or match[1] in tags):
+                storage.rm(path, recursive=True)
+                removed.add(name)
+    except Exception as error:  # Each kind of storage has errors of its own.
+        raise UsageError(f"cannot remove the output in {output} ({_cause(error)})") from None
+    if own:
+        with contextlib.suppress(OSError):
+            Path(output).rmdir()
+    return removed
+
+
+def _cause(error: Exception) -> str:
+    return error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+
+
 def publish(files: list[Path], folder: str) -> None:
     """The folder is this attempt's alone, and counts only once a stored verdict names it."""
     try:
@@ -45,5 +82,4 @@ def publish(files: list[Path], folder: str) -> None:
     except Exception as error:  # Each kind of storage has errors of its own.
         with contextlib.suppress(Exception):
             storage.rm(path, recursive=True)
-        cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
-        raise Postponed(f"cannot write the round's output to {folder} ({cause})") from None
+        raise Postponed(f"cannot write the round's output to {folder} ({_cause(error)})") from None

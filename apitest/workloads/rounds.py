@@ -46,9 +46,11 @@ def run_round(options: Options, run_name: str, position: int, lease: Lease) -> O
     if spec.task == "training" and position and not (previous and previous.verdict == Verdict.PASS):
         return Outcome(Verdict.BAD_INPUT, Role.INPUTS, f"not run, since round {position} left no model")
     handover = msgspec.convert(previous.details, Handover) if previous else Handover()
-    home = Settings.load().home_path
+    settings = Settings.load()
+    home = settings.home_path
     gpu = None if lease.device == CPU else lease.device
     place = Place(
+        host=settings.host_name,
         home=home,
         output=spec.output or str(home / "workloads" / "output" / run_name),
         python=lease.python,

@@ -78,7 +78,7 @@ def command(root: Path, python: str, gpu: bool, private: list[Path]) -> list[str
         *arguments,
         *("--ro-bind", str(root), str(INSIDE)),
         *("--bind", str(root / "work"), str(INSIDE / "work")),
-        *("--bind", str(root / "shm"), "/dev/shm"),
+        *("--tmpfs", "/dev/shm"),
         *("--remount-ro", "/dev", "--remount-ro", "/"),
         *("--chdir", str(INSIDE / "lib")),
     ]

@@ -56,6 +56,9 @@ class Spec(Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
     rounds: Annotated[int, Meta(ge=1, le=MAX_ROUNDS)] = 1
     memory: Size = 2 * GIB
     host_memory: Size = 4 * GIB
+    disk: Size = 64 * GIB
+    processes: Count = 256
+    threads: Count = 4096
     timeout: Positive = 3600.0
     grace: Annotated[float, Meta(ge=0, le=600)] = 10.0
     cache: Size = 10 * GIB
@@ -64,6 +67,8 @@ class Spec(Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
     sandbox: bool = True
 
 
+# The first release did not have these. A default is not stored, so that its runs resume and its workers take ours.
+LATER_SETTINGS = ("disk", "processes", "threads")
 MODEL_LINK = "model"
 
 

@@ -20,7 +20,7 @@ from apitest.workloads.spec import MODEL_LINK, Spec, public, shard_link
 
 MAX_SPEC = 4 * MIB
 
-_SIZES = ("memory", "host_memory", "cache", "unpack_limit")
+_SIZES = ("memory", "host_memory", "disk", "cache", "unpack_limit")
 _BYTES = {
     "b": 1,
     **{f"{prefix}b": 1000**power for power, prefix in enumerate("kmgt", 1)},

@@ -152,7 +152,7 @@ def test_a_folder_that_stays_retires_the_slot(runner, monkeypatch):
 @pytest.mark.parametrize("bwrap", [None, "#!/bin/sh\necho no namespaces >&2; exit 1"])
 def test_without_a_working_sandbox_nothing_runs(runner, monkeypatch, bwrap):
     (tools := runner.folder / "bin").mkdir()
-    for name in ("rm", "chmod"):
+    for name in ("rm", "chmod", "find"):
         (tools / name).symlink_to(shutil.which(name))
     if bwrap:
         (tools / "bwrap").write_text(bwrap)

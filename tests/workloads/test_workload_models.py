@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import paddle
 import pytest
 import torch
 import zstandard
@@ -115,6 +116,7 @@ def test_a_bundle_agrees_with_its_library_offloaded_or_not_and_its_own_code_is_n
     for name, each in (("whole", job_with()), ("offloaded", job_with(memory=6000))):
         model = each.place(each.build_model())
         found[name] = [torch.equal(model(each.prepare_images(images)).logits, wanted), any(p.is_meta for p in model.parameters())]
+    found["floats"] = torch.equal(job_with().prepare_images(images / 255), job_with().prepare_images(images))
     found["new head"] = job_with(arguments={"num_labels": 5}).build_model()(torch.ones(1, 3, 8, 8)).logits.shape
     found["stated"] = dataclasses.replace(job_with(), _images={"size": 8}).prepare_images(images).shape
     for name, config in (("remote", {"model_type": "own", "auto_map": {"AutoModel": "code.Own"}}), ("misfit", {"depths": [1, 2]})):
@@ -127,6 +129,7 @@ def test_a_bundle_agrees_with_its_library_offloaded_or_not_and_its_own_code_is_n
     found = runner.report(script)
     assert (found["whole"], found["offloaded"]) == ([True, False], [True, True])
     assert (found["new head"], found["stated"]) == ([1, 5], [2, 3, 8, 8])
+    assert found["floats"]
     assert "never run" in found["remote"]
     assert "do not fit" in found["misfit"]
 
@@ -165,4 +168,20 @@ def test_images_follow_a_timm_bundle_and_the_spec_overrides_it(tmp_path):
     np.testing.assert_allclose(batch[:, 1:], -2)
     assert prepare([image], tmp_path, {"size": [2, 6], "rescale": 1}).max() == (255 - 0.5) / 0.25
     with pytest.raises(ValueError, match="uint8"):
-        prepare([image / 255], tmp_path, {})
+        prepare([image.astype("int64")], tmp_path, {})
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_a_float_image_in_any_layout_is_prepared_like_its_bytes_but_is_not_rounded(tmp_path, channels):
+    image = np.random.default_rng(channels).integers(0, 256, (12, 10, channels), "uint8")
+    settings = {"size": 6, "crop": 0.9, "mean": [0.5] * 3, "std": [0.5] * 3}
+    wanted = prepare([image], tmp_path, settings)
+    first = torch.from_numpy(image[..., :3] / 255).permute(2, 0, 1)
+    forms = [image / 255, first, first.bfloat16().requires_grad_(), paddle.to_tensor(first.numpy(), "bfloat16")]
+    for each in prepare(forms, tmp_path, settings):
+        np.testing.assert_allclose(each, wanted[0], atol=0.02)
+    np.testing.assert_allclose(prepare([image.astype("float32")], tmp_path, settings, 255), wanted, atol=0.01)
+    np.testing.assert_allclose(prepare([np.full((8, 8), 0.001)], tmp_path, {"size": 4}), 0.001, rtol=1e-5)
+    for wrong in (image.astype("float32"), image / 127.5 - 1, image * np.nan):
+        with pytest.raises(ValueError, match="white=255"):
+            prepare([wrong], tmp_path, settings)

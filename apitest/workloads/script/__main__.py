@@ -1,7 +1,9 @@
 """Starts a script, and tells the supervisor how it ended. The argument is the round's folder."""
 
+import errno
 import json
 import os
+import resource
 import runpy
 import sys
 import traceback
@@ -15,6 +17,8 @@ from apitest.workloads.script.job import Job, Shards, started
 def _cause(error: BaseException) -> str:
     if isinstance(error, MemoryError) or (isinstance(error, RuntimeError) and OUT_OF_MEMORY.search(str(error))):
         return "memory"
+    if isinstance(error, OSError) and error.errno == errno.EFBIG:
+        return "disk"
     return "device" if DEVICE_FAULT.search(str(error)) else "exception"
 
 
@@ -42,7 +46,11 @@ def main(root: Path) -> None:
     )
     started.append(job)
     os.chdir(job.folder)
-    channel.send("Started")
+    for name, most in order["backstops"].items():
+        limit = getattr(resource, name)
+        soft, hard = (most if old < 0 else min(old, most) for old in resource.getrlimit(limit))
+        resource.setrlimit(limit, (soft, hard))
+    channel.start()
     cause, message = "exit", ""
     try:
         _run(job, script)
@@ -58,7 +66,7 @@ def main(root: Path) -> None:
         traceback.print_exc()
     finally:
         if os.getpid() == channel.owner:
-            channel.send("Ended", cause=cause, message=message[:2000])
+            channel.end(cause, message[:2000])
     if cause != "exit":
         os._exit(1)  # A thread that the script left would keep it alive until its time is up.
 

@@ -1,12 +1,14 @@
-"""The script's end of its socket: JSON lines go out, and a byte comes back when a shard is ready."""
+"""The script's end of its socket: JSON lines go out, and a byte comes back when a shard or the end is ready."""
 
 import json
 import os
 import select
 import socket
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, TypeVar
 
 MAX_MESSAGE = 2**20
 # Beside the script's folder.
@@ -14,6 +16,8 @@ SHARD = "shard"
 # What a script leaves in its folder.
 WEIGHTS = "model.safetensors"
 REPORT = "report.json"
+
+T = TypeVar("T")
 
 
 class Stopped(Exception):
@@ -40,9 +44,26 @@ class Channel:
         with self._lock:
             self._socket.sendall(line + b"\n")
 
-    def shard(self, index: int) -> bytes:
+    def shard(self, index: int, read: Callable[[BinaryIO], T]) -> T:
         with self._lock:
             self.send("Shard", index=index)
             if not self._socket.recv(1):
                 raise Stopped("the round was told to stop")
-            return self._shard.read_bytes()
+            with self._shard.open("rb") as file:
+                return read(file)
+
+    def start(self) -> None:
+        # The sandbox's System V segments can be listed only through a file that was opened inside it.
+        with (
+            suppress(OSError),
+            Path("/proc/sysvipc/shm").open("rb") as segments,
+            socket.socket(fileno=os.dup(self._stop)) as link,
+        ):
+            socket.send_fds(link, [b"s"], [segments.fileno()])
+        self.send("Started")
+
+    def end(self, cause: str, message: str) -> None:
+        """Waits until the supervisor has measured what the script still holds."""
+        with self._lock:
+            self.send("Ended", cause=cause, message=message)
+            self._socket.recv(1)

@@ -1,12 +1,14 @@
 """All that a script is given."""
 
+import io
 import json
 import operator
+import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, SupportsFloat, SupportsIndex, overload
+from typing import Any, BinaryIO, Literal, SupportsFloat, SupportsIndex, overload
 
 from apitest.workloads.script.channel import REPORT, WEIGHTS, Channel
 
@@ -28,7 +30,7 @@ class Shards(Sequence[bytes]):
     def __init__(self, channel: Channel, count: int) -> None:
         self._channel = channel
         self._count = count
-        self._last: tuple[int, bytes] | None = None
+        self._last: tuple[tuple[int, str], Any] | None = None
 
     def __len__(self) -> int:
         return self._count
@@ -38,19 +40,24 @@ class Shards(Sequence[bytes]):
     @overload
     def __getitem__(self, index: slice) -> Sequence[bytes]: ...
     def __getitem__(self, index: Any) -> Any:
+        return self._read(index, "bytes", lambda file: file.read())
+
+    def _read(self, index: SupportsIndex, form: str, read: Callable[[BinaryIO], Any]) -> Any:
         index = operator.index(index)
         if not -self._count <= index < self._count:
             raise IndexError(f"there is no shard {index}: the spec has {self._count}")
         index %= self._count
         last = self._last
-        if last is None or last[0] != index:
+        if last is None or last[0] != (index, form):
             last = self._last = None  # So that two are never held at once.
-            last = self._last = (index, self._channel.shard(index))
+            last = self._last = ((index, form), self._channel.shard(index, read))
         return last[1]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
+    host_id: str
+    """The name of the machine that runs this round, as in the id of its device `cpu.<host>`."""
     framework: Literal["torch", "paddle"]
     training: bool
     device: str
@@ -132,20 +139,38 @@ class Job:
             load(model, self.model_path, self.framework)
         return model
 
-    def place(self, model: Any) -> Any:
-        """Moves a model to the device. For inference, what does not fit of a Torch module is offloaded."""
-        if self.framework == "paddle" or self.training:
+    def load_state_dict(self, source: str | os.PathLike[str] | bytes | None = None) -> dict[str, Any]:
+        """A file of weights, or its bytes, as the framework's tensors on the CPU. By default, this round's model."""
+        from apitest.workloads.script.loading import as_tensor, load, weights_in
+
+        if source is None and (source := self.model_path) is None:
+            raise ValueError("this round has no weights yet: name a `model` in the spec, or give a file")
+        what = "the data" if isinstance(source, bytes) else os.fspath(source)
+        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+            weights = weights_in(load(file, self.framework, what), what)
+        return {name: as_tensor(weights.pop(name), self.framework) for name in list(weights)}
+
+    def load_shard(self, index: SupportsIndex) -> Any:
+        """A shard as the object that was saved in it. It is kept until another shard is asked for."""
+        from apitest.workloads.script.loading import load
+
+        return self.shards._read(index, "object", lambda file: load(file, self.framework, f"shard {index}"))
+
+    def place(self, model: Any, *, offload: bool = True) -> Any:
+        """Moves a model to the device. With `offload`, what does not fit of a Torch module is kept elsewhere."""
+        if self.framework == "paddle" or not offload:
             model.to(self.device)
             return model
-        from apitest.workloads.script.placing import place
+        from apitest.workloads.script import placing
 
+        place = placing.for_training if self.training else placing.for_inference
         return place(model, self.device, self.memory, self.host_memory, self.folder / "offload", self.log)
 
-    def prepare_images(self, images: Any) -> Any:
-        """Makes one float32 [N, C, H, W] tensor on the device, of PIL images or uint8 [H, W, C] arrays."""
+    def prepare_images(self, images: Any, *, white: float = 1.0) -> Any:
+        """Makes one float32 [N, C, H, W] tensor on the device. A float image goes from 0 to `white`."""
         from apitest.workloads.script.images import prepare
 
-        batch = prepare(images, self.bundle, self._images)
+        batch = prepare(images, self.bundle, self._images, white)
         if self.framework == "paddle":
             import paddle
 

@@ -1,4 +1,4 @@
-"""Puts a Torch module on its device for inference, offloading the layers that do not fit."""
+"""Puts a Torch module on its device, offloading what does not fit."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,9 +6,33 @@ from typing import Any
 
 # The share of memory that weights may take; the rest is for activations.
 _SHARE = 0.6
+# In training a weight also has a gradient, and two moments in Adam. Together they may take this share.
+_TRAINED_COPIES, _TRAINING_SHARE = 4, 0.8
 
 
-def place(model: Any, device: str, memory: int, host_memory: int, spill: Path, log: Callable[[str], None]) -> Any:
+def for_training(
+    model: Any, device: str, memory: int, host_memory: int, spill: Path, log: Callable[[str], None]
+) -> Any:
+    tensors = (*model.parameters(), *model.buffers())
+    size = sum(tensor.nbytes * (_TRAINED_COPIES if tensor.requires_grad else 1) for tensor in tensors)
+    if size <= _TRAINING_SHARE * memory:
+        return model.to(device)
+    from apitest.workloads.script.offloading import OnDisk, Streamed
+
+    model.to("cpu")
+    on_disk = size > _TRAINING_SHARE * host_memory
+    where = "to disk" if on_disk else "to the host"
+    log(f"apitest: the {size // 2**20:,} MiB of weights, gradients and optimizer state are offloaded {where}")
+    if on_disk:
+        OnDisk(model, spill)
+    if device != "cpu":
+        Streamed(model, device)
+    return model
+
+
+def for_inference(
+    model: Any, device: str, memory: int, host_memory: int, spill: Path, log: Callable[[str], None]
+) -> Any:
     size = sum(tensor.nbytes for tensor in (*model.parameters(), *model.buffers()))
     if size <= _SHARE * memory:
         return model.to(device)

@@ -9,7 +9,10 @@ import numpy as np
 
 
 def save(tensors: Mapping[str, Any], path: Path) -> None:
-    kinds = {_kind(tensor) for tensor in tensors.values()}
+    kinds = {kind_of(tensor) for tensor in tensors.values()}
+    if None in kinds:
+        other = next(tensor for tensor in tensors.values() if not kind_of(tensor))
+        raise TypeError(f"a model holds only tensors, not a {type(other).__name__}")
     if len(kinds) != 1:
         raise TypeError("a model is saved as tensors of one framework, or as NumPy arrays; and at least one")
     kind = kinds.pop()
@@ -42,9 +45,7 @@ def load(model: Any, path: Path, framework: str) -> None:
     model.set_state_dict(tensors)
 
 
-def _kind(tensor: Any) -> str:
+def kind_of(tensor: Any) -> str | None:
+    """The library whose tensor or array it is."""
     packages = {kind.__module__.partition(".")[0] for kind in type(tensor).__mro__}
-    for name in ("torch", "paddle", "numpy"):
-        if name in packages:
-            return name
-    raise TypeError(f"a model holds only tensors, not a {type(tensor).__name__}")
+    return next((name for name in ("torch", "paddle", "numpy") if name in packages), None)
