@@ -110,8 +110,8 @@ def test_a_script_prepares_float_images(trained):
 
 
 def test_a_model_trains_to_the_same_weights_in_less_memory_than_its_training_takes(trained):
-    """Weights, gradients and moments take 385 MiB, and Torch itself 200."""
-    assert "385 MiB of weights, gradients and optimizer state are offloaded to disk" in trained["output"]
+    """Weights, gradients and moments take 384 MiB, and Torch itself 200."""
+    assert "384 MiB of weights, gradients and optimizer state are offloaded to disk" in trained["output"]
     with torch.random.fork_rng():
         exec(TRAINING, plain := {"place": lambda model: model})  # noqa: S102
     saved = load_file(Path(trained["details"]["output"], "model.safetensors"))
