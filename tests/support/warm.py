@@ -26,6 +26,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 from apitest.core.processes import die_with_parent
 
@@ -57,7 +58,7 @@ def serving():
                 listener.listen(128)
                 process = subprocess.Popen(
                     [sys.executable, "-P", *flags, __file__, role, kind, str(os.getpid()), str(listener.fileno())],
-                    env={**env, _MARK: _ROOM, "PYTHONPATH": ""},
+                    env={**env, _MARK: _ROOM, "PYTHONPATH": str(Path(__file__).parents[2])},
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
@@ -182,11 +183,10 @@ def main(role, kind, parent, descriptor):
     _become(order, files, started_with)
     if role == "command":
         _open_streams()
-        _, module, *arguments = order["argv"]
-        sys.argv = [module, *arguments]
-        runpy.run_module(module, run_name="__main__", alter_sys=True)
+        sys.argv = order["argv"]
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
     else:
-        sys.modules["apitest.executor.forkserver"].main(str(os.getppid()), *order["argv"][5:])
+        sys.modules["apitest.executor.forkserver"].main(str(os.getppid()), *order["argv"][1:])
 
 
 if __name__ == "__main__":

@@ -8,11 +8,10 @@ import sys
 
 
 def _kind():
-    words = sys.orig_argv[1:]
-    if words[:2] == ["-m", "apitest"] or words[:2] == ["-m", "apitest.compat"]:
+    if sys.orig_argv[1:3] in (["-m", "apitest"], ["-m", "apitest.compat"]):
         return "command" if os.environ.pop("TEST_WAITED_FOR", None) else None
-    if words[3:4] == ["forkserver"] and words[6:] and not os.environ.get("TEST_COLD"):
-        return "-".join(words[6:])
+    if sys.argv[1:2] == ["forkserver"] and not os.environ.get("TEST_COLD"):
+        return "-".join(sys.argv[4:])  # Its frameworks, which follow its parent and its socket.
     return None
 
 
@@ -30,7 +29,7 @@ def _hand_over(kind):
     limits = [getattr(resource, name) for name in dir(resource) if name.startswith("RLIMIT_")]
     order = {
         "python": sys.executable,
-        "argv": sys.orig_argv[1:],
+        "argv": sys.orig_argv[2:] if kind == "command" else sys.argv[2:],
         "path": [here, *sys.path] if kind == "command" else sys.path,
         "env": dict(os.environ),
         "cwd": here,
@@ -48,7 +47,7 @@ def _hand_over(kind):
             signal.signal(number, lambda number, _: link.send(bytes([number])))
         if kind != "command":
             ctypes.CDLL(None).prctl(1, signal.SIGHUP)  # PR_SET_PDEATHSIG, as a fork server asks for.
-            if os.getppid() != int(sys.orig_argv[5]):
+            if os.getppid() != int(sys.argv[2]):
                 os._exit(1)
         try:
             code = int(link.recv(16))
