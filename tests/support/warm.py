@@ -30,8 +30,8 @@ from pathlib import Path
 
 from apitest.core.processes import die_with_parent
 
-# The names by which `sitecustomize` asks: for a fork server, its frameworks.
-KINDS = ("command", "torch", "paddle-torch")
+# The names by which `sitecustomize` asks: for a fork server, its frameworks. The last is `apitest-engine`'s.
+KINDS = {"command": {}, "torch": {}, "paddle-torch": {}, "paddle-torch uncached": {"FLAGS_use_system_allocator": "1"}}
 # What commands import as they go: our packages, and libraries that those import only when they need them.
 _PACKAGES = ("cli", "bugs", "reports", "runs", "scheduling", "store", "supervisor")
 _LIBRARIES = ("alembic.command", "psycopg", "pynvml", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite")
@@ -50,8 +50,8 @@ def serving():
 
     name = f"apitest-warm-{secrets.token_hex(8)}"
     with ExitStack() as started:
-        for kind in KINDS:
-            env = os.environ if kind == "command" else executor_environment({})
+        for kind, extra in KINDS.items():
+            env = os.environ if kind == "command" else executor_environment(extra)
             role, flags = ("command", []) if kind == "command" else ("forkserver", ["-u"])
             with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
                 listener.bind(f"\0{name}-{kind}")
@@ -75,13 +75,14 @@ def _warm_up(kind):
     if kind == "command":
         for library in _LIBRARIES:
             importlib.import_module(library)
+        importlib.import_module("apitest.compat.running")
         for package in (importlib.import_module(f"apitest.{name}") for name in _PACKAGES):
             for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
                 importlib.import_module(module.name)
         sys.modules["apitest.catalog"].entries()
         sys.modules["apitest.cli"].app(["lint", "--help"], standalone_mode=False)
     else:
-        importlib.import_module("apitest.executor.forkserver").preload(set(kind.split("-")))
+        importlib.import_module("apitest.executor.forkserver").preload(set(kind.split()[0].split("-")))
     gc.freeze()
     gc.enable()
 

@@ -11,7 +11,8 @@ def _kind():
     if sys.orig_argv[1:3] in (["-m", "apitest"], ["-m", "apitest.compat"]):
         return "command" if os.environ.pop("TEST_WAITED_FOR", None) else None
     if sys.argv[1:2] == ["forkserver"] and not os.environ.get("TEST_COLD"):
-        return "-".join(sys.argv[4:])  # Its frameworks, which follow its parent and its socket.
+        frameworks = "-".join(sys.argv[4:])  # They follow its parent and its socket.
+        return f"{frameworks} uncached" if "FLAGS_use_system_allocator" in os.environ else frameworks
     return None
 
 
