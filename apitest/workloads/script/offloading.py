@@ -117,7 +117,7 @@ class Streamed:
         self.running[threading.get_ident()].pop().close()
 
     def _call(self, func: Any, args: Any, kwargs: Any) -> Any:
-        if func == torch.Tensor.device.__get__ and id(args[0]) in self.weights:  # type: ignore[attr-defined]
+        if func == torch.Tensor.device.__get__ and id(args[0]) in self.weights:
             return torch.empty(0).to(self.device).device
         # A shape or a dtype needs no copy.
         if getattr(func, "__name__", "") != "__get__" or func.__self__.__name__ in ("T", "mT", "data"):
