@@ -21,15 +21,15 @@ class Selection:
     apis: Sequence[str] = ()
     excluded: Sequence[str] = ()
     sample: int | None = None
-    # I of N, counted from 1.
-    shard: tuple[int, int] | None = None
+    # Each is I of N, counted from 1.
+    shards: Sequence[tuple[int, int]] = ()
 
     def __str__(self) -> str:
         flags = {
             "--api": ",".join(Globs(self.apis).patterns),
             "--exclude": ",".join(Globs(self.excluded).patterns),
             "--sample": self.sample,
-            "--shard": self.shard and f"{self.shard[0]}/{self.shard[1]}",
+            "--shard": ",".join(f"{number}/{count}" for number, count in self.shards),
         }
         return " ".join(f"{flag} {value}" for flag, value in flags.items() if value)
 
@@ -38,9 +38,8 @@ class Selection:
         chosen: Iterator[Case] = map(to_case, self._by_api(lines) if self.apis or self.excluded else lines)
         if self.sample:
             chosen = _sample(chosen, self.sample, seed)
-        if self.shard:
-            number, count = self.shard
-            chosen = (case for case in chosen if int(case.id, 16) % count == number - 1)
+        if self.shards:
+            chosen = (case for case in chosen if any(int(case.id, 16) % n == i - 1 for i, n in self.shards))
         return chosen
 
     def _by_api(self, lines: Iterable[str]) -> Iterator[str]:

@@ -24,7 +24,8 @@ from apitest.cli import (
     trace,
     workload,
 )
-from apitest.core import logs
+from apitest.cli.command import Command
+from apitest.core import logs, streams
 from apitest.core.errors import UsageError
 
 app = typer.Typer(
@@ -63,7 +64,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     doctor.doctor,
 ]
 for _command in _COMMANDS:
-    app.command(context_settings=trace.SETTINGS if _command is trace.trace else None)(_command)
+    app.command(cls=Command, context_settings=trace.SETTINGS if _command is trace.trace else None)(_command)
 
 
 def _show_version(asked: bool) -> None:
@@ -93,7 +94,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     logs.for_command()
     try:
-        app(prog_name="apitest")
+        with streams.delivering():
+            app(prog_name="apitest")
     except UsageError as error:
         print(f"apitest: {logs.safe(str(error))}".replace("\n", " "), file=sys.stderr)
         sys.exit(2)

@@ -29,12 +29,16 @@ class Gate:
     """The options as they were given. Their files are read once, before any work."""
 
     baseline: Annotated[
-        str | None, typer.Option(metavar="RUN|FILE", help="Fail only on what has become worse since this.")
+        list[str] | None,
+        typer.Option(metavar="RUN|FILE", help="Fail only on what has become worse since this. May be repeated."),
     ] = None
     known: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Accept these groups and cases, each listed with a reason.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Accept these groups and cases, each listed with a reason. May be repeated."),
     ] = None
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdicts as JUnit XML.")] = None
+    junit: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Write the verdicts as JUnit XML. May be repeated.")
+    ] = None
     min_checked: Annotated[
         float | None,
         typer.Option(
@@ -46,8 +50,8 @@ class Gate:
     def __post_init__(self) -> None:
         if self.min_checked is not None and math.isnan(self.min_checked):
             raise UsageError("--min-checked takes a share from 0 to 1, not nan")
-        if self.junit is not None:
-            files.check_writable(self.junit)
+        for path in self.junit or []:
+            files.check_writable(path)
 
     def open(self, database: "Database", name: str, options: "Options") -> "gates.Gate":
         from apitest.runs.gates import gate as gates
@@ -58,8 +62,8 @@ class Gate:
         if self._opened is None:
             opened = gates.Gate(
                 MIN_CHECKED if self.min_checked is None else self.min_checked,
-                None if self.baseline is None else Baseline(Record.find(database, self.baseline)),
-                None if self.known is None else Known(self.known),
+                Baseline([Record.find(database, each) for each in self.baseline]) if self.baseline else None,
+                Known(self.known) if self.known else None,
             )
             opened.check(name, options)
             self._opened = opened
@@ -70,9 +74,9 @@ class Gate:
         stored = {} if forget else run.gate or {}
         if self.min_checked is None:
             self.min_checked = stored.get("min_checked")
-        if self.baseline is not None or self.known is not None:
+        if self.baseline or self.known:
             return self.open(database, run.name, run.options)
-        self.baseline, self.known = stored.get("baseline"), Path(stored["known"]) if "known" in stored else None
+        self.baseline, self.known = _listed(stored.get("baseline")), [*map(Path, _listed(stored.get("known")))]
         try:
             return self.open(database, run.name, run.options)
         except UsageError as error:
@@ -81,17 +85,26 @@ class Gate:
             ) from None
 
 
+def _listed(stored: str | list[str] | None) -> list[str]:
+    """The first release stored one name, and no list."""
+    return [stored] if isinstance(stored, str) else stored or []
+
+
 def review(database: "Database", name: str, gate: Gate) -> "gates.Review":
     """Holds a run to its gate, and writes the JUnit file if one was asked for."""
     from apitest.runs.gates.gate import Review
     from apitest.runs.state import RunState
 
-    state = RunState.load(database, name)
-    found = Review.of(database, state, gate.open(database, name, state.run.options))
-    if gate.junit is not None:
+    while True:
+        state = RunState.load(database, name)
+        found = Review.of(database, state, gate.open(database, name, state.run.options))
+        # A retest may have taken the failures back while they were read, or a producer may have added cases.
+        if not state.complete or RunState.load(database, name) == state:
+            break
+    for path in dict.fromkeys(gate.junit or []):
         from apitest.reports import junit
 
-        junit.write(gate.junit, database, found)
+        junit.write(path, database, found)
     return found
 
 

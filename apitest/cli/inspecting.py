@@ -1,5 +1,6 @@
 """The commands that look at stored runs, wait for them, or end them."""
 
+import logging
 import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +16,8 @@ from apitest.reports.listing import Format
 
 if TYPE_CHECKING:
     from apitest.store.results import Filter
+
+log = logging.getLogger(__name__)
 
 
 def runs() -> None:
@@ -80,8 +83,8 @@ def delete(
 ) -> None:
     """Delete a run and its verdicts, or all old ones."""
     from apitest.runs.state import RunState
-    from apitest.scheduling import pools
-    from apitest.store import fleet, leases, runs, sql
+    from apitest.scheduling import liveness, pools
+    from apitest.store import fleet, leases, producers, runs, sql
 
     if (run is None) == (older_than is None):
         raise UsageError("name one run, or give --older-than AGE")
@@ -89,20 +92,26 @@ def delete(
     with database.read() as conn:
         if run is not None:
             doomed = [runs.named(conn, run)]
-            if doomed[0].state == runs.State.OPEN and leases.activity(conn, doomed[0].id):
-                raise UsageError(f"{run} is running: `apitest cancel {run}` first")
         else:
             before = sql.now(conn) - seconds("--older-than", older_than or "")
-            old = (found for found in runs.newest_first(conn) if found.created_at < before)
-            served = {worker.pool for worker in fleet.live_workers(conn, settings.lease_seconds)}
-            doomed = [
-                found
-                for found in old
-                # An `apitest run` that was killed leaves its run open.
-                if RunState.read(conn, found.name).ended or (pools.is_local(found.pool) and found.pool not in served)
-            ]
+            doomed = [found for found in runs.newest_first(conn) if found.created_at < before]
     for found in doomed:
         with database.write() as conn:
+            # Under the lock, since another command may be resuming it.
+            if not runs.lock(conn, found.id):
+                continue
+            liveness.check_producers(conn, found.id, settings.lease_seconds)
+            state = RunState.read(conn, found.name)
+            busy = state.run.state == runs.State.OPEN and (
+                leases.activity(conn, found.id) or producers.reading(conn, found.id)
+            )
+            if busy and run is not None:
+                raise UsageError(f"{run} is running: `apitest cancel {run}` first")
+            served = {worker.pool for worker in fleet.live_workers(conn, settings.lease_seconds)}
+            # An `apitest run` that was killed leaves its run open.
+            left_open = pools.is_local(state.run.pool) and state.run.pool not in served and not busy
+            if run is None and not (state.ended or left_open):
+                continue
             runs.delete(conn, found.id)
         print(f"deleted {found.name}")
 
@@ -119,9 +128,12 @@ def results(
     from apitest.bugs.groups import Groups
     from apitest.reports import listing
     from apitest.runs.gates.records import settings_of
+    from apitest.runs.state import RunState
     from apitest.store import results
 
     _, database, found = open_run(run)
+    if not (state := RunState.load(database, run)).complete:
+        log.warning("the run %s is %s, so these are not all of its cases", run, state.label)
     if groups or form == Format.TABLE:
         grouped = Groups(results.read(database, found, replace(chosen, grouped=True), history))
         listing.write_groups(grouped.ranked(), form)

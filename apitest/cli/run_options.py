@@ -1,5 +1,6 @@
 """The options of a run, which `run` and `enqueue` share."""
 
+import logging
 from typing import Annotated
 
 import typer
@@ -9,6 +10,8 @@ from apitest.core.errors import UsageError
 from apitest.core.options import DEFAULT_TIMEOUT, Check, Inputs, Options
 from apitest.runs.schedule import Schedule, new_name
 from apitest.supervisor import sanitizer
+
+log = logging.getLogger(__name__)
 
 _SIDES = "paddle, torch, paddle-static, paddle-prim or paddle-cinn, each with an optional :DEVICE"
 
@@ -53,12 +56,14 @@ def judging(
         typer.Option(metavar="MODULE", help="Load more catalog entries on the workers. May be repeated."),
     ] = None,
 ) -> Options:
-    flags = {}
+    flags: dict[str, str] = {}
     for setting in env or []:
         name, equals, value = setting.partition("=")
-        flags[name] = value
         if not equals:
             raise UsageError(f"--env {name} lacks a value: write FLAGS_name=VALUE")
+        if flags.get(name, value) != value:
+            log.warning("--env %s is given different values, and only the last counts", name)
+        flags[name] = value
     if sanitized and sanitizer_command is None:
         sanitizer_command = sanitizer.DEFAULT_COMMAND
     return Options(

@@ -20,7 +20,8 @@ _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 Sources = Annotated[
     list[str],
     typer.Argument(
-        metavar="SOURCE...", help="A file, a folder of *.txt files, a glob, - for stdin, or one config line."
+        metavar="SOURCE...",
+        help="A file, a folder of *.txt files (packed or not), a glob, - for stdin, or one config line.",
     ),
 ]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="The run's name.")]
@@ -77,7 +78,9 @@ def open_run(name: str) -> tuple[Settings, "Database", "Run"]:
 
     settings, database = connect()
     with database.read() as conn:
-        return settings, database, runs.named(conn, name)
+        run = runs.named(conn, name)
+    database.followed[name] = run.id
+    return settings, database, run
 
 
 def show_progress(database: "Database", settings: Settings, name: str, pause: Callable[[float], bool]) -> None:

@@ -32,7 +32,6 @@ def _load(
 ) -> "Run":
     from apitest.cases import sources
     from apitest.runs import producer
-    from apitest.store import runs
 
     given = sources.Sources(names)
     held_to = gate.open(database, schedule.name, options).to_json()
@@ -40,10 +39,8 @@ def _load(
         chosen = producer.items(selection.cases(given.texts(), options.seed), options)
     else:
         chosen = producer.items_of_lines(given.texts(), options)
-    run = producer.produce(database, options, schedule, pool, chosen, selection=str(selection) or None, gate=held_to)
-    with database.write() as conn:
-        runs.update(conn, run.id, skipped=given.skipped)
-    return run
+    words = str(selection) or None
+    return producer.produce(database, options, schedule, pool, chosen, given, selection=words, gate=held_to)
 
 
 @takes(selection=filters.selecting, schedule=run_options.scheduling, options=run_options.judging, gate=Gate)

@@ -5,10 +5,11 @@ import lzma
 import os
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+from apitest.core import streams
 from apitest.core.errors import UsageError
 from apitest.core.units import amount
 
@@ -59,7 +60,9 @@ def try_lock(descriptor: int) -> bool:
 
 
 def check_writable(path: Path) -> None:
-    """So that a wrong path is found before the work, not after it."""
+    """So that a wrong path is found before the work, not after it. If it is stdout, nothing else goes there."""
+    if streams.is_stdout(path):
+        return streams.reserve_stdout()
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_dir():
@@ -72,9 +75,14 @@ def check_writable(path: Path) -> None:
 def replacing(path: Path) -> Iterator[TextIO]:
     """A file that takes the place of the old one only when it is whole."""
     check_writable(path)
+    if streams.is_stdout(path):
+        with streams.reserved_stdout() as stream:
+            yield stream
+        return
     with writing(path):
-        if path.exists() and not path.is_file():  # such as /dev/stdout
-            with path.open("w", encoding="utf-8") as stream:
+        # A pipe, or a file that the shell has opened, cannot be replaced.
+        if (path.exists() and not path.is_file()) or str(path).startswith(("/dev/stderr", "/dev/fd/", "/proc/self/")):
+            with suppress(BrokenPipeError), path.open("a", encoding="utf-8") as stream:
                 yield stream
             return
         target = path.resolve()

@@ -6,10 +6,12 @@ import re
 import sys
 from contextlib import suppress
 
+from apitest.core import streams
 from apitest.core.settings import Settings
 
 _REPEAT_SECONDS = 30.0
 _PASSWORD = re.compile(r"(://[^/\s:@]*:)\S*@")
+_SWITCH = re.compile(r"true|false|-?\d{0,4}(\.\d{1,4})?", re.IGNORECASE)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -20,6 +22,11 @@ def printable(text: str) -> str:
 
 def safe(text: str) -> str:
     return printable(_PASSWORD.sub(r"\1***@", text))
+
+
+def masked(value: str) -> str:
+    """A value of `--env` may be a token, unless it is a switch or a small number."""
+    return value if _SWITCH.fullmatch(value) else "***"
 
 
 class _Text(logging.Formatter):
@@ -56,6 +63,7 @@ def _install(formatter: logging.Formatter, level: int) -> None:
 
 
 def for_command() -> None:
+    streams.guard()
     _install(_Text("apitest: %(message)s"), logging.WARNING)
 
 

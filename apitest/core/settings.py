@@ -43,6 +43,14 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"APITEST_{name.
     def home_path(self) -> Path:
         return Path(self.home).expanduser().absolute()
 
+    def make_home(self) -> Path:
+        """For its owner alone, since runs hold signed URLs and the values of `--env`."""
+        try:
+            self.home_path.mkdir(0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"cannot make {self.home_path}: {error.strerror}; set APITEST_HOME") from None
+        return self.home_path
+
     @property
     def broker_file(self) -> Path:
         """Where `apitest up` leaves the URL of its Redis, so that further workers can join it."""

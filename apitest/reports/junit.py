@@ -7,6 +7,7 @@ from collections import Counter
 from html import escape
 from pathlib import Path
 
+from apitest.cases.sources import passed_over_note
 from apitest.core import files
 from apitest.core.logs import printable, safe
 from apitest.core.results import Result
@@ -28,10 +29,15 @@ def write(path: Path, database: Database, review: Review) -> None:
             seconds += result.seconds
             names = f'classname="{_text(result.api)}" name="{_text(result.case)}"'
             body.write(f'<testcase {names} time="{result.seconds:.3f}">{inner}</testcase>\n')
-        if review.shortfall:
+        shortfall = review.shortfall or "cases were taken back by a retest" * (kinds.total() < run.cases)
+        if review.passed_over:
+            kinds["skipped"] += 1
+            skipped = f'<skipped message="{_text(passed_over_note(review.passed_over, None))}"/>'
+            body.write(f'<testcase classname="apitest" name="every file of its folders is read">{skipped}</testcase>\n')
+        if shortfall:
             # Or a CI server that reads only this file would show green for a run that checked nothing.
             kinds["error"] += 1
-            error = f'<error message="{_text(review.shortfall)}"/>'
+            error = f'<error message="{_text(shortfall)}"/>'
             body.write(f'<testcase classname="apitest" name="the run is complete and checked">{error}</testcase>\n')
         totals = f'tests="{kinds.total()}" failures="{kinds["failure"]}" errors="{kinds["error"]}" time="{seconds:.3f}"'
         stream.write(

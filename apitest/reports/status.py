@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from apitest.core.settings import Settings
 from apitest.runs.state import RunState
 from apitest.scheduling import upkeep
-from apitest.store import leases
+from apitest.store import leases, producers
 from apitest.store.leases import Activity
 
 
@@ -18,12 +18,14 @@ class Status:
     state: RunState
     running: list[Activity]
     waiting: list[str]
+    passed_over: list[str]
 
     @classmethod
     def read(cls, conn: sa.Connection, settings: Settings, name: str) -> "Status":
         state = RunState.read(conn, name)
         waits = [] if state.ended else upkeep.why_waiting(conn, settings, state.run)
-        return cls(state, leases.activity(conn, state.run.id), [wait.why for wait in waits])
+        running, passed_over = leases.activity(conn, state.run.id), producers.passed_over(conn, state.run.id)
+        return cls(state, running, [wait.why for wait in waits], passed_over)
 
     def to_json(self) -> str:
         run, tally = self.state.run, self.state.tally
@@ -31,14 +33,16 @@ class Status:
         counts = {"cases": run.cases, "finished": tally.finished, "failing": tally.failing, "flaky": tally.flaky}
         asides = {"skipped": run.skipped, "duplicates": run.duplicates, "verdicts": dict(tally.by_verdict)}
         work = {"running": [{"device": busy.device_id, "progress": busy.progress} for busy in self.running]}
-        return json.dumps(facts | counts | asides | work | {"waiting": self.waiting})
+        return json.dumps(facts | counts | asides | work | {"waiting": self.waiting, "passed_over": self.passed_over})
 
     def show(self) -> None:
+        from apitest.cases.sources import passed_over_note
         from apitest.reports import summary, terminal
 
         console = terminal.console()
         summary.show_state(console, self.state)
         lines = [self.state.run.note] if self.state.run.note and not self.state.complete else []
+        lines += [passed_over_note(self.passed_over)] if self.passed_over else []
         for device, count in Counter(busy.device_id for busy in self.running).items():
             lines.append(f"running on {device}: {count} {'batch' if count == 1 else 'batches'}")
         for progress in filter(None, (busy.progress for busy in self.running)):

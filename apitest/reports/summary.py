@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
+from apitest.cases.sources import passed_over_note
 from apitest.core.verdicts import NOT_CHECKED, Verdict
 from apitest.reports import terminal
 from apitest.reports.listing import counted, describe
 from apitest.runs.state import RunState
+from apitest.store.runs import State
 
 if TYPE_CHECKING:
     from apitest.bugs.groups import Groups
@@ -74,11 +76,11 @@ def gate_notes(review: "Review") -> list[str]:
     if baseline is not None:
         counts = [f"{review.changes[change]:,} {change}" for change in Change if review.changes[change]]
         counts += [f"{review.vanished:,} vanished"] * bool(review.vanished)
-        notes.append(f"Against the baseline {baseline.record.name}: {', '.join(counts) or 'no change'}.")
-        judged = records.judge_note(baseline.record.settings, records.settings_of(review.state.run.options))
-        notes += filter(None, [judged])
+        notes.append(f"Against the baseline {baseline.name}: {', '.join(counts) or 'no change'}.")
+        settings = records.settings_of(review.state.run.options)
+        notes += filter(None, dict.fromkeys(records.judge_note(each.settings, settings) for each in baseline.records))
     if review.excused:
-        by = ["the baseline"] * (baseline is not None) + ([str(known.path)] if known else [])
+        by = ["the baseline"] * (baseline is not None) + [str(path) for path in (known.paths if known else [])]
         notes.append(f"Excused by {' or '.join(by)}: {amount(review.excused)}.")
     for entry, fate in review.stale:
         notes.append(f"No longer fails: {entry.place}: {entry.id} ({entry.reason}); {fate}.")
@@ -105,6 +107,8 @@ def show(
     show_state(console, review.state)
     for note in (*notes, *gate_notes(review)):
         console.print(terminal.text(note))
+    if review.passed_over:
+        console.print(terminal.text(passed_over_note(review.passed_over, limit), "yellow"))
     if review.against and review.shortfall:
         console.print(terminal.text(_sentence(review.shortfall), "yellow"))
     style = "bold red" if review.against else "yellow" if review.shortfall else "bold green"
@@ -122,6 +126,8 @@ def _next_steps(review: "Review", resume: str | None, limit: int | None) -> list
     steps = []
     if limit is not None and len(review.against) > limit:
         steps.append(f"See every group: apitest report {name}")
+    if limit is not None and len(review.passed_over) > limit:
+        steps.append(f"See every file that was passed over: apitest report {name}")
     if review.against:
         steps.append(f"See a group's cases: apitest results {name} --group {review.against.ranked()[0].id}")
         if review.state.run.options.workload is None:
@@ -132,6 +138,8 @@ def _next_steps(review: "Review", resume: str | None, limit: int | None) -> list
         steps.append(f"See the failures that did not come back: apitest results {name} --flaky --format jsonl")
     if unchecked := [verdict for verdict in Verdict if verdict in NOT_CHECKED and tally.by_verdict[verdict]]:
         steps.append(f"See what was not checked: apitest results {name} --groups --verdict {','.join(unchecked)}")
-    if not review.state.complete:
+    if not review.state.run.loaded and review.state.run.state == State.DONE:
+        steps.append(f"Give those sources again with --name {name}, or start anew under another name.")
+    elif not review.state.complete:
         steps.append(f"Resume it: {resume or f'the same command, with --name {name}'}")
     return steps

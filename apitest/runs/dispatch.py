@@ -53,6 +53,7 @@ def run_here(
         with database.read() as conn:
             local.check_here(options, schedule.expect_build, runs.find(conn, schedule.name), build, chosen)
         run = load(database, pool)
+        database.followed[run.name] = run.id
         stop = stop_signal()
         heartbeat = Heartbeat(settings, pool, build, chosen, slots or discovery.default_slots(chosen))
         with local.LocalPool(database, settings, heartbeat, server, run.id, admit) as workers:
@@ -77,6 +78,7 @@ def submit(database: "Database", settings: Settings, name: str, pool: str, load:
         offered = {part.build for part in fleet.capacities(conn, settings.lease_seconds) if part.pool == pool}
         pools.refuse_other_build(runs.find(conn, name), offered)
     run = load(database, pools.checked(pool))
+    database.followed[run.name] = run.id
     with database.read() as conn:
         if run.state == runs.State.OPEN and not pools.serving(run, fleet.capacities(conn, settings.lease_seconds)):
             log.warning("the run is stored, but %s", upkeep.why_waiting(conn, settings, run)[0].why)
@@ -97,7 +99,7 @@ def wait_for(database: "Database", settings: Settings, name: str, follow: Follow
         if time.monotonic() - reviewed > 2:
             reviewed = time.monotonic()
             with suppress(Unavailable), database.write() as conn:
-                upkeep.review(conn, settings, runs.named(conn, name))
+                upkeep.review(conn, settings, runs.by_id(conn, database.followed[name]))
         return not stop.wait(seconds)
 
     follow(database, settings, name, pause)

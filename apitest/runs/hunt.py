@@ -14,6 +14,7 @@ from apitest.cases.sources import Case, to_case
 from apitest.generate.feedback import Made
 from apitest.generate.fuzz import Source
 from apitest.runs import producer
+from apitest.runs.attendance import Attendance
 from apitest.runs.schedule import Limit
 from apitest.store import batches, results, runs, verdicts
 from apitest.store.database import Database, Unavailable
@@ -54,20 +55,26 @@ class Hunt:
 
     def feed(self) -> None:
         """Returns when every line has its verdict, or the run was ended."""
-        pending: deque[Round] = deque()
+        attendance = Attendance(self._database)
+        self._database.persistently(lambda conn: attendance.join(conn, self._run.id))
         try:
-            idle, more = 0, True
-            while more and idle < _MOST_IDLE_ROUNDS:
-                if len(pending) == 2:
-                    self._learn(pending.popleft())
-                pending.append({})
-                more = self._store(self._fuzzer.round(), pending[-1])
-                idle = 0 if pending[-1] else idle + 1
-            for last in pending:
-                self._learn(last)
-            producer.finish(self._database, self._run)
+            with attendance.reading():
+                self._make_rounds()
         except _Ended:
-            pass
+            return
+        self._database.persistently(attendance.finish)
+
+    def _make_rounds(self) -> None:
+        pending: deque[Round] = deque()
+        idle, more = 0, True
+        while more and idle < _MOST_IDLE_ROUNDS:
+            if len(pending) == 2:
+                self._learn(pending.popleft())
+            pending.append({})
+            more = self._store(self._fuzzer.round(), pending[-1])
+            idle = 0 if pending[-1] else idle + 1
+        for last in pending:
+            self._learn(last)
 
     def _store(self, calls: Iterator[tuple[Call, Made]], into: Round) -> bool:
         """False if the limit is reached."""

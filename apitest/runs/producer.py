@@ -8,19 +8,22 @@ import signal
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
 from apitest import catalog
-from apitest.cases.sources import Case, to_case
+from apitest.cases.sources import Case, Sources, to_case
 from apitest.core import builds
 from apitest.core.errors import UsageError
+from apitest.core.logs import safe
 from apitest.core.options import Options
 from apitest.core.processes import die_with_parent
 from apitest.core.units import MIB
 from apitest.devices import host
+from apitest.runs.attendance import Attendance
 from apitest.runs.schedule import Schedule
 from apitest.scheduling import estimates
 from apitest.scheduling.estimates import Estimate
@@ -101,51 +104,73 @@ def _parse(lines: list[str], options: Options) -> list[tuple[Any, ...]]:
 
 
 def produce(
-    database: Database, options: Options, schedule: Schedule, pool: str, new: Iterable[Item], **more: Any
+    database: Database,
+    options: Options,
+    schedule: Schedule,
+    pool: str,
+    new: Iterable[Item],
+    sources: Sources | None = None,
+    **more: Any,
 ) -> Run:
     """Starts or resumes a run, and adds the cases that it lacks. Workers may begin before it returns.
 
-    `more` are further columns of the run. Input that turns out to be unreadable leaves no new run behind.
+    `new` are the items of `sources`, if they come from any. `more` are further columns of the run.
     """
-    before, created = start(database, options, schedule, pool, **more)
+    attendance = Attendance(database, sources)
+    before, created = start(database, options, schedule, pool, attendance, **more)
     try:
-        offered = _store_all(database, before, new)
+        with attendance.reading():
+            offered = _store_all(database, before, new)
+        return database.persistently(lambda conn: attendance.finish(conn, offered))
     except KeyboardInterrupt:
-        with database.write() as conn:
-            runs.end(conn, before.id, runs.State.STOPPED, "it was interrupted")
+        with suppress(UsageError), database.write() as conn:
+            if attendance.was_alone(conn):
+                runs.end(conn, before.id, runs.State.STOPPED, "it was interrupted")
+            attendance.give_up(conn, "was interrupted")
         log.warning("interrupted while reading; the same command with --name %s resumes the run", before.name)
         raise
-    except UsageError:
-        with database.write() as conn:
-            if created:
-                runs.delete(conn, before.id)
-            elif runs.by_id(conn, before.id).cases == before.cases:
-                runs.update(conn, before.id, loaded=before.loaded, state=before.state, note=before.note)
+    except UsageError as error:
+        with suppress(UsageError), database.write() as conn:
+            if not (attendance.was_alone(conn) and _undo(conn, before, created, sources)):
+                attendance.give_up(conn, f"failed ({safe(str(error))})")
+            else:
+                attendance.withdraw(conn)
         raise
-    return finish(database, before, offered)
 
 
-def start(database: Database, options: Options, schedule: Schedule, pool: str, **more: Any) -> tuple[Run, bool]:
+def _undo(conn: sa.Connection, before: Run, created: bool, sources: Sources | None) -> bool:
+    """Takes back a command whose input was unreadable, unless that costs a verdict or someone may count on it."""
+    now = runs.by_id(conn, before.id)
+    if created and now.build is None:  # so no batch was ever granted
+        runs.delete(conn, before.id)
+        return True
+    awaited = sources and (sources.pipes or before.state == runs.State.OPEN)
+    if created or awaited or now.cases != before.cases:
+        return False
+    changed = ("loaded", "state", "note", "pool", "priority", "expect_build", "gate", "deadline_at")
+    runs.update(conn, before.id, **{name: getattr(before, name) for name in changed})
+    return True
+
+
+def start(
+    database: Database, options: Options, schedule: Schedule, pool: str, by: Attendance | None = None, **more: Any
+) -> tuple[Run, bool]:
     """Opens a run for more cases. Gives it as it was before, and whether it is new."""
     with database.write() as conn:
         created = runs.create(conn, schedule.name, options, pool)
-        before = runs.named(conn, schedule.name)
+        run_id = runs.named(conn, schedule.name).id
+        runs.lock(conn, run_id)
+        before = runs.by_id(conn, run_id)
         _refuse_other_settings(before, options, schedule, before.selection if created else more.get("selection"))
         more |= {
             "pool": pool,
             "priority": schedule.priority,
             "expect_build": schedule.expect_build or before.expect_build,
         }
-        runs.reopen(conn, before.id, deadline=schedule.deadline, loaded=False, **more)
+        runs.reopen(conn, run_id, deadline=schedule.deadline, loaded=False, **more)
+        if by:
+            by.join(conn, run_id)
     return before, created
-
-
-def finish(database: Database, run: Run, offered: int = 0) -> Run:
-    """Says that no more cases will come."""
-    with database.write() as conn:
-        runs.update(conn, run.id, loaded=True, duplicates=max(0, offered - runs.by_id(conn, run.id).cases))
-        runs.close_if_drained(conn, run.id)
-        return runs.by_id(conn, run.id)
 
 
 def _refuse_other_settings(run: Run, options: Options, schedule: Schedule, selection: str | None) -> None:
@@ -187,7 +212,7 @@ def _chunks(new: Iterator[T], length: Callable[[T], int]) -> Iterator[list[T]]:
 
 
 def store(database: Database, run: Run, chunk: list[Item]) -> None:
-    with database.write() as conn:
+    def write(conn: sa.Connection) -> None:
         first = runs.reserve_positions(conn, run.id, len(chunk))
         rows = [
             StoredCase(run.id, at, id_, api, line, problem, min(need.peak, _LARGEST), min(need.floor, _LARGEST))
@@ -196,6 +221,8 @@ def store(database: Database, run: Run, chunk: list[Item]) -> None:
         added = runs.add_cases(conn, rows)
         queue(conn, run, added)
         runs.count_cases(conn, run.id, len(added), sum(not chunk[case.position - first].need.known for case in added))
+
+    database.persistently(write)
 
 
 def queue(conn: sa.Connection, run: Run, cases: Sequence[StoredCase]) -> None:

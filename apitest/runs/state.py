@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import sqlalchemy as sa
 
+from apitest.core.errors import UsageError
 from apitest.store import batches, runs, verdicts
 from apitest.store.database import Database
 from apitest.store.runs import Run, State
@@ -34,7 +35,10 @@ class RunState:
     @classmethod
     def load(cls, database: Database, name: str) -> "RunState":
         with database.read() as conn:
-            return cls.read(conn, name)
+            state = cls.read(conn, name)
+        if database.followed.get(name, state.run.id) != state.run.id:
+            raise UsageError(f"the run {name} was deleted meanwhile, and another has its name now")
+        return state
 
     @property
     def complete(self) -> bool:

@@ -3,13 +3,13 @@
 import os
 import secrets
 
-import psutil
 import sqlalchemy as sa
 
 from apitest.core.errors import UsageError
 from apitest.core.settings import Settings
 from apitest.devices import discovery
 from apitest.devices.model import Sample, host_id
+from apitest.scheduling.liveness import pid_namespace, running
 from apitest.store import fleet
 from apitest.store.fleet import Worker
 
@@ -28,7 +28,7 @@ class Heartbeat:
     def arrive(self, conn: sa.Connection) -> None:
         # A killed worker's leases would expire anyway, but a rerun should not have to wait for that.
         here = fleet.pids_on(conn, self._settings.host_name, pid_namespace())
-        fleet.remove_workers(conn, [worker_id for worker_id, pid in here.items() if not _running(pid)])
+        fleet.remove_workers(conn, [worker_id for worker_id, pid in here.items() if not running(pid)])
         for worker in self.workers:
             for other in fleet.live_workers(conn, self._settings.lease_seconds, worker.device_id):
                 if other.pool == worker.pool and other.build != worker.build:
@@ -57,15 +57,3 @@ class Heartbeat:
     def leave(self, conn: sa.Connection) -> None:
         fleet.remove_workers(conn, [worker.id for worker in self.workers])
         fleet.forget_silent_workers(conn)
-
-
-def pid_namespace() -> int:
-    """Containers that share a host do not share their process ids."""
-    return os.stat("/proc/self/ns/pid").st_ino  # noqa: PTH116
-
-
-def _running(pid: int) -> bool:
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

@@ -40,10 +40,18 @@ class Child:
         )
 
     def keep_alive(self) -> None:
-        if self.process.poll() is not None and time.monotonic() - self._started > _RESTART_SECONDS:
+        if self.process.poll() is not None and self.age > _RESTART_SECONDS:
             log.warning("%s ended with status %s, and is started again", self.name, self.process.returncode)
-            kill_group(self.process.pid)
-            self._start()
+            self.restart()
+
+    def restart(self) -> None:
+        kill_group(self.process.pid)
+        self.process.wait()
+        self._start()
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._started
 
 
 def stop_all(children: Iterable[Child], patience: float) -> None:

@@ -47,7 +47,6 @@ def serve(settings: Settings, pool: str, python: str | None, devices: str | None
 
 
 def _claim_home(settings: Settings, stack: ExitStack) -> None:
-    settings.home_path.mkdir(parents=True, exist_ok=True)
-    lock = stack.enter_context((settings.home_path / "up.lock").open("w"))
+    lock = stack.enter_context((settings.make_home() / "up.lock").open("w"))
     if not try_lock(lock.fileno()):
         raise UsageError(f"`apitest up` already runs for {settings.home_path}; add to it with `apitest worker`")

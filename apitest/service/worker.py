@@ -17,6 +17,7 @@ from apitest.scheduling import pools
 from apitest.scheduling.heartbeat import HEARTBEAT_SECONDS, Heartbeat
 from apitest.service import broker
 from apitest.service.children import Child, stop_all
+from apitest.service.reachability import Reachability
 from apitest.store import runs
 from apitest.store.database import Database, Unavailable
 from apitest.supervisor.launcher import ForkServer, interpreter
@@ -44,11 +45,14 @@ def serve(
         consumers = [_consumer(settings, Station(worker, server.address, program)) for worker in heartbeat.workers]
         log.info("serving %s with %s", ", ".join(consumer.name for consumer in consumers), build)
         try:
-            busy_at = time.monotonic()
+            busy_at, reachability = time.monotonic(), Reachability(settings)
             while not stop.wait(HEARTBEAT_SECONDS):
                 for consumer in consumers:
                     consumer.keep_alive()
                 database.patiently(heartbeat.beat, stop.is_set)
+                for worker, consumer in zip(heartbeat.workers, consumers, strict=True):
+                    with suppress(Unavailable):
+                        reachability.check(database, worker, consumer)
                 if not exit_when_idle or _has_work(database, pool, build):
                     busy_at = time.monotonic()
                 elif time.monotonic() - busy_at > _IDLE_SECONDS:

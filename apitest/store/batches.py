@@ -114,6 +114,10 @@ def first_open(conn: sa.Connection, run_id: int) -> int | None:
     return min(map(min, left), default=None)
 
 
+def any_open(conn: sa.Connection, run_id: int) -> bool:
+    return bool(conn.scalar(sa.select(sa.exists().where(batches.c.run_id == run_id, batches.c.parked.is_(None)))))
+
+
 def waiting_by_pool(conn: sa.Connection) -> dict[str, int]:
     """How many batches of open runs have no lease."""
     statement = sa.select(runs.c.pool, sa.func.count()).join_from(runs, batches).group_by(runs.c.pool)

@@ -17,6 +17,8 @@ _KILL_WINDOW = 30.0
 _PAUSE_SECONDS = 10.0
 _FORGET_SECONDS = 3600.0
 _CLAIM_SECONDS = 5.0
+UNREACHABLE = "its worker does not take the batches that are sent to it: check that worker's log and its link to Redis"
+NO_REDIS = "its worker cannot reach Redis: check APITEST_BROKER_URL and the network there"
 
 
 class DeviceState(StrEnum):
@@ -136,6 +138,22 @@ def update_worker(conn: sa.Connection, worker_id: str, **values: Any) -> None:
 
 def pause_worker(conn: sa.Connection, worker_id: str, seconds: float, why: str) -> None:
     update_worker(conn, worker_id, paused_until=NOW + seconds, note=why)
+
+
+def pause_unreachable(conn: sa.Connection, pool: str, device_id: str, seconds: float) -> None:
+    here = _unlocked(workers.c.pool == pool, workers.c.device_id == device_id, workers.c.paused_until < NOW)
+    conn.execute(sa.update(workers).where(here).values(paused_until=NOW + seconds, note=UNREACHABLE))
+
+
+def clear_note(conn: sa.Connection, worker_id: str) -> None:
+    noted = _unlocked(workers.c.id == worker_id, workers.c.note.in_([UNREACHABLE, NO_REDIS]))
+    conn.execute(sa.update(workers).where(noted).values(note=None))
+
+
+def _unlocked(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    """For a caller that has locked leases: others lock the workers first, so it must not wait for them."""
+    chosen = sa.select(workers.c.id).where(*conditions).with_for_update(key_share=True, skip_locked=True)
+    return workers.c.id.in_(chosen.correlate(None))
 
 
 def count_restarts(conn: sa.Connection, worker_id: str, count: int) -> None:

@@ -10,12 +10,15 @@ import sqlalchemy as sa
 
 from apitest.devices.model import CPU, kind_of
 from apitest.store import batches as batch_queries
+from apitest.store import fleet
 from apitest.store import runs as run_queries
 from apitest.store.batches import Batch
 from apitest.store.fleet import Worker
 from apitest.store.runs import Run, State
 from apitest.store.schema import batches, devices, holdings, leases, reaper, runs, workers
 from apitest.store.sql import NOW, record
+
+_AT_WORK = sa.and_(leases.c.token.is_not(None), leases.c.expires_at > NOW)
 
 
 class LeaseLost(Exception):
@@ -37,6 +40,8 @@ class Holding:
     taken: int = 0
     peak: int = 0
     retired: str | None = None
+    # Whether a supervisor has claimed the lease, and keeps renewing it.
+    at_work: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,14 @@ class Renewal:
 
 
 def read_holdings(conn: sa.Connection, device_ids: Collection[str] | None = None) -> list[Holding]:
-    facts = (leases.c.run_id, leases.c.pool, leases.c.heavy, leases.c.alone, leases.c.retired)
+    facts = (
+        leases.c.run_id,
+        leases.c.pool,
+        leases.c.heavy,
+        leases.c.alone,
+        leases.c.retired,
+        _AT_WORK.label("at_work"),
+    )
     statement = sa.select(holdings, *facts, (leases.c.device_id == holdings.c.device_id).label("leads")).join(leases)
     if device_ids is not None:
         statement = statement.where(holdings.c.device_id.in_(device_ids))
@@ -121,10 +133,11 @@ def claim(conn: sa.Connection, lease_id: int, worker: Worker, period: float) -> 
     known = sa.exists().where(workers.c.id == worker.id, ~workers.c.stopping)
     ours = sa.and_(leases.c.id == lease_id, leases.c.device_id == worker.device_id, leases.c.pool == worker.pool)
     statement = sa.update(leases).where(ours, leases.c.token.is_(None), known)
-    statement = statement.values(token=token, worker_id=worker.id, expires_at=NOW + period)
+    statement = statement.values(token=token, worker_id=worker.id, expires_at=NOW + period, graced=False)
     row = conn.execute(statement.returning(leases)).first()
     if row is None:
         return None
+    fleet.clear_note(conn, worker.id)
     run = run_queries.by_id(conn, row.run_id)
     if run.build != worker.build or run.state != State.OPEN:
         release(conn, lease_id)
@@ -137,7 +150,8 @@ def claim(conn: sa.Connection, lease_id: int, worker: Worker, period: float) -> 
 def renew(conn: sa.Connection, lease: Lease, period: float) -> Renewal:
     """Extends a lease, and locks it for the rest of the transaction."""
     statement = sa.update(leases).where(leases.c.id == lease.id, leases.c.token == lease.token)
-    row = conn.execute(statement.values(expires_at=NOW + period).returning(leases.c.writes, leases.c.worker_id)).first()
+    statement = statement.values(expires_at=NOW + period, graced=False)
+    row = conn.execute(statement.returning(leases.c.writes, leases.c.worker_id)).first()
     if row is None:
         raise LeaseLost
     wanted = sa.and_(
@@ -186,11 +200,16 @@ def expire(conn: sa.Connection, period: float) -> int:
     # A lease that is locked is being renewed right now.
     ids = sa.select(leases.c.id).with_for_update(skip_locked=True)
     if watch[0] > period / 2:
-        conn.execute(sa.update(leases).where(leases.c.id.in_(ids)).values(expires_at=NOW + period))
-        return 0
+        # Only once, or nothing would ever expire under a controller that is always slow.
+        spared = sa.update(leases).where(leases.c.id.in_(ids), ~leases.c.graced)
+        conn.execute(spared.values(expires_at=NOW + period, graced=True))
     served = sa.exists().where(workers.c.id == leases.c.worker_id, workers.c.seen_at > NOW - period)
     late = ids.where(leases.c.expires_at < NOW, sa.or_(leases.c.retired.is_(None), ~served))
-    return conn.execute(sa.delete(leases).where(leases.c.id.in_(late.correlate(None)))).rowcount
+    ended = conn.execute(sa.delete(leases).where(leases.c.id.in_(late.correlate(None))).returning(leases)).all()
+    for pool, device_id in {(row.pool, row.device_id) for row in ended if row.token is None}:
+        # Or the same batch would go straight back to them.
+        fleet.pause_unreachable(conn, pool, device_id, period / 2)
+    return len(ended)
 
 
 @dataclass(frozen=True)
@@ -200,9 +219,9 @@ class Activity:
 
 
 def activity(conn: sa.Connection, run_id: int) -> list[Activity]:
-    """The batches of a run that hold a lease now."""
+    """The batches of a run that a supervisor works on now. A grant that nobody has claimed is no work."""
     statement = sa.select(leases.c.device_id, leases.c.progress).join_from(leases, batches)
-    rows = conn.execute(statement.where(leases.c.run_id == run_id).order_by(leases.c.id))
+    rows = conn.execute(statement.where(leases.c.run_id == run_id, _AT_WORK).order_by(leases.c.id))
     return [record(Activity, row, progress=row.progress and msgspec.json.decode(row.progress)) for row in rows]
 
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from apitest.core.globs import Globs
 from apitest.core.results import Result
 from apitest.store.database import Database
-from apitest.store.runs import Run
+from apitest.store.runs import Run, by_id
 from apitest.store.schema import cases, history, verdicts
 from apitest.store.sql import among
 
@@ -21,8 +21,9 @@ _PAGE = 5000
 class Filter:
     verdicts: Sequence[str] = ()
     apis: Sequence[str] = ()
+    # One id, or several with commas between them.
     group: str | None = None
-    device: str | None = None
+    devices: Sequence[str] = ()
     flaky: bool = False
     failing: bool = False
     # Only cases that are in a group, which are all but the plain passes.
@@ -32,9 +33,9 @@ class Filter:
         if self.verdicts:
             yield table.c.verdict.in_(self.verdicts)
         if self.group is not None:
-            yield table.c.group_id == self.group
-        if self.device:
-            yield table.c.device.startswith(self.device, autoescape=True)
+            yield table.c.group_id.in_(self.group.split(","))
+        if self.devices:
+            yield sa.or_(*(table.c.device.startswith(start, autoescape=True) for start in self.devices))
         if self.flaky:
             yield table.c.flaky.is_not(None)
         if self.failing:
@@ -78,6 +79,8 @@ def read(database: Database, run: Run, chosen: Filter = Filter(), replaced: bool
         with database.read() as conn:
             rows: Sequence[Sequence[Any]] = conn.execute(statement.where(*page)).all()
         yield from _results(run, [row for row in rows if apis.match(row[2])] if apis else rows)
+    with database.read() as conn:
+        by_id(conn, run.id)  # or a run that was deleted meanwhile would pass for a short one
 
 
 def failures_since(conn: sa.Connection, run: Run, since: float, limit: int) -> list[Result]:

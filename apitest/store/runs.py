@@ -79,7 +79,15 @@ def named(conn: sa.Connection, name: str) -> Run:
 
 
 def by_id(conn: sa.Connection, run_id: int) -> Run:
-    return _run(conn.execute(sa.select(runs).where(runs.c.id == run_id)).one())
+    if row := conn.execute(sa.select(runs).where(runs.c.id == run_id)).first():
+        return _run(row)
+    raise UsageError("the run was deleted meanwhile")
+
+
+def lock(conn: sa.Connection, run_id: int) -> bool:
+    """For the rest of the transaction. False if the run is gone."""
+    statement = sa.select(runs.c.id).where(runs.c.id == run_id).with_for_update(key_share=True)
+    return conn.execute(statement).first() is not None
 
 
 def newest_first(conn: sa.Connection) -> list[Run]:
@@ -116,9 +124,10 @@ def end(conn: sa.Connection, run_id: int, state: State, note: str) -> bool:
 
 
 def close_if_drained(conn: sa.Connection, run_id: int) -> bool:
-    """Marks a run done once all of it is loaded and no batch is left to hand out."""
+    """Marks a run done once no more cases will come and no batch is left to hand out."""
     left = sa.exists().where(batches.c.run_id == run_id, batches.c.parked.is_(None))
-    closable = sa.select(runs.c.id).where(runs.c.id == run_id, runs.c.state == State.OPEN, runs.c.loaded, ~left)
+    no_more = sa.or_(runs.c.loaded, runs.c.note.is_not(None))
+    closable = sa.select(runs.c.id).where(runs.c.id == run_id, runs.c.state == State.OPEN, no_more, ~left)
     # Asked again under the lock, since a resume may have added work while we waited for it.
     if conn.execute(closable.with_for_update(key_share=True)).first() and conn.execute(closable).first():
         update(conn, run_id, state=State.DONE)

@@ -52,6 +52,7 @@ runs = sa.Table(
     # The flags that chose its cases, and what it is held to by commands that name no baseline of their own.
     sa.Column("selection", sa.Text),
     sa.Column("gate", sa.JSON),
+    # Whether every producer has read its sources. An open run has a note only if the rest will not be read.
     _required("loaded", sa.Boolean, False),
     _required("cases", sa.Integer, 0),
     _required("next_position", sa.Integer, 0),
@@ -64,6 +65,25 @@ runs = sa.Table(
     sa.Column("blocked_since", sa.Double),
     sa.Index("runs_by_state", "state"),
     sqlite_autoincrement=True,
+)
+
+# One row for each command that adds cases to a run.
+producers = sa.Table(
+    "producers",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    _part_of("run_id", "runs.id"),
+    _required("process", sa.Text),
+    # Its sources, but for those that another producer has read since it was last seen.
+    _required("owed", sa.JSON),
+    # The start of the last case that it read from a pipe.
+    sa.Column("last_line", sa.Text),
+    _required("seen_at", sa.Double),
+    sa.Column("missed_at", sa.Double),
+    # It has a problem if it ended early, and an account if it read all.
+    sa.Column("problem", sa.Text),
+    sa.Column("account", sa.Text),
+    sa.Index("producers_by_run", "run_id"),
 )
 
 # `cases` and `verdicts` have no foreign keys: in Postgres each row would lock, and so rewrite, its parent.
@@ -197,6 +217,8 @@ leases = sa.Table(
     sa.Column("progress", sa.Text),
     # Why its slot is out of use. Such a lease has no run, and lasts as long as its worker.
     sa.Column("retired", sa.Text),
+    # Whether an outage has extended it since its last renewal.
+    _required("graced", sa.Boolean, False),
     sqlite_autoincrement=True,
 )
 

@@ -20,15 +20,15 @@ def chosen(lines, seed=0, **selection):
 @settings(max_examples=20)
 @given(strategies.integers(1, 9), strategies.sampled_from([None, 30]))
 def test_shards_hold_each_case_once(count, sample):
-    shards = [chosen(LINES, shard=(number, count), sample=sample) for number in range(1, count + 1)]
+    shards = [chosen(LINES, shards=[(number, count)], sample=sample) for number in range(1, count + 1)]
     assert sorted(text for shard in shards for text in shard) == sorted(chosen(LINES, sample=sample))
 
 
 def test_a_case_stays_in_its_shard_when_others_are_added_or_it_is_spelled_anew():
-    before = chosen(LINES[::2], shard=(2, 3))
+    before = chosen(LINES[::2], shards=[(2, 3)])
     assert 20 < len(before) < 55
-    assert set(chosen(LINES[::-1], shard=(2, 3))) & set(LINES[::2]) == set(before)
-    assert len(chosen([text.replace(", )", ")") for text in before], shard=(2, 3))) == len(before)
+    assert set(chosen(LINES[::-1], shards=[(2, 3)])) & set(LINES[::2]) == set(before)
+    assert len(chosen([text.replace(", )", ")") for text in before], shards=[(2, 3)])) == len(before)
 
 
 def test_a_sample_is_spread_evenly_over_apis():

@@ -35,7 +35,7 @@ def test_folders_globs_archives_and_single_lines_are_sources(tmp_path):
     (tmp_path / "1.txt").write_text(A)
     (tmp_path / "notes.md").write_text(B)
     (tmp_path / "2[x].txt.xz").write_bytes(lzma.compress(B.encode()))
-    assert texts(tmp_path, tmp_path / "*.md", tmp_path / "2[x].txt.xz", A) == [A, B, B, A]
+    assert texts(tmp_path, tmp_path / "*.md", tmp_path / "2[x].txt.xz", A) == [A, B, B, B, A]
 
 
 def test_a_missing_source_is_refused_before_any_is_read(tmp_path):

@@ -1,8 +1,10 @@
 """Real Postgres and Redis servers, started on loopback for the tests and benchmarks. A missing one is a failure."""
 
 import os
+import re
 import secrets
 import shutil
+import socket
 import subprocess
 import tempfile
 import time
@@ -26,7 +28,7 @@ def until(condition, seconds=60, what="the condition"):
 
 
 def program(name):
-    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}")) or list(Path("/usr/sbin").glob(name))
     found = str(debian[-1]) if debian else shutil.which(name)
     assert found, f"{name} is not installed: scripts/test installs it"
     return found
@@ -76,6 +78,41 @@ class Postgres:
     def close(self):
         self.stop()
         shutil.rmtree(self.folder)
+
+
+class PgBouncer:
+    """In transaction mode, with fewer connections to Postgres than it has clients."""
+
+    def __init__(self, postgres, connections=3):
+        self.postgres, self.port = postgres, free_port()
+        self.config = postgres.folder / f"pgbouncer-{self.port}.ini"
+        (postgres.folder / "users").write_text(f'"apitest" "{postgres.password}"\n')
+        self.config.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {self.port}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n"
+            f"pool_mode = transaction\ndefault_pool_size = {connections}\nserver_login_retry = 1\n"
+        )
+        self.start()
+
+    def start(self):
+        command = [program("pgbouncer"), "--quiet", self.config]
+        self.process = subprocess.Popen(command, cwd=self.postgres.folder, user=self.postgres.user)
+        until(self._listens, what="PgBouncer's start")
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def new_database(self):
+        return at_port(self.postgres.new_database(), self.port)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+def at_port(url, port):
+    return re.sub(r":\d+/", f":{port}/", url)
 
 
 class Redis:

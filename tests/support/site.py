@@ -15,6 +15,7 @@ from apitest.store.database import Database
 from tests.support.servers import until
 
 PLUGINS = Path(__file__).parent / "plugins"
+_ROOT = Path(__file__).parents[2]
 _MARK = "TEST_SITE"
 
 
@@ -29,7 +30,10 @@ class Site:
         given = {"APITEST_DATABASE_URL": database_url, "APITEST_BROKER_URL": broker_url}
         self.env = inherited | {name: value for name, value in given.items() if value}
         self.env |= {"APITEST_HOME": str(self.folder / "home"), _MARK: secrets.token_hex(8)}
-        self.env |= {"PYTHONPATH": f"{PLUGINS}{os.pathsep}{self.folder}", "FAULTS_FOLDER": str(self.folder)}
+        self.env |= {
+            "PYTHONPATH": os.pathsep.join(map(str, (PLUGINS, self.folder, _ROOT))),
+            "FAULTS_FOLDER": str(self.folder),
+        }
 
     def command(self, *arguments):
         return [sys.executable, "-m", "apitest", *map(str, arguments)]
@@ -48,7 +52,7 @@ class Site:
         assert code in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}\n{self.logs()}"
         return done
 
-    def start(self, *arguments, env=None):
+    def start(self, *arguments, env=None, stdin=subprocess.DEVNULL):
         """Starts a command in the background. Its output goes to `process.log`."""
         log = self.folder / f"{len(self.started)}-{arguments[0]}.log"
         with log.open("w") as output:
@@ -56,7 +60,7 @@ class Site:
                 self.command(*arguments),
                 env=self.env | (env or {}),
                 cwd=self.folder,
-                stdin=subprocess.DEVNULL,
+                stdin=stdin,
                 stdout=output,
                 stderr=output,
                 start_new_session=True,

@@ -13,8 +13,9 @@ import msgspec
 
 from apitest import catalog
 from apitest.bugs.groups import Group, Groups
+from apitest.cases.sources import passed_over_note
 from apitest.core import files
-from apitest.core.logs import printable, safe
+from apitest.core.logs import masked, printable, safe
 from apitest.core.results import Result
 from apitest.core.verdicts import FAILING, PASSING, Verdict
 from apitest.reports import summary
@@ -37,13 +38,15 @@ def write(path: Path, database: Database, review: Review) -> None:
     facts = {
         "Build": safe(run.build or "none yet"),
         "Settings": ", ".join(f"{name} {value}" for name, value in settings_of(run.options).items()),
-        "Flags": " ".join(f"{name}={value}" for name, value in run.options.env.items()),
+        "Flags": " ".join(f"{name}={masked(value)}" for name, value in run.options.env.items()),
         "Plugins": " ".join(run.options.plugins),
         "Cases": run.selection,
         "Device": run.device_kind,
         "Started": time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(run.created_at)),
     }
     notes = summary.gate_notes(review) + [review.shortfall] * bool(review.against and review.shortfall)
+    if review.passed_over:
+        notes.insert(0, passed_over_note(review.passed_over, None))
     page = pages.get_template("page.html").generate(
         name=run.name,
         exit_code=int(review.exit_code),

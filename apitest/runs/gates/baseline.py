@@ -1,14 +1,14 @@
 """How a case has changed since an earlier run."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from enum import StrEnum
 
 from apitest.core.results import Result
 from apitest.core.verdicts import FAILING, PASSING, Verdict
 from apitest.runs.gates.records import Record
 
-_PASSED, _UNCHECKED = "passed", "unchecked"
+_PASSED, _UNCHECKED, _DISPUTED = "passed", "unchecked", "disputed"
 
 
 class Change(StrEnum):
@@ -49,11 +49,23 @@ def _way(result: Result) -> str:
 
 
 class Baseline:
-    """It keeps one word a case, so that a million fit in memory."""
+    """It keeps one word a case, so that a million fit in memory.
 
-    def __init__(self, record: Record, results: Iterable[Result] | None = None) -> None:
-        self.record = record
-        self._ways = {result.id: _way(result) for result in (record.results if results is None else results)}
+    Where several records hold a case, it is excused only if all of them excuse it.
+    """
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.records = records
+        self.name = " and ".join(record.name for record in records)
+        self.empty = [record.name for record in records]
+        self._ways: dict[str, str] = {}
+        for record in records:
+            way = None
+            for result in record.results:
+                if (before := self._ways.setdefault(result.id, way := _way(result))) != way:
+                    self._ways[result.id] = next((w for w in (_PASSED, _UNCHECKED) if w in (before, way)), _DISPUTED)
+            if way is not None:
+                self.empty.remove(record.name)
 
     def __len__(self) -> int:
         return len(self._ways)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from apitest.bugs.groups import Groups
 from apitest.core.results import Result
@@ -36,7 +36,7 @@ class Diff:
                     failures[result.id] = result
                 yield result
 
-        diff, baseline = cls(old, new), Baseline(old, noting_failures())
+        diff, baseline = cls(old, new), Baseline([replace(old, results=noting_failures())])
         for result in new.results:
             diff.added += result.id not in baseline
             change = baseline.change(result)

@@ -14,7 +14,7 @@ from apitest.runs.gates import records
 from apitest.runs.gates.baseline import MEANING, REGRESSIONS, Baseline, Change
 from apitest.runs.gates.known import Entry, Known
 from apitest.runs.state import Exit, RunState
-from apitest.store import results
+from apitest.store import producers, results
 from apitest.store.database import Database
 from apitest.store.results import Filter
 from apitest.store.runs import State
@@ -38,25 +38,25 @@ class Gate:
         """Refuses a baseline that cannot judge this run."""
         if self.baseline is None:
             return
-        record = self.baseline.record
-        if record.state and record.name == name:
-            raise UsageError(f"the run {name} cannot be its own baseline, which would excuse every failure")
-        if not self.baseline:
-            raise UsageError(f"the baseline {record.name} has no verdicts")
-        if differing := records.differences(record.settings, records.settings_of(options)):
-            raise UsageError(
-                f"the baseline {record.name} was judged under other settings ({differing}): "
-                "use its settings, or make a new baseline"
-            )
+        for record in self.baseline.records:
+            if record.state and record.name == name:
+                raise UsageError(f"the run {name} cannot be its own baseline, which would excuse every failure")
+            if record.name in self.baseline.empty:
+                raise UsageError(f"the baseline {record.name} has no verdicts")
+            if differing := records.differences(record.settings, records.settings_of(options)):
+                raise UsageError(
+                    f"the baseline {record.name} was judged under other settings ({differing}): "
+                    "use its settings, or make a new baseline"
+                )
 
     def to_json(self) -> dict[str, Any]:
         """What finds the same gate again from another folder."""
         facts: dict[str, Any] = {"min_checked": self.min_checked}
         if self.baseline is not None:
-            record = self.baseline.record
-            facts["baseline"] = record.name if record.state else str(Path(record.name).absolute())
+            found = self.baseline.records
+            facts["baseline"] = [each.name if each.state else str(Path(each.name).absolute()) for each in found]
         if self.known:
-            facts["known"] = str(self.known.path.absolute())
+            facts["known"] = [str(path.absolute()) for path in self.known.paths]
         return facts
 
     def rule(self, result: Result) -> Ruling | None:
@@ -84,6 +84,8 @@ class Review:
     vanished: int = 0
     # Known failures that no longer fail, each with what has become of it.
     stale: list[tuple[Entry, str]] = field(default_factory=list)
+    # Files of its folders that were not read.
+    passed_over: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, database: Database, state: RunState, gate: Gate) -> "Review":
@@ -105,6 +107,8 @@ class Review:
             review.vanished = count_vanished(database, state, baseline, shared)
         if known and state.complete:
             review.stale = [(e, _fate(e, met.get(e.id))) for e in known.entries.values() if e.id not in needed]
+        with database.read() as conn:
+            review.passed_over = producers.passed_over(conn, state.run.id)
         return review
 
     @property

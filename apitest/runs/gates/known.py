@@ -1,7 +1,9 @@
 """The file of known failures: on each line a group's id, a case's id or a config line, and then a reason."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from apitest.cases.grammar import ParseError, parse
@@ -30,10 +32,10 @@ class Entry:
 
 
 class Known:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.paths = list(dict.fromkeys(paths))
         self.entries: dict[str, Entry] = {}
-        for place, text in files.entries(path):
+        for place, text in chain.from_iterable(map(files.entries, self.paths)):
             id_, reason = _split(place, text)
             if not reason:
                 raise UsageError(f"{place}: this entry has no reason; end the line with `# why it is accepted`")

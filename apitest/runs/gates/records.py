@@ -5,6 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import chain
@@ -129,11 +130,22 @@ def save(path: Path, record: Record) -> None:
     )
     if not rows:
         raise UsageError(f"the run {record.name} has no verdict, so it cannot be a baseline")
+    if record.state and len(rows) < record.state.run.cases:
+        raise UsageError(f"the run {record.name} is being retested, so no baseline is written: wait for its end")
+    if dropped := len(_cases_in(path) - {row.partition("\0")[2][:20] for row in rows}):
+        log.warning("%s had %d cases that the run %s lacks, and now guards them no longer", path, dropped, record.name)
     with files.replacing(path) as stream:
         stream.write(f"apitest baseline {_VERSION}\nsettings {json.dumps(record.settings, sort_keys=True)}\n")
         stream.write(f"build {safe(record.build or '')}\n# case id, verdict, group, line\n")
         stream.writelines(f"{facts} {line}\n" for line, facts in (row.split("\0") for row in rows))
         stream.write("end\n")
+
+
+def _cases_in(path: Path) -> set[str]:
+    with suppress(UsageError):  # it is no baseline
+        if path.is_file():
+            return {result.id for result in Record.read(path).results}
+    return set()
 
 
 def _next(entries: Entries, path: Path, lack: str) -> tuple[str, str]:
