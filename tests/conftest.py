@@ -3,6 +3,7 @@ from hypothesis import settings
 
 from apitest.core.settings import Settings
 from apitest.store.database import Database
+from tests.support.office import Office
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 from tests.support.stored import Desk
@@ -71,3 +72,11 @@ def desk(site, monkeypatch, capsys):
     made = Desk(site, monkeypatch, capsys)
     yield made
     made.database.engine.dispose()
+
+
+@pytest.fixture
+def office(site):
+    """Runs commands side by side, with no executor."""
+    made = Office(site)
+    yield made
+    made.close()

@@ -22,6 +22,15 @@ class Link:
         self.heal()
         threading.Thread(target=self._accept, daemon=True).start()
 
+    @property
+    def ports(self):
+        """By which the server knows the connections that come through here."""
+        found = set()
+        for each in self._sockets.copy():
+            with suppress(OSError):
+                found.add(each.getsockname()[1])
+        return found
+
     def heal(self):
         self._refusing, self._silent, self._delay = False, (), 0
 
