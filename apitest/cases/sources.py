@@ -22,7 +22,6 @@ from apitest.core import files
 from apitest.core.errors import UsageError
 from apitest.core.files import trimmed as trimmed
 from apitest.core.logs import printable
-from apitest.core.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -182,20 +181,20 @@ def _expand(name: str, others: list[Path]) -> Sequence[Path | str]:
 def _folder(folder: Path, others: list[Path]) -> list[Path]:
     with files.reading(folder):
         entries = sorted(folder.iterdir())
-    found = [path for path in entries if _CONFIG_FILE.fullmatch(path.name) and not path.is_dir()]
+        found = [path for path in entries if _CONFIG_FILE.fullmatch(path.name) and not path.is_dir()]
+        others += _files_under(entries)
     if not found:
         raise UsageError(f"{folder}: this folder has no *.txt file; to read its subfolders, name '{folder}/**/*.txt'")
-    others += _files_under(entries, Settings.load().home_path)
     return found
 
 
-def _files_under(paths: list[Path], home: Path) -> Iterator[Path]:
+def _files_under(paths: list[Path]) -> Iterator[Path]:
     """A link to a folder, or a folder that cannot be listed, counts as one file."""
     for path in paths:
         if os.path.islink(path) or not os.path.isdir(path) or not os.access(path, os.R_OK):  # noqa: PTH112, PTH114
             yield path
-        elif path.absolute() != home:
-            yield from _files_under(sorted(path.iterdir()), home)
+        elif not (path / "apitest.db").exists():  # our own home
+            yield from _files_under(sorted(path.iterdir()))
 
 
 def _lines(source: Path | str) -> Iterator[Line]:

@@ -5,9 +5,12 @@ import logging
 import re
 import sys
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from apitest.core import streams
-from apitest.core.settings import Settings
+
+if TYPE_CHECKING:
+    from apitest.core.settings import Settings
 
 _REPEAT_SECONDS = 30.0
 _PASSWORD = re.compile(r"(://[^/\s:@]*:)\S*@")
@@ -67,6 +70,6 @@ def for_command() -> None:
     _install(_Text("apitest: %(message)s"), logging.WARNING)
 
 
-def for_service(settings: Settings) -> None:
+def for_service(settings: "Settings") -> None:
     plain = _Text("%(asctime)s %(levelname)s %(name)s[%(process)d]: %(message)s")
     _install(_Json() if settings.log_format == "json" else plain, logging.INFO)

@@ -139,7 +139,7 @@ def _next_steps(review: "Review", resume: str | None, limit: int | None) -> list
     if unchecked := [verdict for verdict in Verdict if verdict in NOT_CHECKED and tally.by_verdict[verdict]]:
         steps.append(f"See what was not checked: apitest results {name} --groups --verdict {','.join(unchecked)}")
     if not review.state.run.loaded and review.state.run.state == State.DONE:
-        steps.append(f"Give those sources again with --name {name}, or start anew under another name.")
+        steps.append(f"Resume it: repeat each command that ended early, with --name {name}")
     elif not review.state.complete:
         steps.append(f"Resume it: {resume or f'the same command, with --name {name}'}")
     return steps

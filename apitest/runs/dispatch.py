@@ -4,7 +4,6 @@ import logging
 import resource
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from apitest.core import builds
@@ -20,6 +19,9 @@ if TYPE_CHECKING:
     from apitest.store.runs import Run
 
 log = logging.getLogger(__name__)
+
+# In seconds. One failed try alone may be a stale connection.
+_LEAST_PATIENCE = 3.0
 
 # Starts or resumes the run in a pool, and stores its cases.
 Load = Callable[["Database", str], "Run"]
@@ -86,20 +88,26 @@ def submit(database: "Database", settings: Settings, name: str, pool: str, load:
 
 
 def wait_for(database: "Database", settings: Settings, name: str, follow: Follow) -> None:
-    """Returns when the run has ended. Ctrl-C ends only the waiting."""
+    """Returns when the run has ended. Ctrl-C ends only the waiting, as does an outage past the stall limit."""
     from apitest.scheduling import upkeep
     from apitest.store import runs
     from apitest.store.database import Unavailable
 
-    stop, reviewed = stop_signal(), time.monotonic()
+    stop = stop_signal()
+    reviewed = reached = time.monotonic()
 
     def pause(seconds: float) -> bool:
-        nonlocal reviewed
+        nonlocal reviewed, reached
         # The controller does this too, but a deadline or a stall must end the wait even when there is none.
         if time.monotonic() - reviewed > 2:
             reviewed = time.monotonic()
-            with suppress(Unavailable), database.write() as conn:
-                upkeep.review(conn, settings, runs.by_id(conn, database.followed[name]))
+            try:
+                with database.write() as conn:
+                    upkeep.review(conn, settings, runs.by_id(conn, database.followed[name]))
+                reached = time.monotonic()
+            except Unavailable as error:
+                if reviewed - reached > max(settings.stall_seconds, _LEAST_PATIENCE):
+                    raise Unavailable(f"{error}; `apitest wait {name}` follows the run again") from None
         return not stop.wait(seconds)
 
     follow(database, settings, name, pause)

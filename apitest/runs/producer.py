@@ -131,10 +131,10 @@ def produce(
         raise
     except UsageError as error:
         with suppress(UsageError), database.write() as conn:
-            if not (attendance.was_alone(conn) and _undo(conn, before, created, sources)):
-                attendance.give_up(conn, f"failed ({safe(str(error))})")
-            else:
+            if attendance.was_alone(conn) and _undo(conn, before, created, sources):
                 attendance.withdraw(conn)
+            else:
+                attendance.give_up(conn, f"failed ({safe(str(error))})")
         raise
 
 

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 # After so many lease periods in the middle of one statement, a process counts as frozen.
 _FROZEN_PERIODS = 3
 _CAUSES_NAMED = 3
+_LOSING = "its workers take batches, but lose their leases: they are killed, frozen or too far from the database"
 _NO_CONTROLLER = "waiting for the controller, which is not running or cannot reach Redis"
 
 
@@ -52,16 +53,28 @@ def review(conn: sa.Connection, settings: Settings, run: Run) -> bool:
     now = sql.now(conn)
     if run.deadline_at is not None and now > run.deadline_at:
         return runs.end(conn, run.id, State.STOPPED, "its deadline passed")
+    stalled = f"it could not go on for {settings.stall_seconds:g} s"
+    if (
+        run.losses
+        and run.losses[2:]
+        and run.losses[-1] - run.losses[0] > settings.stall_seconds
+        and _judged_at(conn, run) < run.losses[0]
+    ):
+        return runs.end(conn, run.id, State.STOPPED, f"{stalled}: {_LOSING}")
     waits = [] if leases.activity(conn, run.id) else why_waiting(conn, settings, run)
     if not waits or not all(wait.blocked for wait in waits):
         if run.blocked_since is not None:
             runs.update(conn, run.id, blocked_since=None)
-    elif run.blocked_since is None or (verdicts.tally(conn, run.id).last_at or 0) > run.blocked_since:
+    elif run.blocked_since is None or _judged_at(conn, run) > run.blocked_since:
         runs.update(conn, run.id, blocked_since=now)
     elif now - run.blocked_since > settings.stall_seconds:
         causes = "; ".join(wait.why for wait in waits[:_CAUSES_NAMED])
-        return runs.end(conn, run.id, State.STOPPED, f"it could not go on for {settings.stall_seconds:g} s: {causes}")
+        return runs.end(conn, run.id, State.STOPPED, f"{stalled}: {causes}")
     return False
+
+
+def _judged_at(conn: sa.Connection, run: Run) -> float:
+    return verdicts.tally(conn, run.id).last_at or 0
 
 
 def why_waiting(conn: sa.Connection, settings: Settings, run: Run) -> list[Wait]:

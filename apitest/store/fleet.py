@@ -18,6 +18,7 @@ _PAUSE_SECONDS = 10.0
 _FORGET_SECONDS = 3600.0
 _CLAIM_SECONDS = 5.0
 UNREACHABLE = "its worker does not take the batches that are sent to it: check that worker's log and its link to Redis"
+LATE = "its worker did not renew a lease in time: check that worker's log and its link to the database"
 NO_REDIS = "its worker cannot reach Redis: check APITEST_BROKER_URL and the network there"
 
 
@@ -140,13 +141,17 @@ def pause_worker(conn: sa.Connection, worker_id: str, seconds: float, why: str) 
     update_worker(conn, worker_id, paused_until=NOW + seconds, note=why)
 
 
-def pause_unreachable(conn: sa.Connection, pool: str, device_id: str, seconds: float) -> None:
-    here = _unlocked(workers.c.pool == pool, workers.c.device_id == device_id, workers.c.paused_until < NOW)
-    conn.execute(sa.update(workers).where(here).values(paused_until=NOW + seconds, note=UNREACHABLE))
+def pause_after_expiry(conn: sa.Connection, pool: str, device_id: str, worker_id: str | None, seconds: float) -> None:
+    """The worker that had claimed the lease, or else all that could have."""
+    whose = (
+        workers.c.id == worker_id if worker_id else sa.and_(workers.c.pool == pool, workers.c.device_id == device_id)
+    )
+    statement = sa.update(workers).where(_unlocked(whose, workers.c.paused_until < NOW))
+    conn.execute(statement.values(paused_until=NOW + seconds, note=LATE if worker_id else UNREACHABLE))
 
 
 def clear_note(conn: sa.Connection, worker_id: str) -> None:
-    noted = _unlocked(workers.c.id == worker_id, workers.c.note.in_([UNREACHABLE, NO_REDIS]))
+    noted = _unlocked(workers.c.id == worker_id, workers.c.note.in_([UNREACHABLE, LATE, NO_REDIS]))
     conn.execute(sa.update(workers).where(noted).values(note=None))
 
 

@@ -206,9 +206,11 @@ def expire(conn: sa.Connection, period: float) -> int:
     served = sa.exists().where(workers.c.id == leases.c.worker_id, workers.c.seen_at > NOW - period)
     late = ids.where(leases.c.expires_at < NOW, sa.or_(leases.c.retired.is_(None), ~served))
     ended = conn.execute(sa.delete(leases).where(leases.c.id.in_(late.correlate(None))).returning(leases)).all()
-    for pool, device_id in {(row.pool, row.device_id) for row in ended if row.token is None}:
-        # Or the same batch would go straight back to them.
-        fleet.pause_unreachable(conn, pool, device_id, period / 2)
+    # Paused, or the same batch would go straight back to them.
+    for pool, device_id, worker_id in {(row.pool, row.device_id, row.worker_id) for row in ended}:
+        fleet.pause_after_expiry(conn, pool, device_id, worker_id, period / 2)
+    for run_id in {row.run_id for row in ended if row.run_id and row.token is not None}:
+        run_queries.note_lost_lease(conn, run_id)
     return len(ended)
 
 

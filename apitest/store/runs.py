@@ -48,6 +48,7 @@ class Run:
     selection: str | None = None
     gate: dict[str, Any] | None = None
     outside_kills: int = 0
+    losses: list[float] | None = None
 
 
 class StoredCase(NamedTuple):
@@ -112,7 +113,9 @@ def update(conn: sa.Connection, run_id: int, **values: Any) -> None:
 def reopen(conn: sa.Connection, run_id: int, *, deadline: float | None, **values: Any) -> None:
     """Lets work be handed out again, parked cases too, for `deadline` seconds from now."""
     deadline_at = None if deadline is None else NOW + deadline
-    update(conn, run_id, state=State.OPEN, note=None, blocked_since=None, deadline_at=deadline_at, **values)
+    update(
+        conn, run_id, state=State.OPEN, note=None, blocked_since=None, losses=None, deadline_at=deadline_at, **values
+    )
     parked = sa.and_(batches.c.run_id == run_id, batches.c.parked.is_not(None))
     conn.execute(sa.update(batches).where(parked).values(parked=None, kills=0))
 
@@ -176,6 +179,16 @@ def count_cases(conn: sa.Connection, run_id: int, added: int, unestimated: int) 
 
 def count_outside_kill(conn: sa.Connection, run_id: int) -> None:
     update(conn, run_id, outside_kills=runs.c.outside_kills + 1)
+
+
+def note_lost_lease(conn: sa.Connection, run_id: int) -> None:
+    judged_at = sa.select(sa.func.max(schema.tallies.c.last_at)).where(schema.tallies.c.run_id == run_id)
+    statement = sa.select(runs.c.losses, judged_at.scalar_subquery(), NOW).where(runs.c.id == run_id)
+    # Not waited for, since the caller has locked leases, and others lock the run first.
+    if row := conn.execute(statement.with_for_update(of=runs, key_share=True, skip_locked=True)).first():
+        losses, last_verdict, now = row
+        kept = [losses[0], *losses[1:][-1:]] if losses and losses[0] > (last_verdict or 0) else []
+        update(conn, run_id, losses=[*kept, now])
 
 
 def unfinished_cases(conn: sa.Connection, run_id: int, positions: Sequence[int]) -> list[StoredCase]:

@@ -63,6 +63,8 @@ runs = sa.Table(
     _required("created_at", sa.Double),
     sa.Column("deadline_at", sa.Double),
     sa.Column("blocked_since", sa.Double),
+    # When claimed leases expired with no verdict between: the first time, and the last two.
+    sa.Column("losses", sa.JSON),
     sa.Index("runs_by_state", "state"),
     sqlite_autoincrement=True,
 )

@@ -97,6 +97,30 @@ def test_a_dead_workers_lease_is_no_progress_where_no_controller_expires_it(worl
     assert "the controller, which is not running or cannot reach Redis" in stalls(world, "r", upkeep.review_all)
 
 
+def test_leases_that_are_claimed_and_lost_again_and_again_are_no_progress(world):
+    card = world.add_gpu()
+    world.add_run("r", [GIB])
+    for _ in range(3):
+        change(world, schema.workers, paused_until=0)
+        assert world.run("r").state == "open" and world.admit(card)
+        change(world, schema.leases, expires_at=NOW - 1)
+        with world.database.write() as conn:
+            leases.expire(conn, world.settings.lease_seconds)
+        assert not grant(world, card) and "did not renew a lease" in world.waits("r")[0].why
+        time.sleep(0.02)
+    change(world, schema.workers, paused_until=0)
+    assert world.admit(card) and "lose their leases" in stalls(world, "r")
+
+
+def test_a_wait_that_has_lost_the_database_ends_at_the_stall_limit(fleet, request):
+    request.addfinalizer((link := Link(fleet.env["APITEST_DATABASE_URL"])).close)
+    env = {"APITEST_DATABASE_URL": link.url, "APITEST_STALL_SECONDS": "3"}
+    waiter = fleet.start("enqueue", *sound_lines(1), "--name", "r", "--wait", env=env)
+    until(lambda: "r" in waiter.log.read_text().splitlines())
+    link.cut()
+    assert waiter.wait(60) == 2 and "cannot use the database" in waiter.log.read_text().splitlines()[-1]
+
+
 def test_a_controller_that_is_always_late_still_expires_leases(world):
     card = world.add_gpu()
     world.add_run("r", [GIB])

@@ -1,4 +1,4 @@
-"""A row for each command that adds cases to a run, and a mark on a lease that has had its grace."""
+"""A row for each command that adds cases to a run, and what keeps expiring leases from passing for progress."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -23,4 +23,5 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("producers_pkey")),
     )
     op.create_index("producers_by_run", "producers", ["run_id"], unique=False)
+    op.add_column("runs", sa.Column("losses", sa.JSON(), nullable=True))
     op.add_column("leases", sa.Column("graced", sa.Boolean(), nullable=False, server_default=sa.false()))
