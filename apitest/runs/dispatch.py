@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# In seconds. One failed try alone may be a stale connection.
-_LEAST_PATIENCE = 3.0
-
 # Starts or resumes the run in a pool, and stores its cases.
 Load = Callable[["Database", str], "Run"]
 # Returns when the run has ended, or when the function that it pauses with returns False.
@@ -93,21 +90,22 @@ def wait_for(database: "Database", settings: Settings, name: str, follow: Follow
     from apitest.store import runs
     from apitest.store.database import Unavailable
 
-    stop = stop_signal()
+    stop, failed = stop_signal(), False
     reviewed = reached = time.monotonic()
 
     def pause(seconds: float) -> bool:
-        nonlocal reviewed, reached
+        nonlocal reviewed, reached, failed
         # The controller does this too, but a deadline or a stall must end the wait even when there is none.
         if time.monotonic() - reviewed > 2:
             reviewed = time.monotonic()
             try:
                 with database.write() as conn:
                     upkeep.review(conn, settings, runs.by_id(conn, database.followed[name]))
-                reached = time.monotonic()
+                reached, failed = time.monotonic(), False
             except Unavailable as error:
-                if reviewed - reached > max(settings.stall_seconds, _LEAST_PATIENCE):
+                if failed and time.monotonic() - reached > settings.stall_seconds:
                     raise Unavailable(f"{error}; `apitest wait {name}` follows the run again") from None
+                failed = True  # one failure alone may be a stale connection
         return not stop.wait(seconds)
 
     follow(database, settings, name, pause)

@@ -57,9 +57,12 @@ class Database:
             sa.event.listen(self.engine, "connect", sqlite_file.prepare)
             weakref.finalize(self, sqlite_file.close, self.engine)
         else:
+            from apitest.store import postgres_link
+
             link = {name: value for name, value in _POSTGRES_LINK.items() if name not in url.query}
             # A prepared statement keeps the plan made for a table that was still small.
             self.engine = sa.create_engine(url, connect_args={**link, "prepare_threshold": None})
+            postgres_link.limit_silence(self.engine, max(settings.stall_seconds, settings.lease_seconds))
 
     @classmethod
     def open(cls, settings: Settings) -> "Database":

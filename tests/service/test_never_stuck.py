@@ -112,12 +112,16 @@ def test_leases_that_are_claimed_and_lost_again_and_again_are_no_progress(world)
     assert world.admit(card) and "lose their leases" in stalls(world, "r")
 
 
-def test_a_wait_that_has_lost_the_database_ends_at_the_stall_limit(fleet, request):
+def test_a_wait_whose_database_has_gone_silent_ends_at_the_stall_limit(fleet, request):
     request.addfinalizer((link := Link(fleet.env["APITEST_DATABASE_URL"])).close)
-    env = {"APITEST_DATABASE_URL": link.url, "APITEST_STALL_SECONDS": "3"}
+    env = {
+        "APITEST_DATABASE_URL": f"{link.url}?connect_timeout=2",
+        "APITEST_STALL_SECONDS": "3",
+        "APITEST_LEASE_SECONDS": "3",
+    }
     waiter = fleet.start("enqueue", *sound_lines(1), "--name", "r", "--wait", env=env)
     until(lambda: "r" in waiter.log.read_text().splitlines())
-    link.cut()
+    link.silence(DOWN)
     assert waiter.wait(60) == 2 and "cannot use the database" in waiter.log.read_text().splitlines()[-1]
 
 
