@@ -19,7 +19,9 @@ from tests.support.stored import BUILD, PASS, WRONG
 
 _FORKS = multiprocessing.get_context("forkserver")
 _MODULES = ("runs.producer", "runs.retest", "runs.gates.gate", "reports.summary", "reports.progress", "cases.selecting")
-_FORKS.set_forkserver_preload(["pytest", __name__, *(f"apitest.{name}" for name in _MODULES), "psycopg"])
+_MODULES += ("runs.dispatch", "reports.status", "store.postgres_link")
+_LIBRARIES = ("pytest", "sqlalchemy.dialects.sqlite", "sqlalchemy.dialects.postgresql")
+_FORKS.set_forkserver_preload([__name__, *_LIBRARIES, *(f"apitest.{name}" for name in _MODULES)])
 
 
 def _main(arguments, env, folder, log, stdin):
