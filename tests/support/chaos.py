@@ -44,7 +44,8 @@ def mixed_lines(slow):
         fault.line(variant) for fault in (Fault.WRONG, Fault.SEGFAULT, Fault.REFERENCE_SEGFAULT) for variant in (1, 2)
     ]
     lines = [
-        *(Fault.SLOW.line(variant) for variant in range(1, slow + 1)),
+        # Near a pole of tan, the verdict depends on whether an executor meets the case first.
+        *(Fault.SLOW.line(variant).replace('32"', '32",values=0.5') for variant in range(1, slow + 1)),
         *sound_lines(slow // 4),
         *odd,
         "paddle.abs(",
@@ -104,8 +105,6 @@ class Chaos:
                 if self.deal(fault := deck.pop()):
                     self.dealt[fault] += 1
                     self.await_progress(fault)
-                    if self.dealt.total() % 50 == 0:
-                        print(f"{self.dealt.total()} faults dealt", flush=True)
             self.conclude(expected)
 
     @property
@@ -163,7 +162,11 @@ class Chaos:
             lines = "\n".join(self.lines[:PRODUCERS])
             self.site("enqueue", "-", *self.options, "--wait", stdin=lines, code=1)
         results = self.site.results(self.name)
-        assert essence(results) == expected and earlier.items() <= results.items()
+        assert earlier.items() <= results.items(), "a stored verdict has changed"
+        found = essence(results)
+        wrong = [(line, was, results.get(line)) for line, was in expected.items() if found.get(line) != was]
+        assert not wrong, f"{self.name} differs from the undisturbed run: {wrong}\n{self.state()}"
+        print(f"{self.name} is right, after {self.dealt.total()} faults", flush=True)
         assert self.state().complete and self.state().tally.finished == len(expected)
 
     def outlast(self, server, direction, cause):

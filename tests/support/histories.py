@@ -43,7 +43,7 @@ class History:
             office.site.write(lines, name)
 
     def play(self, steps):
-        weights = {self.enqueue: 4, self.open_pipe: 3, self.end_pipe: 5, self.work: 8, self.resume: 3}
+        weights = {self.enqueue: 4, self.open_pipe: 3, self.end_pipe: 5, self.work: 4, self.drain: 4, self.resume: 2}
         weights |= {self.unreadable: 1, self.cancel: 1, self.retest: 1.5, self.delete: 2}
         for _ in range(steps):
             (step,), name = self.random.choices(list(weights), list(weights.values())), self.random.choice("xxy")
@@ -64,14 +64,14 @@ class History:
         return self.lives[name]
 
     def enqueue(self, name):
-        (file,) = self.random.choices(list(FILES), [4, 4, 1])
+        (file,) = self.random.choices(list(FILES), [6, 6, 1])
         command = self.office.start("enqueue", file, "--name", name, "--wait", *GATE)
         until(lambda: name in command.output.splitlines(), what="the producer's end")
         life = self.give(name, FILES[file])
         self.waiters.append((command, life.id, set(life.given)))
 
     def open_pipe(self, name):
-        (lines,) = self.random.choices(PIPES, [4, 4, 1])
+        (lines,) = self.random.choices(PIPES, [6, 6, 1])
         self.pipes.append((self.office.pipe(name, lines[0]), lines, self.give(name, lines)))
 
     def end_pipe(self, _):
@@ -108,6 +108,12 @@ class History:
 
     def work(self, _):
         self.judged.update(self.office.work(self.random.choice([1, 100, 100])))
+
+    def drain(self, name):
+        """Only a run that has ended can be green, so this brings that about."""
+        while self.pipes:
+            self.end_pipe(name)
+        self.judged.update(self.office.work())
 
     def cancel(self, name):
         self.office.start("cancel", name).end(0, 2)
