@@ -17,8 +17,9 @@ def main(count: int = 500, seed: int = 0) -> None:
         ending.callback((redis := Redis()).stop)
         site = Site(tempfile.mkdtemp(prefix="apitest-chaos-"), postgres.new_database(), redis.url)
         print(f"logs: {site.folder}", flush=True)
-        lines = mixed_lines(slow=min(1600, 100 + 12 * count))
-        expected = essence(site.run(lines, "--plugin", "faults", "--slots", "8", code=1))
+        lines = mixed_lines(slow=min(800, 100 + 12 * count))
+        site("run", site.write(lines), "--name", "calm", "--plugin", "faults", "--slots", "8", code=1, timeout=900)
+        expected = essence(site.results("calm"))
         chaos, began = Chaos(site, postgres, redis, seed, lines), time.monotonic()
         ending.callback(chaos.close)
         try:
