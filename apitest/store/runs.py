@@ -48,6 +48,7 @@ class Run:
     selection: str | None = None
     gate: dict[str, Any] | None = None
     outside_kills: int = 0
+    losses: list[float] | None = None
 
 
 class StoredCase(NamedTuple):
@@ -79,7 +80,15 @@ def named(conn: sa.Connection, name: str) -> Run:
 
 
 def by_id(conn: sa.Connection, run_id: int) -> Run:
-    return _run(conn.execute(sa.select(runs).where(runs.c.id == run_id)).one())
+    if row := conn.execute(sa.select(runs).where(runs.c.id == run_id)).first():
+        return _run(row)
+    raise UsageError("the run was deleted meanwhile")
+
+
+def lock(conn: sa.Connection, run_id: int) -> bool:
+    """For the rest of the transaction. False if the run is gone."""
+    statement = sa.select(runs.c.id).where(runs.c.id == run_id).with_for_update(key_share=True)
+    return conn.execute(statement).first() is not None
 
 
 def newest_first(conn: sa.Connection) -> list[Run]:
@@ -104,7 +113,9 @@ def update(conn: sa.Connection, run_id: int, **values: Any) -> None:
 def reopen(conn: sa.Connection, run_id: int, *, deadline: float | None, **values: Any) -> None:
     """Lets work be handed out again, parked cases too, for `deadline` seconds from now."""
     deadline_at = None if deadline is None else NOW + deadline
-    update(conn, run_id, state=State.OPEN, note=None, blocked_since=None, deadline_at=deadline_at, **values)
+    update(
+        conn, run_id, state=State.OPEN, note=None, blocked_since=None, losses=None, deadline_at=deadline_at, **values
+    )
     parked = sa.and_(batches.c.run_id == run_id, batches.c.parked.is_not(None))
     conn.execute(sa.update(batches).where(parked).values(parked=None, kills=0))
 
@@ -116,9 +127,10 @@ def end(conn: sa.Connection, run_id: int, state: State, note: str) -> bool:
 
 
 def close_if_drained(conn: sa.Connection, run_id: int) -> bool:
-    """Marks a run done once all of it is loaded and no batch is left to hand out."""
+    """Marks a run done once no more cases will come and no batch is left to hand out."""
     left = sa.exists().where(batches.c.run_id == run_id, batches.c.parked.is_(None))
-    closable = sa.select(runs.c.id).where(runs.c.id == run_id, runs.c.state == State.OPEN, runs.c.loaded, ~left)
+    no_more = sa.or_(runs.c.loaded, runs.c.note.is_not(None))
+    closable = sa.select(runs.c.id).where(runs.c.id == run_id, runs.c.state == State.OPEN, no_more, ~left)
     # Asked again under the lock, since a resume may have added work while we waited for it.
     if conn.execute(closable.with_for_update(key_share=True)).first() and conn.execute(closable).first():
         update(conn, run_id, state=State.DONE)
@@ -167,6 +179,16 @@ def count_cases(conn: sa.Connection, run_id: int, added: int, unestimated: int) 
 
 def count_outside_kill(conn: sa.Connection, run_id: int) -> None:
     update(conn, run_id, outside_kills=runs.c.outside_kills + 1)
+
+
+def note_lost_lease(conn: sa.Connection, run_id: int) -> None:
+    judged_at = sa.select(sa.func.max(schema.tallies.c.last_at)).where(schema.tallies.c.run_id == run_id)
+    statement = sa.select(runs.c.losses, judged_at.scalar_subquery(), NOW).where(runs.c.id == run_id)
+    # Not waited for, since the caller has locked leases, and others lock the run first.
+    if row := conn.execute(statement.with_for_update(of=runs, key_share=True, skip_locked=True)).first():
+        losses, last_verdict, now = row
+        kept = [losses[0], *losses[1:][-1:]] if losses and losses[0] > (last_verdict or 0) else []
+        update(conn, run_id, losses=[*kept, now])
 
 
 def unfinished_cases(conn: sa.Connection, run_id: int, positions: Sequence[int]) -> list[StoredCase]:
