@@ -177,4 +177,4 @@ def _host_need(options: Options, batch: Batch) -> int:
     if options.workload:
         return options.workload["host_memory"]
     on_host = options.record or any(side.endswith(f":{CPU}") or side.startswith("recorded:") for side in options.sides)
-    return batch.estimate if on_host or batch.offloaded else 0
+    return batch.estimate if on_host else 0

@@ -61,6 +61,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     serving.flower,
     serving.migrate,
     devices.devices,
+    doctor.prepare,
     doctor.doctor,
 ]
 for _command in _COMMANDS:

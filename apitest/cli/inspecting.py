@@ -80,8 +80,10 @@ def delete(
     older_than: Annotated[
         str | None, typer.Option(metavar="AGE", help="Delete every ended run that was created before, such as 30d.")
     ] = None,
+    keep_output: Annotated[bool, typer.Option("--keep-output", help="Leave a workload's models and reports.")] = False,
 ) -> None:
-    """Delete a run and its verdicts, or all old ones."""
+    """Delete a run with its verdicts and output, or all old ones."""
+    from apitest.runs import workload
     from apitest.runs.state import RunState
     from apitest.scheduling import liveness, pools
     from apitest.store import fleet, leases, producers, runs, sql
@@ -96,6 +98,8 @@ def delete(
             before = sql.now(conn) - seconds("--older-than", older_than or "")
             doomed = [found for found in runs.newest_first(conn) if found.created_at < before]
     for found in doomed:
+        if not keep_output:
+            workload.delete_output(database, settings, found)
         with database.write() as conn:
             # Under the lock, since another command may be resuming it.
             if not runs.lock(conn, found.id):

@@ -146,7 +146,17 @@ class Options:
     def differences(self, other: "Options") -> list[str]:
         """Each setting that differs, as `name: ours, not theirs`."""
         theirs = other.to_json() | {"judge": self.judge}
-        return [f"{key}: {value}, not {theirs[key]}" for key, value in self.to_json().items() if value != theirs[key]]
+        ours = self.to_json()
+        found = {key: f"{key}: {value}, not {theirs[key]}" for key, value in ours.items() if value != theirs[key]}
+        # These two may hold tokens.
+        if "env" in found:
+            names = sorted({name for name, _ in self.env.items() ^ other.env.items()})
+            found["env"] = f"env: another value of {', '.join(names)}"
+        if "workload" in found:
+            found["workload"] = (
+                "workload: another spec" if self.workload and other.workload else "only one is a workload"
+            )
+        return list(found.values())
 
 
 def _store(flag: str, url: str) -> str:

@@ -96,7 +96,7 @@ class Candidate:
     @property
     def may_leave_gap(self) -> bool:
         """Only a case that is timed, or has its last try before `oom`, must have a GPU all to itself."""
-        return not (self.alone or (self.batch.alone and self.batch.offloaded))
+        return not (self.alone or (self.batch.alone and self.batch.last_try))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class Batch:
     # It ran out of memory before, so it gets all that a device can give.
     alone: bool = False
     # Even that was too little, so it gets the host's memory too, for all that a side is not working on.
-    offloaded: bool = False
+    last_try: bool = False
     # Its cases are slow, so that it is worth spreading over slots however short it is.
     slow: bool = False
     # Its API kept crashing or hanging, and it has been sent to the back once.
@@ -38,7 +38,7 @@ class Batch:
     @property
     def outgrew(self) -> bool:
         """Whether its cases have run out of memory before."""
-        return self.alone or self.offloaded
+        return self.alone or self.last_try
 
     @property
     def heavy(self) -> bool:
@@ -78,8 +78,8 @@ def next_in_lane(conn: sa.Connection, run_id: int, heavy: bool) -> list[Batch]:
     """The batches that a lane may give next, oldest first, locked against other devices' passes."""
     free = sa.select(batches).where(batches.c.run_id == run_id, batches.c.heavy == heavy, _WAITING)
     free = free.with_for_update(skip_locked=True)
-    # An offloaded case holds a device for minutes, so quicker results come first.
-    rows = conn.execute(free.order_by(batches.c.offloaded, batches.c.id).limit(_LOOK_AHEAD if heavy else 1)).all()
+    # A last try keeps all others off a device, so they come first.
+    rows = conn.execute(free.order_by(batches.c.last_try, batches.c.id).limit(_LOOK_AHEAD if heavy else 1)).all()
     if len(rows) == _LOOK_AHEAD:
         rows = [*rows, *conn.execute(free.order_by(batches.c.estimate).limit(1))]
     return [record(Batch, row) for row in rows]

@@ -152,7 +152,7 @@ class CallBatch(Observer):
             self.record(case, final)
         else:
             # The gap may be just what it lacks.
-            self.checkpoint.defer([case], alone=True, offloaded=True, estimate=max(case.estimate, self.lease.memory))
+            self.checkpoint.defer([case], alone=True, last_try=True, estimate=max(case.estimate, self.lease.memory))
 
     def was_squeezed(self) -> bool:
         """Other programs that come after a lease is granted must not make a case `oom`: it waits for them to go."""

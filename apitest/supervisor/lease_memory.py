@@ -34,7 +34,7 @@ class LeaseMemory:
         """Puts the estimate beside a measured peak, and learns from the two."""
         measured, batch = outcome.details["memory"], self._lease.batch
         # Users parse "frugal", which is the stored name of the last try.
-        attempt = "frugal" if batch.offloaded else "alone" if batch.alone else "first"
+        attempt = "frugal" if batch.last_try else "alone" if batch.alone else "first"
         measured |= {"estimate": case.estimate, "lease": self._lease.memory, "attempt": attempt}
         if outcome.verdict in _COMPLETE:
             stored = self._as_stored.get(case.position, case)

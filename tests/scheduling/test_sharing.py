@@ -107,11 +107,11 @@ def test_small_cases_go_on_beside_the_first_try_of_a_case_that_wants_the_whole_c
     assert names(world.admit(card)) == {"small": 1} and (huge.memory, huge.alone) == (73 * GIB, False)
 
 
-def test_small_cases_go_on_all_through_a_row_of_offloaded_cases(world):
+def test_small_cases_go_on_all_through_a_row_of_cases_that_take_the_card(world):
     card = world.add_gpu()
     world.add_run("huge", [500 * GIB] * 3)
     with world.database.write() as conn:
-        conn.execute(sa.update(batches).values(offloaded=True))
+        conn.execute(sa.update(batches).values(last_try=True))
     (huge,) = world.admit(card)
     world.add_run("small", SMALL * 5)
     for _ in range(3):
@@ -120,29 +120,15 @@ def test_small_cases_go_on_all_through_a_row_of_offloaded_cases(world):
         world.finish(small)
 
 
-@pytest.mark.parametrize(("offloaded", "beside"), [(False, 1), (True, 0)])
-def test_of_the_retries_only_the_last_keeps_small_cases_off_the_card(world, offloaded, beside):
+@pytest.mark.parametrize(("last_try", "beside"), [(False, 1), (True, 0)])
+def test_of_the_retries_only_the_last_keeps_small_cases_off_the_card(world, last_try, beside):
     card = world.add_gpu()
     world.add_run("retried", [10 * GIB])
     with world.database.write() as conn:
-        conn.execute(sa.update(batches).values(alone=True, offloaded=offloaded))
+        conn.execute(sa.update(batches).values(alone=True, last_try=last_try))
     (retried,) = world.admit(card)
     world.add_run("small", SMALL)
     assert retried.whole and len(world.admit(card)) == beside
-
-
-def test_an_offloaded_case_that_fills_its_share_of_the_host_leaves_small_cases_the_rest(world):
-    card = world.add_gpu()
-    world.add_run("huge", [2000 * GIB])
-    with world.database.write() as conn:
-        conn.execute(sa.update(batches).values(offloaded=True))
-    (huge,) = world.admit(card)
-    world.add_run("small", SMALL)
-    world.press("cpu.box", huge.promised["cpu.box"])
-    assert not world.admit(card)
-    with world.database.write() as conn:
-        leases.note_host_use(conn, huge, huge.promised["cpu.box"])
-    assert names(world.admit(card)) == {"small": 1}
 
 
 def test_idle_contexts_do_not_cost_small_cases_their_gap(world):

@@ -42,7 +42,7 @@ class Site:
         """Runs a command to its end. With `code`, that must be its exit code."""
         done = subprocess.run(
             self.command(*arguments),
-            env=self.env | (env or {}),
+            env=self.env | {"TEST_WAITED_FOR": "1"} | (env or {}),  # See warm.py.
             cwd=self.folder,
             input=stdin,
             capture_output=True,
