@@ -7,11 +7,20 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 ARG EXTRAS=cpu,s3,workloads
-# Further arguments for pip, such as the --extra-index-url that current GPU builds of Paddle come from.
-ARG PIP_ARGUMENTS=
 COPY pyproject.toml README.md LICENSE /source/
 COPY apitest /source/apitest
-RUN pip install --no-cache-dir ${PIP_ARGUMENTS} "/source[${EXTRAS}]"
+RUN pip install --no-cache-dir "/source[${EXTRAS}]"
+
+# A GPU build of Paddle cannot share an environment with Torch. PIP_ARGUMENTS names the index that it comes from.
+ARG PADDLE=
+ARG PIP_ARGUMENTS=
+ARG PREPARE_ARGUMENTS=
+ENV APITEST_PYTHON=${PADDLE:+/opt/executors}
+RUN if [ -n "$PADDLE" ]; then \
+        python -m venv /opt/paddle \
+        && /opt/paddle/bin/pip install --no-cache-dir ${PIP_ARGUMENTS} "$PADDLE" "numpy<2.4" \
+        && PIP_NO_CACHE_DIR=1 apitest prepare /opt/executors --python /opt/paddle ${PREPARE_ARGUMENTS}; \
+    fi
 
 RUN useradd --create-home apitest
 USER apitest

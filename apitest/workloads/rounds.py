@@ -47,7 +47,7 @@ def run_round(options: Options, run_name: str, position: int, lease: Lease) -> O
         return Outcome(Verdict.BAD_INPUT, Role.INPUTS, f"not run, since round {position} left no model")
     handover = msgspec.convert(previous.details, Handover) if previous else Handover()
     settings = Settings.load()
-    home = settings.home_path
+    home = settings.make_home()
     gpu = None if lease.device == CPU else lease.device
     place = Place(
         host=settings.host_name,

@@ -141,6 +141,7 @@ def test_the_executors_code_is_that_of_python_3_10():
         assert not names & newer, path
 
 
+@pytest.mark.cold
 def test_the_self_test_proves_what_a_cpu_can_show_and_fails_where_an_assumption_does(site):
     report = site("doctor", "--self-test", "--devices", "cpu", code=0).stdout
     assert "ok    the subject cannot pass its lease" in report and "ok    the size of a failed allocation" in report

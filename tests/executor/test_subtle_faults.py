@@ -169,3 +169,8 @@ def test_a_recording_is_compared_on_the_inputs_of_its_own_judge(tmp_path):
         for case in line("amax", [40]), line("sin", [40]), line("linalg.det", [30, 2, 2]):
             outcome_of(case, judge=judge, record=folder, check="smoke")
             assert found(case, judge=3 - judge, reference=f"recorded:{folder}")[0] == "pass", case
+
+
+@pytest.mark.parametrize("rows", [105, 114, 123])
+def test_a_step_across_a_pole_is_no_wrong_gradient(rows):
+    assert outcome_of(f'paddle.tan(Tensor([{rows}, 520],"float32"), )').verdict == "pass"

@@ -33,7 +33,7 @@ job.save_model(weights)
 def write(site, server, signature="old", **changes):
     # The import path is the one thing outside that a script sees, so round two waits for a file there.
     (gate := site.folder / "gate").mkdir(exist_ok=True)
-    site.env["PYTHONPATH"] = str(gate)
+    site.env["PYTHONPATH"] = f"{gate}:{site.env['PYTHONPATH']}"
     server.signature, server.drop_after = f"sig={signature}-SECRET", 20
     files = {"model": save({"w": np.zeros(64, "float32")}), **{str(n): bytes([n]) * 99 for n in (1, 2, 3)}}
     model, *shards = (

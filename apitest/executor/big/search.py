@@ -90,7 +90,7 @@ def _miniatures(call: Call) -> list[tuple[Call, dict[int, int]]]:
         sizes = sizes | {size: min(small, size)}
         found.append((miniature := _resized(call, sizes), sizes))
     found = found[::-1] or [(call, {})]
-    return found[:1] + [each for each in found[1:] if most_elements(each[0]) <= PIECE]
+    return [each for each in found if most_elements(each[0]) <= CHUNK]
 
 
 def _resized(call: Call, sizes: dict[int, int]) -> Call:

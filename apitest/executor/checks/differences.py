@@ -1,5 +1,6 @@
 """Holds gradients to finite differences of the reference's outputs, which do not rest on Torch's backward pass."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -20,6 +21,7 @@ _STEP = 2.0**-22
 _MODERATE = (2.0**-8, 16.0)
 # The noise of a float64 output, relative to its size, and the error of a difference, relative to the gradients'.
 _NOISE, _LEAST_ERROR = 1e-14, 1e-5
+_LEAP = 1e-3
 MOST_ELEMENTS = 1 << 20
 _NARROW = (torch.float16, torch.bfloat16, torch.float32, torch.complex64)
 
@@ -56,6 +58,8 @@ class Slope:
             # At a kink or a jump, the two halves of the step differ.
             doubt = (up + down - 2 * middle).abs() + middle.abs() * _NOISE
             self._doubt += float((fed.abs() * doubt).where(moved, 0).sum()) / _STEP
+            if bool((doubt > _LEAP * (1 + middle.abs())).any()):
+                self._doubt = math.inf  # the step may have crossed a pole, beside which no slope is too steep
 
     def fits(self, result: Result, allowed: float) -> Tensor:
         """Whether the gradients in this result predict it, within `allowed` of the size of the terms."""
