@@ -86,7 +86,7 @@ def test_a_call_is_cut_only_where_its_slices_are_independent_and_passes_either_w
         ("sin", 'Tensor([2, 300],"float32")', [1, 130], "120:180 of axis 1"),
         ("multiply", f'{ROWS}, Tensor([10],"float32")', [13, 0], "0:2 of axis 1"),
         ("sum", f"{ROWS}, axis=1", [30], "24:36 of axis 0"),
-        ("repeat_interleave", f"{ROWS}, 2", [1199], "960:1200 of axis 0"),
+        ("repeat_interleave", f"{ROWS}, 2", [1199], "1080:1200 of axis 0"),
         ("matmul", f'{ROWS}, Tensor([10, 3],"float32")', [47, 2], "36:48 of axis 0"),
         ("cumsum", f"{ROWS}, axis=0", [59, 9], "8:10 of axis 1"),
     ],
