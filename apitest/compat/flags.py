@@ -1,6 +1,7 @@
-"""engineV4.py's command line. By argparse, which alone gives one flag several values, as its scripts do."""
+"""The command line of engineV4.py and engineV2.py. By argparse, which alone gives one flag several values."""
 
 import argparse
+import math
 import os
 from collections.abc import Sequence
 from enum import StrEnum
@@ -13,6 +14,7 @@ Flags = argparse.Namespace
 
 _TRUE, _FALSE = ("true", "1", "yes", "y"), ("false", "0", "no", "n")
 _INPUTS = ("api_config", "api_config_file", "api_config_file_pattern", "retest")
+_ONLY_V2 = ("required_memory", "test_tol", "use_gpu_cache_mode")
 
 
 class Mode(StrEnum):
@@ -68,7 +70,7 @@ def parser() -> argparse.ArgumentParser:
     made = _Parser(
         prog="apitest-engine",
         usage="%(prog)s INPUT MODE [options]",
-        description="Takes the flags of PaddleAPITest's engineV4.py, and writes its log folder.",
+        description="Takes the flags of PaddleAPITest's engineV4.py and engineV2.py, and writes its log folder.",
         epilog="A batch exits with 0 if every case got a class, else 1; 2 is for bad usage, or for no progress.",
         allow_abbrev=False,
     )
@@ -86,7 +88,7 @@ def parser() -> argparse.ArgumentParser:
     add = devices.add_argument
     add("--gpu_ids", default="", metavar="0,2,4-7", help="The GPUs to use; -1 for all.")
     add("--num_gpus", type=int, default=-1, metavar="N", help="How many GPUs to use; -1 for all.")
-    add("--num_workers_per_gpu", type=int, metavar="N", help="From 1 to 64; -1 means 1. [default: 1]")
+    add("--num_workers_per_gpu", type=int, metavar="N", help="1 to 64; -1 is 1, but see below. [default: 1]")
     _switch(devices, "test_cpu", "Run Paddle on the CPU. It needs no GPU.")
     _switch(devices, "use_gpu_mode", "No effect.")
     _switch(devices, "use_cached_numpy", "No effect.")
@@ -113,11 +115,19 @@ def parser() -> argparse.ArgumentParser:
     _switch(others, "use_compute_sanitizer", "Run under the sanitizer; a finding is paddle_cuda.")
     add("--sanitizer_command", default=DEFAULT_COMMAND, metavar="COMMAND", help="[default: %(default)s]")
     add("--sanitizer_error_exitcode", type=int, metavar="N", help="No effect.")
+    _switch(others, "basic_classes", "Use only the 13 classes that every version's scripts know.", default=None)
+
+    older = made.add_argument_group(
+        "engineV2", "With any of these, --num_workers_per_gpu=-1 means as many as fit, and --basic_classes is on."
+    )
+    older.add_argument("--required_memory", type=float, metavar="GB", help="No effect.")
+    _switch(older, "test_tol", "The older name of --record_accuracy_tolerance.", default=None)
+    _switch(older, "use_gpu_cache_mode", "No effect.", default=None)
     return made
 
 
 def read(arguments: Sequence[str]) -> Flags:
-    """The flags, with `mode` and `dual_gpu` worked out. An empty value counts as none, as scripts pass them."""
+    """The flags, with `mode`, `dual_gpu` and `v2` worked out. An empty value counts as none, as scripts pass them."""
     flags = parser().parse_args(arguments)
     for name in ("api_config_file", "api_config_file_pattern"):
         setattr(flags, name, [path for value in getattr(flags, name) or () for path in _paths(value)])
@@ -127,6 +137,12 @@ def read(arguments: Sequence[str]) -> Flags:
     modes = [*dual, *(mode for mode in Mode if getattr(flags, mode) and mode not in implied)]
     _exactly_one("mode", modes, list(_MODES))
     flags.mode, flags.dual_gpu = _DUAL.get(modes[0]) or Mode(modes[0]), bool(dual)
+    flags.v2 = any(getattr(flags, name) is not None for name in _ONLY_V2)
+    flags.record_accuracy_tolerance |= bool(flags.test_tol)
+    if flags.v2 and flags.basic_classes is None:
+        flags.basic_classes = True
+    if not 0 <= (flags.required_memory or 0) < math.inf:
+        raise UsageError(f"--required_memory takes a number of gigabytes, 0 or more; not {flags.required_memory:g}")
     if flags.use_dump is None:
         flags.use_dump = switched_on("USE_DUMP", False)
     if flags.use_dump and not (flags.api_config and flags.mode in (Mode.ACCURACY, Mode.PADDLE_ONLY)):

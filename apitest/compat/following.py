@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from apitest.compat.limits import RUN_KILLS, Limits
 from apitest.core.results import Result
 from apitest.core.settings import Settings
-from apitest.reports.log_folder import LogFolder, entries
+from apitest.reports.log_folder import LogFolder, entries, gpu_numbers
 from apitest.reports.log_folder.classes import TORCH_ERROR, class_of
 from apitest.runs.state import RunState
 from apitest.scheduling import upkeep
@@ -99,14 +99,14 @@ class Follower:
             if state.tally.finished == len(self._copied):
                 return
             fresh = [at for at in results.positions_since(conn, state.run, self._since) if at not in self._copied]
-        options = state.run.options
+        options, gpus = state.run.options, gpu_numbers(database)
         for page in retests.pages(fresh):
             with database.read() as conn:
                 found = results.at(conn, state.run, page)
-            self._folder.add(found, options)
+            self._folder.add(found, options, gpus)
             self._copied.update(page)
-            shown = (each for each in found if self._is_shown(each))
-            say("".join(entries.block(each, options, with_output=self._single) for each in shown))
+            shown = ((each, self._folder.class_of(each)) for each in found if self._is_shown(each))
+            say("".join(entries.account(*each, options, with_output=self._single) for each in shown))
         self._since = (state.tally.last_at or 0.0) - _OVERLAP_SECONDS
 
     def _is_shown(self, result: Result) -> bool:

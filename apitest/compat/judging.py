@@ -78,6 +78,8 @@ def without_effect(flags: Flags, placing: Placing, made: Options) -> Iterator[st
     idle = {
         "--use_gpu_mode": (flags.use_gpu_mode, on_device),
         "--use_cached_numpy": (flags.use_cached_numpy, on_device),
+        "--use_gpu_cache_mode": (flags.use_gpu_cache_mode, on_device),
+        "--required_memory": (flags.required_memory, "each case waits for the memory that it needs"),
         "PADDLEAPITEST_INPUT_BACKEND": (os.environ.get("PADDLEAPITEST_INPUT_BACKEND"), on_device),
         "PADDLEAPITEST_MAX_SLOT_STARTUP_CHURNS": (
             os.environ.get("PADDLEAPITEST_MAX_SLOT_STARTUP_CHURNS"),
@@ -90,7 +92,7 @@ def without_effect(flags: Flags, placing: Placing, made: Options) -> Iterator[st
         "--gpu_ids": (flags.gpu_ids and placing.kind == CPU, "no GPU is in use"),
         "--num_gpus": (flags.num_gpus != -1 and placing.kind == CPU, "no GPU is in use"),
         "--test_backward": (flags.test_backward and flags.mode != Mode.CINN, "this mode always runs the backward pass"),
-        "--record_accuracy_tolerance": (
+        "--test_tol" if flags.test_tol else "--record_accuracy_tolerance": (
             flags.record_accuracy_tolerance and not made.measure_only,
             "this mode has no tolerance",
         ),

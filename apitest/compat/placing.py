@@ -43,10 +43,18 @@ def choose(flags: Flags, gpus: list[Sample]) -> Placing:
         raise UsageError(f"no GPU was found: {hint}see `apitest doctor`")
     numbers = _numbers(flags, listed, [gpu.number for gpu in gpus])
     nvidia = not uuid_of(gpus[0].id).startswith(tuple(f"{vendor.name}-" for vendor in vendors.VENDORS))
-    return Placing(f"{GPU}:{','.join(map(str, numbers))}", 1 if flags.api_config else workers or 1, nvidia)
+    slots = workers or (None if _as_many_as_fit(flags) else 1)
+    return Placing(f"{GPU}:{','.join(map(str, numbers))}", 1 if flags.api_config else slots, nvidia)
+
+
+def _as_many_as_fit(flags: Flags) -> bool:
+    """That is what -1 means to engineV2, where engineV4 takes it for 1. Neighbours would spoil timings."""
+    return flags.v2 and flags.num_workers_per_gpu == -1 and not (flags.dual_gpu or flags.mode in _SPEED)
 
 
 def _workers(flags: Flags) -> int | None:
+    if _as_many_as_fit(flags):
+        return None
     workers = 1 if flags.num_workers_per_gpu == -1 else flags.num_workers_per_gpu
     if workers is not None and not 1 <= workers <= _MAX_WORKERS:
         raise UsageError(f"--num_workers_per_gpu takes 1 to {_MAX_WORKERS}, or -1 for 1; not {workers}")

@@ -20,7 +20,7 @@ from apitest.core.verdicts import Verdict
 from apitest.devices import discovery
 from apitest.reports import log_folder
 from apitest.reports.log_folder import LogFolder
-from apitest.reports.log_folder.classes import CURRENT, MEANINGS, OF_VERDICT, TORCH_ERROR, class_of
+from apitest.reports.log_folder.classes import BASIC, CURRENT, MEANINGS, OF_VERDICT, TORCH_ERROR, class_of
 from apitest.runs import dispatch, producer
 from apitest.runs.schedule import Schedule, new_name
 from apitest.runs.state import RunState
@@ -86,7 +86,7 @@ def run(flags: Flags) -> int:
         files.check_writable(dump_folder / dump.ABOUT)
     schedule = Schedule(new_name())
 
-    with log_folder.opened(path) as folder, ExitStack() as ending:
+    with log_folder.opened(path, flags.basic_classes) as folder, ExitStack() as ending:
         if limits.save_stacks:
             _save_stacks(path / _STACKS, ending)
 
@@ -155,5 +155,7 @@ def _summary(state: RunState, folder: LogFolder) -> Iterator[str]:
     asides = f"{run.duplicates:,} duplicates merged, {run.skipped:,} lines skipped as no call"
     yield f"Ran {state.tally.finished:,} of {run.cases:,} cases ({asides}). {folder.path} now holds:"
     yield from (f"{number:>10,}  {name}" for name, number in counts.items())
+    if overlooked := [name for name in counts if name in BASIC]:
+        yield f"Some of PaddleAPITest's scripts overlook {' and '.join(overlooked)}; --basic_classes avoids that."
     if state.tally.failing:
         yield f"See the failures by cause: apitest report {run.name}"

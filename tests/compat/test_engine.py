@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import yaml
 
+from tests.compat import old_scripts
 from tests.compat.folders import assert_consistent, checkpoint, classes, lay_out, table
 from tests.support.plugins.fault_kinds import Fault, sound_lines
 from tests.support.servers import until
@@ -63,11 +64,13 @@ def test_a_half_done_folder_of_paddleapitest_resumes_and_its_old_classes_are_ret
     fresh |= {stale: "pass", stale_elsewhere: "pass"}
     settled = {done: "pass", kept: "pass", old_crash: "crash", old_wrong: "accuracy_error"} | fresh
     assert assert_consistent(engine.out) == settled and "oom" not in classes(engine.out)
-    log = (engine.out / "log_inorder.log").read_text()
-    assert sorted(row for row in log.splitlines() if row[:1] == "[") == sorted(f"[{v}] {k}" for k, v in fresh.items())
+    assert old_scripts.outcomes(engine.out) == {k: "PASS" if v == "pass" else "FAIL" for k, v in settled.items()}
+    blocks = old_scripts.blocks(engine.out)
+    assert {text for text, block in blocks.items() if block.version != "unknown"} == set(fresh)
+    assert "SIGSEGV" in blocks[Fault.SEGFAULT.line()].text
     assert "1 duplicates merged, 1 lines skipped" in ran.stdout
 
-    flags = ("--accuracy=1", "--record_accuracy_tolerance=1", "--show_runtime_status=0", *ON_CPU)
+    flags = ("--accuracy=1", "--test_tol=1", "--required_memory=10", "--show_runtime_status=0", *ON_CPU)
     (engine.out / "api_config_crash.txt").rename(engine.out / "api_config_cuda_error.txt")
     assert engine("--retest=cuda_error,paddle_accuracy", "--log_dir=out", *flags, code=0).stdout == ""
     assert assert_consistent(engine.out) == settled | dict.fromkeys((old_crash, old_wrong, WRONG), "pass")
@@ -95,6 +98,9 @@ def test_the_stable_mode_finds_a_second_run_that_differs(engine):
     assert assert_consistent(engine.out) == {line("sin", 9): "paddle_bitwise", line("abs"): "pass"}
     gaps = {(row["API"], row["comp"]): float(row["max_abs_diff"]) for row in table(engine.out / "stable.csv")}
     assert gaps["paddle.sin", "P1P2"] > 0 == gaps["paddle.sin", "T1T2"] == gaps["paddle.abs", "P1T1B"]
+    compared = old_scripts.comparisons(engine.out)
+    assert compared["paddle_stable"] == assert_consistent(engine.out)
+    assert compared["torch_stable_backward"] == {line("sin", 9): "pass", line("abs"): "pass"}
 
 
 def test_a_single_case_that_crashes_exits_1_and_its_inputs_are_dumped(engine):
@@ -170,7 +176,7 @@ def test_a_batch_that_is_killed_resumes_with_each_line_in_one_class(engine):
     finished = assert_consistent(engine.out)
     assert finished.items() <= wanted.items()
     assert f"Ran {len(wanted) - len(finished)} of" in engine(*arguments, code=0).stdout
-    assert assert_consistent(engine.out) == wanted
+    assert assert_consistent(engine.out) == wanted and old_scripts.outcomes(engine.out).keys() == wanted.keys()
 
 
 def test_a_start_that_overruns_leaves_its_stacks_and_sigterm_is_exit_1(engine):

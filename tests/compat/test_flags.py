@@ -81,6 +81,7 @@ MODES = {
     },
     "--accuracy=1 --bitwise_alignment=1 --atol=0.1": {"bitwise": True},
     "--accuracy=1 --record_accuracy_tolerance=1": {"measure_only": True},
+    "--accuracy=1 --test_tol=True --use_gpu_cache_mode=False": {"measure_only": True},
     "--accuracy=1 --test_cpu=1": LOOSE | {"subject": "paddle:cpu", "reference": "torch:gpu"},
     "--accuracy=1 --use_compute_sanitizer=1": LOOSE
     | {"sanitizer": ["compute-sanitizer", "--target-processes", "all", "--error-exitcode=86"]},
@@ -109,6 +110,9 @@ def test_each_mode_is_a_check_with_engine_v4s_defaults(text):
         ("", BATCH, ("gpu:0,1,2,3,4,5,6,7", 1)),
         ("--gpu_ids -1 --num_gpus=-1 --num_workers_per_gpu -1", BATCH, ("gpu:0,1,2,3,4,5,6,7", 1)),
         ("--gpu_ids=0,2,4-7 --num_workers_per_gpu=64", BATCH, ("gpu:0,2,4,5,6,7", 64)),
+        ("--num_gpus=1 --num_workers_per_gpu=-1 --required_memory=10", BATCH, ("gpu:0", None)),
+        ("--num_gpus=1 --required_memory=10", BATCH, ("gpu:0", 1)),
+        ("--num_gpus=2 --num_workers_per_gpu=-1 --test_tol=0 --accuracy_dual_gpu=1", BATCH, ("gpu:0,1", 1)),
         ("--num_gpus=2", BATCH, ("gpu:0,1", 1)),
         ("--num_workers_per_gpu=4", f"--api_config={LINE}", ("gpu:0", 1)),
         ("--gpu_ids=5", f"--api_config={LINE}", ("gpu:5", 1)),
@@ -152,6 +156,8 @@ REFUSED = {
     f"{BATCH} --accuracy=1 --gpu_ids=3-1": "--gpu_ids",
     f"{BATCH} --accuracy=1 --gpu_ids=0,1 --num_gpus=3": "names 2",
     f"{BATCH} --accuracy=1 --num_workers_per_gpu=65": "1 to 64",
+    f"{BATCH} --accuracy=1 --required_memory=-3": "gigabytes",
+    f"{BATCH} --accuracy=1 --required_memory=10GB": "--required_memory",
     f"{BATCH} --accuracy=1 --use_dump=1": "only for one --api_config",
     f"{BATCH} --paddle_gpu_performance=1 --test_cpu=1": "does not go with",
     f"{BATCH} --paddle_custom_device=1 --test_cpu=1": "does not go with",
@@ -180,12 +186,18 @@ def test_bad_usage_and_missing_hardware_are_one_line_and_exit_2_with_nothing_wri
 def test_what_has_no_meaning_here_is_accepted_with_one_line_each():
     os.environ |= {"PADDLEAPITEST_INPUT_BACKEND": "torch", "PADDLEAPITEST_MAX_SLOT_STARTUP_CHURNS": "2"}
     idle = "--use_gpu_mode=1 --use_cached_numpy=1 --sanitizer_error_exitcode=9 --gpu_ids=4-7 --test_backward=1"
+    idle += " --required_memory=10.5 --use_gpu_cache_mode=1"
     made, place, notes = translated(f"--accuracy=1 --test_cpu=1 {idle}", gpus=0)
     assert (made, place.devices) == (expected(subject="paddle:cpu", **LOOSE), "cpu")
     assert {note.split(" has no effect here: ")[0] for note in notes} == {
         *(flag.partition("=")[0] for flag in idle.split()),
         *("PADDLEAPITEST_INPUT_BACKEND", "PADDLEAPITEST_MAX_SLOT_STARTUP_CHURNS"),
     }
+
+
+def test_a_script_for_engine_v2_gets_the_basic_classes_unless_it_declines_them():
+    wanted = {"": None, "--basic_classes": True, "--test_tol=0": True, "--test_tol=0 --basic_classes=0": False}
+    assert {text: flags.read([BATCH, "--accuracy=1", *text.split()]).basic_classes for text in wanted} == wanted
 
 
 def test_the_dump_flags_win_over_their_variables():

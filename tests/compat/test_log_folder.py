@@ -18,8 +18,9 @@ from apitest.core.options import Options
 from apitest.core.results import Result
 from apitest.core.verdicts import Flaky, Outcome, Verdict, fails
 from apitest.reports import log_folder
+from tests.compat import old_scripts
 from tests.compat.folders import assert_consistent, checkpoint, classes, lay_out, table
-from tests.support.stored import line
+from tests.support.stored import CRASH, line
 
 MEASURING = Options(measure_only=True)
 CLASSES = {"pass": "pass", "error": "paddle_error", "timeout": "timeout"}
@@ -60,16 +61,66 @@ def test_a_report_puts_each_verdict_in_its_class_and_no_flaky_failure_in_pass(de
     for _ in range(2):
         desk("report", "any", "--log-dir", "logs")
         assert assert_consistent(desk.folder / "logs") == {text: name for text, (_, name) in judged.items()}
+    said = {"pass": "PASS", "paddle_bitwise_knows": "PASS", "skip": "SKIP"}
+    logs = desk.folder / "logs"
+    assert old_scripts.outcomes(logs) == {text: said.get(name, "FAIL") for text, (_, name) in judged.items()}
+    assert {block.version for block in old_scripts.blocks(logs).values()} == {"3.3.1"}
+
+    assert len(judged) - len(old_scripts.known_classes(logs)) == 4
+    basic = {"both_error": "torch_error", "torch_only_error": "torch_error", "paddle_bitwise_knows": "pass"}
+    with log_folder.opened(logs, basic=True) as folder:
+        assert len(folder.lines_of({"both_error"})) == 4
+        folder.save()
+    for _ in range(2):
+        assert old_scripts.known_classes(logs) == {text: basic.get(name, name) for text, (_, name) in judged.items()}
+        assert assert_consistent(logs) == old_scripts.known_classes(logs)
+        desk("report", "any", "--log-dir", "logs")
+
+
+def test_a_line_without_a_block_gets_one_and_a_block_that_was_cut_short_is_closed(tmp_path):
+    old, cut, new = line("abs"), line("exp"), line("sin")
+    save(tmp_path, result(cut))
+    log = tmp_path / "log_inorder.log"
+    log.write_text(f"[timeout] {old}\n{log.read_text().rpartition('<<<')[0]}    half a li")
+    lay_out(tmp_path, [old, cut], timeout=[old])
+    for _ in range(2):
+        save(tmp_path, result(new))
+        assert old_scripts.outcomes(tmp_path) == {old: "FAIL", cut: "PASS", new: "PASS"}
+    assert log.read_text().count(f"\n{old}\n") == 1
+
+
+def test_each_comparison_of_a_stability_check_has_class_files_which_a_retest_keeps_current(desk):
+    def compared(verdict, where=None, **gaps):
+        pairs = {pair + way: [gaps.get(pair + way, 0)] * 2 for pair in ("P1P2", "T1T2", "P1T1") for way in ("", "B")}
+        return Outcome(verdict, "judge", details={"pairs": pairs} | ({"where": where} if where else {}))
+
+    odd = {
+        line("abs"): (compared(Verdict.PASS), {}),
+        line("exp"): (compared(Verdict.PASS, T1T2B=1), {"torch_stable_backward": "torch_error"}),
+        line("sin"): (compared(Verdict.MISMATCH, "gradient of x", P1T1B=1), {"accuracy_backward": "paddle_accuracy"}),
+        # Another shape, or another sign of a zero, leaves no gap.
+        line("cos"): (compared(Verdict.MISMATCH, "output 0"), {"accuracy": "paddle_accuracy"}),
+        line("tan"): (compared(Verdict.UNSTABLE, "output 0"), {"paddle_stable": "paddle_bitwise"}),
+    }
+    desk.store("first", {text: outcome for text, (outcome, _) in odd.items()}, check="stability")
+    desk("report", "first", "--log-dir", "logs")
+    assert old_scripts.comparisons(desk.folder / "logs") == {
+        name: {text: found.get(name, "pass") for text, (_, found) in odd.items()} for name in old_scripts.DIMENSIONS
+    }
+    desk.store("again", dict.fromkeys(odd, compared(Verdict.PASS)) | {line("tan"): CRASH}, check="stability")
+    desk("report", "again", "--log-dir", "logs")
+    passed = {text: "pass" for text in odd if text != line("tan")}
+    assert old_scripts.comparisons(desk.folder / "logs") == dict.fromkeys(old_scripts.DIMENSIONS, passed)
 
 
 def test_users_text_stays_text_in_the_log_and_the_tables(desk):
     text = 'paddle.abs(Tensor([1],"float32"), name="a,\x1b[2J", )'
     details = {"pairs": {"P1P2": [sys.float_info.max, 0.25]}, "dtype": "=cmd"}
-    forged = Outcome(Verdict.UNSTABLE, "judge", "no\n[pass] paddle.forged()", details, output="\x1b[31mred")
+    forged = Outcome(Verdict.UNSTABLE, "judge", "no\n<<< CASE 0\n\n>>> CASE 1", details, output="\x1b[31mred")
     desk.store("any", {text: forged})
     desk("report", "any", "--log-dir", "logs")
-    log = desk.read("logs/log_inorder.log")
-    assert "\x1b" not in log and [row[:5] for row in log.splitlines() if row[0] != " "] == ["[padd"]
+    (block,) = old_scripts.blocks(desk.folder / "logs").values()
+    assert block.line == text and "\x1b" not in block.text and "<<<" not in block.text
     row = {"API": "paddle.abs", "config": text.replace("\x1b", "\\x1b"), "dtype": "'=cmd", "comp": "P1P2"}
     assert table(desk.folder / "logs/stable.csv") == [row | {"max_abs_diff": "inf", "max_rel_diff": "0.25"}]
     assert checkpoint(desk.folder / "logs") == [text]
@@ -195,8 +246,6 @@ def test_the_log_gives_each_frameworks_times_once(desk):
     for reference in ("torch", "paddle"):
         desk.store(reference, timed, check="performance", reference=reference)
         desk("report", reference, "--log-dir", reference)
-    assert desk.read("torch/log_inorder.log").splitlines()[1:] == [
-        "    paddle forward: 0.25 s",
-        "    torch forward: 0.5 s",
-    ]
-    assert desk.read("paddle/log_inorder.log").splitlines()[1:] == ["    paddle forward: 0.25 s"]
+    both, one = (old_scripts.blocks(desk.folder / name)[line("abs")].text for name in ("torch", "paddle"))
+    assert both.splitlines()[1:] == ["    paddle forward: 0.25 s", "    torch forward: 0.5 s"]
+    assert one.splitlines()[1:] == ["    paddle forward: 0.25 s"]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
+from urllib.parse import quote, unquote
 
 _DRAFT, _READY = ".apitest-draft", ".apitest-ready"
 
@@ -21,7 +22,7 @@ class Change:
 
     def _next(self, name: str, action: str) -> Path:
         self._steps += 1
-        return self._drafts / f"{self._steps:03}.{action}.{name}"
+        return self._drafts / f"{self._steps:03}.{action}.{quote(name, safe='')}"
 
     @contextmanager
     def replace(self, name: str) -> Iterator[TextIO]:
@@ -45,9 +46,11 @@ def settle(folder: Path) -> None:
         return
     for draft in sorted((folder / _READY).iterdir()):
         _, action, name = draft.name.split(".", 2)
+        target = folder / unquote(name)
         if action == "put":
-            draft.replace(folder / name)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(target)
         else:
-            (folder / name).unlink(missing_ok=True)
+            target.unlink(missing_ok=True)
             draft.unlink()
     (folder / _READY).rmdir()

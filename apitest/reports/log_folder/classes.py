@@ -33,6 +33,8 @@ MEANINGS = {name: name for name in CURRENT} | {
     "match_error": "config_parse",
     "paddle_to_torch_failed": "config_convert",
 }
+# Some versions, and their scripts, overlook a line in these classes. Each has the class that they would book it in.
+BASIC = {"both_error": TORCH_ERROR, "torch_only_error": TORCH_ERROR, "paddle_bitwise_knows": "pass"}
 
 
 def class_of(result: Result) -> str:

@@ -1,4 +1,4 @@
-"""What one result adds to a log folder: its block of the log, and its rows of the tables."""
+"""What one result adds to a log folder: what the log says of it, and its rows of the tables."""
 
 import math
 import sys
@@ -10,7 +10,6 @@ from apitest.core.logs import printable
 from apitest.core.options import Options
 from apitest.core.results import Result
 from apitest.reports.listing import cell
-from apitest.reports.log_folder.classes import class_of
 
 TOLERANCES, STABILITY = "tol.csv", "stable.csv"
 HEADINGS = {
@@ -20,13 +19,13 @@ HEADINGS = {
 _PASSES = ("forward", "backward")
 
 
-def block(result: Result, options: Options, with_output: bool = True) -> str:
-    """Only its first line is not indented, so nothing that a case prints can pass for another case's block."""
+def account(result: Result, class_: str, options: Options, with_output: bool = True) -> str:
+    """Only its first line is not indented, so nothing that a case prints can pass for another case's."""
     stage = f" in {result.stage}" if result.message and result.stage else ""
     said = [f"{result.verdict}{' (flaky)' * result.flaky}{stage}: {result.message}"] * bool(result.message)
     parts = [*said, *_timings(result, options), *[result.output.rstrip()] * bool(with_output and result.output)]
     body = indent(printable("".join(f"{part}\n" for part in parts)), "    ")
-    return f"[{class_of(result)}] {printable(result.case)}\n{body}"
+    return f"[{class_}] {printable(result.case)}\n{body}"
 
 
 def _timings(result: Result, options: Options) -> Iterator[str]:
