@@ -53,14 +53,20 @@ def shows(row: dict, code: int, log: str) -> bool:
         return code < 0
     if row["verdict"] in ("mismatch", "unstable"):
         last = log.rpartition("\nAssertionError")
-        return code == 1 and bool(last[1]) and ("s are not " in last[2] or row["message"].split("\n")[0] in last[2])
+        return (
+            code == 1
+            and bool(last[1])
+            and ("s are not " in last[2] or "Not equal" in last[2] or row["message"].split("\n")[0] in last[2])
+        )
     return code == 1 and (row["verdict"] == "timeout" or row["message"][:40] in log)
 
 
 def write_scripts(arguments: argparse.Namespace) -> list[dict]:
+    from apitest.bugs.choosing import Target
     from apitest.bugs.groups import Groups
     from apitest.bugs.repro import reproduce, script_writer
     from apitest.cli.shared import connect
+    from apitest.core import builds
     from apitest.store import results, runs
     from apitest.supervisor.here import runner_here
 
@@ -71,7 +77,8 @@ def write_scripts(arguments: argparse.Namespace) -> list[dict]:
     rows = []
     with runner_here(run.options, run.device_kind) as runner:
         for case in (group.smallest for group in groups if group.smallest.verdict != "bad_config"):
-            found = reproduce.reproduce(runner, case, arguments.budget, arguments.folder, f"{case.group}.npz")
+            target, companion = Target(case.case, run.options, stored=case), arguments.folder / f"{case.group}.npz"
+            found = reproduce.reproduce(runner, target, arguments.budget, companion, builds.current())
             row = {"group": case.group, "api": case.api, "doubt": found.doubt, "trials": found.trials}
             if script := found.script:
                 path, outcome = arguments.folder / f"{case.group}.py", script.fault.outcome

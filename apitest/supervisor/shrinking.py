@@ -35,8 +35,9 @@ class Fault:
         return group_ids.group_id(api_of(self.line), self.line, self.outcome)
 
     @property
-    def fails(self) -> bool:
-        return fails(self.outcome.verdict, self.outcome.flaky)
+    def is_bug(self) -> bool:
+        """To accept a call that is ruled out fails no run, but is a bug too."""
+        return fails(self.outcome.verdict, self.outcome.flaky) or self.outcome.verdict == Verdict.NOT_REFUSED
 
 
 def meet(runner: Runner, line: str, before: list[str]) -> Fault:
@@ -120,6 +121,8 @@ class Shrinker(Observer):
         end = self._runner.attempt(cases, Role.SUBJECT if first.before else None, fresh=fresh)
         found = Fault(line, diagnosis.outcome_of(end), list(before))
         same = isinstance(end, Death) if first.before else found.group == first.group
+        if first.outcome.verdict == Verdict.UNSTABLE:  # it has one group for valid calls and for others
+            same &= found.outcome.details.get("ruled_out") == first.outcome.details.get("ruled_out")
         if same and _margin(found.outcome) >= min(_margin(first.outcome), _CLEAR_ERROR):
             self.faults.append(found)
             return True

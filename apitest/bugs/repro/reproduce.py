@@ -3,12 +3,12 @@
 import logging
 from pathlib import Path
 
+from apitest.bugs.choosing import Target
 from apitest.bugs.repro import confirming
 from apitest.bugs.repro.confirming import Reproduction
 from apitest.bugs.repro.script_writer import Script, Setting
 from apitest.cases.grammar import parse
-from apitest.core import builds
-from apitest.core.results import Result
+from apitest.core.errors import UsageError
 from apitest.core.settings import Settings
 from apitest.core.verdicts import Verdict
 from apitest.devices import discovery
@@ -21,18 +21,25 @@ from apitest.supervisor.shrinking import Shrinker
 log = logging.getLogger(__name__)
 
 
-def reproduce(runner: Runner, case: Result, seconds: float, folder: Path, companion: str) -> Reproduction:
-    """Shrinks for so many seconds. If the script has a companion, it is left in the folder under that name."""
-    fault = shrinking.meet(runner, case.case, case.details.get("after", []))
+def reproduce(
+    runner: Runner, target: Target, seconds: float, companion: Path, build: str, for_test: bool = False
+) -> Reproduction:
+    """Shrinks for so many seconds. It works in the folder of `companion`, which is where a script's archive is left."""
+    case, fault = target.stored, shrinking.meet(runner, target.line, target.before)
     found = fault.outcome.verdict + "".join(f" ({line})" for line in fault.outcome.message.splitlines()[:1])
-    if not fault.fails:
-        once = ", even after the cases that ran before it" * case.flaky
-        return Reproduction(None, f"the case no longer fails here{once}: it was {case.verdict}, and is now {found}")
-    if fault.group != case.group and not case.flaky:
+    if fault.outcome.verdict == Verdict.BAD_CONFIG:
+        raise UsageError(f"this line is no call that can be run here: {fault.outcome.message}")
+    if not fault.is_bug:
+        doubt = f"the line does not fail here: it is {found}"
+        if case:
+            once = ", even after the cases that ran before it" * case.flaky
+            doubt = f"the case no longer fails here{once}: it was {case.verdict}, and is now {found}"
+        return Reproduction(None, doubt, fails=False)
+    if case and fault.group != case.group and not case.flaky:
         log.warning("the case fails in another way than in the run; the script shows how it does here: %s", found)
     if runner.options.judge > 1 and fault.outcome.verdict == Verdict.MISMATCH:
         # A script makes ordinary inputs again from their seed, but would have to store large swept ones.
-        plain = shrinking.meet(runner.varied(judge=1), case.case, [])
+        plain = shrinking.meet(runner.varied(judge=1), target.line, [])
         if plain.group == fault.group:
             runner, fault = runner.varied(judge=1), plain
     shrinker = Shrinker(runner, fault)
@@ -42,8 +49,8 @@ def reproduce(runner: Runner, case: Result, seconds: float, folder: Path, compan
     (device,) = discovery.sample_of(Settings.load().host_name, runner.allocation.devices[:1])
     on_host, memory = device.kind == CPU, runner.allocation.memory
     name = "the CPU" if on_host else device.name
-    setting = Setting(runner.options, builds.current(), name, on_host, memory, case.case, companion)
-    confirmed = confirming.confirm(runner, shrinker.faults, setting, folder)
+    setting = Setting(runner.options, build, name, on_host, memory, target.line, companion.name, for_test)
+    confirmed = confirming.confirm(runner, shrinker.faults, setting, companion.parent)
     if confirmed.script is None:
         return Reproduction(None, f"the case fails, but no script could be written: {confirmed.doubt}")
     doubt = confirmed.doubt and f"the case fails, but its script did not show that when it was tried: {confirmed.doubt}"

@@ -1,11 +1,13 @@
 """Puts a script together, and the bug report around it. Whatever comes from a line or a message stays text."""
 
+import ast
 import os
 import re
 import shlex
 import textwrap
 from dataclasses import dataclass, field
 
+from apitest.bugs.repro import unittest_writer
 from apitest.cases.sources import api_of
 from apitest.core import framework_messages, wording
 from apitest.core.logs import printable
@@ -23,9 +25,12 @@ _IMPORTS = {
     r"\bctypes\.": "import ctypes",
     r"\bfaulthandler\.": "import faulthandler",
     r"\bresource\.": "import resource",
+    r"\bsubprocess\.": "import subprocess",
     r"\bsys\.": "import sys",
+    r"\bunittest\.": "import unittest",
     r"\b(nan|inf)\b": "from math import inf, nan",
     r"\bPath\(": "from pathlib import Path",
+    r"(?m)^def .*\bAny\b": "from typing import Any",
     r"\bnp\.": "import numpy as np",
     r"\btorch\.": "import torch",
     r"\bpaddle\.": "import paddle",
@@ -37,6 +42,7 @@ _EXPECTED = {
     Verdict.DEVICE_ERROR: "The call returns a result, or raises an exception, with no fault on the device.",
     Verdict.TIMEOUT: "The call ends within the time limit.",
     Verdict.OOM: "The call fits the device's memory.",
+    Verdict.NOT_REFUSED: "The call raises an exception: its arguments are not valid.",
 }
 
 
@@ -51,6 +57,8 @@ class Setting:
     memory: int
     original: str
     companion: str
+    # Whether the script is a regression test.
+    for_test: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,8 @@ class Script:
     lines: list[str]
     # Whether it reads its companion.
     arrays: bool
+    # Whether the call is ruled out, so that an exception is a right answer.
+    may_raise: bool = False
     # Whether it fills new memory first, so that what a kernel leaves unwritten is not zero by luck.
     fills: bool = False
     repeats: int = 1
@@ -121,9 +131,27 @@ def script(script: Script) -> str:
     return "\n".join([*header, _code(script)])
 
 
+def methods(script: Script) -> list[str]:
+    """Of a regression test: those that must fail, the innermost first."""
+    return unittest_writer.methods(script.fault, _body(script)) if script.setting.for_test else []
+
+
 def _code(script: Script) -> str:
+    setting, lines = script.setting, _body(script)
+    if setting.for_test:
+        lines = unittest_writer.test(script.fault, lines, setting.options.timeout)
+    code = "\n".join([*lines, *([] if setting.for_test else ["", "print('The fault did not show.')"]), ""])
+    imports = [text for pattern, text in _IMPORTS.items() if re.search(pattern, code)]
+    # A message in a test may name Torch, and a script has its own import above each function that it quotes.
+    imports = [text for text in imports if text != ("import torch" if setting.for_test else "from typing import Any")]
+    imports += [f"import {plugin}" for plugin in script.plugins]
+    return "\n".join([*_environment(setting), *imports, code])
+
+
+def _body(script: Script) -> list[str]:
     fault, setting = script.fault, script.setting
     verdict, first, body = fault.outcome.verdict, [], script.lines
+    last = ast.parse("\n".join(body)).body[-1].lineno - 1
     if script.arrays:
         first.append(f"saved = np.load(Path(__file__).with_name({setting.companion!a}))")
     if verdict == Verdict.TIMEOUT:
@@ -134,13 +162,22 @@ def _code(script: Script) -> str:
         first.append(heap.filling())
     if not setting.on_host and setting.options.subject.startswith("paddle") and ":cpu" not in setting.options.subject:
         body = [*body, "paddle.device.synchronize()"]
+    if verdict == Verdict.NOT_REFUSED and setting.for_test:
+        body = [*body[:last], "with self.assertRaises(Exception):", *_indented(body[last:])]
+    elif verdict == Verdict.NOT_REFUSED:
+        ending = ["except Exception:", "    pass", "else:", "    raise AssertionError('the call was not refused')"]
+        body = [*body[:last], "try:", *_indented(body[last:]), *ending]
+    elif script.may_raise:
+        own = ["except AssertionError:", "    raise"] * (verdict == Verdict.MISMATCH)
+        body = ["", "try:", *_indented(body[1:]), *own, "except Exception:", "    pass  # the call is not valid"]
     if script.repeats > 1:
         loop = f"for attempt in range({script.repeats}):  # the fault does not show every time"
-        body = ["", loop, *(f"    {row}".rstrip() for row in body[1:])]
-    code = "\n".join([*([""] if first else []), *first, *body, "", "print('The fault did not show.')", ""])
-    imports = [text for pattern, text in _IMPORTS.items() if re.search(pattern, code)]
-    imports += [f"import {plugin}" for plugin in script.plugins]
-    return "\n".join([*_environment(setting), *imports, code])
+        body = ["", loop, *_indented(body[1:])]
+    return "\n".join([*([""] if first else []), *first, *body]).split("\n")
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {row}".rstrip() for row in lines]
 
 
 def _environment(setting: Setting) -> list[str]:

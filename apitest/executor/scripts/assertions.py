@@ -23,6 +23,9 @@ _GROSS = 50
 
 
 class Assertion:
+    # Ends the script as one that has passed.
+    leave = "sys.exit()"
+
     def __init__(self, log: StepLog, finding: Finding, first: Pass) -> None:
         self._log = log
         self._finding = finding
@@ -58,7 +61,7 @@ class Assertion:
 
         self._say("def nesting(x):\n    return [*map(nesting, x)] if isinstance(x, (list, tuple)) else 'value'")
         found = self._log.add(f"nesting({self._first.steps[0]})", "actual")
-        self._assert(f"{found} == {nesting(expected)!r}", found)
+        self._equal(found, repr(nesting(expected)))
 
     def _sharing(self) -> None:
         source = self._first.inputs.get(self._finding.text or "")
@@ -70,11 +73,12 @@ class Assertion:
 
     def overrun(self, fence: Step) -> None:
         texts, needs = zip(*self._first.results.values(), strict=True)
+        intact = "dense.offset or not overrun(dense.data_ptr(), buffer_size(dense))"
         self._say(
             f"for result in [{', '.join(texts)}]:\n"
             "    if isinstance(result, paddle.Tensor) and result._is_initialized():\n"
             "        dense = result if result.is_dense() else result.values()\n"
-            f"        assert dense.offset or not overrun(dense.data_ptr(), buffer_size(dense)), {self._headline!a}",
+            f"        {self.holds(intact, ascii(self._headline))}",
             fence,
             *needs,
         )
@@ -84,7 +88,16 @@ class Assertion:
 
     def _assert(self, condition: str, *shown: Step | str, after: Step | None = None) -> None:
         message = ascii(self._headline)
-        self._say(f"assert {condition}, ({', '.join([message, *map(str, shown)])})", *filter(None, [after]))
+        self._say(self.holds(condition, f"({', '.join([message, *map(str, shown)])})"), *filter(None, [after]))
+
+    def holds(self, condition: str, message: str) -> str:
+        return f"assert {condition}, {message}"
+
+    def _equal(self, found: Step | str, right: Step | str) -> None:
+        self._assert(f"{found} == {right}", found, right)
+
+    def _show(self, found: Step, name: str, right: str) -> None:
+        self._say(f"print('actual:', {found}, '{name}:', {right}, sep='\\n')")
 
     def _value(self, actual: Any, expected: Any) -> None:
         """One of them is no tensor."""
@@ -96,10 +109,9 @@ class Assertion:
         if not isinstance(expected, Tensor):
             wanted = literals.plain(expected)
             same = type(actual) is type(expected) and expected == expected
-            self._assert(f"{found} == {wanted}" if same else f"repr({found}) == repr({wanted})", found)
+            self._equal(*((found, wanted) if same else (f"repr({found})", f"repr({wanted})")))
         else:
-            right = self._log.keep(expected, "expected")
-            self._say(f"print('actual:', {found}, 'expected:', {right}, sep='\\n')")
+            self._show(found, "expected", str(self._log.keep(expected, "expected")))
             self._assert(f"isinstance({found}, paddle.Tensor) and {found}._is_initialized()")
 
     def _form(self, actual: Tensor, expected: Tensor) -> None:
@@ -107,12 +119,17 @@ class Assertion:
         # Paddle's own tensor is asked, since one of the wrong form may not even convert.
         source, needs = (step.native, step.needs) if step.native else (str(step), [])
         if actual.shape != expected.shape:
-            found = self._log.add(f"list({source}.shape)", "shape", needs)
-            right = self._log.add(f"list({self._log.step_of(expected)}.shape)", "expected_shape")
+            self._equal(self._log.add(f"list({source}.shape)", "shape", needs), self._shape_of(expected))
         else:
-            found = self._log.add(f"{source}.dtype", "dtype", needs)
-            right = self._log.add(f"{'paddle' if step.native else 'torch'}.{dtype_name(expected)}", "expected_dtype")
-        self._assert(f"{found} == {right}", found, right)
+            right = f"paddle.{dtype_name(expected)}" if step.native else self._dtype_of(expected)
+            source += ".values()" * step.sparse  # they may have another dtype than their tensor says
+            self._equal(self._log.add(f"{source}.dtype", "dtype", needs), right)
+
+    def _shape_of(self, expected: Tensor) -> Step | str:
+        return self._log.add(f"list({self._log.step_of(expected)}.shape)", "expected_shape")
+
+    def _dtype_of(self, expected: Tensor) -> str:
+        return str(expected.dtype)
 
     def _decision(self) -> None:
         """A judge decided in Python. It would again while what it last read of the results is the same."""
@@ -141,10 +158,8 @@ class Assertion:
         share = max(least, dispute.allowed.worst / 2, rounding.K * own if math.isfinite(own) else 0)
         share = min(share, math.sqrt(least * _worst(actual, right, scale)))
         if second and second.actual is actual and _worst(second.right, truth, scale) > share / 2:
-            other = self._log.keep(second.right, "unrounded")
-            ours = self._log.add(f"{self._log.step_of(actual)}.to({second.right.dtype})")
-            close = f"torch.allclose({ours}, {other}, rtol={share:.3g}, atol={share * scale:.3g})"
-            self._say(f"if {close}:\n    sys.exit()  # attributes may be held as float32, or in full")
+            close = self._is_close(actual, second.right, share * scale, share)
+            self._say(f"if {close}:\n    {self.leave}  # attributes may be held as float32, or in full")
         if own <= share and _worst(actual, right, scale) > least:
             return self.compare(actual, right, share * scale, share)
         # Torch itself would fail somewhere, or larger elements would hide the fault, so one element is compared.
@@ -155,16 +170,26 @@ class Assertion:
             actual, right = actual.flatten()[at], truth.flatten()[at]
         return self.compare(actual, right, least * scale, least)
 
+    def _is_close(self, actual: Tensor, other: Tensor, atol: float, rtol: float) -> str:
+        theirs = self._log.keep(other, "unrounded")
+        ours = self._log.add(f"{self._log.step_of(actual)}.to({other.dtype})")
+        return f"torch.allclose({ours}, {theirs}, rtol={rtol:.3g}, atol={atol:.3g})"
+
     def compare(self, actual: Tensor, expected: Tensor, atol: float, rtol: float, other: str = "expected") -> None:
         source = self._log.step_of(actual)
         if source.native.endswith(".grad") and other == "expected" and not expected.any():
-            self._say(f"if {source.native} is None:\n    sys.exit()  # no gradient is as good as zeros", *source.needs)
+            self._say(
+                f"if {source.native} is None:\n    {self.leave}  # no gradient is as good as zeros", *source.needs
+            )
             source = self._log.add(source.text, needs=self.steps[-1:])
+        atol, rtol = (float(f"{each:.3g}") if inexact(actual.dtype) else 0 for each in (atol, rtol))
+        self._close(source, actual, expected, atol, rtol, other)
+
+    def _close(self, source: Step, actual: Tensor, expected: Tensor, atol: float, rtol: float, other: str) -> None:
         widen = ".float()" * (inexact(actual.dtype) and actual.dtype.itemsize == 1)
         ours = self._log.add(f"{source}{widen}", "actual")
         theirs = f"{self._log.keep(expected, other)}{widen}"
-        self._say(f"print('actual:', {ours}, '{other}:', {theirs}, sep='\\n')")
-        atol, rtol = (float(f"{each:.3g}") if inexact(actual.dtype) else 0 for each in (atol, rtol))
+        self._show(ours, other, theirs)
         loose = ", check_dtype=False" * (actual.dtype != expected.dtype) + ", equal_nan=True" * inexact(actual.dtype)
         self._say(f"torch.testing.assert_close({ours}, {theirs}, rtol={rtol}, atol={atol}{loose})")
 

@@ -5,7 +5,7 @@ import builtins
 import keyword
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 from torch import Tensor
 
 from apitest.executor.dump import as_array
-from apitest.executor.scripts import literals
+from apitest.executor.scripts import literals, numpy_functions
 from apitest.executor.scripts.literals import Unspellable
 from apitest.executor.scripts.step_log import MENTION, Step, StepLog
 
@@ -23,6 +23,7 @@ _LONGEST_INLINED = 70
 _TAKEN = {*keyword.kwlist, *vars(builtins), "np", "paddle", "torch", "nan", "inf", "saved", "os", "sys", "attempt"}
 _TAKEN |= {"call", "ctypes", "dense", "faulthandler", "fence", "nesting", "resource", "result"}
 _TAKEN |= {"Any", "asked", "built_in", "called", "given", "layer", "stepped", "with_state"}
+_TAKEN |= {"self", "subprocess", "unittest", *vars(numpy_functions)}
 
 
 @dataclass
@@ -42,9 +43,10 @@ def listing(log: StepLog, ends: Sequence[Step]) -> Listing:
             if sum(not each.name for each in way) > limit or any(each.opaque for each in way if each not in literal):
                 literal.add(step)
     steps = _leading_to(log, ends, literal)
-    if any(step.opaque for step in steps if step not in literal):
-        raise Unspellable("the judgement took a step that a script cannot repeat")
-    return _Writer(steps, literal).listing
+    if opaque := [step for step in steps if step.opaque and step not in literal]:
+        hint = f" without Torch ({opaque[0].text}); the plain script may show it" * log.for_test
+        raise Unspellable(f"the judgement took a step that a script cannot repeat{hint}")
+    return _Writer(steps, literal, literals.in_test if log.for_test else literals.in_torch).listing
 
 
 def _leading_to(log: StepLog, ends: Sequence[Step], literal: set[Step]) -> list[Step]:
@@ -60,7 +62,7 @@ def _leading_to(log: StepLog, ends: Sequence[Step], literal: set[Step]) -> list[
 
 
 class _Writer:
-    def __init__(self, steps: list[Step], literal: set[Step]) -> None:
+    def __init__(self, steps: list[Step], literal: set[Step], spell: Callable[..., str]) -> None:
         self.listing = Listing()
         self._names: dict[int, str] = {}
         # Expressions that are used once, and wait to be written where that is.
@@ -79,7 +81,7 @@ class _Writer:
             if step.name and step.number in self._aliases:
                 self._names[step.number] = self._names[self._aliases[step.number]]
             elif step.opaque and step.value is not None:
-                self._assign(step, literals.in_torch(step.value, self._outside))
+                self._assign(step, spell(step.value, self._outside))
             else:
                 self._take(step)
         self._flush()
@@ -108,6 +110,7 @@ class _Writer:
 
     def _assign(self, step: Step, text: str) -> None:
         stem = re.sub(r"\W+", "_", step.name or "t", flags=re.ASCII).strip("_")
+        stem = "_" * stem[:1].isdigit() + stem  # such as a parameter of a list of layers
         taken = _TAKEN | {*self._names.values(), "t"}
         name = next(each for each in (f"{stem}{number if number else ''}" for number in count()) if each not in taken)
         self._names[step.number] = name

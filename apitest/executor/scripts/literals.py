@@ -15,6 +15,8 @@ from apitest.executor.inputs.layout import span, stored
 
 # A tensor of more elements is no literal.
 SMALL = 256
+# The same in a regression test, which cannot make its inputs again from a seed.
+_SMALL_IN_A_TEST = 4096
 _WIDTH = 100
 
 
@@ -83,6 +85,13 @@ def _digits(tensor: Tensor) -> str:
 def in_numpy(tensor: Tensor) -> str:
     dtype = as_array(tensor).dtype.name
     return f"np.array({_digits(tensor)}, {dtype!r})" if tensor.numel() else f"np.zeros({list(tensor.shape)}, {dtype!r})"
+
+
+def in_test(tensor: Tensor, outside: Callable[[Tensor], str]) -> str:
+    array = as_array(tensor)
+    if array.size > SMALL and array.tobytes() == array.flat[0].tobytes() * array.size:
+        return f"np.full({list(array.shape)}, {plain(array.flat[0])}, {array.dtype.name!r})"
+    return in_numpy(tensor) if array.size <= _SMALL_IN_A_TEST else outside(tensor)
 
 
 def in_torch(tensor: Tensor, outside: Callable[[Tensor], str]) -> str:

@@ -47,6 +47,13 @@ def source(function: Callable[..., Any]) -> str:
     return "from typing import Any\n" + textwrap.dedent(inspect.getsource(function)).rstrip()
 
 
+def subscripts(structure: Any) -> list[str]:
+    """What leads to each value of a result with this nesting."""
+    if structure is None:
+        return [""]
+    return [f"[{at}]{rest}" for at, each in enumerate(structure) for rest in subscripts(each)]
+
+
 def call(case: Case, other: Other, layer: str = "layer") -> tuple[list[str], str]:
     """The statements that must come first, outside any graph, and the expression. `layer` is a name that is free."""
     from apitest.executor.sides import paddle_objects as driving

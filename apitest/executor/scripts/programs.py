@@ -19,8 +19,9 @@ from apitest.executor.scripts.literals import Unspellable
 
 
 class ProgramScript:
-    def __init__(self, plan: Plan, side: Any, name: str) -> None:
+    def __init__(self, plan: Plan, side: Any, name: str, for_test: bool) -> None:
         self._plan, self._side, self._name = plan, side, name.partition(":")[0]
+        self._for_test = for_test
         self._arrays: dict[str, Any] = {}
 
     def running(self, count: int, backward: bool) -> Listing:
@@ -54,9 +55,12 @@ class ProgramScript:
             lines, actual = self._program(self._plan.steps[:number]), _name(step.results[int(where)])
             share = (finding.allowance or 0) / 2
         scale = float(np.abs(np.nan_to_num(as_array(expected).astype(complex), posinf=0, neginf=0)).max(initial=0))
+        actual += ".astype('float32')" * dtype_name(expected).startswith(("bfloat", "float8"))
         lines += ["", "# The check", f"actual = {actual}.numpy()", f"expected = {self._array(expected)}"]
-        lines += ["assert actual.shape == expected.shape, actual.shape"]
-        lines += [f"assert np.allclose(actual, expected, 0, {share * scale:.3g}, equal_nan=True), (actual, expected)"]
+        lines += [
+            f"{'self.assertEqual' if self._for_test else 'np.testing.assert_equal'}(actual.shape, expected.shape)"
+        ]
+        lines += [f"np.testing.assert_allclose(actual, expected, rtol=0, atol={share * scale:.3g})"]
         return Listing([row for line in lines for row in line.split("\n")], self._arrays)
 
     def _program(self, steps: list[Step]) -> list[str]:
@@ -86,8 +90,11 @@ class ProgramScript:
         return [row for line in (*lines, *body) for row in line.split("\n")]
 
     def _array(self, values: Tensor) -> str:
-        if literals.is_small(values):
-            return literals.in_numpy(values)
+        if self._for_test:
+            return literals.in_test(values, self._outside)
+        return literals.in_numpy(values) if literals.is_small(values) else self._outside(values)
+
+    def _outside(self, values: Tensor) -> str:
         self._arrays[key := f"tensor {len(self._arrays)}"] = as_array(values)
         return f"saved[{key!r}]"
 

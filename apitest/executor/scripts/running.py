@@ -2,6 +2,7 @@
 
 import runpy
 import traceback
+import unittest
 
 from apitest.core import framework_messages
 from apitest.core.verdicts import Outcome, Verdict
@@ -10,15 +11,18 @@ from apitest.executor.checker import Checker
 from apitest.executor.failures import Kind, failure_of
 
 _STAGE = "subject.forward"
+_CHECKERS = ("unittest.", "numpy.testing.")
 _VERDICTS = {Kind.MEMORY: Verdict.OOM, Kind.DEVICE: Verdict.DEVICE_ERROR}
 
 
-def perform(checker: Checker, path: str, zeroed: bool) -> Outcome:
-    """With `zeroed`, new memory is as clean as a fresh process may find it."""
+def perform(checker: Checker, path: str, zeroed: bool, method: str = "") -> Outcome:
+    """With `zeroed`, new memory is as clean as a fresh process may find it. Of a regression test, `method` is run."""
     heap.fill_new_memory(zeroed, 0)
     checker.sides.announce(_STAGE)
     try:
-        runpy.run_path(path, run_name="__main__")
+        for value in runpy.run_path(path, run_name="test" if method else "__main__").values():
+            if method and isinstance(value, type) and issubclass(value, unittest.TestCase):
+                value(method).debug()
     except SystemExit:
         pass
     except Exception as error:
@@ -30,5 +34,6 @@ def perform(checker: Checker, path: str, zeroed: bool) -> Outcome:
 
 def _is_its_check(error: Exception, path: str) -> bool:
     """A script may fail for a reason of its own, and that shows nothing."""
-    its_own = traceback.extract_tb(error.__traceback__)[-1].filename == path
+    frame = [*traceback.walk_tb(error.__traceback__)][-1][0]
+    its_own = frame.f_code.co_filename == path or frame.f_globals.get("__name__", "").startswith(_CHECKERS)
     return isinstance(error, AssertionError) and (its_own or bool(framework_messages.UNEQUAL_VALUES.search(str(error))))

@@ -27,8 +27,8 @@ _MARK = "_step"
 _LONGEST_STEP = 2000
 _DEFAULTS = {("device", "cpu"), ("device", "None"), ("dtype", "None")}
 _METHOD = "torch.Tensor."
-_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "**", "matmul": "@", "floordiv": "//"}
-_OPERATORS |= {"and": "&", "or": "|", "xor": "^", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "pow": "**", "matmul": "@", "floordiv": "//"}
+OPERATORS |= {"and": "&", "or": "|", "xor": "^", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _BUILTINS = {"__bool__": "bool", "__len__": "len", "__float__": "float", "__int__": "int", "__index__": "int"}
 # The calls by which a tensor's content reaches Python.
 _READINGS = {*_BUILTINS, "item", "tolist", "equal", "allclose"}
@@ -54,14 +54,18 @@ class Step:
     opaque: bool = False
     # Its value, if that may stand in its place.
     value: Tensor | None = None
-    # The Paddle object that it is converted from.
+    # The Paddle object that it is converted from, and whether that is sparse.
     native: str = ""
+    sparse: bool = False
 
     def __str__(self) -> str:
         return f"\0{self.number}\0"
 
 
 class StepLog(TorchFunctionMode):
+    # Whether its steps are those of a regression test, whose values are NumPy's.
+    for_test = False
+
     def __init__(self) -> None:
         super().__init__()
         self.steps: list[Step] = []
@@ -115,7 +119,7 @@ class StepLog(TorchFunctionMode):
         kwargs = kwargs or {}
         if not self._recording:
             return func(*args, **kwargs)
-        tensors = _tensors_in([args, list(kwargs.values())])
+        tensors = tensors_in([args, list(kwargs.values())])
         sources, versions = [self.step_of(each) for each in tensors], [each._version for each in tensors]
         generator = kwargs.get("generator")
         drawn = [self._generator(generator)] if generator else []
@@ -127,7 +131,7 @@ class StepLog(TorchFunctionMode):
         changed += drawn + (sources if name == "requires_grad_" else [])
         if name in _READINGS and any(each.tainted for each in sources):
             self.readings.append((self._call(func, args, kwargs, result), result))
-        elif changed or (_tensors_in([result]) and not (tensors and result is tensors[0])):
+        elif changed or (tensors_in([result]) and not (tensors and result is tensors[0])):
             step = self._call(func, args, kwargs, result)
             step.changes, step.statement = {each.memory for each in changed}, result is None
             step.opaque |= _depends_on_a_mode(name, tensors, [*args, *kwargs.values()], result)
@@ -157,7 +161,7 @@ class StepLog(TorchFunctionMode):
         return str(self.step_of(value)) if isinstance(value, Tensor) else literals.torch_constant(value)
 
     def _call(self, func: Callable[..., Any], args: Any, kwargs: dict[str, Any], result: Any) -> Step:
-        tensors = _tensors_in([args, list(kwargs.values())])
+        tensors = tensors_in([args, list(kwargs.values())])
         if isinstance(result, Tensor) and not tensors:  # the default dtype and device are not the script's
             kwargs = kwargs | ({"dtype": result.dtype} if torch.get_default_dtype() == torch.float64 else {})
             kwargs = kwargs | ({"device": result.device} if result.is_cuda else {})
@@ -196,10 +200,10 @@ def _expression(name: str, args: Any, kwargs: dict[str, Any], other: Callable[[A
         return f"{_BUILTINS[method]}({owner})"
     if len(args) == 2 and not kwargs and (not method.endswith("_") or method.endswith("__")):
         word, operand = method.strip("_"), literals.spelled(args[1], other)
-        if word in _OPERATORS:
-            return f"({owner} {_OPERATORS[word]} ({operand}))"
-        if word[0] == "r" and word[1:] in _OPERATORS:
-            return f"(({operand}) {_OPERATORS[word[1:]]} {owner})"
+        if word in OPERATORS:
+            return f"({owner} {OPERATORS[word]} ({operand}))"
+        if word[0] == "r" and word[1:] in OPERATORS:
+            return f"(({operand}) {OPERATORS[word[1:]]} {owner})"
     return (
         f"(~{owner})" if method == "__invert__" else f"{owner}.{method}({literals.arguments(args[1:], kwargs, other)})"
     )
@@ -220,5 +224,5 @@ def _share_memory(first: Tensor, second: Tensor) -> bool:
     return first is second or (dense and first.untyped_storage() is second.untyped_storage())
 
 
-def _tensors_in(values: Any) -> list[Tensor]:
+def tensors_in(values: Any) -> list[Tensor]:
     return [each for each in tree_leaves(values) if isinstance(each, Tensor)]

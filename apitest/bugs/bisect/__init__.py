@@ -1,0 +1,1 @@
+"""Finds the first build at which one failure appears, or is fixed."""
