@@ -138,7 +138,7 @@ def test_a_bug_is_a_group_of_the_latest_run_that_has_it_and_keeps_that_runs_sett
     run = desk.store("newer", {line("exp", 5): WRONG, LINE: WRONG, line("sin"): NO_KERNEL}, seed=2, timeout=9)
     desk.store("newest", {LINE: PASS})
     wrong, _, unsupported = results.read(desk.database, run)
-    assert history.bisect(".W.CC", "--timeout=4", name=wrong.group.upper(), code=2).err.count("another way") == 2
+    assert "fails in b1" in history.bisect(".WWC", "--timeout=4", name=wrong.group.upper()).out
     target = history.target
     assert (target.line, target.options.seed, target.options.timeout) == (LINE, 2, 4)
     history.bisect("..W", "--run", "older", name=wrong.group)

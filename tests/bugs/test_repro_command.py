@@ -1,9 +1,10 @@
 import ast
 
-from apitest.bugs.repro import choosing
+from apitest.bugs import choosing
 from apitest.cases.sources import to_case
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.store import results
+from tests.bugs import stand_in_builds
 from tests.support.stored import PASS, WRONG, line
 
 # Paddle's own fault: overlapping windows should add up their gradients.
@@ -32,6 +33,13 @@ def test_what_cannot_be_reproduced_is_refused_with_the_reason(desk):
         ("blue", "ab"): "blue",
         ("red", line("exp"), "-o", "."): "this is a folder",
         ("red", line("exp"), "--budget", "soon"): "a length of time",
+        ("red",): "a run's name needs its case too",
+        ("abc123",): "no run has a group",
+        ("paddle.abs(",): "no call that can be run",
+        ("paddle.os.system('ls')",): "no call that can be run",
+        (f"{line('exp')}\n{line('sin')}",): "one config line",
+        (line("exp"), "--python", "nowhere"): "neither a virtual environment",
+        (line("exp"), "--subject", "torch", "--format", "unittest"): "a regression test is for Paddle",
     }
     for arguments, reason in refusals.items():
         assert reason in desk("repro", *arguments, code=2).err
@@ -49,7 +57,10 @@ def test_the_script_goes_to_a_file_and_the_bug_report_to_stdout(desk, site):
     assert len(list((site.folder / "tensors").glob("*.npz"))) == 3
 
 
-def test_a_fixed_case_says_so_and_prints_no_script(desk, site):
-    desk.store("red", {line("exp"): WRONG}, subject="torch")
-    done = site("repro", "red", line("exp"), code=3)
-    assert "no longer fails" in done.stderr and not done.stdout
+def test_a_line_needs_no_run_and_is_tried_in_the_environment_that_is_named(site):
+    faulty = stand_in_builds.environment(site.folder / "faulty", "9.0.0", "raises")
+    site.write([stand_in_builds.PLUGIN], "planted.py")
+    flags = ("--subject=torch", "--check=smoke", "--plugin=planted", "--python", faulty)
+    done = site("repro", f" {line('sin')}\r\n", *flags, code=3)
+    assert "does not fail here: it is pass" in done.stderr and not done.stdout
+    assert not (site.folder / "home").exists()

@@ -1,5 +1,6 @@
 """Scripts for real faults in real executors: each fails while its fault is there, and passes once it is mended."""
 
+import ast
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from apitest.bugs.choosing import Target
 from apitest.bugs.repro import dump, script_writer
 from apitest.bugs.repro import reproduce as reproducing
 from apitest.cases.grammar import parse
@@ -38,22 +40,24 @@ def runner(tmp_path_factory):
             yield opened
 
 
-def reproduce(runner, line, before=(), seconds=60, **options):
+def reproduce(runner, line, before=(), seconds=60, for_test=False, **options):
     runner.options = replace(OPTIONS, **options)
-    case = SimpleNamespace(case=line, group=None, details={"after": list(before)}, verdict="", flaky=bool(before))
-    found = reproducing.reproduce(runner, case, seconds, runner.folder, "inputs.npz")
+    case = SimpleNamespace(details={"after": list(before)}, flaky=True) if before else None
+    target = Target(line, runner.options, stored=case)
+    found = reproducing.reproduce(runner, target, seconds, runner.folder / "inputs.npz", "a build", for_test)
     assert found.doubt is None
     (runner.folder / "final.py").write_text(script_writer.script(found.script))
     return found.script
 
 
-def run(runner, mended=False):
+def run(runner, mended=False, method=""):
     switch = runner.folder / "mended"
     if mended:
         switch.touch()
     try:
         bare = runner.varied(plugins=[], timeout=60)
-        return bare.act(Action.RUN_SCRIPT, fresh=False, path=str(runner.folder / "final.py"), zeroed=False)
+        path = str(runner.folder / "final.py")
+        return bare.act(Action.RUN_SCRIPT, fresh=False, path=path, zeroed=False, method=method)
     finally:
         switch.unlink(missing_ok=True)
 
@@ -66,6 +70,8 @@ STRIDED = 'paddle.asinh(Tensor([6, 8],"float32",is_contiguous=False,strides=[1,1
 ASSIGNED = 'paddle.Tensor.__setitem__(Tensor([3, 2],"float32"), 1, Tensor([2],"float32"), )'
 LOOKED_UP = 'paddle.nn.functional.embedding(Tensor([3],"int64"), Tensor([9, 2],"float32"), sparse=True, )'
 SMALL = 'Tensor([4, 3],"float32")'
+NOT_REFUSED = unary("tril", (4,))
+INVALID = unary("triu", (4,))
 FAULTS = {
     "a written input": (ASSIGNED, "gradient of value", {}),
     "a gradient of some rows": (LOOKED_UP, "gradient of weight", {}),
@@ -92,6 +98,8 @@ FAULTS = {
     "a step within a program": (f"y = paddle.abs({SMALL}); paddle.roll(y, 1)", "in step 2", {}),
     "a program's gradient": (f"y = paddle.abs({SMALL}); paddle.flip(y, 0)", "put together", {}),
     "a lost write": (f"x = {SMALL}; y = paddle.t(x); paddle.Tensor.scale_(y, 2.0)", "written", {"backward": False}),
+    "a call that is not refused": (NOT_REFUSED, "ruled out", {}),
+    "a crash on an invalid call": (INVALID, "SIGSEGV", {}),
     "a hang": (unary("tan", (1,)), "ran past the limit", {"timeout": 0.5}),
 }
 
@@ -103,6 +111,33 @@ def test_a_script_fails_until_its_fault_is_mended(runner, line, finding, options
     assert not script.arrays
     assert passes(run(runner, mended=True))
     assert not passes(run(runner))
+
+
+# Each of these would cost a new interpreter, as the crash does that stands for them.
+IN_A_CHILD = {"unwritten memory", "an instability", "a crash on an invalid call"}
+# Their tests differ from the others' in nothing but the call.
+ALIKE = {"a stated rule", "an optimizer", "a method", "an allocation", "a written input", "a step within a program"}
+
+
+@pytest.mark.parametrize("name", [name for name in FAULTS if name not in IN_A_CHILD | ALIKE])
+def test_a_regression_test_needs_no_torch_and_passes_once_its_fault_is_mended(runner, name):
+    line, _, options = FAULTS[name]
+    script = reproduce(runner, line, seconds=0, for_test=True, **options)
+    code = ast.parse(script_writer.script(script))
+    imported = {each.name for node in ast.walk(code) if isinstance(node, ast.Import) for each in node.names}
+    assert imported - sys.stdlib_module_names <= {"numpy", "paddle", "mendable"}
+    assert script.arrays == (name == "a distribution")
+    method, *container = script_writer.methods(script)
+    assert bool(container) == (name in ("a crash on the way back", "a hang"))
+    assert passes(run(runner, mended=True, method=method))
+
+
+def test_the_test_of_a_call_that_raises_also_checks_what_it_gives_once_it_works(runner):
+    reproduce(runner, unary("cos"), seconds=0, for_test=True)
+    assert passes(run(runner, mended=True, method="test_error"))
+    final = runner.folder / "final.py"
+    final.write_text(final.read_text().replace("out = paddle.cos(", "out = 1.01 * paddle.cos("))
+    assert "Not equal to tolerance" in run(runner, mended=True, method="test_error").message
 
 
 def test_related_sizes_shrink_in_step_and_the_script_needs_no_apitest(runner):
@@ -156,8 +191,8 @@ def test_a_hostile_message_and_argument_stay_text(runner):
 
 def test_a_case_that_no_longer_fails_gets_no_script(runner):
     runner.options = OPTIONS
-    case = SimpleNamespace(case=unary("abs"), group="", details={}, verdict="crash", flaky=False)
-    found = reproducing.reproduce(runner, case, 60, runner.folder, "")
+    case = SimpleNamespace(details={}, verdict="crash", flaky=False)
+    found = reproducing.reproduce(runner, Target(unary("abs"), OPTIONS, stored=case), 60, runner.folder / "none", "")
     assert found.script is None and "no longer fails here: it was crash, and is now pass" in found.doubt
 
 

@@ -1,6 +1,7 @@
 """Tries a line on builds, as often as its failure needs, and keeps what it sees."""
 
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,7 @@ _HITS = 3
 # Unless the failure is flaky, no try on a build begins after so long.
 _SECONDS = 30.0
 _TRIES_AN_EXECUTOR = 5
+_SAVE_SECONDS = 1.0
 
 
 class Obstacle(Exception):
@@ -128,11 +130,16 @@ class Bisection:
         try:
             with self.open(build) as attempt:
                 self.journal.tallies[build.key], tally.obstacle = tally, ""
+                due = time.monotonic() + _SAVE_SECONDS
                 while not self._is_settled(tally, failure):
                     tally.sights.append(attempt())
-                    journals.write(self.path, self.journal)
+                    if time.monotonic() > due:
+                        journals.write(self.path, self.journal)
+                        due = time.monotonic() + _SAVE_SECONDS
         except Obstacle as error:
             return self._block(build, error)
+        finally:
+            journals.write(self.path, self.journal)
         return tally
 
     def _block(self, build: Build, error: UsageError | Obstacle) -> Tally:

@@ -26,7 +26,7 @@ from apitest.executor.scripts.assertions import Assertion
 from apitest.executor.scripts.listing import Listing, listing
 from apitest.executor.scripts.literals import Unspellable
 from apitest.executor.scripts.logged_paddle import LoggedPaddle
-from apitest.executor.scripts.logged_sides import LoggedTorch, Notes, UnloggedTorch
+from apitest.executor.scripts.logged_sides import LoggedTorch, Notes, TorchInNumpy
 from apitest.executor.scripts.numpy_log import NumpyLog
 from apitest.executor.scripts.programs import ProgramScript
 from apitest.executor.scripts.step_log import Step, StepLog
@@ -93,12 +93,13 @@ class _Drafter:
     def __init__(self, checker: Checker, folder: Path, verdict: Verdict, for_test: bool) -> None:
         self.log = NumpyLog() if for_test else StepLog()
         self._assertion = UnittestAssertion if for_test else Assertion
-        self._torch = UnloggedTorch if for_test else LoggedTorch
+        self._torch = TorchInNumpy if for_test else LoggedTorch
         self._expected: Expected | None = None
         self._checker, self._folder, self._verdict = checker, folder, verdict
         self._notes = Notes(self.log, self._save_passes, verdict in (Verdict.MISMATCH, Verdict.UNSTABLE))
         self._sides = sides = checker.sides
         self._evidence: dict[Finding, Any] = {}
+        self._readings: dict[Finding, int] = {}
         self._latest: object = None
         sides.witness = self._witness
         sides.subject = self._logged(sides.subject, sides.options.subject)
@@ -115,6 +116,7 @@ class _Drafter:
 
     def _witness(self, finding: Finding, evidence: object) -> None:
         self._evidence.setdefault(finding, evidence)
+        self._readings.setdefault(finding, len(self.log.readings))
         self._latest = evidence
 
     def run(self, line: str, where: str, passes: dict[str, Any]) -> Outcome:
@@ -159,6 +161,7 @@ class _Drafter:
             if finding.kind == FindingKind.OVERRUN:
                 assertion.overrun(fence)
             else:
+                del self.log.readings[self._readings[finding] :]  # what was read later did not lead to it
                 assertion.write(self._evidence[finding], second=self._latest)
         self._save(assertion.steps)
         return outcome

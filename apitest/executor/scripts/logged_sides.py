@@ -9,6 +9,7 @@ from torch import Tensor
 from apitest.core.verdicts import Role
 from apitest.executor.inputs.arguments import Input
 from apitest.executor.inputs.case import Case
+from apitest.executor.scripts.numpy_log import NumpyLog
 from apitest.executor.scripts.step_log import Step, StepLog
 from apitest.executor.sides.base import Result, Setup
 from apitest.executor.sides.torch import TorchSide
@@ -126,16 +127,21 @@ class LoggedTorch(TorchSide):
         return found
 
 
-class UnloggedTorch(TorchSide):
-    """A reference that a regression test knows only by its results, even where those follow the subject's choices."""
+class TorchInNumpy(TorchSide):
+    """The reference of a regression test. Only what it takes from the subject's choices, as of a mask, is logged."""
 
     def __init__(self, setup: Setup, notes: Notes) -> None:
         super().__init__(setup)
+        assert isinstance(notes.log, NumpyLog)
         self._log = notes.log
 
     def run(self, case: Case, backward: bool = True, attempt: int = 0) -> Result:
-        with self._log.recording(False):
-            return super().run(case, backward, attempt)
+        with self._log.recording(not self.variant.change):
+            result = super().run(case, backward, attempt)
+        for value in result.named(case).values():
+            if isinstance(value, Tensor):
+                self._log.give_up_on(value)
+        return result
 
 
 def _listed(items: list[str]) -> str:

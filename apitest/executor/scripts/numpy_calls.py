@@ -2,12 +2,14 @@
 
 import operator
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from apitest.executor.compare.values import dtype_name
 from apitest.executor.dump import as_array
 from apitest.executor.scripts import numpy_functions as own
 from apitest.executor.scripts.step_log import OPERATORS
@@ -112,7 +114,11 @@ def _by_name(
             return Proposal(operator.methodcaller(word), (first,), form=f"{{}}.{word}()")
         case "flatten" if not (rest or kwargs):
             return Proposal(np.ravel, (first,))
-        case "reshape" | "view" if not any(isinstance(each, torch.dtype) for each in rest):
+        case "view" if isinstance(rest[0], torch.dtype):
+            return Proposal(own.bits_as, (first, dtype_name(result)))
+        case "copy":
+            return Proposal(np.broadcast_to, (rest[0], list(result.shape)))
+        case "reshape" | "view":
             return Proposal(np.reshape, (first, sizes))
         case "flatten" | "unflatten" | "squeeze" | "view_as" | "reshape_as":
             return Proposal(np.reshape, (first, list(result.shape)))
@@ -130,6 +136,14 @@ def _by_name(
             return Proposal(np.maximum if word == "max" else np.minimum, (first, *rest))
         case "scatter_add":
             return Proposal(own.scattered, (first, *rest), {"add": True})
+        case "index_add":
+            return Proposal(own.assigned, (first, (*[slice(None)] * (rest[0] % first.ndim), rest[1]), rest[2], True))
+        case "split" | "chunk":
+            axis = rest[1] if rest[1:] else kwargs.get("axis", 0)
+            return Proposal(np.split, (first, [*accumulate(each.shape[axis] for each in result[:-1])], axis))
+        case "searchsorted":
+            side = "right" if kwargs.get("right") else kwargs.get("side", "left")
+            return Proposal(own.places_among, (first, rest[0], side))
         case "erfc":
             return Proposal(own.error_function, (first, True))
         case "std" | "var":

@@ -70,6 +70,17 @@ def assigned(x: Any, index: Any, values: Any, accumulate: bool = False) -> Any:
     return x
 
 
+def places_among(rows: Any, values: Any, side: str) -> Any:
+    if rows.ndim == 1:
+        return np.searchsorted(rows, values, "right" if side == "right" else "left")
+    rows, values = rows[..., None, :], np.asarray(values)[..., None]
+    return np.sum(rows <= values if side == "right" else rows < values, -1)
+
+
+def bits_as(x: Any, dtype: str) -> Any:
+    return np.array(x, order="C").view(dtype)
+
+
 def filled(x: Any, mask: Any, value: Any) -> Any:
     return np.where(mask, value, x)
 

@@ -46,6 +46,17 @@ class NumpyLog(StepLog):
                 self.label(tensor, step)
         return step
 
+    def give_up_on(self, tensor: Tensor) -> None:
+        """If NumPy cannot compute it, its values stand for it, although they may follow from the subject's results."""
+        if not self._is_tainted(tensor):
+            return
+        seen = {self.step_of(tensor)}
+        for step in reversed(self.steps):
+            seen.update(step.needs if step in seen else ())
+        if any(step.opaque and step.tainted for step in seen):
+            with self.recording(False):
+                self.label(tensor, self.add("", opaque=True, value=tensor.detach().clone()))
+
     def _is_tainted(self, tensor: Tensor) -> bool:
         return tensor.layout == torch.strided and hasattr(tensor.untyped_storage(), _TAINTED)
 
