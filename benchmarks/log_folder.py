@@ -28,6 +28,7 @@ def main(size):
         path, text = Path(name), "".join(sorted(f"{line(number)}\n" for number in range(size)))
         for file in (log_folder.CHECKPOINT, log_folder.class_file("pass")):
             (path / file).write_text(text)
+        log_folder.log.Log(path).append(log_folder.log.block(each, "pass", "") for each in text.splitlines())
         del text
         began = time.process_time()
         with log_folder.opened(path) as folder:

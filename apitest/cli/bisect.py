@@ -74,7 +74,7 @@ def bisect(
     builds: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[BUILD...]",
+            metavar="BUILD",
             help="Oldest first: virtual environments, wheels, versions, or a range such as 3.0.0..3.3.1.",
         ),
     ] = None,
@@ -138,6 +138,8 @@ def _say(text: str) -> None:
 def _across(job: "Bisection", builds: list["Build"], failure: "Sight | None", fixed: bool) -> int:
     from apitest.bugs.bisect.failures import State
 
+    if _git_is_bisecting():  # as when a glob also finds the wheel of the step before
+        raise UsageError(f"git is bisecting here, so give one build and not {len(builds)}, or run `git bisect reset`")
     if len(builds) < 2:
         raise UsageError(f"the ends do not differ: both are {builds[0].name}")
     change = job.across(builds, failure, fixed)

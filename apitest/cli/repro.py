@@ -34,7 +34,7 @@ def repro(
     context: typer.Context,
     run: Annotated[str, typer.Argument(metavar="RUN|LINE", help="The run's name; or alone, a line or a group's id.")],
     case: Annotated[
-        str | None, typer.Argument(metavar="[CASE]", help="A case's id or the start of it, its line, or a group's id.")
+        str | None, typer.Argument(metavar="CASE", help="A case's id or the start of it, its line, or a group's id.")
     ] = None,
     *,
     output: Annotated[
@@ -65,7 +65,8 @@ def repro(
     from apitest.supervisor.launcher import interpreter
 
     limit = seconds("--budget", budget)
-    target = targets.target(context, *((run, None) if case is None else (case, run)), given, devices)
+    name, within = (run, None) if case is None else (case, run)
+    target = targets.target(context, name, within, given, devices)
     if not (target.may_fail or dump):
         raise UsageError(f"{target.acquittal}. --dump saves its tensors")
     if form == Format.UNITTEST and not target.options.subject.startswith("paddle"):

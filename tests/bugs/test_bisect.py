@@ -184,6 +184,8 @@ def test_while_git_bisects_a_mistake_stops_it_and_is_not_taken_for_a_bad_commit(
     subprocess.run(git, shell=True, check=True, capture_output=True)
     assert "no call that can be run" in desk("bisect", "paddle.exp(", code=128).err
     assert "--timout" in desk("bisect", LINE, "--timout=3", code=128).err
+    assert "give one build" in desk("bisect", LINE, "3.0.0", "3.1.0", code=128).err
+    assert "Usage:" in desk("bisect", "--help").out
 
 
 def test_releases_and_wheels_are_installed_once_and_each_runs_as_itself(site):

@@ -41,7 +41,7 @@ def test_the_page_leads_from_a_diff_to_the_commit_and_to_a_test_that_fails(site,
     env = site.env | {"VENV": str(home), "PATH": f"{Path(sys.executable).parent}:{site.env['PATH']}"}
     done = subprocess.run(["bash", "-c", script], cwd=site.folder, env=env, capture_output=True, text=True)
 
-    assert re.findall(r"^exit (\d+)", done.stdout, re.MULTILINE) == [*"10001"], done.stdout + done.stderr
+    assert re.findall(r"exit (\d+)$", done.stdout, re.MULTILINE) == [*"10001"], done.stdout + done.stderr
     assert "chose 1 of 2 APIs: paddle.tanh" in done.stderr
     assert re.search(r"is the first bad commit\n(.*\n){4}    Make tanh faster", done.stdout)
     assert "Not equal to tolerance" in done.stderr and "FAILED (failures=1)" in done.stderr

@@ -58,9 +58,9 @@ def test_the_script_goes_to_a_file_and_the_bug_report_to_stdout(desk, site):
 
 
 def test_a_line_needs_no_run_and_is_tried_in_the_environment_that_is_named(site):
-    faulty = stand_in_builds.environment(site.folder / "faulty", "9.0.0", "raises")
+    sound = stand_in_builds.environment(site.folder / "sound", "9.0.0")  # with our own Paddle, the plugin raises
     site.write([stand_in_builds.PLUGIN], "planted.py")
-    flags = ("--subject=torch", "--check=smoke", "--plugin=planted", "--python", faulty)
-    done = site("repro", f" {line('sin')}\r\n", *flags, code=3)
+    flags = ("--subject=torch", "--check=smoke", "--plugin=planted", "--python", sound)
+    done = site("repro", f" {line('exp')}\r\n", *flags, code=3)
     assert "does not fail here: it is pass" in done.stderr and not done.stdout
     assert not (site.folder / "home").exists()

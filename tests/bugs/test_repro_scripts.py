@@ -1,8 +1,6 @@
 """Scripts for real faults in real executors: each fails while its fault is there, and passes once it is mended."""
 
 import ast
-import os
-import subprocess
 import sys
 from dataclasses import replace
 from types import SimpleNamespace
@@ -42,7 +40,7 @@ def runner(tmp_path_factory):
 
 def reproduce(runner, line, before=(), seconds=60, for_test=False, **options):
     runner.options = replace(OPTIONS, **options)
-    case = SimpleNamespace(details={"after": list(before)}, flaky=True) if before else None
+    case = SimpleNamespace(details={"after": list(before)}, flaky=True, group=None) if before else None
     target = Target(line, runner.options, stored=case)
     found = reproducing.reproduce(runner, target, seconds, runner.folder / "inputs.npz", "a build", for_test)
     assert found.doubt is None
@@ -60,6 +58,12 @@ def run(runner, mended=False, method=""):
         return bare.act(Action.RUN_SCRIPT, fresh=False, path=path, zeroed=False, method=method)
     finally:
         switch.unlink(missing_ok=True)
+
+
+def imports_of(script):
+    nodes = [*ast.walk(ast.parse(script_writer.script(script)))]
+    names = {each.name for node in nodes if isinstance(node, ast.Import) for each in node.names}
+    return (names | {node.module for node in nodes if isinstance(node, ast.ImportFrom)}) - sys.stdlib_module_names
 
 
 def passes(end):
@@ -123,9 +127,7 @@ ALIKE = {"a stated rule", "an optimizer", "a method", "an allocation", "a writte
 def test_a_regression_test_needs_no_torch_and_passes_once_its_fault_is_mended(runner, name):
     line, _, options = FAULTS[name]
     script = reproduce(runner, line, seconds=0, for_test=True, **options)
-    code = ast.parse(script_writer.script(script))
-    imported = {each.name for node in ast.walk(code) if isinstance(node, ast.Import) for each in node.names}
-    assert imported - sys.stdlib_module_names <= {"numpy", "paddle", "mendable"}
+    assert imports_of(script) <= {"numpy", "paddle", "mendable"}
     assert script.arrays == (name == "a distribution")
     method, *container = script_writer.methods(script)
     assert bool(container) == (name in ("a crash on the way back", "a hang"))
@@ -140,6 +142,13 @@ def test_the_test_of_a_call_that_raises_also_checks_what_it_gives_once_it_works(
     assert "Not equal to tolerance" in run(runner, mended=True, method="test_error").message
 
 
+def test_a_case_too_large_for_a_regression_test_says_so(runner, monkeypatch):
+    monkeypatch.setattr(reproducing, "_MOST_IN_A_TEST", 100)
+    runner.options = OPTIONS
+    found = reproducing.reproduce(runner, Target(unary("erf"), OPTIONS), 0, runner.folder / "none", "", for_test=True)
+    assert found.script is None and "the plain script makes them from their seed" in found.doubt
+
+
 def test_related_sizes_shrink_in_step_and_the_script_needs_no_apitest(runner):
     line = 'paddle.matmul(Tensor([3, 40, 96],"float32"), Tensor([3, 96, 50],"float32"), transpose_y=False, )'
     script = reproduce(runner, line)
@@ -147,9 +156,8 @@ def test_related_sizes_shrink_in_step_and_the_script_needs_no_apitest(runner):
     assert [tensor.numel for tensor in call.tensors()] == [5, 5] and not call.kwargs
     assert group_ids.cause(line, script.fault.outcome) == "output # has wrong values"
     assert "torch_x @ torch_y" in script_writer.script(script) or "torch.matmul(" in script_writer.script(script)
-    barred = "import sys, runpy; sys.modules['apitest'] = None; runpy.run_path('final.py')"
-    done = subprocess.run([sys.executable, "-c", barred], cwd=runner.folder, env=os.environ, capture_output=True)
-    assert done.returncode == 1 and b"AssertionError: Scalars are not close" in done.stderr
+    assert imports_of(script) <= {"numpy", "torch", "paddle", "mendable"}
+    assert run(runner).message.startswith("AssertionError: Scalars are not close")
 
 
 def test_a_list_loses_the_items_that_the_fault_does_not_need(runner):

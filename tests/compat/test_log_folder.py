@@ -6,6 +6,7 @@ import random
 import signal
 import sys
 import time
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -87,6 +88,13 @@ def test_a_line_without_a_block_gets_one_and_a_block_that_was_cut_short_is_close
         save(tmp_path, result(new))
         assert old_scripts.outcomes(tmp_path) == {old: "FAIL", cut: "PASS", new: "PASS"}
     assert log.read_text().count(f"\n{old}\n") == 1
+
+
+def test_a_block_names_the_gpu_and_the_time_that_the_case_took(tmp_path):
+    with log_folder.opened(tmp_path) as folder:
+        folder.add([replace(result(line("abs")), device="gpu.abc", seconds=0.0123)], MEASURING, {"gpu.abc": 5})
+    (block,) = old_scripts.blocks(tmp_path).values()
+    assert (block.gpu, block.ms) == ("5", "12")
 
 
 def test_each_comparison_of_a_stability_check_has_class_files_which_a_retest_keeps_current(desk):
@@ -219,18 +227,20 @@ def test_kills_at_random_moments_lose_no_line(tmp_path):
     choices = [[result(text, verdict) for verdict in CLASSES] for text in texts]
     save(tmp_path, *(each[0] for each in choices))
 
-    def churn(seed):
+    def churn(seed, saving):
         chance = random.Random(seed)
         with log_folder.opened(tmp_path) as folder:
             while True:
                 folder.add(map(chance.choice, chance.sample(choices, 30)), MEASURING)
                 folder.save()
+                saving.release()
 
     chance = random.Random(6)
     for seed in range(20):
-        writer = fork(target=churn, args=(seed,))
+        writer = fork(target=churn, args=(seed, saving := multiprocessing.Semaphore(0)))
         writer.start()
-        time.sleep(chance.uniform(0.02, 0.15))
+        saving.acquire()
+        time.sleep(chance.uniform(0, 0.04))
         writer.kill()
         writer.join()
         assert writer.exitcode == -signal.SIGKILL

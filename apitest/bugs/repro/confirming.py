@@ -78,7 +78,8 @@ def _draft(runner: Runner, fault: Fault, setting: Setting, folder: Path) -> Scri
             break
     if where["valid"] and setting.for_test and not draft.exists():
         # Torch may have died while it made the expected values, which the test can do without.
-        end = runner.act(Action.DRAFT_SCRIPT, **wanted | {"where": where | {"valid": False}})
+        where["valid"] = False
+        end = runner.act(Action.DRAFT_SCRIPT, **wanted)
     if not draft.exists():
         return f"the executor {end.cause}" if isinstance(end, Death) else end.message or "the fault did not come back"
     if verdict == Verdict.MISMATCH and isinstance(end, Outcome):

@@ -149,7 +149,7 @@ def _by_name(
         case "std" | "var":
             kwargs = {"ddof": 1} | kwargs
         case "all" | "any" | "mean" | "amax" | "amin" | "prod" | "argmax" | "argmin" if len(rest) == 2:
-            rest, kwargs = rest[:1], kwargs | {"keepdims": rest[1]}
+            rest, kwargs = rest[:1], kwargs | {"keepdims": rest[-1]}
     function = _RENAMED.get(word) or getattr(np, word, None)
     return Proposal(function, (first, *rest), kwargs) if callable(function) else None
 

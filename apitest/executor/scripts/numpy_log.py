@@ -90,8 +90,9 @@ class NumpyLog(StepLog):
         elif isinstance(result, Tensor):
             self.label(result, self._checked(word, step, found, result))
         else:
+            parts = [*found] if not step.opaque and np.iterable(found) else []
             for at, each in enumerate(result):
-                part = found[at] if not step.opaque and np.iterable(found) and at < len(found) else None
+                part = parts[at] if at < len(parts) else None
                 self.label(each, self._checked(word, self.add(f"{step}[{at}]"), part, each))
         return returned
 

@@ -99,11 +99,9 @@ class LogFolder:
         self._untidy: set[str] = set()
         self._tidy()
         # An earlier release wrote no blocks, and a log may have been removed.
+        logged = self._log.read()
         self._unlogged = {
-            line: name
-            for name, lines in self._classes.items()
-            for line in lines
-            if log.id_of(line) not in self._log.found
+            line: name for name, lines in self._classes.items() for line in lines if log.id_of(line) not in logged
         }
 
     def _tidy(self) -> None:

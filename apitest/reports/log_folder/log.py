@@ -37,23 +37,23 @@ def _ending(id_: str, outcome: str, seconds: float) -> str:
 class Log:
     def __init__(self, folder: Path) -> None:
         self._path = folder / NAME
-        # The ids of the blocks that were whole when it was opened.
-        self.found: set[str] = set()
         # What must be written first, if a kill has cut the last block short.
         self._mend = ""
-        if self._path.exists():
-            self._read()
 
-    def _read(self) -> None:
-        row, unclosed = b"\n", None
+    def read(self) -> set[str]:
+        """The ids of its whole blocks. Call it before anything is appended."""
+        found, row, unclosed = set[str](), b"\n", None
+        if not self._path.exists():
+            return found
         with files.reading(self._path), self._path.open("rb") as stream:
             for row in stream:
                 if marker := _MARKER.match(row):
                     id_, opens = marker[2].decode(), marker[1].decode() == _OPENS
                     if not opens and id_ == unclosed:
-                        self.found.add(id_)
+                        found.add(id_)
                     unclosed = id_ if opens else None
         self._mend = "\n" * (not row.endswith(b"\n")) + (_ending(unclosed, "FAIL", 0) if unclosed else "")
+        return found
 
     def append(self, blocks: Iterable[str]) -> None:
         with files.writing(self._path), self._path.open("a", encoding="utf-8", errors="surrogateescape") as stream:
