@@ -1,5 +1,6 @@
 """`apitest bisect`. Where the executor is not the point, a script says what each try on a build gives."""
 
+import functools
 import os
 import random
 import subprocess
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from apitest.bugs.bisect import bisection
 from apitest.bugs.bisect.failures import Sight, State
 from apitest.bugs.bisect.search import search
+from apitest.core import builds
 from apitest.core.verdicts import Flaky, Outcome, Verdict
 from apitest.store import results
 from apitest.supervisor.shrinking import Fault
@@ -23,6 +25,8 @@ from tests.support.stored import CRASH, NO_KERNEL, PASS, RAISED, WRONG, line
 LINE = line("exp")
 REFUSED = Outcome(Verdict.INVALID, "subject.forward", "ValueError: no")
 ENDS = {".": PASS, "W": WRONG, "C": CRASH, "E": RAISED, "u": NO_KERNEL, "i": REFUSED}
+# These environments never change, so each is asked only once.
+build_of = functools.cache(builds.of_interpreter)
 
 
 def sight(outcome):
@@ -43,6 +47,7 @@ def history(desk, environments, monkeypatch):
     """Bisects builds b0, b1, ..., each of which ends as its letter says, or as a function of the try's number does."""
     script = SimpleNamespace(opened=[], ends=[])
     monkeypatch.chdir(environments)
+    monkeypatch.setattr(builds, "of_interpreter", build_of)
 
     def opener(target, cache):
         @contextmanager
@@ -58,8 +63,8 @@ def history(desk, environments, monkeypatch):
 
     def bisect(ends, *more, name=LINE, code=0, only=None):
         script.ends = ends
-        builds = [f"b{number}" for number in (range(len(ends)) if only is None else [only])]
-        return desk("bisect", name, *builds, *more, code=code)
+        names = [f"b{number}" for number in (range(len(ends)) if only is None else [only])]
+        return desk("bisect", name, *names, *more, code=code)
 
     monkeypatch.setattr(bisection, "opener", opener)
     script.bisect = bisect

@@ -26,7 +26,11 @@ def perform(checker: Checker, path: str, zeroed: bool, method: str = "") -> Outc
     except SystemExit:
         pass
     except Exception as error:
-        failure = failure_of(error, _STAGE)
+        cause = error
+        # A graph puts the traced code's frames before the cause, which alone makes the case's group.
+        while framework_messages.TRACED.match(str(cause)) and isinstance(cause.__context__, Exception):
+            cause = cause.__context__
+        failure = failure_of(cause, _STAGE)
         details = {"check_failed": True} if _is_its_check(error, path) else {}
         return Outcome(_VERDICTS.get(failure.kind, Verdict.ERROR), _STAGE, failure.message, details)
     return Outcome(Verdict.PASS, _STAGE, "it ran to its end")
