@@ -4,7 +4,6 @@ import logging
 import resource
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from apitest.core import builds
@@ -53,6 +52,7 @@ def run_here(
         with database.read() as conn:
             local.check_here(options, schedule.expect_build, runs.find(conn, schedule.name), build, chosen)
         run = load(database, pool)
+        database.followed[run.name] = run.id
         stop = stop_signal()
         heartbeat = Heartbeat(settings, pool, build, chosen, slots or discovery.default_slots(chosen))
         with local.LocalPool(database, settings, heartbeat, server, run.id, admit) as workers:
@@ -77,6 +77,7 @@ def submit(database: "Database", settings: Settings, name: str, pool: str, load:
         offered = {part.build for part in fleet.capacities(conn, settings.lease_seconds) if part.pool == pool}
         pools.refuse_other_build(runs.find(conn, name), offered)
     run = load(database, pools.checked(pool))
+    database.followed[run.name] = run.id
     with database.read() as conn:
         if run.state == runs.State.OPEN and not pools.serving(run, fleet.capacities(conn, settings.lease_seconds)):
             log.warning("the run is stored, but %s", upkeep.why_waiting(conn, settings, run)[0].why)
@@ -84,20 +85,27 @@ def submit(database: "Database", settings: Settings, name: str, pool: str, load:
 
 
 def wait_for(database: "Database", settings: Settings, name: str, follow: Follow) -> None:
-    """Returns when the run has ended. Ctrl-C ends only the waiting."""
+    """Returns when the run has ended. Ctrl-C ends only the waiting, as does an outage past the stall limit."""
     from apitest.scheduling import upkeep
     from apitest.store import runs
     from apitest.store.database import Unavailable
 
-    stop, reviewed = stop_signal(), time.monotonic()
+    stop, failed = stop_signal(), False
+    reviewed = reached = time.monotonic()
 
     def pause(seconds: float) -> bool:
-        nonlocal reviewed
+        nonlocal reviewed, reached, failed
         # The controller does this too, but a deadline or a stall must end the wait even when there is none.
         if time.monotonic() - reviewed > 2:
             reviewed = time.monotonic()
-            with suppress(Unavailable), database.write() as conn:
-                upkeep.review(conn, settings, runs.named(conn, name))
+            try:
+                with database.write() as conn:
+                    upkeep.review(conn, settings, runs.by_id(conn, database.followed[name]))
+                reached, failed = time.monotonic(), False
+            except Unavailable as error:
+                if failed and time.monotonic() - reached > settings.stall_seconds:
+                    raise Unavailable(f"{error}; `apitest wait {name}` follows the run again") from None
+                failed = True  # one failure alone may be a stale connection
         return not stop.wait(seconds)
 
     follow(database, settings, name, pause)
