@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from apitest.cli import run_options, targets
+from apitest.cli.command import Command
 from apitest.cli.shared import Devices, takes
 from apitest.core import logs
 from apitest.core.errors import UsageError
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 _SKIP, _STOP = 125, 128
 
 
-class Command(TyperCommand):
+class GitCommand(Command):
     """Git takes most exit codes for "bad", so while it bisects, a mistake or a fault of ours must stop it."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
