@@ -56,7 +56,9 @@ def _sections() -> Iterator[str]:
     for name, command in typer.main.get_command(app).commands.items():
         context = command.make_context(name, [], resilient_parsing=True)
         usage = re.sub(
-            r"{(\w+(?:\.\.\.)?)}(?:\.\.\.)?", r"\1", " ".join(["apitest", name, *command.collect_usage_pieces(context)])
+            r"{([\w|]+(?:\.\.\.)?)}(?:\.\.\.)?",
+            r"\1",
+            " ".join(["apitest", name, *command.collect_usage_pieces(context)]),
         )
         yield f"## {name}\n\n`{usage}`\n\n{' '.join(command.help.split())}\n"
         rows, shared = [], {}

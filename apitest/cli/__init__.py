@@ -10,6 +10,7 @@ import typer
 
 from apitest.cli import (
     apis,
+    bisect,
     derive,
     devices,
     doctor,
@@ -48,6 +49,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     inspecting.results,
     retest.retest,
     repro.repro,
+    bisect.bisect,
     reporting.report,
     reporting.diff,
     lint.lint,
@@ -65,7 +67,8 @@ _COMMANDS: list[Callable[..., Any]] = [
     doctor.doctor,
 ]
 for _command in _COMMANDS:
-    app.command(cls=Command, context_settings=trace.SETTINGS if _command is trace.trace else None)(_command)
+    _kind = bisect.GitCommand if _command is bisect.bisect else Command
+    app.command(cls=_kind, context_settings=trace.SETTINGS if _command is trace.trace else None)(_command)
 
 
 def _show_version(asked: bool) -> None:

@@ -8,6 +8,7 @@ import typer
 
 from apitest.cli import filters, gating, run_options
 from apitest.cli.gating import Gate
+from apitest.cli.overriding import overridden, typed_in
 from apitest.cli.shared import Devices, RunName, Slots, open_run, show_progress, takes
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
@@ -18,9 +19,6 @@ if TYPE_CHECKING:
     from apitest.store.results import Filter
 
 log = logging.getLogger(__name__)
-
-# These state one rule between them, so any of them replaces all.
-_RULE = {"atol", "rtol", "bitwise", "thresholds"}
 
 
 @takes(
@@ -64,8 +62,8 @@ def retest(
     settings, database, source = open_run(run)
     if source.options.workload is not None:
         raise UsageError(f"{run} is a workload, whose rounds build on each other: start it again under a new --name")
-    typed = {name for name in context.params if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
-    options = _overridden(source.options, given, typed)
+    typed = typed_in(context)
+    options = overridden(source.options, given, typed)
     schedule = replace(schedule, name=new if new is not None else schedule.name if "name" in typed else run)
     here = bool(devices or slots) or (pool is None and pools.is_local(source.pool))
     if here and pool is not None:
@@ -108,11 +106,3 @@ def retest(
         if job.cut_short:
             log.warning("the retest was stopped before all %d repeats were made", repeat)
         raise typer.Exit(end.exit_code or 3 * job.cut_short) from None
-
-
-def _overridden(stored: Options, given: Options, typed: set[str]) -> Options:
-    defaults = vars(Options())
-    names = {name for name, value in vars(given).items() if name in typed or value != defaults[name]}
-    if names & _RULE:
-        names |= _RULE
-    return replace(stored, **{name: getattr(given, name) for name in names})

@@ -3,6 +3,8 @@
 import ctypes
 import re
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ _DTYPES = [name for name in ITEM_BYTES if not name.startswith(("float8", "uint1"
 _LAYOUTS = ('[3, 5],"{}"', '[3, 5],"{}",strides=[1, 4]', '[],"{}"', '[0, 5],"{}"')
 _BLOCK = 1 << 26
 _WILD = 1 << 30
+_PRODUCT = 'paddle.matmul(Tensor([1, 2],"float32"), Tensor([2, 1],"float32"))'
 
 
 def perform(checker: Checker, step: str) -> Outcome:
@@ -63,7 +66,8 @@ def _read_wild_memory(checker: Checker, side: Framework, line: str) -> Outcome:
     case, real = _case(checker, line), torch.zeros(1, device="cuda")
     for item in case.inputs:
         claimed = torch._C._construct_storage_from_data_pointer(real.data_ptr(), real.device, 4 * _WILD)
-        item.value = real.new_empty(0).set_(claimed, 0, [_WILD if size > 1 else 1 for size in item.spec.shape])
+        shape = [_WILD if size > 1 else 1 for size in item.spec.shape]
+        item.value = real.new_empty(0).set_(claimed).view(shape)
     case.lent_to = Role.SUBJECT
     failure = side.run(case, backward=False).failure
     return outcomes.unaided(case, failure) if failure else _said(False, "the kernel did not fault")
@@ -97,13 +101,11 @@ def _dirty_the_cache(checker: Checker, side: Framework) -> Outcome:
     return _said(bool((fresh == 0x5A).all()), "a new tensor did not get the block that was just freed")
 
 
-_STEPS: dict[str, Any] = {
+_STEPS: dict[str, Callable[[Checker, Framework], Outcome]] = {
     "hand over": _hand_over,
     "lend": _lend,
-    "fault": lambda *given: _read_wild_memory(*given, line='paddle.sum(Tensor([2],"float32"))'),
-    "fault in a library": lambda *given: _read_wild_memory(
-        *given, line='paddle.matmul(Tensor([1, 2],"float32"), Tensor([2, 1],"float32"))'
-    ),
+    "fault": partial(_read_wild_memory, line='paddle.sum(Tensor([2],"float32"))'),
+    "fault in a library": partial(_read_wild_memory, line=_PRODUCT),
     "failed call": _fail_a_call,
     "no cache": _hold_nothing,
     "dirty cache": _dirty_the_cache,

@@ -141,11 +141,11 @@ def test_the_executors_code_is_that_of_python_3_10():
         assert not names & newer, path
 
 
-@pytest.mark.cold
 def test_the_self_test_proves_what_a_cpu_can_show_and_fails_where_an_assumption_does(site):
     report = site("doctor", "--self-test", "--devices", "cpu", code=0).stdout
     assert "ok    the subject cannot pass its lease" in report and "ok    the size of a failed allocation" in report
     assert "note  a failed launch is seen\n      not tried: it needs a GPU" in report
     (site.folder / "sitecustomize.py").write_text("import resource\nresource.setrlimit = lambda *_: None\n")
+    site.env["PYTHONPATH"] = f"{site.folder}:{site.env['PYTHONPATH']}"
     report = site("doctor", "--self-test", "--devices", "cpu", "--subject", "torch", code=1).stdout
     assert "wrong the subject cannot pass its lease" in report

@@ -83,3 +83,5 @@ _plant("sigmoid", lambda real, x: real(x) + (x - x.detach()) ** 2, paddle.nn.fun
 _plant("flip", lambda real, x, axis: real(x if x.is_leaf else x.detach() + 0 * x, axis))
 _plant("scale_", lambda real, x, by: real(x.clone(), by)._share_underline_tensor_to(x) or x, paddle.Tensor)
 _plant("roll", lambda real, x, by: real(x, by) if x.is_leaf else real(x, by) * 2)
+_plant("tril", lambda real, x: x.clone())
+_plant("triu", lambda real, x: ctypes.string_at(0))
