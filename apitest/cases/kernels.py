@@ -6,6 +6,11 @@ from typing import NamedTuple
 from apitest.cases.model import ITEM_BYTES
 
 
+def plain_name(operator: str) -> str:
+    """An in-place operator counts as the one that it is named after."""
+    return operator.rstrip("_")
+
+
 class Launch(NamedTuple):
     kernel: str
     dtype: str

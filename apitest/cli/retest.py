@@ -8,7 +8,7 @@ import typer
 
 from apitest.cli import filters, gating, run_options
 from apitest.cli.gating import Gate
-from apitest.cli.shared import Devices, RunName, Slots, open_run, show_progress, takes
+from apitest.cli.shared import Devices, Python, RunName, Slots, open_run, show_progress, takes
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
 from apitest.runs.schedule import Schedule
@@ -46,6 +46,7 @@ def retest(
     given: Options,
     gate: Gate,
     no_gate: gating.NoGate = False,
+    python: Python = None,
     devices: Devices = None,
     slots: Slots = None,
     pool: Annotated[str | None, typer.Option(metavar="NAME", help="Hand it to this pool of the service.")] = None,
@@ -60,6 +61,7 @@ def retest(
     from apitest.runs.retest import Retest
     from apitest.scheduling import pools
     from apitest.store.results import Filter
+    from apitest.supervisor.launcher import environment
 
     settings, database, source = open_run(run)
     if source.options.workload is not None:
@@ -67,9 +69,11 @@ def retest(
     typed = {name for name in context.params if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
     options = _overridden(source.options, given, typed)
     schedule = replace(schedule, name=new if new is not None else schedule.name if "name" in typed else run)
-    here = bool(devices or slots) or (pool is None and pools.is_local(source.pool))
+    here = bool(devices or slots) or python is not None or (pool is None and pools.is_local(source.pool))
     if here and pool is not None:
-        raise UsageError("--devices and --slots are for a retest here, and --pool for one by the service: choose")
+        raise UsageError(
+            "--python, --devices and --slots are for a retest here, and --pool for one by the service: choose"
+        )
     if repeat > 1 and not (here or wait):
         raise UsageError("--repeat starts each repeat when the last has ended, so it cannot go with --no-wait")
 
@@ -78,11 +82,12 @@ def retest(
         options = replace(options, judge=given.judge)
     else:
         differences = source.options.differences(options)
-        build = builds.current() if here else source.build
+        build = environment(python, options.frameworks)[1] if here else source.build
         if source.build and (build != source.build or not builds.matches(schedule.expect_build, source.build)):
             differences.append(f"build: {source.build}, not {schedule.expect_build or build}")
         if differences:
-            raise UsageError(f"the run {run} has other settings ({'; '.join(differences)}): give --as NEW")
+            advice = "give --as NEW" + ", or name its environment with --python" * (build != source.build)
+            raise UsageError(f"the run {run} has other settings ({'; '.join(differences)}): {advice}")
     held_to = gate.recall(database, source, no_gate) if in_place else gate.open(database, schedule.name, options)
     filtered = chosen != Filter()
     chosen = chosen if filtered else Filter(failing=True)
@@ -94,7 +99,7 @@ def retest(
         log.warning("no case of %s fails, so there is none to run again", run)
     if here:
         devices = devices or (source.device_kind if source.device_kind == "cpu" else None)
-        database = dispatch.run_here(settings, options, schedule, job.load, job.follow, devices, slots)
+        database = dispatch.run_here(settings, options, schedule, job.load, job.follow, devices, slots, python)
     else:
         dispatch.submit(database, settings, schedule.name, pool or source.pool, job.load)
         print(schedule.name, flush=True)

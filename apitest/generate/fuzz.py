@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Protocol
@@ -162,8 +162,15 @@ class Target:
 
 
 class Fuzzer:
-    def __init__(self, apis: Sequence[str], examples: dict[str, list[Call]], seed: int, learns: bool = True) -> None:
-        """Without `learns`, it pays no heed to the dtypes that an API's kernels register."""
+    def __init__(
+        self,
+        apis: Sequence[str],
+        examples: dict[str, list[Call]],
+        seed: int,
+        learns: bool = True,
+        shares: Mapping[str, float] = {},
+    ) -> None:
+        """Without `learns`, it pays no heed to the dtypes that an API's kernels register. `shares` favour some APIs."""
         self.reach = Reach()
         entries = [entry for api in apis if (entry := catalog.lookup(api))]
         names = Counter(entry.function for entry in entries)
@@ -172,6 +179,7 @@ class Fuzzer:
             # An API with more parameters has more ways to go wrong, and the names of one function share them.
             worth = (1 + min(len(entry.signature.names), 9) / 2) / math.sqrt(names[entry.function])
             worth /= 2 if entry.api.startswith("paddle.Tensor.") and entry.api not in catalog.entries() else 1
+            worth *= shares.get(entry.api, 1)
             self._targets[entry.api] = Target(entry, examples.get(entry.api, ()), seed, worth, learns)
         self._rounds = 0
         self._order = Random(seed)

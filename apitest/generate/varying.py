@@ -38,8 +38,9 @@ def is_float(tensor: TensorSpec) -> bool:
     return "int" not in tensor.dtype and tensor.dtype != "bool"
 
 
-def varied(entry: Entry, call: Call, c: Choices) -> Call:
-    for share, vary in _VARIATIONS:
+def varied(entry: Entry, call: Call, c: Choices, plain: bool = False) -> Call:
+    """With `plain`, it leaves the values and the need for gradients as they are."""
+    for share, vary in (each for each in _VARIATIONS if not (plain and each[1] in (_values, _gradients))):
         call = vary(entry, call, c) if c.chance(share) else call
     return call
 

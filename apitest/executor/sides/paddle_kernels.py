@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from paddle import _C_ops, _legacy_C_ops
 from paddle.base import core
 
-from apitest.cases.kernels import Launch
+from apitest.cases.kernels import Launch, plain_name
 from apitest.cases.model import ITEM_BYTES, Call, DType, TensorSpec
 
 _EVENT = re.compile(r"(\w+) (?:kernel launch|compute)")
+_SHAPES = re.compile(r"(\w+) infer_meta")
+_OPERATOR = re.compile(r"(\w+) dygraph")
+_GRADIENT = re.compile(r"Global_(\w+?)(?:Double|Triple)?GradNode\w*")
 _KEY = re.compile(r"\((\w+), .*, (\w+)\)")
 _HOST_EVENTS = 1
 
@@ -42,36 +47,78 @@ def _backends(device: str) -> tuple[str, ...]:
 @contextmanager
 def watching(call: Call, device: str) -> Iterator[list[Launch]]:
     """The list is filled on leaving. The profiler names no dtype, so a kernel gets the call's first that it has."""
-    options = core.ProfilerOptions()
-    options.trace_switch = _HOST_EVENTS
     launches: list[Launch] = []
-    # Its Python wrapper would cost 30 ms a case; this costs 0.2.
-    if (profiler := core._Profiler.create(options, [])) is None:  # the user's own is running
+    with _profiling() as profile:
         yield launches
-        return
-    profiler.prepare()
-    profiler.start()
-    try:
-        yield launches
-    finally:
-        _result, threads = _stopped(profiler)  # the first owns the events, and must outlive them
     given = [
         each if type(each) is str else each.name if type(each) is DType else each.dtype
         for each, _ in call.values(str, DType, TensorSpec)
     ]
-    for name in sorted({event[1] for thread in threads for event in _events(thread)}):
+    for name in sorted({event[1] for thread in profile.threads for event in _events(thread)}):
         dtypes = registered(name, device)
         if dtype := next((each for each in (*given, "float32") if each in dtypes), None):
             launches.append(Launch.of(name, dtype, dtypes))
 
 
-def _stopped(profiler: Any) -> tuple[Any, list[Any]]:
-    """A call that loops in Python may leave more events than fit its lease. Its kernels then go uncounted."""
+@contextmanager
+def watching_operators(within: dict[str, set[str]], sparse: bool) -> Iterator[None]:
+    """Adds what ran within each operator and its gradient, and under "" all kernels and operators that ran."""
+    with _profiling() as profile:
+        yield
+    for thread in profile.threads:
+        within.setdefault("", set()).update(_names(thread, within, sparse))
+
+
+def _names(node: Any, within: dict[str, set[str]], sparse: bool) -> set[str]:
+    inner = {name for child in node.children_node for name in _names(child, within, sparse)}
+    if event := _EVENT.fullmatch(node.name) or _SHAPES.fullmatch(node.name):
+        return inner | {plain_name(event[1])}
+    if event := _OPERATOR.fullmatch(node.name):
+        name = plain_name(event[1])
+        # A sparse operator goes by the name of its dense twin, and the profiler does not see its kernel.
+        if not inner and f"sparse_{name}" in operators() and (sparse or name not in operators()):
+            return {f"sparse_{name}"}
+        within.setdefault(name, set()).update(inner)
+        return inner | {name}
+    if (event := _GRADIENT.fullmatch(node.name)) and (name := _by_letters().get(event[1].lower(), "")):
+        within.setdefault(name, set()).update(inner)
+    return inner
+
+
+@cache
+def operators() -> frozenset[str]:
+    return frozenset(map(plain_name, (*vars(_C_ops), *vars(_legacy_C_ops))))
+
+
+@cache
+def _by_letters() -> dict[str, str]:
+    return {name.replace("_", ""): name for name in sorted(operators())}
+
+
+@dataclass
+class _Profile:
+    # It owns the events, and must outlive them.
+    result: Any = None
+    threads: list[Any] = field(default_factory=list)
+
+
+@contextmanager
+def _profiling() -> Iterator[_Profile]:
+    options, profile = core.ProfilerOptions(), _Profile()
+    options.trace_switch = _HOST_EVENTS
+    # Its Python wrapper would cost 30 ms a case; this costs 0.2.
+    if (profiler := core._Profiler.create(options, [])) is None:  # the user's own is running
+        yield profile
+        return
+    profiler.prepare()
+    profiler.start()
     try:
-        result = profiler.stop()
-        return result, list(result.get_data().values())
-    except MemoryError:
-        return None, []
+        yield profile
+    finally:
+        # A call that loops in Python may leave more events than fit its lease. Its kernels then go uncounted.
+        with suppress(MemoryError):
+            profile.result = profiler.stop()
+            profile.threads = list(profile.result.get_data().values())
 
 
 def _events(node: Any) -> Iterator[re.Match[str]]:

@@ -1,0 +1,1 @@
+"""From the files that a change to Paddle touches to the APIs that reach them."""
