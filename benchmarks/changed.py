@@ -21,7 +21,6 @@ from apitest.cases.printing import print_call
 from apitest.cases.sources import Sources, to_case
 from apitest.changes import asking
 from apitest.changes.checkout import Checkout
-from apitest.changes.definitions import Definitions
 from apitest.core import builds
 from apitest.core.options import Check, Options
 from apitest.core.verdicts import Outcome
@@ -85,23 +84,16 @@ def main() -> None:
         seconds, cpu = cost(lambda: choose(next(iter(checkouts.FILES))))
         print(f"the first choice took {seconds:.0f} s, and {cpu:.0f} s of CPU", flush=True)
         choice = choose(*checkouts.FILES)
-        learned = choice.learned
-        launched = launchers(other_calls(given.files, learned.apis, given.cases))
-        sizes, missed = [], 0
-        for reason in choice.reasons:
-            chosen = set(learned.apis) if reason.doubt else reason.apis | choice.unseen
-            seen = {api for kernel in checkouts.FILES[reason.path][0] for api in launched.get(kernel, ())}
-            lacking = seen & {*learned.apis} - chosen
-            sizes.append(len(chosen))
-            missed += len(lacking)
-            print(f"{reason.path}: {len(chosen)} chosen, {len(seen)} seen to launch; missed: {sorted(lacking)}")
-        middle = statistics.median(sizes)
-        print(f"{missed} missed; the median file chooses {middle:g} of {len(learned.apis):,} APIs")
-        every_kernel(choice, launched, Definitions(Checkout(root)))
+        launched = launchers(other_calls(given.files, choice.learned.apis, given.cases))
+        compare(choice, {path: kernels for path, (kernels, _) in checkouts.FILES.items()}, launched, each=True)
         header = f"{checkouts.KERNELS}funcs/pooling.h"
         times = [cost(lambda path=path: choose(path)) for path in (*checkouts.FILES, header)]
         for name, column in zip(("s", "s of CPU"), zip(*times, strict=True), strict=True):
             print(f"a choice takes {statistics.median(column):.2f} {name}, and at most {max(column):.2f}")
+        print("Each kernel that was launched, in a file of its own:")
+        alone = {f"{checkouts.KERNELS}alone/{kernel}.cc": kernel for kernel in launched}
+        checkouts.write(root, {path: checkouts.plain(kernel, "Any") for path, kernel in alone.items()})
+        compare(choose(*alone), {path: {kernel} for path, kernel in alone.items()}, launched, each=False)
 
 
 def cost(work) -> tuple[float, float]:
@@ -110,20 +102,19 @@ def cost(work) -> tuple[float, float]:
     return timed(work), sum(os.times()[:4]) - before
 
 
-def every_kernel(choice, launched: dict[str, set[str]], definitions: Definitions) -> None:
-    """As if each kernel had a file to itself."""
-    learned, pairs, missed, sizes = choice.learned, 0, 0, []
-    for kernel, apis in sorted(launched.items()):
-        names = definitions.names_for(kernel, learned.by_operator)
-        chosen = learned.named(at for name in names for at in learned.by_operator[name]) | choice.unseen
-        sizes.append(len(chosen) if names else len(learned.apis))
-        pairs += len(apis := apis & {*learned.apis})
-        if names and (lacking := apis - chosen):
-            missed += len(lacking)
-            print(f"  {kernel} misses {sorted(lacking)}")
-    print(
-        f"all kernels: {missed} of {pairs:,} pairs of kernel and API missed; median {statistics.median(sizes):g} APIs"
-    )
+def compare(choice, kernels: dict[str, set[str]], launched: dict[str, set[str]], each: bool) -> None:
+    """`kernels` are by file."""
+    everything, sizes, pairs, missed = {*choice.learned.apis}, [], 0, 0
+    for reason in choice.reasons:
+        chosen = everything if reason.doubt else reason.apis | reason.by_signs | choice.unseen
+        seen = {api for kernel in kernels[reason.path] for api in launched.get(kernel, ())} & everything
+        sizes.append(len(chosen))
+        pairs, missed = pairs + len(seen), missed + len(seen - chosen)
+        if each or seen - chosen:
+            print(f"  {reason.path}: {len(chosen)} chosen, {len(seen)} launch it; missed: {sorted(seen - chosen)}")
+    print(f"{len(sizes)} files: {missed} of {pairs:,} pairs of file and API missed", end="; ")
+    print(f"the median file chooses {statistics.median(sizes):g} of {len(everything):,} APIs", end="; ")
+    print(f"{sum(size < len(everything) / 20 for size in sizes)} files choose under 5%", flush=True)
 
 
 if __name__ == "__main__":

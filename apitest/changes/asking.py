@@ -16,8 +16,8 @@ from apitest.devices import discovery
 
 log = logging.getLogger(__name__)
 
-# The calls are tiny, so one that takes longer hangs.
-_TIMEOUT = 5.0
+# For a dozen tiny calls.
+_TIMEOUT = 15.0
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ _INERT = re.compile(
 )
 # Such files decide on import what other APIs are, so it is not enough to know which calls run their functions.
 _WIRING = re.compile(r"base/.*|(.*/)?__init__\.py")
+# Paddle launches kernels such as `cast` and `full` by itself, in calls that no sample is sure to hold.
+_COMMON = 500
 _BACKENDS = {"cpu": {"CPU", "ONEDNN"}, "gpu": {"GPU", "GPUDNN", "KPS", "CUDA"}}
 
 
@@ -29,6 +31,8 @@ class Reason:
 
     path: str
     apis: set[str] = field(default_factory=set)
+    # Further APIs, whose code has a sign such as `+` that reaches the file if it meets a tensor.
+    by_signs: set[str] = field(default_factory=set)
     how: list[str] = field(default_factory=list)
     # Why any other API may reach it too, if so.
     doubt: str | None = None
@@ -54,7 +58,7 @@ class Choice:
 
     @cached_property
     def apis(self) -> set[str]:
-        return self.unseen.union(*(reason.apis for reason in self.reasons))
+        return self.unseen.union(*(reason.apis | reason.by_signs for reason in self.reasons))
 
     @property
     def left_out(self) -> frozenset[str]:
@@ -66,7 +70,8 @@ class Choice:
     def shares(self, apis: Sequence[str]) -> dict[str, float]:
         """Each file gets the same part of a hunt, so that one which all APIs reach does not drown a kernel."""
         shares = Counter(dict.fromkeys(apis, 0.1 / len(apis)))
-        groups = [reason.apis & shares.keys() for reason in self.reasons] + [set(apis)] * self.is_everything
+        groups = [reason.apis & shares.keys() for reason in self.reasons]
+        groups += [set(apis)] * any(reason.doubt or reason.by_signs for reason in self.reasons)
         for group in {*map(frozenset, groups)}:
             shares.update(dict.fromkeys(group, 1 / max(len(group), 1)))
         return {api: round(share, 9) for api, share in shares.items()}
@@ -104,6 +109,12 @@ class Chooser:
             reason.doubt = "it may be part of the build, and is no kernel, definition or Python file of the package"
         if not reason.apis:
             reason.doubt = reason.doubt or "no API was seen to reach it"
+        else:
+            # `__radd__` and `__iadd__` have the sign of `__add__`.
+            methods = {api.rpartition(".")[2] for api in reason.apis if api.endswith("__")}
+            methods |= {f"__{method[3:]}" for method in methods if method[2] in "ri"}
+            places = (place for method in methods for place in self._map.by_operator.get(method, ()))
+            reason.by_signs = self._map.named(places) - reason.apis
         return reason
 
     def _of_python(self, reason: Reason, file: str) -> None:
@@ -137,6 +148,8 @@ class Chooser:
             reason.how.append(f"infers the shapes of {listed({each.name for each in inferred})}")
         elif not definitions.all and any(name.endswith("InferMeta") for name in reach.functions):
             reason.doubt = reason.doubt or "it infers shapes, and the checkout has no definitions that say whose"
+        if len(reason.apis) > _COMMON:
+            reason.doubt = reason.doubt or "so many APIs reach it that any other may, as Paddle converts their inputs"
         if unlaunched and reason.apis:
             reason.gaps.append(f"no API was seen to launch {listed(unlaunched)}")
         backends = {backend.upper() for backend in reach.backends}

@@ -87,9 +87,10 @@ def _extent(code: str, start: int) -> tuple[int, int]:
         sign = mark[0]
         if mark[1] == "if":
             before_branches.append(depth)
-        elif mark[1] and before_branches:
-            depth = before_branches[-1] if mark[1] == "el" else depth
-            del before_branches[len(before_branches) - (mark[1] == "endif") :]
+        elif mark[1] == "el":
+            depth = before_branches[-1] if before_branches else 0
+        elif mark[1]:
+            del before_branches[-1:]
         if head is None and depth == 0 and sign in ("{", ";"):
             head = mark.start()
         depth += (sign in ("(", "{")) - (sign in (")", "}"))

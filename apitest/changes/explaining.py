@@ -11,6 +11,7 @@ def sentences(choice: Choice) -> Iterator[str]:
     # What widens the choice comes first, so that it is never cut off.
     for reason in sorted(choice.reasons, key=lambda each: not each.doubt)[:_MOST_FILES]:
         facts = [*reason.how, *[f"reached by {count(len(reason.apis))}"] * bool(reason.apis)]
+        facts += [f"{len(reason.by_signs):,} more may reach it by a sign such as + or []"] * bool(reason.by_signs)
         facts += [f"cannot be mapped, so every API is chosen: {reason.doubt}"] * bool(reason.doubt)
         yield f"{reason.path}: {'; '.join(facts)}"
     if len(choice.reasons) > _MOST_FILES:

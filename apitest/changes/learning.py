@@ -31,8 +31,10 @@ from apitest.supervisor.slot import Slot
 
 log = logging.getLogger(__name__)
 
-# The calls in an API's first turn, and the most in all its turns.
-_FIRST_CALLS, _MOST_CALLS = 6, 200
+# For each form of call. Few are enough where Python code shows the other branches; that of `x + y` or `x[i]` is C++.
+_CALLS, _CALLS_OF_A_SIGN = 3, 24
+# The calls that an executor gets at once.
+_TURN = 12
 _MOST_DEATHS = 4
 
 
@@ -102,17 +104,12 @@ def learn(settings: Settings, program: str, options: Options, device: str, slots
 
 
 def _watched(runner: Runner, entry: Entry) -> Seen:
-    """It goes on, in ever longer turns, while calls run something that neither earlier ones nor the code foretold."""
-    seen, lines = Seen(), map(print_call, tiny_calls(entry))
+    seen = Seen()
     seen.add(runner, entry.api, [])
-    made, count = 0, max(_FIRST_CALLS, 3 * len(forms_of(entry)))
-    while seen.exists and seen.deaths < _MOST_DEATHS and made < _MOST_CALLS and (turn := list(islice(lines, count))):
-        before = seen.ran | seen.named
+    calls = _CALLS_OF_A_SIGN if entry.api.endswith("__") else _CALLS
+    lines = islice(map(print_call, tiny_calls(entry)), calls * max(2, len(forms_of(entry))))
+    while seen.exists and seen.deaths < _MOST_DEATHS and (turn := list(islice(lines, _TURN))):
         seen.add(runner, entry.api, turn)
-        made += len(turn)
-        count = made if made > count else 2 * count
-        if all(name.removesuffix("_grad") in before for name in seen.ran - before):
-            break
     return seen
 
 

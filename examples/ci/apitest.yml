@@ -1,6 +1,6 @@
-# Gates pull requests on a regression subset. Copy this file to .github/workflows/, and the files beside it to
-# test/apitest/. Set the repository variable APITEST_REQUIREMENT to what pip should install, such as the URL of
-# apitest's wheel. docs/how-to/gate-ci.md explains the gate.
+# Gates pull requests on a regression subset, and on a hunt in the APIs that they reach. Copy this file to
+# .github/workflows/, and the files beside it to test/apitest/. Set the repository variable APITEST_REQUIREMENT to what
+# pip should install, such as the URL of apitest's wheel. docs/how-to/gate-ci.md explains the gate.
 name: apitest
 
 on:
@@ -54,4 +54,51 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: apitest-${{ matrix.shard }}
+          path: reports/
+
+  # Hunts in the APIs that the pull request reaches. docs/reference/changed.md explains how they are chosen.
+  changed:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    env:
+      APITEST_REQUIREMENT: ${{ vars.APITEST_REQUIREMENT }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      # The commit is the pull request merged into its base, so HEAD^ is the base.
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+
+      - name: Install apitest
+        run: pip install "${APITEST_REQUIREMENT:?set this repository variable}"
+
+      # Replace the two releases with the wheels that you built of HEAD and of HEAD^.
+      - name: Install the Paddle under test, and that of the base
+        run: |
+          python -m venv --system-site-packages "$RUNNER_TEMP/new"
+          python -m venv --system-site-packages "$RUNNER_TEMP/base"
+          "$RUNNER_TEMP/new/bin/pip" install "paddlepaddle==3.3.1" "numpy<2.4"
+          "$RUNNER_TEMP/base/bin/pip" install "paddlepaddle==3.3.1" "numpy<2.4"
+
+      # A hunt also meets old bugs. So its failures are run on the base too, and only those that are new there count.
+      - name: Fail on what the change broke
+        run: |
+          status=0
+          git diff --name-only --no-renames HEAD^ HEAD |
+            apitest fuzz --changed - --budget 5m --name hunt --python "$RUNNER_TEMP/new" \
+              --junit reports/junit.xml || status=$?
+          [ "$status" = 1 ] || exit "$status"
+          apitest retest hunt --as base --python "$RUNNER_TEMP/base" --repeat 3 --min-checked 0 || [ $? = 1 ]
+          apitest wait hunt --baseline base --known test/apitest/regression.known --junit reports/junit.xml
+
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: apitest-changed
           path: reports/

@@ -73,16 +73,15 @@ def _names(node: Any, within: dict[str, set[str]], sparse: bool) -> set[str]:
     inner = {name for child in node.children_node for name in _names(child, within, sparse)}
     if event := _EVENT.fullmatch(node.name) or _SHAPES.fullmatch(node.name):
         return inner | {plain_name(event[1])}
-    if event := _OPERATOR.fullmatch(node.name):
-        name = plain_name(event[1])
-        # A sparse operator goes by the name of its dense twin, and the profiler does not see its kernel.
-        if not inner and f"sparse_{name}" in operators() and (sparse or name not in operators()):
-            return {f"sparse_{name}"}
+    operator, gradient = _OPERATOR.fullmatch(node.name), _GRADIENT.fullmatch(node.name)
+    name = plain_name(operator[1]) if operator else _by_letters().get(gradient[1].lower()) if gradient else None
+    if name and not sparse:
         within.setdefault(name, set()).update(inner)
-        return inner | {name}
-    if (event := _GRADIENT.fullmatch(node.name)) and (name := _by_letters().get(event[1].lower(), "")):
-        within.setdefault(name, set()).update(inner)
-    return inner
+    if not (name and operator):
+        return inner
+    # A sparse operator goes by the name of its dense twin, and the profiler does not see its kernel.
+    is_sparse = not inner and f"sparse_{name}" in operators() and (sparse or name not in operators())
+    return inner | {f"sparse_{name}" if is_sparse else name}
 
 
 @cache

@@ -20,7 +20,7 @@ from apitest.executor.sides import paddle_kernels
 _PACKAGE = f"{Path(paddle.__file__).parent}/"
 # All APIs pass through these, and from them nearly everything could be called. So only what ran there counts.
 _FRAMEWORK = re.compile(
-    r"paddle\.(amp|autograd|decomposition|device|distributed|framework|jit|pir|pir_utils|profiler|static|utils"
+    r"paddle\.(amp|autograd(?!\.autograd)|decomposition|device|distributed|framework|jit|pir|pir_utils|profiler|static|utils"
     r"|base(?!\.dygraph\.\w*(math_op|methods)_patch)|nn\.layer\.layers|tensor\.to_string)(\..*)?"
 )
 _LOOKUPS = {
@@ -29,6 +29,24 @@ _LOOKUPS = {
 _PADDING = (dis.opmap.get("CACHE"), dis.EXTENDED_ARG)
 # The lowest bit of their argument is a flag.
 _FLAGGED = ["LOAD_GLOBAL"] * (sys.version_info >= (3, 11)) + ["LOAD_ATTR"] * (sys.version_info >= (3, 12))
+
+_SIGNS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**", "matmul": "@"}
+_SIGNS |= {"and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>"}
+_COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_SYNTAX = [
+    *((method, f"a {sign} b") for method, sign in (_SIGNS | _COMPARISONS).items()),
+    *((method, f"a {sign}= b") for method, sign in _SIGNS.items()),
+    *((method, f"if a {sign} b: a") for method, sign in _COMPARISONS.items()),
+    *{"neg": "-a", "invert": "~a", "getitem": "a[b]", "setitem": "a[b] = c"}.items(),
+    *{"getitem": "a[b:c]", "setitem": "a[b:c] = d"}.items(),
+]
+# By an instruction's two bytes, the method that it may call on a tensor. Each version of Python has other ones.
+_METHODS = {
+    (step.opcode, step.arg or 0): f"__{method}__"
+    for method, source in _SYNTAX
+    for step in dis.get_instructions(compile(source, "", "exec"))
+    if re.match("BINARY|INPLACE|UNARY|COMPARE|STORE_S", step.opname)
+}
 
 # A function's code, and the name of its module.
 Function = tuple[CodeType, str]
@@ -55,7 +73,10 @@ def watching(ran: set[Function]) -> Iterator[None]:
 
 
 def reached(api: str, target: Any, ran: Iterable[Function]) -> tuple[set[str], set[str]]:
-    """The operators that an API and the code that it ran may call, and the files of all that, within the package."""
+    """The operators that an API and the code that it ran may call, and the files of all that, within the package.
+
+    Where the code has a sign such as `+`, its method `__add__` counts as an operator.
+    """
     found = Mentions(set(), set(), set())
     _note(found, api.rpartition(".")[2], target)
     waiting = [*found.functions, *ran]
@@ -67,7 +88,7 @@ def reached(api: str, target: Any, ran: Iterable[Function]) -> tuple[set[str], s
             operators, files, functions = _mentions(code, module)
             found.operators.update(operators)
             found.files.update(files)
-            waiting += functions - seen
+            waiting += (each for each in functions - seen if not each[0].co_name.endswith("_static"))
             seen |= functions
     return found.operators, {file.removeprefix(_PACKAGE) for file in found.files if file.startswith(_PACKAGE)}
 
@@ -76,6 +97,10 @@ def reached(api: str, target: Any, ran: Iterable[Function]) -> tuple[set[str], s
 def _mentions(code: CodeType, module: str) -> Mentions:
     found = Mentions(set(), set(), {(each, module) for each in code.co_consts if isinstance(each, CodeType)})
     names = vars(sys.modules[module]) if module in sys.modules else {}
+    # An operator may also be looked up by its name.
+    found.operators.update(paddle_kernels.operators() & {each for each in code.co_consts if isinstance(each, str)})
+    steps = _METHODS.keys() & zip(code.co_code[::2], code.co_code[1::2], strict=True)
+    found.operators.update(_METHODS[step] for step in steps)
     value, values = None, {}
     for step, name in _lookups(code):
         if step == "LOAD_GLOBAL":
