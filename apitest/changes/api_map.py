@@ -25,7 +25,7 @@ class ApiMap(msgspec.Struct):
     by_operator: dict[str, list[int]]
     # By the path of a file within Paddle's package.
     by_file: dict[str, list[int]]
-    # Those whose calls all died, or of which nothing was seen. They may reach anything.
+    # Those that could neither be run nor read. They may reach anything.
     unseen: list[int]
     # The names of the catalog that the build lacks.
     absent: list[str]

@@ -51,8 +51,8 @@ class Checkout:
     def recall(self, path: str) -> bool:
         """Looks for a file that is no longer there in the index, and in the history of every branch."""
         for commit in self._last_holders(path):
-            if (text := self._git("cat-file", "blob", f"{commit}:./{path}")) is not None:
-                self.deleted[path] = text
+            if self._git("rev-parse", "--quiet", "--verify", f"{commit}:./{path}"):
+                self.deleted[path] = self._git("cat-file", "blob", f"{commit}:./{path}") or b""
                 return True
         return False
 
@@ -68,6 +68,8 @@ class Checkout:
             done = subprocess.run(["git", "--literal-pathspecs", *arguments], cwd=self.root, capture_output=True)
         except FileNotFoundError:
             raise UsageError("--changed needs git, which is not installed here") from None
+        if refusal := re.search(rb"fatal: (.*(dubious ownership|not a git repository).*)", done.stderr):
+            raise UsageError(f"--changed: git cannot read {self.root}: {os.fsdecode(refusal[1])}")
         return None if done.returncode else done.stdout
 
 
@@ -88,8 +90,10 @@ def changed_files(given: Sequence[str]) -> tuple[Checkout, list[str]]:
 
 
 def _root(place: Path) -> Path | None:
+    """A build's folder within the checkout has the same marks, and no `.git`."""
     folders = (place, *place.parents)
-    return next((each for each in folders if any(os.path.isdir(each / mark) for mark in _MARKS)), None)  # noqa: PTH112
+    marked = [each for each in folders if any(os.path.isdir(each / mark) for mark in _MARKS)]  # noqa: PTH112
+    return max(marked, key=lambda each: (each / ".git").exists(), default=None)
 
 
 def _found(checkout: Checkout, here: Path, name: str) -> list[str]:

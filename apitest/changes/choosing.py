@@ -22,6 +22,8 @@ _INERT = re.compile(
 _WIRING = re.compile(r"base/.*|(.*/)?__init__\.py")
 # Paddle launches kernels such as `cast` and `full` by itself, in calls that no sample is sure to hold.
 _COMMON = 500
+# Once every API is chosen, following further files only refines a hunt's shares.
+_MOST_FOLLOWED = 100
 _BACKENDS = {"cpu": {"CPU", "ONEDNN"}, "gpu": {"GPU", "GPUDNN", "KPS", "CUDA"}}
 
 
@@ -94,7 +96,12 @@ class Chooser:
         return cpp_tree.CppTree(self._checkout)
 
     def choose(self, paths: Sequence[str]) -> Choice:
-        reasons = [self._reason(path) for path in paths if not is_inert(path)]
+        reasons: list[Reason] = []
+        widened = False
+        for path in (path for path in paths if not is_inert(path)):
+            skipped = widened and len(reasons) >= _MOST_FOLLOWED
+            reasons.append(Reason(path, doubt="it is one of many") if skipped else self._reason(path))
+            widened |= bool(reasons[-1].doubt)
         return Choice(reasons, list(filter(is_inert, paths)), self._learned)
 
     def _reason(self, path: str) -> Reason:
@@ -149,7 +156,7 @@ class Chooser:
         elif not definitions.all and any(name.endswith("InferMeta") for name in reach.functions):
             reason.doubt = reason.doubt or "it infers shapes, and the checkout has no definitions that say whose"
         if len(reason.apis) > _COMMON:
-            reason.doubt = reason.doubt or "so many APIs reach it that any other may, as Paddle converts their inputs"
+            reason.doubt = reason.doubt or f"over {_COMMON} APIs reach it, and rare calls of the others may too"
         if unlaunched and reason.apis:
             reason.gaps.append(f"no API was seen to launch {listed(unlaunched)}")
         backends = {backend.upper() for backend in reach.backends}

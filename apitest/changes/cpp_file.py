@@ -20,7 +20,8 @@ _DECORATION = re.compile(
 )
 _FUNCTION = re.compile(r"(?:\b([A-Z]\w*)\s*::\s*~?)?(operator\b[^(]*|\b\w+\s*)\(")
 _CLASS = re.compile(r"\b(?:class|struct|union|enum)\b")
-_MOST_EXPANSIONS = 5000
+# A macro that names itself would be expanded for ever.
+_MOST_EXPANSIONS, _LONGEST_CALL = 5000, 20_000
 
 
 @dataclass
@@ -63,7 +64,7 @@ def parse(code: str, own: dict[str, list[Macro]], included: Callable[[str], list
             backend = arguments[1] if name.startswith("PD_") and "BACKEND" not in name and arguments[1:] else ""
             for kernel in [each.body for each in macros(arguments[0]) if each.parameters is None] or arguments[:1]:
                 found.parts.append(Registration(kernel, set(WORD.findall(code, at, end)), backend=backend))
-        elif fitting and (expansions := expansions + 1) < _MOST_EXPANSIONS:
+        elif fitting and (expansions := expansions + 1) < _MOST_EXPANSIONS and end - at < _LONGEST_CALL:
             end = end if any(each.parameters for each in fitting) else at + len(name)
             code, end = " ".join([*(each.expanded(arguments or []) for each in fitting), code[end:]]), 0
         elif fitting or (arguments and name.isupper()):

@@ -126,9 +126,15 @@ def _joined(entries: Sequence[Entry], sights: Sequence[Seen]) -> ApiMap:
         [entry.api for entry, _ in present],
         _inverted(names.union(*(within[name] for name in names)) for names in operators),
         _inverted(seen.files for _, seen in present),
-        [at for at, (_, seen) in enumerate(present) if not seen.returned and (seen.deaths or not operators[at])],
+        [at for at, (entry, seen) in enumerate(present) if _is_unseen(entry, seen)],
         [entry.api for entry, seen in zip(entries, sights, strict=True) if not seen.exists],
     )
+
+
+def _is_unseen(entry: Entry, seen: Seen) -> bool:
+    """A function's code can be read though all its calls die. That of an object or a sign must run to be found."""
+    is_readable = not (entry.usage or entry.api.endswith("__"))
+    return not seen.returned and (not (seen.ran or seen.named) or (seen.deaths > 0 and not is_readable))
 
 
 def _family(entry: Entry) -> tuple[object, str]:

@@ -149,8 +149,9 @@ def test_what_was_deleted_still_chooses_its_apis(root):
     assert names(choose(ABS)) == "abs"
     commit(root, {f"{KERNELS}legacy/sum.cc": plain("cumsum", "Other")})
     assert names(choose(f"{KERNELS}legacy/sum.cc")) == "cumsum sum"
-    commit(root, {"docs/a b.md": "later"})
-    assert names(choose(ABS)) == "abs"
+    git(root, "rm", "-rq", f"{KERNELS}sparse")
+    commit(root)
+    assert names(choose(ABS)) == "abs" and choose(f"{KERNELS}sparse").is_everything
 
 
 def test_a_change_to_no_part_of_a_build_needs_no_map(root):
@@ -164,7 +165,8 @@ def test_a_list_gives_the_same_paths_however_it_is_written_and_wherever_it_is_re
     write(root, dict.fromkeys(paths, "changed"))
     by_git = git(root, "-c", "core.quotepath=true", "diff", "--name-only")
     typed = f"\ufeff./{ABS} \r\n\r\n\"docs/a b.md\"\r\n{root}/docs/说明.md\r\n'{ABS}'"
-    for folder in (root, root / KERNELS):
+    (root / "build" / KERNELS).mkdir(parents=True)
+    for folder in (root, root / "build", root / KERNELS):
         monkeypatch.chdir(folder)
         for text in (by_git, git(root, "diff", "--name-only", "-z"), typed):
             monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))

@@ -1,4 +1,4 @@
-"""`--changed` and `--python` through the real commands, with a second Paddle whose `abs` wrongly calls `cumsum`."""
+"""`--changed` and `--python` through the real commands, with a second Paddle whose `tan` wrongly calls `cumsum`."""
 
 import re
 import shutil
@@ -18,8 +18,8 @@ from tests.support.stored import Desk, line
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ci"
 CUM = f"{checkouts.KERNELS}cpu/cum_kernel.cc"
 # Learning the whole catalog is left to the benchmark.
-SOME = "paddle.abs,paddle.cumsum,paddle.cumulative_trapezoid,paddle.linalg.norm,paddle.sin,paddle.sparse.asinh"
-LINES = [line(name, 3) for name in ("abs", "cumsum", "sin", "linalg.norm", "sparse.asinh")]
+SOME = "paddle.tan,paddle.cumsum,paddle.cumulative_trapezoid,paddle.linalg.norm,paddle.sin,paddle.sparse.asinh"
+LINES = [line(name, 3) for name in ("tan", "cumsum", "sin", "linalg.norm", "sparse.asinh")]
 
 
 def environment(folder):
@@ -40,7 +40,7 @@ def hunted(tmp_path_factory):
         if each.name not in ("__init__.py", "__pycache__", "version"):
             (packages / "paddle" / each.name).symlink_to(each)
     version = re.sub(r"(?m)^commit .*", "commit = 'feedbeef'", (ours / "paddle/version/__init__.py").read_text())
-    fault = "\ndef abs(x, name=None):\n    return cumsum(x, 0)\n"
+    fault = "\ndef tan(x, name=None):\n    return cumsum(x, 0)\n"
     checkouts.write(packages, {"paddle/version/__init__.py": version})
     checkouts.write(packages, {"paddle/__init__.py": (ours / "paddle/__init__.py").read_text() + fault})
 
@@ -73,9 +73,9 @@ def there(hunted, monkeypatch, capsys):
 def test_the_workflow_hunts_in_what_the_new_build_shows_to_reach_the_change_and_fails_on_what_it_broke(hunted, there):
     done = hunted.gated
     assert done.returncode == 1, done.stdout + done.stderr
-    assert "chose 3 of 6 APIs: paddle.abs, paddle.cumsum, paddle.cumulative_trapezoid\n" in done.stderr
+    assert "chose 3 of 6 APIs: paddle.cumsum, paddle.cumulative_trapezoid, paddle.tan\n" in done.stderr
     rows = hunted.results("hunt").values()
-    assert {row["api"] for row in rows} == {"paddle.abs", "paddle.cumsum", "paddle.cumulative_trapezoid"}
+    assert {row["api"] for row in rows} == {"paddle.tan", "paddle.cumsum", "paddle.cumulative_trapezoid"}
     assert all("@feedbeef" in row["build"] for row in rows)
     assert "feedbeef" not in there("results", "base", "--format", "jsonl").out
     assert "passed before" in done.stdout and "<failure" in there.read("reports/junit.xml")
@@ -121,7 +121,7 @@ def test_a_change_that_reaches_no_operator_says_so_and_passes_without_a_run(ther
 
 
 def test_a_change_whose_apis_are_all_left_out_is_not_green(there):
-    said = there("fuzz", "--changed", CUM, *there.new, "--exclude", "paddle.[ac]*", code=3)
+    said = there("fuzz", "--changed", CUM, *there.new, "--exclude", "paddle.[ct]*", "--cases", 1, code=3)
     assert "nothing is tested" in said.err
 
 

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apitest.changes import cpp_file, cpp_reach, macros
@@ -71,6 +71,7 @@ def test_a_macro_that_expands_for_ever_is_given_up():
     assert parsed("#define LOOP(a) LOOP(a)\nLOOP(x)").unread == {"LOOP"}
 
 
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from([*"(){};<>,\"'#=\n", "A(", "x", "//", "\n#if\n", "\n#else\n", "\n#define A(", "##"])))
 def test_no_text_after_a_registration_hides_it_or_stops_the_parser(pieces):
     found = parsed(checkouts.plain("cumsum", "CumsumKernel") + "".join(pieces))

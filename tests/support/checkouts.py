@@ -1,4 +1,4 @@
-"""A stand-in for Paddle's checkout: 30 kernel files of our own, in each form of registration, and the wheel's headers."""
+"""A stand-in checkout: 30 kernel files of ours, in each form of registration, and the wheel's headers."""
 
 import shutil
 import subprocess
@@ -164,7 +164,8 @@ FILES = {
         source(
             "tensor_unfold_kernel",
             "",
-            "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE_EXCEPT_CUSTOM(\n tensor_unfold, STRIDED, phi::TensorUnfoldKernel) {}",
+            "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE_EXCEPT_CUSTOM(\n"
+            "    tensor_unfold, STRIDED, phi::TensorUnfoldKernel) {}",
         ),
     ),
     "gpu/cholesky_kernel.cu": simple("cholesky", backend="GPU"),
