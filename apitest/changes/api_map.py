@@ -14,7 +14,11 @@ from apitest.core import files
 from apitest.core.options import Options
 
 _KEPT = 16
-_WHERE_IS_PADDLE = "import importlib.util as it; print(it.find_spec('paddle').submodule_search_locations[0])"
+# The current folder may hold Paddle's source, which an executor does not import.
+_WHERE_IS_PADDLE = (
+    "import sys, importlib.util as it; sys.path[:] = filter(None, sys.path); "
+    "print(it.find_spec('paddle').submodule_search_locations[0])"
+)
 
 
 class ApiMap(msgspec.Struct):
@@ -36,7 +40,7 @@ class ApiMap(msgspec.Struct):
 
 def place_of(home: Path, program: str, build: str, options: Options, about: Sequence[str]) -> Path:
     """A rebuild need not change Paddle's commit, so the name also follows from the files that are installed."""
-    paddle = subprocess.run([program, "-P", "-c", _WHERE_IS_PADDLE], capture_output=True, text=True, check=True)
+    paddle = subprocess.run([program, "-c", _WHERE_IS_PADDLE], capture_output=True, text=True, check=True)
     facts = [build, options.to_json(), about, *_stamps(paddle.stdout.strip()), *_stamps(Path(__file__).parents[1])]
     for spec in filter(None, (find_spec(plugin.partition(".")[0]) for plugin in options.plugins)):
         facts += [stamp for place in spec.submodule_search_locations or [spec.origin] for stamp in _stamps(place or "")]
