@@ -21,6 +21,7 @@ from apitest.cases.printing import print_call
 from apitest.cases.sources import Sources, to_case
 from apitest.changes import asking
 from apitest.changes.checkout import Checkout
+from apitest.changes.choosing import Chooser
 from apitest.core import builds
 from apitest.core.options import Check, Options
 from apitest.core.verdicts import Outcome
@@ -45,7 +46,7 @@ def fill(root: Path) -> None:
 
 def other_calls(names: list[str], apis: list[str], cases: int):
     given = [case.call for case in Sources(names).cases() if case.call and not catalog.refusal(case.call)]
-    fuzzer = Fuzzer(apis, {}, seed=1)
+    fuzzer = Fuzzer(apis, {}, seed=2)
     made = (call for _ in count() for call, how in fuzzer.round() if how.intent is not Intent.BROKEN)
     for call in (*given, *islice(made, cases)):
         if sum(tensor.numel for tensor in call.tensors()) < _LARGEST:
@@ -93,7 +94,9 @@ def main() -> None:
         print("Each kernel that was launched, in a file of its own:")
         alone = {f"{checkouts.KERNELS}alone/{kernel}.cc": kernel for kernel in launched}
         checkouts.write(root, {path: checkouts.plain(kernel, "Any") for path, kernel in alone.items()})
-        compare(choose(*alone), {path: {kernel} for path, kernel in alone.items()}, launched, each=False)
+        chooser = Chooser(Checkout(root), lambda: choice.learned, "cpu", 1)
+        choice.reasons = [reason for path in alone for reason in chooser.choose([path]).reasons]
+        compare(choice, {path: {kernel} for path, kernel in alone.items()}, launched, each=False)
 
 
 def cost(work) -> tuple[float, float]:

@@ -23,7 +23,7 @@ from apitest.core.settings import Settings
 from apitest.core.units import GIB
 from apitest.core.verdicts import Outcome, Verdict
 from apitest.executor.protocol import Action
-from apitest.generate.sampling import tiny_calls
+from apitest.generate.sampling import sample
 from apitest.supervisor.here import as_usage_errors
 from apitest.supervisor.launcher import ForkServer
 from apitest.supervisor.runner import Allocation, Runner
@@ -107,7 +107,7 @@ def _watched(runner: Runner, entry: Entry) -> Seen:
     seen = Seen()
     seen.add(runner, entry.api, [])
     calls = _CALLS_OF_A_SIGN if entry.api.endswith("__") else _CALLS
-    lines = islice(map(print_call, tiny_calls(entry)), calls * max(2, len(forms_of(entry))))
+    lines = map(print_call, sample(entry, calls * max(2, len(forms_of(entry)))))
     while seen.exists and seen.deaths < _MOST_DEATHS and (turn := list(islice(lines, _TURN))):
         seen.add(runner, entry.api, turn)
     return seen

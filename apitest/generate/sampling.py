@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from random import Random
 
 from apitest import catalog
-from apitest.cases.model import Call, TensorSpec
+from apitest.cases.model import ITEM_BYTES, Call, TensorSpec
 from apitest.catalog import Entry
 from apitest.catalog.kit.forms import forms_of
 from apitest.generate import construct, varying
@@ -15,9 +16,34 @@ from apitest.generate.fuzz import is_small
 _MOST_ELEMENTS = 4096
 # After so many attempts in a row that gave no such call, the description has none.
 _MOST_MISSES = 50
+# The search for other classes and words ends after so many calls that bring none, or so many in all.
+_PATIENCE, _MOST_TRIES = 12, 500
 
 
-def tiny_calls(entry: Entry) -> Iterator[Call]:
+def sample(entry: Entry, count: int) -> Iterator[Call]:
+    """So many calls, and then those that bring another class or word, since such an argument chooses other code."""
+    calls, known, idle = _tiny_calls(entry), set[str](), 0
+    for call in islice(calls, count):
+        known |= _choosers(call)
+        yield call
+    for call in islice(calls, _MOST_TRIES if known or entry.usage else 0):
+        new = _choosers(call) - known
+        idle = 0 if new else idle + 1
+        if idle > _PATIENCE + 3 * len(known):
+            return
+        known |= new
+        yield from [call] * bool(new)
+
+
+def _choosers(call: Call) -> set[str]:
+    found = set()
+    for value, _ in call.values(str, Call):
+        found |= {value.api, *_choosers(value)} if isinstance(value, Call) else {value}
+    # A text with signs, such as an equation, has no end of spellings.
+    return {word for word in found - ITEM_BYTES.keys() if word.replace(".", "").isidentifier()}
+
+
+def _tiny_calls(entry: Entry) -> Iterator[Call]:
     """The forms take turns. No tensor is empty or goes without its gradient, since many kernels die of that."""
     random, made, misses = Random(entry.api), 0, 0
     while (misses := misses + 1) <= _MOST_MISSES:
