@@ -23,11 +23,15 @@ class Selection:
     sample: int | None = None
     # Each is I of N, counted from 1.
     shards: Sequence[tuple[int, int]] = ()
+    # The APIs that are known not to reach a change. A line that has only such is left out.
+    unreached: frozenset[str] = frozenset()
 
     def __str__(self) -> str:
+        digest = blake2b(repr(sorted(self.unreached)).encode(), digest_size=4).hexdigest()
         flags = {
             "--api": ",".join(Globs(self.apis).patterns),
             "--exclude": ",".join(Globs(self.excluded).patterns),
+            "--changed": self.unreached and f"({digest})",
             "--sample": self.sample,
             "--shard": ",".join(f"{number}/{count}" for number, count in self.shards),
         }
@@ -35,7 +39,8 @@ class Selection:
 
     def cases(self, lines: Iterable[str], seed: int) -> Iterator[Case]:
         """The sample is drawn before the shard is cut, so that the shards of a sample add up to it."""
-        chosen: Iterator[Case] = map(to_case, self._by_api(lines) if self.apis or self.excluded else lines)
+        by_api = self.apis or self.excluded or self.unreached
+        chosen: Iterator[Case] = map(to_case, self._by_api(lines) if by_api else lines)
         if self.sample:
             chosen = _sample(chosen, self.sample, seed)
         if self.shards:
@@ -46,7 +51,7 @@ class Selection:
         wanted, unwanted = Globs(self.apis), Globs(self.excluded)
         for line in lines:
             apis = apis_of(line)
-            refused = any(map(unwanted.match, apis))
+            refused = any(map(unwanted.match, apis)) or self.unreached.issuperset(apis)
             if (not wanted or any(map(wanted.match, apis))) and not refused:
                 yield line
         for flag, globs in (("--api", wanted), ("--exclude", unwanted)):

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from apitest.cli.gating import Gate
 from apitest.cli.shared import connect
-from apitest.core import builds
+from apitest.core import builds, files
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
 from apitest.runs.schedule import Schedule
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from apitest.changes.choosing import Choice
 
 log = logging.getLogger(__name__)
+
+_NO_TESTS = '<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="apitest" tests="0" failures="0" errors="0"/>\n'
 
 Changed = Annotated[
     list[str] | None,
@@ -38,6 +41,7 @@ def narrowed(
     sources: Sequence[str],
     options: Options,
     schedule: Schedule,
+    gate: Gate,
     python: str | None,
     devices: str | None = None,
     slots: int | None = None,
@@ -66,6 +70,9 @@ def narrowed(
     for sentence in explaining.sentences(choice):
         log.warning("%s", sentence)
     if not choice.reasons:
+        for path in gate.junit or []:  # a CI server fails if the file is missing
+            with files.replacing(path) as stream:
+                stream.write(_NO_TESTS)
         raise typer.Exit(0)
     if pool and choice.left_out and not schedule.expect_build:
         log.warning("that holds for %s; give --expect-build, so that no other build takes the run", build.split()[0])

@@ -78,7 +78,7 @@ def fuzz(
         options = replace(options, timeout=_LONG_TIMEOUT if slow else _TIMEOUT)
     sources, wanted = sources or [], Selection(api or (), exclude or ())
     wanted, choice = narrowed(
-        wanted, changed, sources, options, schedule, python, devices, slots, pool if enqueue else None
+        wanted, changed, sources, options, schedule, gate, python, devices, slots, pool if enqueue else None
     )
     limit = Limit(cases=cases) if cases else Limit(ends_at=time.monotonic() + length)
     fuzzer, selection = _fuzzer(sources, wanted, choice, options)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from apitest.cli import filters, gating, run_options
+from apitest.cli.changed import Changed, LearnFrom, narrowed
 from apitest.cli.gating import Gate
-from apitest.cli.shared import Devices, Pool, Slots, Sources, connect, show_progress, takes
+from apitest.cli.shared import Devices, Pool, Python, Slots, Sources, connect, show_progress, takes
 from apitest.core.options import Options
 from apitest.core.settings import Settings
 from apitest.runs.schedule import DEFAULT_POOL, Schedule
@@ -50,14 +51,17 @@ def run(
     schedule: Schedule,
     options: Options,
     gate: Gate,
+    changed: Changed = None,
+    python: Python = None,
     devices: Devices = None,
     slots: Slots = None,
 ) -> None:
     """Run cases here and now, with no server."""
     from apitest.runs import dispatch
 
+    selection, _ = narrowed(selection, changed, sources, options, schedule, gate, python, devices, slots)
     load = partial(_load, sources, selection, options, schedule, gate)
-    database = dispatch.run_here(Settings.load(), options, schedule, load, show_progress, devices, slots)
+    database = dispatch.run_here(Settings.load(), options, schedule, load, show_progress, devices, slots, python)
     gating.conclude(database, schedule.name, gate)
 
 
@@ -68,12 +72,15 @@ def enqueue(
     schedule: Schedule,
     options: Options,
     gate: Gate,
+    changed: Changed = None,
+    python: LearnFrom = None,
     pool: Pool = DEFAULT_POOL,
     wait: Annotated[bool, typer.Option("--wait", help="Follow the run, and exit as `wait` does.")] = False,
 ) -> None:
     """Hand cases to the service, and print the run's name."""
     from apitest.runs import dispatch
 
+    selection, _ = narrowed(selection, changed, sources, options, schedule, gate, python, pool=pool)
     settings, database = connect()
     load = partial(_load, sources, selection, options, schedule, gate)
     dispatch.submit(database, settings, schedule.name, pool, load)

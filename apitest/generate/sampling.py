@@ -16,8 +16,8 @@ from apitest.generate.fuzz import is_small
 _MOST_ELEMENTS = 4096
 # After so many attempts in a row that gave no such call, the description has none.
 _MOST_MISSES = 50
-# The search for other classes and words ends after so many calls that bring none, or so many in all.
-_PATIENCE, _MOST_TRIES = 12, 500
+# The search for other classes and words ends after so many vain calls for each that is known, or so many in all.
+_PATIENCE, _MOST_TRIES = 10, 600
 
 
 def sample(entry: Entry, count: int) -> Iterator[Call]:
@@ -29,7 +29,7 @@ def sample(entry: Entry, count: int) -> Iterator[Call]:
     for call in islice(calls, _MOST_TRIES if known or entry.usage else 0):
         new = _choosers(call) - known
         idle = 0 if new else idle + 1
-        if idle > _PATIENCE + 3 * len(known):
+        if idle > _PATIENCE * (1 + len(known)):
             return
         known |= new
         yield from [call] * bool(new)

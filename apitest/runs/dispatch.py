@@ -6,13 +6,12 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from apitest.core import builds
 from apitest.core.options import Options
 from apitest.core.processes import stop_signal
 from apitest.core.settings import Settings
 from apitest.devices import discovery
 from apitest.runs.schedule import Schedule
-from apitest.supervisor.launcher import ForkServer
+from apitest.supervisor.launcher import ForkServer, environment
 
 if TYPE_CHECKING:
     from apitest.store.database import Database
@@ -34,21 +33,23 @@ def run_here(
     follow: Follow,
     devices: str | None = None,
     slots: int | None = None,
+    python: str | None = None,
 ) -> "Database":
     """Returns when the run has ended, or was stopped by Ctrl-C or SIGTERM with nothing lost."""
+    program, build = environment(python, options.frameworks)
     chosen = discovery.choose(settings.host_name, devices)
     # Each slot keeps several files open, and a large machine has hundreds of slots.
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     preloaded = set() if options.workload or options.sanitizer else options.frameworks
     # The frameworks take longest to import, so they get a head start on our own imports.
-    with ForkServer(preloaded, env=options.env) as server:
+    with ForkServer(preloaded, program, options.env) as server:
         from apitest.admission import admit
         from apitest.scheduling import local, pools
         from apitest.scheduling.heartbeat import Heartbeat
         from apitest.store import runs
         from apitest.store.database import Database
 
-        database, build, pool = Database.open(settings), builds.current(), pools.local(schedule.name)
+        database, pool = Database.open(settings), pools.local(schedule.name)
         with database.read() as conn:
             local.check_here(options, schedule.expect_build, runs.find(conn, schedule.name), build, chosen)
         run = load(database, pool)

@@ -1,5 +1,6 @@
 """`--changed` and `--python` through the real commands, with a second Paddle whose `tan` wrongly calls `cumsum`."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from apitest.devices import discovery
+from apitest.scheduling.heartbeat import Heartbeat
 from tests.support import checkouts
 from tests.support.site import Site
 from tests.support.stored import Desk, line
@@ -62,6 +65,10 @@ def gate(site):
     return subprocess.run(command, cwd=site.folder, env=env, capture_output=True, text=True)
 
 
+def results(desk, name):
+    return [json.loads(row) for row in desk("results", name, "--format", "jsonl").out.splitlines()]
+
+
 @pytest.fixture
 def there(hunted, monkeypatch, capsys):
     made = Desk(hunted, monkeypatch, capsys)
@@ -74,7 +81,7 @@ def test_the_workflow_hunts_in_what_the_new_build_shows_to_reach_the_change_and_
     done = hunted.gated
     assert done.returncode == 1, done.stdout + done.stderr
     assert "chose 3 of 6 APIs: paddle.cumsum, paddle.cumulative_trapezoid, paddle.tan\n" in done.stderr
-    rows = hunted.results("hunt").values()
+    rows = results(there, "hunt")
     assert {row["api"] for row in rows} == {"paddle.tan", "paddle.cumsum", "paddle.cumulative_trapezoid"}
     assert all("@feedbeef" in row["build"] for row in rows)
     assert "feedbeef" not in there("results", "base", "--format", "jsonl").out
@@ -83,7 +90,7 @@ def test_the_workflow_hunts_in_what_the_new_build_shows_to_reach_the_change_and_
 
 def test_a_run_takes_the_lines_that_reach_the_change_from_the_map_that_is_kept(hunted, there):
     done = hunted("run", hunted.write(LINES), "--name", "lines", "--changed", CUM, *there.new, code=1)
-    verdicts = {case: row["verdict"] for case, row in hunted.results("lines").items()}
+    verdicts = {row["case"]: row["verdict"] for row in results(there, "lines")}
     assert verdicts == {LINES[0]: "mismatch", LINES[1]: "pass"} and "learning" not in done.stderr
     assert "name its environment with --python" in there("retest", "lines", code=2).err
 
@@ -105,6 +112,11 @@ def test_a_rare_branch_a_sparse_kernel_and_a_python_file_are_learned_too(there, 
 def test_a_map_never_speaks_for_another_build(hunted, there, monkeypatch):
     said = there("enqueue", *LINES, "--changed", CUM, *there.new, "--expect-build", "0123456789")
     assert "the run is for 0123456789" in said.err and '"cases": 5,' in there("status", said.out.strip(), "--json").out
+    host = discovery.choose(hunted.settings.host_name, "cpu")
+    worker = Heartbeat(hunted.settings, "other", "paddle=3.0.0@abcdef0 torch=2.6", host, 1)
+    with there.database.write() as conn:
+        worker.arrive(conn)
+    assert "chose every API" in there("enqueue", *LINES, "--changed", CUM, *there.new, "--pool", "other").err
     # A rebuild from the same commit.
     added = next(hunted.builds.glob("new/lib/*/site-packages/paddle")) / "added.py"
     added.touch()
