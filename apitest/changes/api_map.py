@@ -43,7 +43,8 @@ def place_of(home: Path, program: str, build: str, options: Options, about: Sequ
     paddle = subprocess.run([program, "-c", _WHERE_IS_PADDLE], capture_output=True, text=True, check=True)
     facts = [build, options.to_json(), about, *_stamps(paddle.stdout.strip()), *_stamps(Path(__file__).parents[1])]
     for spec in filter(None, (find_spec(plugin.partition(".")[0]) for plugin in options.plugins)):
-        facts += [stamp for place in spec.submodule_search_locations or [spec.origin] for stamp in _stamps(place or "")]
+        places = spec.submodule_search_locations or [spec.origin or ""]
+        facts += [stamp for place in places for stamp in _stamps(place)]
     return home / "maps" / f"{blake2b(repr(facts).encode(), digest_size=10).hexdigest()}.json"
 
 

@@ -41,7 +41,8 @@ def choose(checkout: Checkout, paths: Sequence[str], build: Build, options: Opti
     # Only what can change which kernels a call launches. A hunt's limits suit these calls too.
     watched = Options(
         Check.ACCURACY if options.order == 2 else Check.SMOKE,
-        *[f"paddle:{kind}"] * 2,
+        subject=f"paddle:{kind}",
+        reference=f"paddle:{kind}",
         timeout=_TIMEOUT,
         amp=options.amp,
         env=options.env,

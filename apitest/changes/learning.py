@@ -116,7 +116,8 @@ def _watched(runner: Runner, entry: Entry) -> Seen:
 def _joined(entries: Sequence[Entry], sights: Sequence[Seen]) -> ApiMap:
     """A function, its method and their in-place forms mostly share their code, so each gets what any of them showed."""
     present = [(entry, seen) for entry, seen in zip(entries, sights, strict=True) if seen.exists]
-    within, twins = defaultdict(set), defaultdict(set)
+    within: dict[str, set[str]] = defaultdict(set)
+    twins: dict[object, set[str]] = defaultdict(set)
     for entry, seen in present:
         twins[_family(entry)] |= seen.ran | seen.named
         for operator, names in seen.within.items():

@@ -15,7 +15,8 @@ from apitest.cases.grammar import MAX_STEPS
 from apitest.cli import filters, gating, run_options
 from apitest.cli.changed import Changed, narrowed
 from apitest.cli.gating import Gate
-from apitest.cli.shared import Devices, Pool, Python, Slots, connect, seconds, takes
+from apitest.cli.serving import Python
+from apitest.cli.shared import Devices, Pool, Slots, connect, seconds, takes
 from apitest.core.errors import UsageError
 from apitest.core.options import Check, Options
 from apitest.core.settings import Settings

@@ -8,7 +8,8 @@ import typer
 
 from apitest.cli import filters, gating, run_options
 from apitest.cli.gating import Gate
-from apitest.cli.shared import Devices, Python, RunName, Slots, open_run, show_progress, takes
+from apitest.cli.serving import Python
+from apitest.cli.shared import Devices, RunName, Slots, open_run, show_progress, takes
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
 from apitest.runs.schedule import Schedule

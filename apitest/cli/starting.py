@@ -9,7 +9,8 @@ import typer
 from apitest.cli import filters, gating, run_options
 from apitest.cli.changed import Changed, LearnFrom, narrowed
 from apitest.cli.gating import Gate
-from apitest.cli.shared import Devices, Pool, Python, Slots, Sources, connect, show_progress, takes
+from apitest.cli.serving import Python
+from apitest.cli.shared import Devices, Pool, Slots, Sources, connect, show_progress, takes
 from apitest.core.options import Options
 from apitest.core.settings import Settings
 from apitest.runs.schedule import DEFAULT_POOL, Schedule

@@ -101,7 +101,8 @@ def _mentions(code: CodeType, module: str) -> Mentions:
     found.operators.update(paddle_kernels.operators() & {each for each in code.co_consts if isinstance(each, str)})
     steps = _METHODS.keys() & zip(code.co_code[::2], code.co_code[1::2], strict=True)
     found.operators.update(_METHODS[step] for step in steps)
-    value, values = None, {}
+    value = None
+    values: dict[tuple[str, int], Any] = {}
     for step, name in _lookups(code):
         if step == "LOAD_GLOBAL":
             value = names.get(name)
