@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from apitest.core.verdicts import Outcome
-from apitest.executor import canary, coverage, dump, self_test, shapes
+from apitest.executor import canary, coverage, dump, observing, self_test, shapes
 from apitest.executor.protocol import Action
 from apitest.executor.scripts import drafting, running
 
@@ -18,4 +18,5 @@ PERFORMERS: dict[str, Callable[..., Outcome]] = {
     Action.PARAMETERS: shapes.parameters,
     Action.RUN_SHAPES: shapes.run,
     Action.INFER_SHAPES: shapes.infer,
+    Action.OBSERVE: observing.perform,
 }

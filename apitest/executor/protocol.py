@@ -31,6 +31,7 @@ class Action(StrEnum):
     PARAMETERS = auto()
     RUN_SHAPES = auto()
     INFER_SHAPES = auto()
+    OBSERVE = auto()
 
 
 @dataclass(frozen=True)

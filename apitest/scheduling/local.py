@@ -1,6 +1,5 @@
 """The dispatcher of `apitest run`: the service's admission and supervisors, as threads of one process."""
 
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -149,7 +148,7 @@ class LocalPool:
             runs.end(conn, run.id, State.STOPPED, f"{causes}: `apitest devices enable` puts a device back in use")
 
     def _serve(self, worker: Worker) -> None:
-        station = Station(worker, self._server.address, sys.executable, trusted=True)
+        station = Station(worker, self._server.address, self._server.python, trusted=True)
         supervisor = Supervisor(self._database, self._settings, station, self._stop.is_set)
         try:
             while (lease_id := self._queues[worker].get()) is not None:

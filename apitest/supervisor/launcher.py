@@ -54,12 +54,22 @@ def interpreter(python: str | None) -> tuple[str, str]:
     return program, build
 
 
+def environment(python: str | None, frameworks: Collection[str]) -> tuple[str, str]:
+    """Like `interpreter`. One that `--python` names must have these frameworks."""
+    if python is None:
+        return program_and_build(None)
+    program, build = interpreter(python)
+    if "paddle" in frameworks and not builds.has(build, "paddle"):
+        raise UsageError(f"--python {python}: Paddle is not installed in this environment; install its wheel there")
+    return program, build
+
+
 class ForkServer:
     """The listening socket is ours, so supervisors may connect while the server still imports, or restarts."""
 
     def __init__(self, frameworks: Collection[str], python: str = sys.executable, env: Mapping[str, str] = {}) -> None:
         self._frameworks = sorted(frameworks)
-        self._python = python
+        self.python = python
         self._env = executor_environment(env)
         # An abstract address, which no kill can leave behind as a file. The server answers only its own user.
         self.address = f"\0apitest-{secrets.token_hex(8)}"
@@ -74,7 +84,7 @@ class ForkServer:
     def _start(self) -> subprocess.Popen[bytes]:
         listener = self._listener.fileno()
         return subprocess.Popen(
-            boot.command(self._python, "forkserver", str(os.getpid()), str(listener), *self._frameworks),
+            boot.command(self.python, "forkserver", str(os.getpid()), str(listener), *self._frameworks),
             env=self._env,
             pass_fds=[listener],
             stdin=subprocess.DEVNULL,
