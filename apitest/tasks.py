@@ -6,7 +6,8 @@ Redis holds nothing that matters. A message only names a lease, and whatever is 
 import logging
 import os
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 
@@ -19,6 +20,7 @@ from kombu.exceptions import OperationalError
 from apitest import admission
 from apitest.core import logs
 from apitest.core.settings import Settings
+from apitest.core.verdicts import Verdict, fails
 from apitest.scheduling import pools, upkeep
 from apitest.store import leases
 from apitest.store.database import Database, Unavailable
@@ -30,6 +32,8 @@ CONTROL_QUEUE = "apitest.control"
 TICK_SECONDS = 1.0
 # How a worker tells its Celery process which device it serves.
 STATION_VARIABLE = "APITEST_STATION"
+# How the result of a batch starts if it judged no case.
+NO_VERDICT = "no verdict"
 _REPUBLISH_SECONDS = 3.0
 _LOCK_SECONDS = 5.0
 # Finding out why a case died may take each side's limit several times over.
@@ -122,12 +126,28 @@ def _outages_pass() -> Iterator[None]:
 
 @app.task(name="apitest.run_batch")
 def run_batch(lease_id: int) -> str:
-    finished = service().supervisor.work(lease_id)
-    if finished is None:
-        return "claimed already"
+    checkpoint = service().supervisor.work(lease_id)
+    if checkpoint is None:
+        return f"{NO_VERDICT}; its lease was taken or had ended"
     with _outages_pass():
         service().admit(service().station.worker.device_id, patience=1.0)
-    return f"{finished} done"
+    return batch_result(checkpoint.stored, checkpoint.size)
+
+
+def batch_result(stored: Mapping[tuple[str, str | None], int], size: int) -> str:
+    """Such as `3 failed: 2 mismatch, 1 crash; 90 pass; 7 left for later`. Flower reads how it starts."""
+    failed, others = Counter[str](), Counter[str]()
+    for verdict, flaky in sorted(stored, key=lambda key: list(Verdict).index(Verdict(key[0]))):
+        name = f"flaky {verdict}" if flaky else verdict
+        (failed if fails(verdict, flaky) else others)[name] += stored[verdict, flaky]
+
+    def listed(counts: Counter[str]) -> str:
+        return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+    parts = [f"{failed.total():,} failed: {listed(failed)}" if failed else "", listed(others) if stored else NO_VERDICT]
+    if left := size - sum(stored.values()):
+        parts.append(f"{left:,} left for later")
+    return "; ".join(filter(None, parts))
 
 
 @app.task(name="apitest.tick", send_events=False)

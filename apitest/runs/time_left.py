@@ -21,7 +21,7 @@ _TURNS, _TURN_SECONDS = 5, 120.0
 # Supervisors store verdicts about this often.
 _WRITE_SECONDS = 1.0
 # The pace is that of as many cases as are left, within these bounds.
-_LEAST_FINISHES, _LEAST_SECONDS, _MOST_SECONDS = 30, 10.0, 300.0
+_LEAST_FINISHES, _LEAST_SECONDS, _MOST_SECONDS = 50, 10.0, 300.0
 _TOO_SHORT_SECONDS = 2.0
 
 

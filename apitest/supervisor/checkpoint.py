@@ -1,6 +1,7 @@
 """A claimed batch's accounts: which cases are still open, and what must be written, at least once a second."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -24,6 +25,9 @@ class Checkpoint:
     ) -> None:
         self.lease = lease
         self.open = {case.position: case for case in cases}
+        self.size = len(cases)
+        # The verdicts that were stored, by (verdict, flaky).
+        self.stored: Counter[tuple[str, str | None]] = Counter()
         self.began = time.monotonic()
         self._database = database
         self._period = period
@@ -89,6 +93,7 @@ class Checkpoint:
 
         wanted = self._database.patiently(write, give_up=self._stopping)
         self._writes += 1
+        self.stored.update((outcome.verdict, outcome.flaky) for _, outcome in self._judged)
         self._judged, self._deferred, self._on_host, self._least = [], [], [], None
         self._flushed = time.monotonic()
         return wanted

@@ -65,21 +65,19 @@ class Supervisor:
         self._counted_starts = 1
         self._verified: tuple[int, str] | None = None
 
-    def work(self, lease_id: int) -> int | None:
-        """Returns how many cases left the batch, or None if the lease was not ours to claim."""
+    def work(self, lease_id: int) -> Checkpoint | None:
+        """Returns the batch's accounts, or None if the lease was not ours to claim."""
         checkpoint = self._database.patiently(partial(self._claim, lease_id), self._stopping)
         if checkpoint is None:
             return None
-        size = len(checkpoint.open)
         try:
             ending = self._serve(checkpoint)
-            checkpoint.flush(
-                partial(self._end, checkpoint.lease, ending), slow=size - len(checkpoint.open) < _SLOW_CASES
-            )
+            slow = checkpoint.size - len(checkpoint.open) < _SLOW_CASES
+            checkpoint.flush(partial(self._end, checkpoint.lease, ending), slow=slow)
         except LeaseLost:
             log.warning("the lease on a batch of %s expired; its unwritten cases run again", checkpoint.lease.run.name)
             self._slot.close()
-        return size - len(checkpoint.open)
+        return checkpoint
 
     def close(self) -> None:
         self._slot.close()

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import signal
+import urllib.parse
 import urllib.request
 from contextlib import suppress
 
@@ -88,9 +89,36 @@ def test_cancel_stops_a_running_case_and_the_controller_reports(fleet):
     assert Fault.GATED.line() not in fleet.results("r")
 
 
+def flower_tells_the_truth(page, pages):
+    """From its first page, after the run `early` passed and one of the seven cases of `nightly` failed."""
+    run = page.get_by_role("region", name="Runs").get_by_role("row").nth(1)
+    expect(run.get_by_role("cell")).to_have_text(
+        ["nightly", "1", "7 of 7", "6 pass, 1 mismatch", "complete", ""], timeout=20_000
+    )
+    expect(run.get_by_role("link")).to_have_attribute("href", f"{pages}/runs/nightly")
+    expect(page.get_by_role("link", name="Bugs")).to_have_attribute("href", f"{pages}/bugs")
+    expect(page.get_by_text("Failed", exact=True).filter(visible=True)).to_have_count(0)
+
+    page.get_by_role("link", name="Tasks", exact=True).click()
+    expect(page.get_by_text("apitest.tick")).to_have_count(0)
+    expect(page.locator("th[aria-sort=descending]").first).to_have_text("Received")
+    page.get_by_role("button", name="With failures").click()
+    batch = page.locator("#tasks-table tbody tr")
+    expect(batch).to_have_text([re.compile("nightly: 7 casesFAILURE1 failed: 1 mismatch; 6 pass")])
+    batch.get_by_role("link", name="nightly: 7 cases").click()
+    expect(page.get_by_role("region", name="Task details")).to_contain_text("1 failed: 1 mismatch; 6 pass")
+    expect(page.get_by_role("link", name="nightly: 7 cases")).to_have_attribute("href", f"{pages}/runs/nightly")
+
+    worker = page.get_by_role("link", name=re.compile(r"default\.cpu\.")).get_attribute("href")
+    until(lambda: page.goto(urllib.parse.urljoin(page.url, worker)).ok)
+    expect(page.get_by_role("tab", name="Queues")).to_be_visible()
+    expect(page.get_by_role("tab", name="Limits")).to_have_count(0)
+    expect(page.locator("main button")).to_have_count(0)
+
+
 def test_up_takes_earlier_work_shows_it_in_flower_and_stops_whole(site):
     site("enqueue", site.write(sound_lines(5)), "--name", "early", code=0)
-    up = site.start("up", "--slots", "1")
+    up = site.start("up", "--slots", "1", env={"APITEST_WEB_URL": "https://pages.example/apitest/"})
     site("wait", "early", code=0)
     assert "already runs" in site("up", code=2).stderr
 
@@ -106,12 +134,11 @@ def test_up_takes_earlier_work_shows_it_in_flower_and_stops_whole(site):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium").new_page()
         until(lambda: answers(address))
         page.goto(address)
-        site("enqueue", site.write(sound_lines(7)), "--name", "nightly", "--wait", code=0)
+        lines = site.write([*sound_lines(6), Fault.WRONG.line()])
+        site("enqueue", lines, "--name", "nightly", "--plugin", "faults", "--wait", code=1)
         page.reload()
         expect(page.get_by_role("link", name=re.compile(r"Worker default\.cpu\..+@\d+"))).to_be_visible(timeout=20_000)
-        page.goto(f"{address}/tasks")
-        expect(page.get_by_text("nightly: 7 cases")).to_be_visible()
-        expect(page.get_by_text("apitest.tick")).to_have_count(0)
+        flower_tells_the_truth(page, "https://pages.example/apitest")
         until(lambda: page.goto(f"{address}/broker") and page.get_by_role("cell", name="default.cpu.").count())
 
     up.send_signal(signal.SIGINT)
