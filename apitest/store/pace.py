@@ -5,10 +5,8 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from apitest.store.schema import verdicts
-from apitest.store.sql import among
 
 SAMPLE = 1000
-_GOLDEN = 0.6180339887
 
 
 class Finish(NamedTuple):
@@ -24,9 +22,14 @@ def sample(conn: sa.Connection, run_id: int) -> list[Finish]:
     if last is None:
         return []
     stride = last // SAMPLE + 1
-    # Uneven, or in a file that repeats a pattern it might meet only one kind of line.
-    positions = [step * stride + int(step * _GOLDEN % 1 * stride) for step in range(last // stride + 1)]
-    chosen = sa.select(verdicts.c.finished_at, verdicts.c.seconds).where(
-        ours, among(conn, verdicts.c.position, positions)
+    steps = sa.select(sa.literal_column("0", sa.Integer).label("number")).cte(recursive=True)
+    steps = steps.union_all(sa.select(steps.c.number + 1).where(steps.c.number < last // stride))
+    # Uneven, by the golden ratio, or in a file that repeats a pattern it might meet only one kind of line.
+    position = steps.c.number * stride + (steps.c.number * 618 % 1000) * stride // 1000
+    # One look-up for each position. Given a list or a join, either database may choose to walk the whole run.
+    at, seconds = (
+        sa.select(column).where(ours, verdicts.c.position == position).correlate(steps).scalar_subquery()
+        for column in (verdicts.c.finished_at, verdicts.c.seconds)
     )
-    return sorted(map(Finish._make, conn.execute(chosen)))
+    rows = conn.execute(sa.select(at, seconds).select_from(steps))
+    return sorted(Finish._make(row) for row in rows if row[0] is not None)

@@ -101,3 +101,16 @@ def test_the_sample_is_bounded_and_meets_each_kind_of_line(desk, monkeypatch):
 def test_a_duration_is_rounded():
     shown = ["1 s", "99 s", "2 min", "1 h", "2 h 5 min", "3 days"]
     assert [duration(seconds) for seconds in (0, 99, 100, 3599, 7500, 260_000)] == shown
+
+
+def test_the_sample_does_not_walk_the_run(desk, monkeypatch):
+    monkeypatch.setattr(pace, "SAMPLE", 5)
+
+    def instructions(cases):
+        run, counted = desk.store(f"r{cases}", {line("abs", size): PASS for size in range(cases)}), []
+        with desk.database.read() as conn:
+            conn.connection.driver_connection.set_progress_handler(lambda: counted.append(1), 1)
+            assert len(pace.sample(conn, run.id)) == 5
+            return len(counted)
+
+    assert instructions(500) < 2 * instructions(10)
