@@ -39,7 +39,7 @@ and `case` |
 | `diff --format jsonl` | `change`, `id`, `case`, `api`, `verdict`, `group`, `message`, and for a case that failed \
 before, `old_verdict` and `old_group` |
 | `status --json` | `name`, `state`, `note`, `build`, `cases`, `finished`, `failing`, `flaky`, `skipped`, \
-`duplicates`, `verdicts`, `running`, `waiting`, `passed_over` |
+`duplicates`, `verdicts`, `running`, `waiting`, `passed_over`, `seconds_left` |
 | `devices --json` | `id`, `host`, `name`, `state`, `note`, `total`, `free`, `leased` (all three in bytes), `slots`, \
 `busy`, `retired`, `pools` |
 

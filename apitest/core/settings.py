@@ -30,6 +30,7 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"APITEST_{name.
     max_start_failures: Amount = 5
     max_outside_kills: Amount = 3
     flower_auth: str | None = None
+    web_url: str | None = None
     log_format: Literal["text", "json"] = "text"
 
     @classmethod

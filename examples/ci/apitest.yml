@@ -38,7 +38,11 @@ jobs:
 
       # Replace this step with your own build, or with the download of its wheel.
       - name: Install the Paddle under test
-        run: pip install "paddlepaddle==3.3.1" "numpy<2.4"
+        run: |
+          python -m venv "$RUNNER_TEMP/paddle"
+          "$RUNNER_TEMP/paddle/bin/pip" install "paddlepaddle==3.3.1" "numpy<2.4"
+          apitest prepare "$RUNNER_TEMP/executors" --python "$RUNNER_TEMP/paddle"
+          echo "APITEST_PYTHON=$RUNNER_TEMP/executors" >> "$GITHUB_ENV"
 
       - name: Fail on regressions
         run: >-
@@ -78,9 +82,11 @@ jobs:
       - name: Install apitest
         run: pip install "${APITEST_REQUIREMENT:?set this repository variable}"
 
-      # Replace the two releases with the wheels that you built of HEAD and of HEAD^.
+      # Replace the two releases with the wheels that you built of HEAD and of HEAD^. For GPU builds, use
+      # `apitest prepare` as above.
       - name: Install the Paddle under test, and that of the base
         run: |
+          pip install "torch>=2.6"
           python -m venv --system-site-packages "$RUNNER_TEMP/new"
           python -m venv --system-site-packages "$RUNNER_TEMP/base"
           "$RUNNER_TEMP/new/bin/pip" install "paddlepaddle==3.3.1" "numpy<2.4"
