@@ -199,8 +199,9 @@ def test_with_the_whole_device_the_stability_check_runs_only_the_subject():
 
 
 @pytest.mark.parametrize("dtype", [torch.float64, torch.float16, torch.complex64, torch.int8])
-def test_a_fingerprint_tells_negated_and_swapped_values_and_not_the_layout(monkeypatch, dtype):
-    monkeypatch.setattr(values, "CHUNK", 8)
+def test_a_fingerprint_tells_any_change_of_values_and_not_the_layout(monkeypatch, dtype):
+    monkeypatch.setattr(values, "CHUNK", 10)
     tensor = torch.arange(1, 25).view(6, 4).to(dtype)
-    marks = [values.fingerprint(each) for each in (tensor, -tensor, tensor[[1, 0, 2, 3, 4, 5]], tensor.T.clone().T)]
-    assert marks[0] not in marks[1:3] and marks[0] == marks[3]
+    changed = (-tensor, tensor[[1, 0, 2, 3, 4, 5]], tensor + torch.tensor([1, -2, 1, 0]).to(dtype))
+    assert values.fingerprint(tensor) not in [*map(values.fingerprint, changed)]
+    assert values.fingerprint(tensor) == values.fingerprint(tensor.T.contiguous().T)

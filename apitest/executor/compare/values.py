@@ -9,16 +9,15 @@ from torch import Tensor
 from apitest.catalog.kit.draw import CHUNK
 from apitest.catalog.kit.dtypes import widest
 
+_MIXER = 0x2545F4914F6CDD1D
 BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
 def chunks(*tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:
-    """Flat parts in row order. Of a strided view, only one part is copied at a time."""
+    """Flat parts in row order, which the shape alone decides. Of a strided view, only one part is copied at a time."""
     first = tensors[0]
     if first.numel() <= CHUNK:
         return iter([tuple([tensor.reshape(-1) for tensor in tensors])])
-    if all(tensor.is_contiguous() for tensor in tensors):
-        return zip(*(tensor.view(-1).split(CHUNK) for tensor in tensors), strict=True)
     rows = CHUNK * len(first) // first.numel()
     blocks = zip(*(tensor.split(rows) if rows else tensor.unbind() for tensor in tensors), strict=True)
     return (part for block in blocks for part in chunks(*block))
@@ -71,7 +70,9 @@ def fingerprint(values: Tensor) -> list[int]:
     """Of a tensor's bits, in row order. It changes with any one value, and when two change places."""
     flat = torch.view_as_real(values) if values.is_complex() else values
     bits = flat.view(BITS[flat.itemsize])
-    weights, sums = torch.arange(1, 2 * min(bits.numel(), CHUNK) + 1, 2, device=bits.device), []
+    # Odd, so that no single change is lost; scrambled, so that no regular pattern of changes cancels.
+    places = torch.arange(1, min(bits.numel(), CHUNK) + 1, device=bits.device).mul_(_MIXER)
+    weights, sums = places.bitwise_xor_(places >> 29).mul_(_MIXER).bitwise_or_(1), []
     for (part,) in chunks(bits):
         # Without the shift, two changed signs of float64 would cancel in a sum that wraps.
         words = (part >> 32).bitwise_xor_(part) if part.itemsize == 8 else part
