@@ -1,4 +1,4 @@
-// Draws the page for the current filter. A run's text reaches the page only as text nodes.
+// Draws the page for the current filter. A run's text reaches it as text nodes, or escaped by parts.html.
 
 const $ = (selector) => document.querySelector(selector);
 const number = (value) => value.toLocaleString("en-US");
@@ -18,82 +18,81 @@ const button = (name, onclick, ...children) => Object.assign(make(name, ...child
 const index = await unpack($("#index"));
 const cases = new Cases(index);
 
-// The filter lives in the address, so that a view can be linked to.
-function readFilter() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  const [search, kind, family, verdicts] = ["search", "kind", "family", "verdicts"].map((name) => given.get(name) ?? "");
-  return { search, kind, family, verdicts: verdicts.split(",").filter(Boolean) };
-}
+let filter = readAddress();
+// How far each list has been extended under each filter.
+const extents = new Map();
 
-const EVERYTHING = { search: "", kind: "", family: "", verdicts: [] };
-let filter = readFilter();
-
-function refine(changes) {
+function refine(changes, typed = false) {
   filter = { ...filter, ...changes };
-  const given = Object.entries(filter).filter(([, value]) => value.length);
-  history.replaceState(null, "", `#${new URLSearchParams(given)}`);
+  writeAddress(filter, typed);
   draw();
 }
 
-function showCases(search) {
-  refine({ ...EVERYTHING, search });
-  $("#cases").scrollIntoView({ block: "center" });
+function showCases(search, open = []) {
+  refine({ ...EVERYTHING, search, open });
+  $("#cases h2").focus();
+  $("#cases").scrollIntoView();
 }
 
 // Shows the first `size` items, and more on request.
 function list(section, items, size, row, none = "") {
   const [body, more] = [$(`${section} :is(.list, tbody)`), $(`${section} .more`)];
+  const key = section + filterKey(filter);
   body.replaceChildren(...(items.length || !none ? [] : [make("p.dim", none)]));
   let shown = 0;
   const extend = (count) => {
-    body.append(...items.slice(shown, shown + count).map(row));
-    shown += count;
+    const rows = items.slice(shown, shown + count).map(row);
+    body.append(...rows);
+    extents.set(key, (shown += count));
     more.hidden = shown >= items.length;
     more.textContent = `Show more (${number(items.length - shown)} left)`;
+    return rows;
   };
-  more.onclick = () => extend(200);
-  extend(size);
+  more.onclick = () => {
+    const [first] = extend(200);
+    (first.querySelector("summary, a, button") ?? Object.assign(first, { tabIndex: -1 })).focus();
+  };
+  extend(Math.max(size, extents.get(key) ?? 0));
 }
 
 const badge = (verdict, kind) => make(`span.badge.kind-${kind}`, index.verdicts[verdict][0]);
 
 function drawVerdicts(chosen) {
-  const focused = $("#verdicts :focus")?.name;
-  const chips = index.verdicts.flatMap(([name, kind], verdict) => {
+  const chips = index.verdicts.flatMap(([name, kind, title], verdict) => {
     const pressed = filter.verdicts.includes(name);
     if (!chosen.verdicts[verdict] && !pressed) return [];
     const verdicts = pressed ? filter.verdicts.filter((other) => other !== name) : [...filter.verdicts, name];
     const chip = button(`button.kind-${kind}`, () => refine({ verdicts }), make("b", number(chosen.verdicts[verdict])), ` ${name}`);
-    return Object.assign(chip, { name, ariaPressed: String(pressed) });
+    return Object.assign(chip, { name, title, ariaPressed: String(pressed) });
   });
   $("#verdicts").replaceChildren(...chips);
-  chips.find((chip) => chip.name === focused)?.focus();
 }
 
 function groupRow(group, count) {
-  const why = group.note && make(`span.why.kind-${group.kind}`, group.note);
-  const title = make("span", make("b", group.apis), why, group.headline);
-  const size = count === group.cases ? counted(count, "case") : `${number(count)} of ${counted(group.cases, "case")}`;
-  const cells = [badge(group.verdict, group.kind), title, make("span.count", size), make("code.dim", group.line)];
-  const row = make("details.group", make("summary", ...cells, make("code.dim.count", group.id)));
-  const facts = {
-    "smallest case": group.line,
-    [group.stage === "judge" ? "finding" : group.stage]: group.message,
-    output: group.output,
-    "run it again": `apitest retest ${index.run} --group ${group.id}`,
-    "get a script": group.kind === 0 && group.line.startsWith("paddle.") ? `apitest repro ${index.run} ${group.case}` : "",
+  const row = Object.assign(make("template"), { innerHTML: group.html }).content.firstElementChild;
+  if (count !== group.cases) row.querySelector(".count").prepend(`${number(count)} of `);
+  row.open = filter.open.includes(group.id);
+  row.querySelector("summary").onclick = () => {
+    const others = filter.open.filter((id) => id !== group.id);
+    filter.open = row.open ? others : [...others, group.id];
+    writeAddress(filter);
   };
-  const pairs = Object.entries(facts).flatMap(([name, text]) => (text ? [make("span.dim", name), make("pre", text)] : []));
-  row.append(make("div", ...pairs, button("button.link", () => showCases(group.id), "Show its cases")));
+  row.querySelector(".cases").onclick = (event) => {
+    event.preventDefault();
+    showCases(group.id, [group.id]);
+  };
   return row;
 }
 
 function drawGroups(chosen, whole) {
   const count = (group) => (whole ? group.cases : chosen.groups[group.number]);
-  const groups = index.groups.filter(count).sort((first, second) => first.kind - second.kind);
+  const groups = index.groups.filter(count);
   const kinds = ["failing", "excused", "not checked", "passing"].map((name, kind) => [groups.filter((group) => group.kind === kind).length, name]);
-  $("#groups small").textContent = kinds.filter(([size]) => size).map(([size, name]) => `${number(size)} ${name}`).join(", ");
-  list("#groups", groups, 7, (group) => groupRow(group, count(group)), whole ? "Every finished case passed." : "No group matches.");
+  const sizes = kinds.filter(([size]) => size).map(([size, name]) => `${number(size)} ${name}`).join(", ");
+  $("#groups small").textContent = sizes && `${sizes}; the worst first`;
+  const none = !index.cases ? "No case has finished." : whole ? "Every finished case passed." : "No group matches.";
+  const size = Math.max(200, groups.findLastIndex((group) => filter.open.includes(group.id)) + 1);
+  list("#groups", groups, size, (group) => groupRow(group, count(group)), none);
 }
 
 function drawFamilies(chosen) {
@@ -103,7 +102,9 @@ function drawFamilies(chosen) {
     const bar = make("div.bar");
     kinds.forEach((count, kind) => count && (bar.appendChild(make(`i.kind-${kind}`)).style.flexGrow = count));
     const choose = button("button.link", () => refine({ family: filter.family === name ? "" : name }), name);
-    const counts = [kinds[0] + kinds[1], kinds[2], kinds[3]].map((count) => make(count ? "td" : "td.dim", number(count)));
+    Object.assign(choose, { name, ariaPressed: String(filter.family === name) });
+    const counts = kinds.map((count) => make(count ? "td" : "td.dim", number(count)));
+    counts[1].classList.add("excused");
     return make("tr", make("td", choose), make("td", bar), ...counts);
   });
 }
@@ -135,29 +136,58 @@ function drawTimings(chosen) {
 }
 
 function caseRow(at) {
-  const cells = [badge(cases.verdict[at], cases.kind[at]), make("code", cases.lines[at]), make("code.dim", cases.ids[at])];
+  const id = Object.assign(make("a", make("code", cases.ids[at])), { href: `#search=${cases.ids[at]}` });
+  const actions = make("span.actions", id);
+  if (index.flags !== null) {
+    const command = `apitest run '${cases.lines[at].replaceAll("'", `'"'"'`)}'${index.flags}`;
+    const copier = Object.assign(button("button.copy", null, "Copy command"), { title: command });
+    actions.appendChild(copier).dataset.command = command;
+  }
+  const cells = [badge(cases.verdict[at], cases.kind[at]), make("code", cases.lines[at]), actions];
   return make("div.case", ...cells, cases.messages[at] && make("pre.dim", cases.messages[at]));
 }
 
-function draw() {
-  for (const name of ["search", "kind", "family"]) $(`#${name}`).value = filter[name];
-  const chosen = cases.select(filter);
-  const matching = [].concat(...chosen.byKind);
-  const whole = Object.values(filter).every((value) => !value.length);
-  const share = whole ? "" : `${number(matching.length)} of `;
-  $("#matching").value = cases.lines.length < index.cases ? "Unpacking…" : share + counted(index.cases, "case");
-  $("#cases small").textContent = `${number(matching.length)}, failures first`;
-  $("#clear").disabled = whole;
-  drawVerdicts(chosen);
-  drawGroups(chosen, whole);
-  drawFamilies(chosen);
+let chosen;
+
+function drawPlots() {
   const compared = cases.timings.filter((timing) => timing.ratio);
   // Both are shown or hidden before either is drawn, since that decides their widths.
   $("#speeds").hidden = !compared.length;
   drawPlot("#errors", cases.errors, chosen, ["allowance", "error"]);
-  drawPlot("#speeds", compared, chosen, ["reference", "subject"]);
+  drawPlot("#speeds", compared, chosen, index.sides.toReversed());
+}
+
+function draw() {
+  const { name: focused } = document.activeElement;
+  for (const name of ["search", "kind", "family"]) $(`#${name}`).value = filter[name];
+  chosen = cases.select(filter);
+  const matching = [].concat(...chosen.byKind);
+  const whole = filterKey(filter) === filterKey(EVERYTHING);
+  const share = whole ? "" : `${number(matching.length)} of `;
+  $("#matching").value = cases.lines.length < index.cases ? "Unpacking…" : share + counted(index.cases, "case");
+  $("#cases small").textContent = `${number(matching.length)}, failures first`;
+  // A disabled button would drop the focus.
+  $("#clear").ariaDisabled = String(whole);
+  drawVerdicts(chosen);
+  drawGroups(chosen, whole);
+  drawFamilies(chosen);
+  drawPlots();
   drawTimings(chosen);
-  list("#cases", matching, 30, caseRow, "No case matches.");
+  list("#cases", matching, 30, caseRow, index.cases ? "No case matches." : "No case has finished.");
+  // The button that was pressed has been made anew, or is gone.
+  if (focused) (document.getElementsByName(focused)[0] ?? $("#search")).focus();
+}
+
+// Shows what an address names: a group arrives open, and a case in view.
+function arrive() {
+  filter = readAddress();
+  if (index.groups.some((group) => group.id === filter.search) && !history.state) filter.open.push(filter.search);
+  draw();
+  const group = [...document.querySelectorAll(".group")].find((row) => row.dataset.key === filter.open.at(-1));
+  const target = group?.querySelector("summary") ?? (filter.search === $(".case a")?.textContent && $(".case a"));
+  if (!target) return;
+  target.focus({ preventScroll: true });
+  (group ?? $("#cases")).scrollIntoView();
 }
 
 function drawCurves() {
@@ -175,7 +205,7 @@ function calmly(action) {
 }
 
 $("#family").append(...cases.families.map((name) => new Option(name)));
-const applySearch = calmly(() => refine({}));
+const applySearch = calmly(() => refine({}, true));
 $("#search").oninput = (event) => {
   filter.search = event.target.value;
   applySearch();
@@ -183,17 +213,20 @@ $("#search").oninput = (event) => {
 for (const name of ["kind", "family"]) $(`#${name}`).onchange = (event) => refine({ [name]: event.target.value });
 $("#clear").onclick = () => refine(EVERYTHING);
 $("#filters").onsubmit = (event) => event.preventDefault();
-onhashchange = () => refine(readFilter());
+onpopstate = arrive;
+// What gets the focus must not end up under the bar, whose height depends on the width.
+new ResizeObserver(() => document.documentElement.style.setProperty("--bar", `${$("#filters").offsetHeight}px`)).observe($("#filters"));
+$("#families").classList.toggle("none-excused", !index.groups.some((group) => group.kind === 1));
 let width = innerWidth;
 onresize = calmly(() => {
   if (width === innerWidth) return;
   width = innerWidth;
   drawCurves();
-  draw();
+  drawPlots();
 });
 
 drawCurves();
 draw();
 for (const script of document.querySelectorAll(".part")) cases.add(await unpack(script));
-draw();
+arrive();
 document.body.dataset.ready = "";
