@@ -2,6 +2,7 @@
 
 from enum import IntEnum, auto
 
+from apitest.core.errors import UsageError
 from apitest.core.findings import FindingKind
 from apitest.core.group_ids import SLIGHT
 from apitest.core.results import Result
@@ -22,6 +23,24 @@ class Severity(IntEnum):
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", "-")
+
+    @classmethod
+    def named(cls, text: str) -> "Severity":
+        names = {str(each): each for each in MEANING}
+        if found := names.get(text.strip().lower().replace("_", "-")):
+            return found
+        raise UsageError(f"the severity {text[:40]!r} is none of {', '.join(names)}")
+
+
+MEANING = {
+    Severity.CRASH: "corrupt memory or a crash on a valid call",
+    Severity.WRONG: "a wrong value or gradient",
+    Severity.INVALID_CRASH: "a crash or hang on an invalid call",
+    Severity.REFUSED: "a valid call refused",
+    Severity.SPECIAL: "wrong only at NaN, Inf or extremes",
+    Severity.PRECISION: "a loss of precision",
+    Severity.NOT_REFUSED: "an invalid call not refused",
+}
 
 
 def severity(result: Result) -> Severity:

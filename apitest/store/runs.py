@@ -49,6 +49,9 @@ class Run:
     gate: dict[str, Any] | None = None
     outside_kills: int = 0
     losses: list[float] | None = None
+    series: str | None = None
+    series_version: int | None = None
+    recorded_at: float | None = None
 
 
 class StoredCase(NamedTuple):
@@ -99,6 +102,19 @@ def open_runs(conn: sa.Connection) -> list[Run]:
     return [_run(row) for row in conn.execute(sa.select(runs).where(runs.c.state == State.OPEN).order_by(runs.c.id))]
 
 
+def of_series(conn: sa.Connection, name: str, limit: int | None = None, offset: int = 0) -> list[Run]:
+    """Newest first."""
+    statement = sa.select(runs).where(runs.c.series == name).order_by(runs.c.id.desc()).limit(limit).offset(offset)
+    return [_run(row) for row in conn.execute(statement)]
+
+
+def unrecorded(conn: sa.Connection) -> list[Run]:
+    """The runs that have ended with something that the list of bugs has not seen, oldest first."""
+    later = sa.exists().where(schema.tallies.c.run_id == runs.c.id, schema.tallies.c.last_at > runs.c.recorded_at)
+    statement = sa.select(runs).where(runs.c.state != State.OPEN, runs.c.recorded_at.is_(None) | later)
+    return [_run(row) for row in conn.execute(statement.order_by(runs.c.id))]
+
+
 def create(conn: sa.Connection, name: str, options: Options, pool: str) -> bool:
     """Adds an empty run. False if the name is taken."""
     values = {"name": name, "options": options.to_json(), "pool": pool, "priority": 0, "state": State.OPEN}
@@ -113,9 +129,8 @@ def update(conn: sa.Connection, run_id: int, **values: Any) -> None:
 def reopen(conn: sa.Connection, run_id: int, *, deadline: float | None, **values: Any) -> None:
     """Lets work be handed out again, parked cases too, for `deadline` seconds from now."""
     deadline_at = None if deadline is None else NOW + deadline
-    update(
-        conn, run_id, state=State.OPEN, note=None, blocked_since=None, losses=None, deadline_at=deadline_at, **values
-    )
+    cleared = dict.fromkeys(("note", "blocked_since", "losses", "recorded_at"))
+    update(conn, run_id, state=State.OPEN, deadline_at=deadline_at, **cleared, **values)
     parked = sa.and_(batches.c.run_id == run_id, batches.c.parked.is_not(None))
     conn.execute(sa.update(batches).where(parked).values(parked=None, kills=0))
 

@@ -65,6 +65,11 @@ runs = sa.Table(
     sa.Column("blocked_since", sa.Double),
     # When claimed leases expired with no verdict between: the first time, and the last two.
     sa.Column("losses", sa.JSON),
+    # Its series, and the version of that series' accepted state that it is held to once it has counted there.
+    sa.Column("series", sa.Text),
+    sa.Column("series_version", sa.Integer),
+    # The time of the last verdict that the list of bugs has seen. It is 0 for a run from before there was a list.
+    sa.Column("recorded_at", sa.Double),
     sa.Index("runs_by_state", "state"),
     sqlite_autoincrement=True,
 )
@@ -276,4 +281,127 @@ reaper = sa.Table(
     metadata,
     sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
     _required("seen_at", sa.Double),
+)
+
+# The list of bugs. It names runs but has no key to them, since it outlives them.
+bugs = sa.Table(
+    "bugs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _required("state", sa.Text),
+    sa.Column("owner", sa.Text),
+    sa.Column("link", sa.Text),
+    sa.Column("merged_into", sa.Integer),
+    # Which of the title and the severity a person chose. Otherwise they follow from its groups, as the rest does.
+    _required("chosen", sa.JSON, list),
+    _required("title", sa.Text, ""),
+    _required("severity", sa.Integer, 0),
+    _required("apis", sa.Text, ""),
+    _required("line", sa.Text, ""),
+    sa.Column("smallest_group", sa.Text),
+    _required("cases", sa.Integer, 0),
+    _required("failing", sa.Integer, 0),
+    _required("first_at", sa.Double, 0),
+    _required("last_at", sa.Double, 0),
+    sa.Column("first_build", sa.Text),
+    sa.Column("last_build", sa.Text),
+    sqlite_autoincrement=True,
+)
+
+bug_groups = sa.Table(
+    "bug_groups",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    _required("bug_id", sa.Integer),
+    # The bug that it has if every merge is undone.
+    _required("own_bug_id", sa.Integer),
+    _required("cause", sa.Text),
+    _required("severity", sa.Integer),
+    _required("apis", sa.JSON),
+    # Of its smallest case.
+    _required("verdict", sa.Text),
+    _required("title", sa.Text),
+    _required("message", sa.Text),
+    _required("line", sa.Text),
+    _required("size", sa.BigInteger),
+    _required("options", sa.JSON),
+    sa.Column("device_kind", sa.Text),
+    sa.Index("bug_groups_by_bug", "bug_id"),
+    sa.Index("bug_groups_by_cause", "cause"),
+)
+
+# Each case that has shown a group, and whether it has passed since under the same settings.
+bug_cases = sa.Table(
+    "bug_cases",
+    metadata,
+    sa.Column("group_id", sa.Text, primary_key=True),
+    sa.Column("settings", sa.Text, primary_key=True),
+    sa.Column("case_id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), primary_key=True),
+    _required("line", sa.Text),
+    _required("failing", sa.Boolean),
+    # A ruled-out call is also fixed by being refused.
+    _required("ruled_out", sa.Boolean),
+    # A failure that comes and goes is not fixed by a pass on this build.
+    sa.Column("flaky_on", sa.Text),
+    _required("judged_at", sa.Double),
+)
+
+bug_builds = sa.Table(
+    "bug_builds",
+    metadata,
+    sa.Column("group_id", sa.Text, primary_key=True),
+    sa.Column("build", sa.Text, primary_key=True),
+    # Empty for runs outside a series.
+    sa.Column("series", sa.Text, primary_key=True),
+    _required("first_at", sa.Double),
+    _required("last_at", sa.Double),
+    _required("last_run", sa.Text),
+)
+
+bug_events = sa.Table(
+    "bug_events",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    _required("bug_id", sa.Integer),
+    _required("at", sa.Double),
+    _required("kind", sa.Text),
+    _required("text", sa.Text),
+    sa.Column("run_id", sa.Integer),
+    sa.Column("run", sa.Text),
+    sa.Column("build", sa.Text),
+    sa.Column("who", sa.Text),
+    sa.Index("bug_events_by_bug", "bug_id"),
+    sa.Index("bug_events_by_run", "run_id"),
+)
+
+# Its version is 0 until a complete run has given it an accepted state.
+series = sa.Table(
+    "series",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    _required("settings", sa.JSON),
+    _required("version", sa.Integer),
+)
+
+# A case's accepted result is its row of the highest version. Older rows let an old run keep its exit code.
+series_cases = sa.Table(
+    "series_cases",
+    metadata,
+    sa.Column("series", sa.Text, primary_key=True),
+    sa.Column("case_id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), primary_key=True),
+    sa.Column("version", sa.Integer, primary_key=True, autoincrement=False),
+    _required("verdict", sa.Text),
+    _required("fails", sa.Boolean),
+    sa.Column("group_id", sa.Text),
+)
+
+# Calls of the webhook that have not been answered yet.
+notices = sa.Table(
+    "notices",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    _required("body", sa.JSON),
+    _required("created_at", sa.Double),
+    _required("due_at", sa.Double),
+    sqlite_autoincrement=True,
 )
