@@ -95,12 +95,25 @@ services:
       <<: *check
       test: ["CMD-SHELL", "apitest doctor --servers-only | grep -q 'worker for default.gpu.'"]
 
+  web:
+    <<: *apitest
+    command: ["web", "--address", "0.0.0.0", "--port", "8555"]
+    environment:
+      <<: *environment
+      # One login serves the pages and Flower.
+      APITEST_WEB_AUTH: ${FLOWER_USER:-admin}:${FLOWER_PASSWORD:?set FLOWER_PASSWORD in deploy/.env}
+    ports: ["127.0.0.1:${WEB_PORT:-8555}:8555"]
+    healthcheck:
+      <<: *check
+      test: ["CMD", "python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8555/healthcheck')"]
+
   flower:
     <<: *apitest
     command: ["flower", "--address", "0.0.0.0", "--port", "5555"]
     environment:
       <<: *environment
       APITEST_FLOWER_AUTH: ${FLOWER_USER:-admin}:${FLOWER_PASSWORD:?set FLOWER_PASSWORD in deploy/.env}
+      APITEST_WEB_URL: ${APITEST_WEB_URL:-http://127.0.0.1:${WEB_PORT:-8555}}
     ports: ["127.0.0.1:${FLOWER_PORT:-5555}:5555"]
     healthcheck:
       <<: *check

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from apitest.core.errors import UsageError
 from apitest.core.files import try_lock
 from apitest.core.processes import stop_signal
-from apitest.core.settings import Settings
+from apitest.core.settings import WEB_PORT, Settings
 from apitest.devices import discovery
 from apitest.scheduling import pools
 from apitest.service import broker, flower
@@ -22,6 +22,9 @@ def serve(settings: Settings, pool: str, python: str | None, devices: str | None
     # What a child would refuse is refused here, before anything is started.
     discovery.choose(settings.host_name, devices)
     interpreter(python)
+    for name, login in (("WEB", settings.web_auth), ("FLOWER", settings.flower_auth)):
+        if login and not all(login.partition(":")):
+            raise UsageError(f"APITEST_{name}_AUTH must read USER:PASSWORD")
     given = {"--pool": pools.checked(pool), "--python": python, "--devices": devices, "--slots": slots}
     worker_options = [f"{flag}={value}" for flag, value in given.items() if value is not None]
     database = Database.open(settings)
@@ -33,12 +36,21 @@ def serve(settings: Settings, pool: str, python: str | None, devices: str | None
             _claim_home(settings, stack)
             url, redis = stack.enter_context(broker.own_redis(settings))
             servers.append(redis)
-        port = broker.free_port(flower.DEFAULT_PORT)
+        port, web_port = broker.free_port(flower.DEFAULT_PORT), broker.free_port(WEB_PORT)
+        pages = f"http://127.0.0.1:{web_port}"
+        env = {"APITEST_BROKER_URL": url, "APITEST_WEB_URL": settings.web_url or pages}
+        commands = {
+            "the worker": ["worker", *worker_options],
+            "the controller": ["controller"],
+            "the web server": ["web", f"--port={web_port}"],
+            "Flower": ["flower", f"--port={port}"],
+        }
         parts: list[Child] = []
         stack.callback(stop_all, parts, patience=20)
-        for name, *options in (["worker", *worker_options], ["controller"], ["flower", f"--port={port}"]):
-            parts.append(Child(f"the {name}", apitest_command(name, *options), {"APITEST_BROKER_URL": url}))
+        for name, arguments in commands.items():
+            parts.append(Child(name, apitest_command(*arguments), env))
         log.info("the service is starting on %s; add work with `apitest enqueue`, stop it with Ctrl-C", database.label)
+        log.info("Runs, devices and bugs: %s", pages)
         log.info("Flower: http://127.0.0.1:%d", port)
         while not stop.wait(0.5):
             for part in (*servers, *parts):

@@ -37,17 +37,18 @@ def test_the_compose_files_commands_make_a_working_service(site, postgres, redis
         assert name == "migrate" or service["healthcheck"]["test"]
         assert all(port["host_ip"] == "127.0.0.1" for port in service.get("ports", []))
 
-    flower = str(free_port())
+    flower, web = str(free_port()), str(free_port())
     empty = postgres.new_database("template0").rpartition("@")[2]
     on_loopback = {"postgres:5432/apitest": empty, "redis:6379": f"127.0.0.1:{redis.port}", "0.0.0.0": "127.0.0.1"}
     on_loopback |= {":9808": f":{free_port()}", ":5555/": f":{flower}/", '"5555"': f'"{flower}"'}
+    on_loopback |= {":8555": f":{web}", '"8555"': f'"{web}"'}
     for inside, outside in on_loopback.items():
         text = text.replace(inside, outside)
     services = json.loads(text)["services"]
     site.env |= services["migrate"]["environment"] | {"PATH": f"{Path(sys.executable).parent}:{site.env['PATH']}"}
 
     site(*services["migrate"]["command"], code=0)
-    for name in ("controller", "worker-cpu", "flower"):
+    for name in ("controller", "worker-cpu", "web", "flower"):
         site.start(*services[name]["command"], env=services[name]["environment"])
     site("enqueue", *sound_lines(2), "--wait", code=0)
 
@@ -56,10 +57,11 @@ def test_the_compose_files_commands_make_a_working_service(site, postgres, redis
         command = shlex.join(words) if kind == "CMD" else words[0]
         return subprocess.run(command, shell=True, env=site.env, capture_output=True).returncode == 0
 
-    until(lambda: all(map(healthy, ("controller", "worker-cpu", "flower"))))
+    until(lambda: all(map(healthy, ("controller", "worker-cpu", "web", "flower"))))
     assert not healthy("worker-gpu")
-    request = urllib.request.Request(f"http://127.0.0.1:{flower}/")
-    with pytest.raises(urllib.error.HTTPError, match="401"):
-        urllib.request.urlopen(request)
-    request.add_header("Authorization", f"Basic {base64.b64encode(b'admin:c').decode()}")
-    assert urllib.request.urlopen(request).status == 200
+    for port in (flower, web):
+        request = urllib.request.Request(f"http://127.0.0.1:{port}/")
+        with pytest.raises(urllib.error.HTTPError, match="401"):
+            urllib.request.urlopen(request)
+        request.add_header("Authorization", f"Basic {base64.b64encode(b'admin:c').decode()}")
+        assert urllib.request.urlopen(request).status == 200

@@ -11,13 +11,12 @@ from typing import Any
 import msgspec
 from markupsafe import Markup
 
-from apitest import catalog
 from apitest.bugs.groups import Group, Groups
 from apitest.core import files
 from apitest.core.results import Result
 from apitest.core.verdicts import PASSING, Verdict
 from apitest.reports import summary
-from apitest.reports.page.views import Conclusion, Kind, RunView, templates, worst_first
+from apitest.reports.page.views import Conclusion, Kind, RunView, family_of, templates, worst_first
 from apitest.reports.page.words import shortened, without_secrets
 from apitest.runs.gates.gate import Review
 from apitest.store import results
@@ -107,7 +106,7 @@ class _Contents:
                 "sides": (view.words.subject, view.words.reference),
                 "flags": without_secrets(view.commands.flags) if view.commands.possible else None,
                 "verdicts": [(name, Kind.of(name), view.words.meaning(name)) for name in _VERDICTS],
-                "families": [_family(api) for api in self._apis],
+                "families": [family_of(api) for api in self._apis],
                 "groups": [self._group(group) for group in groups],
                 "curves": list(self._curves.items()),
             }
@@ -124,11 +123,6 @@ class _Contents:
             "text": without_secrets(f"{shown['headline']} {group.note}"),
             "html": str(self._macros.group(shown, f"#open={group.id}", f"#search={group.id}")),
         }
-
-
-def _family(api: str) -> str:
-    entry = catalog.lookup(api)
-    return entry.function.__module__.removeprefix(f"{catalog.__name__}.") if entry else "not in the catalog"
 
 
 def _timings(sides: dict[str, Any]) -> list[float | None]:

@@ -19,7 +19,9 @@ class Commands:
     def of(self, line: str, script: bool) -> dict[str, str]:
         """By their labels."""
         verbs = {"Run it": "run"} | ({"Get a script": "repro"} if script else {})
-        return {label: f"apitest {verb} {shlex.quote(line)}{self.flags}" for label, verb in verbs.items() if self.possible}
+        return {
+            label: f"apitest {verb} {shlex.quote(line)}{self.flags}" for label, verb in verbs.items() if self.possible
+        }
 
     @property
     def caveats(self) -> list[str]:

@@ -9,7 +9,9 @@ from typing import Any
 
 import jinja2
 
+from apitest import catalog
 from apitest.bugs.groups import Group
+from apitest.bugs.severity import MEANING
 from apitest.cases.sources import is_case, passed_over_note
 from apitest.core.logs import masked
 from apitest.core.results import Result
@@ -38,13 +40,18 @@ def templates(*folders: Path) -> jinja2.Environment:
     loader = jinja2.FileSystemLoader([*folders, Path(__file__).parent])
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, finalize=_fit)
     pages.filters |= {"number": "{:,}".format, "counted": counted, "moment": words.moment, "shortened": words.shortened}
-    pages.globals |= {"kind_of": Kind.of, "severities": words.SEVERITIES}
+    pages.globals |= {"kind_of": Kind.of, "severities": {str(each): text for each, text in MEANING.items()}}
     return pages
 
 
 def _fit(value: Any) -> Any:
-    """All that a template prints comes through here. Markup, which is a subclass, has come through already."""
+    """All that a template prints comes through here. Markup, a subclass of str, has come through already."""
     return words.without_secrets(value) if type(value) is str else "" if value is None else value
+
+
+def family_of(api: str) -> str:
+    entry = catalog.lookup(api)
+    return entry.function.__module__.removeprefix(f"{catalog.__name__}.") if entry else "not in the catalog"
 
 
 def worst_first(group: Group) -> tuple[int, int, int, str]:
@@ -110,7 +117,9 @@ class RunView:
         text = f"{sentence.removesuffix('.')} in {counted(self.state.tally.checked, 'checked case')}"
         if not gaps:
             return Conclusion(f"{text}.", Kind.PASSED)
-        return Conclusion(f"{text}, but {gaps} {'was' if sum(unread.values()) == 1 else 'were'} skipped.", Kind.UNCHECKED)
+        return Conclusion(
+            f"{text}, but {gaps} {'was' if sum(unread.values()) == 1 else 'were'} skipped.", Kind.UNCHECKED
+        )
 
     def case(self, result: Result, line: str | None = None) -> dict[str, Any]:
         line = line or result.case

@@ -25,18 +25,11 @@ _VERDICTS = {
     Verdict.REFERENCE_ERROR: "The subject ran, but the reference raised, crashed or hung.",
     Verdict.BAD_INPUT: "No valid inputs could be made.",
 }
-SEVERITIES = {
-    "crash": "crash or corrupt memory",
-    "wrong": "wrong result",
-    "invalid-crash": "crash on an invalid call",
-    "refused": "valid call not completed",
-    "special": "wrong at NaN, Inf or extremes",
-    "precision": "loss of precision",
-    "not-refused": "invalid call not refused",
-}
 
 # The places where our own messages name a side. A framework's "undefined reference to" is left as it is.
-_ROLE = re.compile(r"\b[Tt]he (subject|reference)\b(?! (?:count|to|of)\b)|(?:^|(?<=[:,] ))(subject|reference)(?= )", re.M)
+_ROLE = re.compile(
+    r"\b[Tt]he (subject|reference)\b(?! (?:count|to|of)\b)|(?:^|(?<=[:,] ))(subject|reference)(?= )", re.M
+)
 _TOKEN = re.compile(r"([?&][\w.-]*(?:token|sig|key|secret|passw|credential|auth)[\w.-]*=)[^\s&#'\"]+", re.IGNORECASE)
 _USER = re.compile(r"(https?://)[^/\s:@]+@")
 

@@ -1,0 +1,1 @@
+"""The live pages. They share their parts with the HTML report, and need only the database."""
