@@ -28,10 +28,14 @@ function refine(changes, typed = false) {
   draw();
 }
 
+function goTo(section) {
+  $(`${section} h2`).focus();
+  $(section).scrollIntoView();
+}
+
 function showCases(search, open = []) {
   refine({ ...EVERYTHING, search, open });
-  $("#cases h2").focus();
-  $("#cases").scrollIntoView();
+  goTo("#cases");
 }
 
 // Shows the first `size` items, and more on request.
@@ -91,7 +95,7 @@ function drawGroups(chosen, whole) {
   const sizes = kinds.filter(([size]) => size).map(([size, name]) => `${number(size)} ${name}`).join(", ");
   $("#groups small").textContent = sizes && `${sizes}; the worst first`;
   const none = !index.cases ? "No case has finished." : whole ? "Every finished case passed." : "No group matches.";
-  const size = Math.max(200, groups.findLastIndex((group) => filter.open.includes(group.id)) + 1);
+  const size = Math.max(50, Math.min(500, kinds[0][0]), groups.findLastIndex((group) => filter.open.includes(group.id)) + 1);
   list("#groups", groups, size, (group) => groupRow(group, count(group)), none);
 }
 
@@ -147,6 +151,9 @@ function caseRow(at) {
   return make("div.case", ...cells, cases.messages[at] && make("pre.dim", cases.messages[at]));
 }
 
+// What gets the focus must not end up under the bar, whose height depends on its buttons and on the width.
+const keepClearOfTheBar = () => document.documentElement.style.setProperty("--bar", `${$("#filters").offsetHeight}px`);
+
 let chosen;
 
 function drawPlots() {
@@ -169,6 +176,7 @@ function draw() {
   // A disabled button would drop the focus.
   $("#clear").ariaDisabled = String(whole);
   drawVerdicts(chosen);
+  keepClearOfTheBar();
   drawGroups(chosen, whole);
   drawFamilies(chosen);
   drawPlots();
@@ -214,8 +222,8 @@ for (const name of ["kind", "family"]) $(`#${name}`).onchange = (event) => refin
 $("#clear").onclick = () => refine(EVERYTHING);
 $("#filters").onsubmit = (event) => event.preventDefault();
 onpopstate = arrive;
-// What gets the focus must not end up under the bar, whose height depends on the width.
-new ResizeObserver(() => document.documentElement.style.setProperty("--bar", `${$("#filters").offsetHeight}px`)).observe($("#filters"));
+new ResizeObserver(keepClearOfTheBar).observe($("#filters"));
+for (const jump of document.querySelectorAll("#jumps button")) jump.onclick = () => goTo(jump.value);
 $("#families").classList.toggle("none-excused", !index.groups.some((group) => group.kind === 1));
 let width = innerWidth;
 onresize = calmly(() => {

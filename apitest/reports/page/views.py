@@ -100,8 +100,7 @@ class RunView:
         run, tally = self.run, self.state.tally
         unfinished, unchecked = run.cases - tally.finished, tally.finished - tally.checked
         notes = {
-            f"{counted(run.skipped, 'line')} skipped as no call: blank, a comment, or mistyped. "
-            "A call starts its line with “paddle.”.": run.skipped,
+            f"{counted(run.skipped, 'line')} skipped as no call: blank, a comment, or mistyped.": run.skipped,
             passed_over_note(self._passed_over, None): self._passed_over,
             f"{counted(unfinished, 'case')} without a verdict.": unfinished > 0 and self.state.ended,
             **{f"{counted(n, 'case')} left unfinished: {cause}": n for cause, n in self.state.parked.items()},

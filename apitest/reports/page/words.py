@@ -47,7 +47,7 @@ def shortened(text: str, limit: int) -> str:
         return text
     # One word may be all that there is.
     end = next((at for at in range(limit, limit // 2, -1) if text[at].isspace() or text[at - 1] in ",("), limit)
-    return f"{text[:end].rstrip()} …"
+    return f"{text[:end].rstrip()}…"
 
 
 def moment(seconds: float) -> str:
