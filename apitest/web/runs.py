@@ -57,7 +57,7 @@ def _conclusion(view: RunView) -> tuple[Conclusion, list[str]]:
     notes = []
     # A baseline is as large as a run, and its file may be on another machine.
     if held := run.series or gate.keys() - {"min_checked"}:
-        standard = f"the series {run.series}" if run.series else "a baseline or to known failures"
+        standard = f"the series {run.series}" if run.series else "a baseline, known failures or accepted bugs"
         notes.append(
             f"This run is held to {standard}, which may excuse a failure, or count a case that is no longer "
             f"checked. This page shows every failure. `apitest report {run.name}` gives the run's result."

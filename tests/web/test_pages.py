@@ -8,8 +8,7 @@ import sqlalchemy as sa
 
 from apitest.core.settings import Settings
 from apitest.core.verdicts import Outcome, Verdict
-from apitest.runs import recording
-from apitest.store import retests, runs, schema, series
+from apitest.store import retests, runs, schema
 from apitest.web import failures
 from apitest.web.server import make_app
 from tests.support.stored import CRASH, NO_KERNEL, PASS, RAISED, WRONG, line, store
@@ -92,13 +91,9 @@ def test_bugs_are_found_by_state_word_api_and_number(app, record):
     assert "No run has shown a bug" in text(client, "/apis/paddle.abs")
 
 
-def test_a_series_shows_what_each_night_brought(app, desk, site):
-    for name, outcome in (("first", PASS), ("second", WRONG), ("third", PASS), ("fourth", WRONG)):
-        run = desk.store(name, {line("exp"): outcome, line("abs"): PASS})
-        with desk.database.write() as conn:
-            series.create(conn, "nightly")
-            runs.update(conn, run.id, series="nightly")
-        recording.catch_up(desk.database, site.settings)
+def test_a_series_shows_what_each_night_brought(app, record):
+    for at, (name, outcome) in enumerate({"first": PASS, "second": WRONG, "third": PASS, "fourth": WRONG}.items(), 1):
+        record(name, {line("exp"): outcome, line("abs"): PASS}, series="nightly", at=at)
     client = app.test_client()
     assert "nightly 4 fourth complete 1" in text(client, "/series")
     nights = r"fourth .* 1 returned #1 .* third .* 1 fixed #1 .* second .* 1 new #1 .* first .* Open bugs 1"
