@@ -99,8 +99,8 @@ def unmerge(conn: sa.Connection, name: int | str, who: str) -> Bug:
         if sum(group.own_bug_id == moving[0].own_bug_id for group in held) == 1:
             return unmerge(conn, moving[0].own_bug_id, who)
         freed, what = bugs.add(conn, BugState.OPEN), f"group {moving[0].id}"
-        # Its id as its cause, so that later groups of the old cause still join the old bug.
-        bugs.update_group(conn, moving[0].id, own_bug_id=freed, cause=moving[0].id)
+        # Without its clues, so that later groups still join the old bug.
+        bugs.update_group(conn, moving[0].id, own_bug_id=freed, clues=[])
     elif row.merged_into is None:
         raise UsageError(f"bug {row.id} was not merged into another; name the bug or the group to take out")
     else:

@@ -1,4 +1,4 @@
-"""Reads the list of bugs. `recording.py` fills it from runs, and `editing.py` is what people do to it."""
+"""Reads the list of bugs. `filing.py` fills it from runs, and `editing.py` is what people do to it."""
 
 import re
 from collections import defaultdict
@@ -37,6 +37,10 @@ class EventKind(StrEnum):
     SET = auto()
     MERGED = auto()
     UNMERGED = auto()
+
+
+NEWS = (EventKind.NEW, EventKind.RETURNED, EventKind.FIXED)
+_NUMBERS_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -136,7 +140,9 @@ def search(
     conn: sa.Connection, chosen: BugFilter = BugFilter(), limit: int | None = None, offset: int = 0
 ) -> tuple[list[Bug], int]:
     """One page, and how many bugs match in all. The worst come first, then the newest. Fixed ones come last."""
-    rows = bugs.matching(conn, chosen.states, list(map(int, chosen.severities)), chosen.owner)
+    rows = bugs.matching(conn, chosen.states, list(map(int, chosen.severities)))
+    if chosen.owner is not None:
+        rows = [row for row in rows if (row.owner or "").casefold() == chosen.owner.strip().casefold()]
     if chosen.series is not None:
         shown = bugs.shown_by_series(conn, series.named(conn, chosen.series).name)
         rows = [row for row in rows if row.id in shown]
@@ -222,9 +228,24 @@ def news(conn: sa.Connection, run_ids: Collection[int]) -> list[Event]:
     return _events(bugs.events(conn, "run_id", run_ids))
 
 
+def accepted(conn: sa.Connection) -> dict[str, str]:
+    """The groups of the accepted bugs, each with words that name its bug."""
+    return {group: f"bug {bug_id} is accepted" for group, bug_id in bugs.groups_in_state(conn, BugState.ACCEPTED)}
+
+
+def in_words(changes: dict[int, EventKind]) -> str:
+    """Such as `Bugs: 2 new (7, 8), 1 fixed (3).`"""
+    parts = []
+    for kind in NEWS:
+        if ids := sorted(id_ for id_ in changes if changes[id_] == kind):
+            named = ", ".join([*map(str, ids[:_NUMBERS_NAMED]), *"…" * (len(ids) > _NUMBERS_NAMED)])
+            parts.append(f"{len(ids):,} {kind} ({named})")
+    return f"Bugs: {', '.join(parts)}." if parts else ""
+
+
 def by_ids(conn: sa.Connection, ids: Collection[int]) -> dict[int, Bug]:
     return {id_: Bug.of(row) for id_, row in bugs.by_ids(conn, ids).items()}
 
 
 def _events(rows: Iterable[bugs.Row]) -> list[Event]:
-    return [record(Event, row, kind=EventKind(row.kind)) for row in rows]
+    return [Event(row.bug_id, row.at, EventKind(row.kind), row.text, row.run, row.build, row.who) for row in rows]

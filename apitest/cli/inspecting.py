@@ -82,8 +82,8 @@ def delete(
     ] = None,
     keep_output: Annotated[bool, typer.Option("--keep-output", help="Leave a workload's models and reports.")] = False,
 ) -> None:
-    """Delete a run with its verdicts and output, or all old ones."""
-    from apitest.runs import workload
+    """Delete a run with its verdicts and output, or all old ones. Their bugs stay."""
+    from apitest.runs import recording, workload
     from apitest.runs.state import RunState
     from apitest.scheduling import liveness, pools
     from apitest.store import fleet, leases, producers, runs, sql
@@ -98,6 +98,10 @@ def delete(
             before = sql.now(conn) - seconds("--older-than", older_than or "")
             doomed = [found for found in runs.newest_first(conn) if found.created_at < before]
     for found in doomed:
+        with database.read() as conn:
+            idle = not leases.activity(conn, found.id)
+        # Its bugs outlive it.
+        recording.catch_up(database, settings, also=found.name if idle else None)
         if not keep_output:
             workload.delete_output(database, settings, found)
         with database.write() as conn:

@@ -101,8 +101,12 @@ def scheduling(
     expect_build: Annotated[
         str | None, typer.Option(metavar="BUILD", help="Run only on this Paddle: its commit or version.")
     ] = None,
+    series: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Add a run to this series, and fail only on what is worse than it accepts."),
+    ] = None,
 ) -> Schedule:
     if expect_build is not None and not expect_build.strip():
         raise UsageError("--expect-build is empty: give Paddle's commit or version")
     limit = None if deadline is None else seconds("--deadline", deadline)
-    return Schedule(new_name() if name is None else name, priority, limit, expect_build)
+    return Schedule(new_name(series or "run") if name is None else name, priority, limit, expect_build, series)

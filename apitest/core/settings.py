@@ -30,6 +30,8 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"APITEST_{name.
     max_start_failures: Amount = 5
     max_outside_kills: Amount = 3
     flower_auth: str | None = None
+    webhook_url: str | None = None
+    webhook_seconds: Annotated[float, msgspec.Meta(gt=0, le=600)] = 5.0
     log_format: Literal["text", "json"] = "text"
 
     @classmethod

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
+from apitest.bugs import ledger
 from apitest.cases.sources import passed_over_note
 from apitest.core.verdicts import NOT_CHECKED, Verdict
 from apitest.reports import terminal
@@ -79,8 +80,13 @@ def gate_notes(review: "Review") -> list[str]:
         notes.append(f"Against the baseline {baseline.name}: {', '.join(counts) or 'no change'}.")
         settings = records.settings_of(review.state.run.options)
         notes += filter(None, dict.fromkeys(records.judge_note(each.settings, settings) for each in baseline.records))
+    if (name := review.gate.series) and review.shortfall:
+        notes.append(f"This run does not change the accepted state of the series {name}.")
+    elif name and baseline is None:
+        notes.append(f"This is the first run of the series {name}. Later runs fail only on what has become worse.")
     if review.excused:
         by = ["the baseline"] * (baseline is not None) + [str(path) for path in (known.paths if known else [])]
+        by += ["accepted bugs"] * bool(review.gate.accepted)
         notes.append(f"Excused by {' or '.join(by)}: {amount(review.excused)}.")
     for entry, fate in review.stale:
         notes.append(f"No longer fails: {entry.place}: {entry.id} ({entry.reason}); {fate}.")
@@ -105,7 +111,7 @@ def show(
 ) -> None:
     show_groups(console, review.against, limit)
     show_state(console, review.state)
-    for note in (*notes, *gate_notes(review)):
+    for note in filter(None, (*notes, *gate_notes(review), ledger.in_words(review.news))):
         console.print(terminal.text(note))
     if review.passed_over:
         console.print(terminal.text(passed_over_note(review.passed_over, limit), "yellow"))
@@ -132,6 +138,8 @@ def _next_steps(review: "Review", resume: str | None, limit: int | None) -> list
         steps.append(f"See a group's cases: apitest results {name} --group {review.against.ranked()[0].id}")
         if review.state.run.options.workload is None:
             steps.append(f"Get a small script for it: apitest repro {name} {review.against.ranked()[0].id}")
+        if review.news or review.gate.series:
+            steps.append(f"See its bugs, to fix or accept them: apitest bugs --run {name}")
     if review.state.run.options.hunt and tally.by_verdict[Verdict.NOT_REFUSED]:
         steps.append(f"See the invalid calls that gave a result: apitest results {name} --groups --verdict not_refused")
     if tally.flaky:

@@ -24,6 +24,7 @@ from apitest.core.processes import die_with_parent
 from apitest.core.units import MIB
 from apitest.devices import host
 from apitest.runs.attendance import Attendance
+from apitest.runs.gates import series
 from apitest.runs.schedule import Schedule
 from apitest.scheduling import estimates
 from apitest.scheduling.estimates import Estimate
@@ -161,9 +162,15 @@ def start(
         run_id = runs.named(conn, schedule.name).id
         runs.lock(conn, run_id)
         before = runs.by_id(conn, run_id)
-        _refuse_other_settings(before, options, schedule, before.selection if created else more.get("selection"))
+        if not created:
+            _refuse_other_settings(before, options, schedule, more.get("selection"))
+        if name := schedule.series or before.series:
+            if (more.get("gate") or {}).get("baseline"):
+                raise UsageError(f"the series {name} keeps its own baseline: leave out --baseline, or --series")
+            series.join(conn, name, options)
         more |= {
             "pool": pool,
+            "series": name,
             "priority": schedule.priority,
             "expect_build": schedule.expect_build or before.expect_build,
         }
@@ -177,6 +184,8 @@ def _refuse_other_settings(run: Run, options: Options, schedule: Schedule, selec
     differences = run.options.differences(options)
     if run.selection != selection:
         differences.append(f"cases: {run.selection or 'all'}, not {selection or 'all'}")
+    if schedule.series not in (None, run.series):
+        differences.append(f"series: {run.series or 'none'}, not {schedule.series}")
     if run.build and not builds.matches(schedule.expect_build, run.build):
         differences.append(f"build: {run.build}, not {schedule.expect_build}")
     if differences:

@@ -1,4 +1,4 @@
-"""How a run is named and scheduled. Unlike its options, all but the name may change when it is resumed."""
+"""How a run is named and scheduled. Unlike its options, all but the names may change when it is resumed."""
 
 import math
 import re
@@ -11,8 +11,8 @@ from apitest.core.errors import UsageError
 DEFAULT_POOL = "default"
 
 
-def new_name() -> str:
-    return f"run-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+def new_name(start: str = "run") -> str:
+    return f"{start}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,11 @@ class Schedule:
     # Seconds from now.
     deadline: float | None = None
     expect_build: str | None = None
+    series: str | None = None
 
     def __post_init__(self) -> None:
+        if self.series is not None and not re.fullmatch(r"\w[\w.+@=:-]{0,69}", self.series):
+            raise UsageError(f"--series takes up to 70 letters, digits and . _ + @ = : -; not {self.series[:120]!r}")
         if not re.fullmatch(r"\w[\w.+@=:-]{0,99}", self.name):
             raise UsageError(f"a run's name has up to 100 letters, digits and . _ + @ = : -; not {self.name[:120]!r}")
 

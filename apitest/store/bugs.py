@@ -31,15 +31,13 @@ def by_ids(conn: sa.Connection, ids: Collection[int]) -> dict[int, Row]:
     return {row.id: row for row in _where_in(conn, sa.select(bugs), bugs.c.id, ids)}
 
 
-def matching(conn: sa.Connection, states: Sequence[str], severities: Sequence[int], owner: str | None) -> Sequence[Row]:
+def matching(conn: sa.Connection, states: Sequence[str], severities: Sequence[int]) -> Sequence[Row]:
     """The worst first, and fixed ones last. Bugs that were merged into others are left out."""
     statement = sa.select(bugs).where(bugs.c.merged_into.is_(None))
     if states:
         statement = statement.where(bugs.c.state.in_(states))
     if severities:
         statement = statement.where(bugs.c.severity.in_(severities))
-    if owner is not None:
-        statement = statement.where(sa.func.lower(sa.func.coalesce(bugs.c.owner, "")) == sa.func.lower(owner))
     return conn.execute(statement.order_by(bugs.c.state == "fixed", bugs.c.severity, bugs.c.id.desc())).all()
 
 
@@ -76,9 +74,15 @@ def groups(conn: sa.Connection, column: str, keys: Collection[Any]) -> list[Row]
 
 
 def groups_in_state(conn: sa.Connection, state: str) -> Sequence[Row]:
-    """Each group's id, with the id and the title of its bug."""
-    statement = sa.select(bug_groups.c.id, bug_groups.c.bug_id, bugs.c.title)
+    """Each group's id, with that of its bug."""
+    statement = sa.select(bug_groups.c.id, bug_groups.c.bug_id)
     return conn.execute(statement.where(bugs.c.id == bug_groups.c.bug_id, bugs.c.state == state)).all()
+
+
+def clues(conn: sa.Connection, other_than: str) -> Sequence[Row]:
+    """Of the groups of bugs in any other state. The oldest bug comes last."""
+    statement = sa.select(*bug_groups.c["bug_id", "own_bug_id", "clues"]).order_by(bug_groups.c.own_bug_id.desc())
+    return conn.execute(statement.where(bugs.c.id == bug_groups.c.bug_id, bugs.c.state != other_than)).all()
 
 
 def bugs_of_groups(conn: sa.Connection, ids: Collection[str]) -> dict[str, int]:
@@ -96,8 +100,8 @@ def update_group(conn: sa.Connection, group: str, **values: Any) -> None:
 
 def case_counts(conn: sa.Connection, group_ids: Collection[str]) -> dict[str, tuple[int, int]]:
     """How many cases have shown each group, and how many of them have not passed since."""
-    group = bug_cases.c.group_id
-    statement = sa.select(group, sa.func.count(), sa.func.count().filter(bug_cases.c.failing)).group_by(group)
+    group, count = bug_cases.c.group_id, sa.func.count(bug_cases.c.case_id.distinct())
+    statement = sa.select(group, count, count.filter(bug_cases.c.failing)).group_by(group)
     return {id_: (cases, failing) for id_, cases, failing in _where_in(conn, statement, group, group_ids)}
 
 

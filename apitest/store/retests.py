@@ -79,6 +79,8 @@ def _mark_flaky(conn: sa.Connection, tries: list[sa.Row[Any]]) -> None:
         "flaky": str(Flaky.UNEXPLAINED),
         "message": f"{kept.message}\nit failed in {len(failures)} of {len(tries)} repeats",
         "details": msgspec.json.encode(details).decode(),
+        # So that the list of bugs takes it for the last word on its case.
+        "finished_at": now(conn),
     }
     conn.execute(sa.update(verdicts).where(at_positions(conn, verdicts, last.run_id, [last.position])).values(values))
     moved: Counter[tuple[str, str | None]] = Counter({(kept.verdict, Flaky.UNEXPLAINED): 1})

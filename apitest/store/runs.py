@@ -110,7 +110,8 @@ def of_series(conn: sa.Connection, name: str, limit: int | None = None, offset: 
 
 def unrecorded(conn: sa.Connection) -> list[Run]:
     """The runs that have ended with something that the list of bugs has not seen, oldest first."""
-    later = sa.exists().where(schema.tallies.c.run_id == runs.c.id, schema.tallies.c.last_at > runs.c.recorded_at)
+    tally = schema.tallies.c
+    later = sa.exists().where(tally.run_id == runs.c.id, tally.cases > 0, tally.last_at > runs.c.recorded_at)
     statement = sa.select(runs).where(runs.c.state != State.OPEN, runs.c.recorded_at.is_(None) | later)
     return [_run(row) for row in conn.execute(statement.order_by(runs.c.id))]
 

@@ -315,7 +315,8 @@ bug_groups = sa.Table(
     _required("bug_id", sa.Integer),
     # The bug that it has if every merge is undone.
     _required("own_bug_id", sa.Integer),
-    _required("cause", sa.Text),
+    # A new group that has one of these joins its bug.
+    _required("clues", sa.JSON),
     _required("severity", sa.Integer),
     _required("apis", sa.JSON),
     # Of its smallest case.
@@ -327,20 +328,18 @@ bug_groups = sa.Table(
     _required("options", sa.JSON),
     sa.Column("device_kind", sa.Text),
     sa.Index("bug_groups_by_bug", "bug_id"),
-    sa.Index("bug_groups_by_cause", "cause"),
 )
 
-# Each case that has shown a group, and whether it has passed since under the same settings.
+# Each case that has shown a group, and whether it has passed since in the same scope.
 bug_cases = sa.Table(
     "bug_cases",
     metadata,
     sa.Column("group_id", sa.Text, primary_key=True),
-    sa.Column("settings", sa.Text, primary_key=True),
+    # A hash of the settings and the kind of device, and then the series.
+    sa.Column("scope", sa.Text, primary_key=True),
     sa.Column("case_id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), primary_key=True),
     _required("line", sa.Text),
     _required("failing", sa.Boolean),
-    # A ruled-out call is also fixed by being refused.
-    _required("ruled_out", sa.Boolean),
     # A failure that comes and goes is not fixed by a pass on this build.
     sa.Column("flaky_on", sa.Text),
     _required("judged_at", sa.Double),

@@ -68,6 +68,20 @@ def test_the_html_report_holds_every_case_and_group(stored, desk_of):
     assert [text for text in [*wanted, "PlantedKernel<float", "known: planted"] if text not in page] == []
 
 
+def test_the_failures_of_old_runs_appear_as_bugs(stored, desk_of):
+    site, answers = stored
+    apitest = desk_of(site)
+    rows = parsed("jsonl", answers["results accuracy --format jsonl"]["lines"])
+    # Neither a mistyped line nor a case that no device can hold is Paddle's fault.
+    faults = [row for row in rows if row["fails"] and row["verdict"] not in ("bad_config", "oom")]
+    listed = parsed("jsonl", apitest("bugs", "--run", "accuracy", "--format", "jsonl").out.splitlines())
+    lines = {line for bug in listed for line in apitest("bugs", "show", bug["id"], "--lines").out.splitlines()}
+    assert len(faults) > 10 and {row["case"] for row in faults} <= lines
+    assert {bug["first_build"] for bug in listed} == {rows[0]["build"]}
+    with apitest.database.engine.connect() as conn:
+        assert conn.exec_driver_sql("SELECT count(*) FROM notices").scalar() == 0, "old runs are no news"
+
+
 def test_a_measured_peak_is_kept(stored, desk_of):
     site, answers = stored
     large = parsed("jsonl", answers["results before --format jsonl"]["lines"])[-1]

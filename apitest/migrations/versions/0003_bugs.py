@@ -36,15 +36,14 @@ def upgrade() -> None:
     _table(
         "bug_groups",
         ["id"],
-        {"id": text, "bug_id": integer, "own_bug_id": integer, "cause": text, "severity": integer, "apis": json}
+        {"id": text, "bug_id": integer, "own_bug_id": integer, "clues": json, "severity": integer, "apis": json}
         | {"verdict": text, "title": text, "message": text, "line": text, "size": sa.BigInteger(), "options": json},
         {"device_kind": text},
     )
     _table(
         "bug_cases",
-        ["group_id", "settings", "case_id"],
-        {"group_id": text, "settings": text, "case_id": _CASE_ID, "line": text, "failing": flag, "ruled_out": flag}
-        | {"judged_at": time},
+        ["group_id", "scope", "case_id"],
+        {"group_id": text, "scope": text, "case_id": _CASE_ID, "line": text, "failing": flag, "judged_at": time},
         {"flaky_on": text},
     )
     _table(
@@ -69,7 +68,6 @@ def upgrade() -> None:
     notices = {"id": _SERIAL, "body": json, "created_at": time, "due_at": time}
     _table("notices", ["id"], notices, {}, sqlite_autoincrement=True)
     op.create_index("bug_groups_by_bug", "bug_groups", ["bug_id"])
-    op.create_index("bug_groups_by_cause", "bug_groups", ["cause"])
     op.create_index("bug_events_by_bug", "bug_events", ["bug_id"])
     op.create_index("bug_events_by_run", "bug_events", ["run_id"])
     op.add_column("runs", sa.Column("series", text))

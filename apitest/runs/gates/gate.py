@@ -1,11 +1,14 @@
 """Decides which cases count against a run."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from apitest.bugs import ledger
 from apitest.bugs.groups import Groups
+from apitest.bugs.ledger import EventKind
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
 from apitest.core.results import Result
@@ -33,6 +36,10 @@ class Gate:
     min_checked: float = MIN_CHECKED
     baseline: Baseline | None = None
     known: Known | None = None
+    # By the id of each group of an accepted bug, why it is excused. None if such bugs excuse nothing.
+    accepted: Mapping[str, str] | None = None
+    # The series that holds the run. Its accepted state is then the baseline, once it has one.
+    series: str | None = None
 
     def check(self, name: str, options: Options) -> None:
         """Refuses a baseline that cannot judge this run."""
@@ -52,7 +59,9 @@ class Gate:
     def to_json(self) -> dict[str, Any]:
         """What finds the same gate again from another folder."""
         facts: dict[str, Any] = {"min_checked": self.min_checked}
-        if self.baseline is not None:
+        if self.accepted is not None:
+            facts["known_bugs"] = True
+        if self.baseline is not None and not self.series:
             found = self.baseline.records
             facts["baseline"] = [each.name if each.state else str(Path(each.name).absolute()) for each in found]
         if self.known:
@@ -68,6 +77,8 @@ class Gate:
                 ruling = Ruling(change in REGRESSIONS, MEANING[change])
         if ruling and self.known and (entries := self.known.about(result)):
             return Ruling(False, f"known: {entries[0].reason}")
+        if ruling and self.accepted and (why := self.accepted.get(result.group or "")) and result.fails:
+            return Ruling(False, f"known: {why}")
         return ruling
 
 
@@ -86,6 +97,8 @@ class Review:
     stale: list[tuple[Entry, str]] = field(default_factory=list)
     # Files of its folders that were not read.
     passed_over: list[str] = field(default_factory=list)
+    # The bugs that it showed to be new, fixed or back.
+    news: dict[int, EventKind] = field(default_factory=dict)
 
     @classmethod
     def of(cls, database: Database, state: RunState, gate: Gate) -> "Review":
@@ -109,6 +122,7 @@ class Review:
             review.stale = [(e, _fate(e, met.get(e.id))) for e in known.entries.values() if e.id not in needed]
         with database.read() as conn:
             review.passed_over = producers.passed_over(conn, state.run.id)
+            review.news = {event.bug_id: event.kind for event in ledger.news(conn, [state.run.id])}
         return review
 
     @property
