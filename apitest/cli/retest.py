@@ -8,6 +8,8 @@ import typer
 
 from apitest.cli import filters, gating, run_options
 from apitest.cli.gating import Gate
+from apitest.cli.overriding import overridden, typed_in
+from apitest.cli.serving import Python
 from apitest.cli.shared import Devices, RunName, Slots, open_run, show_progress, takes
 from apitest.core.errors import UsageError
 from apitest.core.options import Options
@@ -18,9 +20,6 @@ if TYPE_CHECKING:
     from apitest.store.results import Filter
 
 log = logging.getLogger(__name__)
-
-# These state one rule between them, so any of them replaces all.
-_RULE = {"atol", "rtol", "bitwise", "thresholds"}
 
 
 @takes(
@@ -46,6 +45,7 @@ def retest(
     given: Options,
     gate: Gate,
     no_gate: gating.NoGate = False,
+    python: Python = None,
     devices: Devices = None,
     slots: Slots = None,
     pool: Annotated[str | None, typer.Option(metavar="NAME", help="Hand it to this pool of the service.")] = None,
@@ -60,16 +60,19 @@ def retest(
     from apitest.runs.retest import Retest
     from apitest.scheduling import pools
     from apitest.store.results import Filter
+    from apitest.supervisor.launcher import environment
 
     settings, database, source = open_run(run)
     if source.options.workload is not None:
         raise UsageError(f"{run} is a workload, whose rounds build on each other: start it again under a new --name")
-    typed = {name for name in context.params if getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"}
-    options = _overridden(source.options, given, typed)
+    typed = typed_in(context)
+    options = overridden(source.options, given, typed)
     schedule = replace(schedule, name=new if new is not None else schedule.name if "name" in typed else run)
-    here = bool(devices or slots) or (pool is None and pools.is_local(source.pool))
+    here = bool(devices or slots) or python is not None or (pool is None and pools.is_local(source.pool))
     if here and pool is not None:
-        raise UsageError("--devices and --slots are for a retest here, and --pool for one by the service: choose")
+        raise UsageError(
+            "--python, --devices and --slots are for a retest here, and --pool for one by the service: choose"
+        )
     if repeat > 1 and not (here or wait):
         raise UsageError("--repeat starts each repeat when the last has ended, so it cannot go with --no-wait")
 
@@ -78,11 +81,12 @@ def retest(
         options = replace(options, judge=given.judge)
     else:
         differences = source.options.differences(options)
-        build = builds.current() if here else source.build
+        build = environment(python, options.frameworks)[1] if here else source.build
         if source.build and (build != source.build or not builds.matches(schedule.expect_build, source.build)):
             differences.append(f"build: {source.build}, not {schedule.expect_build or build}")
         if differences:
-            raise UsageError(f"the run {run} has other settings ({'; '.join(differences)}): give --as NEW")
+            advice = "give --as NEW" + ", or name its environment with --python" * (build != source.build)
+            raise UsageError(f"the run {run} has other settings ({'; '.join(differences)}): {advice}")
     held_to = gate.recall(database, source, no_gate) if in_place else gate.open(database, schedule.name, options)
     filtered = chosen != Filter()
     chosen = chosen if filtered else Filter(failing=True)
@@ -94,7 +98,7 @@ def retest(
         log.warning("no case of %s fails, so there is none to run again", run)
     if here:
         devices = devices or (source.device_kind if source.device_kind == "cpu" else None)
-        database = dispatch.run_here(settings, options, schedule, job.load, job.follow, devices, slots)
+        database = dispatch.run_here(settings, options, schedule, job.load, job.follow, devices, slots, python)
     else:
         dispatch.submit(database, settings, schedule.name, pool or source.pool, job.load)
         print(schedule.name, flush=True)
@@ -108,11 +112,3 @@ def retest(
         if job.cut_short:
             log.warning("the retest was stopped before all %d repeats were made", repeat)
         raise typer.Exit(end.exit_code or 3 * job.cut_short) from None
-
-
-def _overridden(stored: Options, given: Options, typed: set[str]) -> Options:
-    defaults = vars(Options())
-    names = {name for name, value in vars(given).items() if name in typed or value != defaults[name]}
-    if names & _RULE:
-        names |= _RULE
-    return replace(stored, **{name: getattr(given, name) for name in names})
