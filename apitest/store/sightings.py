@@ -19,14 +19,8 @@ def _scope(settings: str, series: str | None) -> str:
 def add_failures(conn: sa.Connection, run: Run, settings: str) -> None:
     """Of the groups that bugs have. A verdict changes nothing if its case has been judged again since."""
     flaky_on = sa.case((verdicts.c.flaky.is_not(None), run.build or ""))
-    facts = (
-        verdicts.c.group_id,
-        sa.literal(_scope(settings, run.series)),
-        cases.c.id,
-        cases.c.line,
-        sa.true(),
-        flaky_on,
-    )
+    scope = sa.literal(_scope(settings, run.series))
+    facts = (verdicts.c.group_id, scope, cases.c.id, cases.c.line, sa.true(), flaky_on)
     shown = sa.select(*facts, verdicts.c.finished_at).join_from(verdicts, cases, _SAME_CASE)
     shown = shown.where(verdicts.c.run_id == run.id, sa.exists().where(bug_groups.c.id == verdicts.c.group_id))
     statement = upsert(conn, bug_cases).from_select(list(bug_cases.c), shown)
