@@ -32,6 +32,7 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"APITEST_{name.
     flower_auth: str | None = None
     webhook_url: str | None = None
     webhook_seconds: Annotated[float, msgspec.Meta(gt=0, le=600)] = 5.0
+    web_url: str | None = None
     log_format: Literal["text", "json"] = "text"
 
     @classmethod
