@@ -3,7 +3,7 @@
 import re
 import time
 
-from apitest.core.logs import masked, printable, safe
+from apitest.core.logs import printable, safe, without_values
 from apitest.core.options import RECORDED, Options
 from apitest.core.verdicts import Verdict
 
@@ -61,13 +61,10 @@ class Words:
         self.subject, self.reference = _name(options.subject), _name(options.reference)
         if self.subject == self.reference:
             self.subject, self.reference = f"{self.subject} (tested)", f"{self.reference} (reference)"
-        self._secrets = sorted((value for value in options.env.values() if masked(value) != value), key=len)[::-1]
+        self._env = options.env
 
     def hidden(self, text: str) -> str:
-        """A framework may repeat the value of a flag in its message or output."""
-        for secret in self._secrets:
-            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
-        return without_secrets(text)
+        return without_secrets(without_values(text, self._env))
 
     def message(self, text: str) -> str:
         return self.hidden(_ROLE.sub(lambda role: getattr(self, role[1] or role[2]), text))
