@@ -6,13 +6,14 @@ import time
 
 import sqlalchemy as sa
 
-from apitest.bugs.groups import Groups
+from apitest.bugs.groups import Group, Groups
+from apitest.reports.page.views import worst_first
 from apitest.store import results, verdicts, watching
 from apitest.store.runs import Run
 
-_PAGE = 2000
+_PAGE = 1000
 # A page answers after so long with what it has, says so, and asks again.
-_READING_SECONDS = 0.25
+_READING_SECONDS = 0.15
 _START = (-math.inf, -1)
 
 
@@ -24,7 +25,8 @@ class Failures:
         self._forget(0)
 
     def _forget(self, replaced: int) -> None:
-        self.groups = Groups()
+        self._groups = Groups()
+        self.ranked: list[Group] = []
         self.positions: dict[str, list[int]] = {}
         self._seen: set[int] = set()
         self._replaced, self._after, self._rewind = replaced, _START, 1.0
@@ -34,6 +36,7 @@ class Failures:
         replaced, failing = watching.replaced(conn, run.id), verdicts.tally(conn, run.id).failing
         if replaced != self._replaced or failing < len(self._seen):
             self._forget(replaced)
+        known = len(self._seen)
         deadline = time.monotonic() + _READING_SECONDS
         while len(self._seen) < failing:
             if not self._read_page(conn, run) and len(self._seen) < failing:
@@ -44,6 +47,8 @@ class Failures:
                 self._after = (self._after[0] - self._rewind, -1)
             if time.monotonic() > deadline:
                 break
+        if len(self._seen) != known:
+            self.ranked = sorted(self._groups.ranked(), key=worst_first)
         if len(self._seen) >= failing:
             self._rewind = 1.0
         return max(0, failing - len(self._seen))
@@ -54,7 +59,7 @@ class Failures:
         fresh = [position for _, position in page if position not in self._seen]
         for result in results.at(conn, run, fresh) if fresh else ():
             self._seen.add(result.position)
-            self.groups.add(result)
+            self._groups.add(result)
             self.positions.setdefault(result.group or "", []).append(result.position)
         self._after = page[-1]
         return True

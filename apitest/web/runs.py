@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 
 import flask
+import sqlalchemy as sa
 
+from apitest.bugs import ledger
 from apitest.core.errors import UsageError
 from apitest.reports import devices as device_report
 from apitest.reports.listing import counted
-from apitest.reports.page.views import Conclusion, Kind, RunView, worst_first
+from apitest.reports.page.views import Conclusion, Kind, RunView
 from apitest.reports.status import Status
 from apitest.runs.gates.gate import Gate, Review
 from apitest.runs.state import RunState
@@ -40,13 +42,21 @@ def run(name: str) -> str:
         failures = site().failures(view.run.id)
         with failures.lock:
             behind = failures.catch_up(conn, view.run)
-            ranked = sorted(failures.groups.ranked(), key=worst_first)
-            groups = [view.group(group, Kind.AGAINST) for group in paging.cut(ranked)]
+            groups = [view.group(group, Kind.AGAINST) for group in paging.cut(failures.ranked)]
         bug_of = bugs.bugs_of_groups(conn, [group["id"] for group in groups])
+        news = news_by_run(conn, [view.run.id])[name]
     conclusion, notes = _conclusion(view)
-    shown = {"groups": groups, "bug_of": bug_of, "behind": behind, "paging": paging}
+    shown = {"groups": groups, "bug_of": bug_of, "behind": behind, "paging": paging, "news": news}
     busy = Counter(batch.device_id for batch in status.running)
     return render("run.html", view=view, status=status, busy=busy, conclusion=conclusion, notes=notes, **shown)
+
+
+def news_by_run(conn: sa.Connection, run_ids: list[int]) -> dict[str | None, dict[str, list[int]]]:
+    """The numbers of the new, fixed and returned bugs, by the name of their run."""
+    news: defaultdict[str | None, dict[str, list[int]]] = defaultdict(dict)
+    for event in ledger.news(conn, run_ids):
+        news[event.run].setdefault(event.kind, []).append(event.bug_id)
+    return news
 
 
 def _conclusion(view: RunView) -> tuple[Conclusion, list[str]]:
@@ -79,7 +89,7 @@ def group(name: str, group_id: str) -> str:
         failures = site().failures(view.run.id)
         with failures.lock:
             behind = failures.catch_up(conn, view.run)
-            found = [view.group(each, Kind.AGAINST) for each in failures.groups.ranked() if each.id == group_id]
+            found = [view.group(each, Kind.AGAINST) for each in failures.ranked if each.id == group_id]
             positions = paging.cut(sorted(failures.positions.get(group_id, [])))
         if not (found or behind):
             raise UsageError(f"the run {name} has no failing group {group_id[:40]!r}")

@@ -1,13 +1,12 @@
 """The pages of series: what each night brought."""
 
-from collections import defaultdict
-
 import flask
 
 from apitest.bugs import ledger
 from apitest.bugs.ledger import BugFilter, BugState
 from apitest.runs.state import RunState
 from apitest.store import runs, series
+from apitest.web.runs import news_by_run
 from apitest.web.shared import Paging, render, site
 
 pages = flask.Blueprint("series", __name__)
@@ -32,8 +31,6 @@ def one(name: str) -> str:
         found = series.named(conn, name)
         paging = Paging(25, found.runs)
         states = [RunState.read(conn, run.name) for run in runs.of_series(conn, name, paging.size, paging.offset)]
-        news: defaultdict[str | None, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for event in ledger.news(conn, [state.run.id for state in states]):
-            news[event.run][event.kind].append(event.bug_id)
+        news = news_by_run(conn, [state.run.id for state in states])
         bugs, total = ledger.search(conn, BugFilter(states=[BugState.OPEN], series=name), _BUGS_SHOWN)
     return render("series.html", series=found, states=states, news=news, bugs=bugs, total=total, paging=paging)

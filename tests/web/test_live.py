@@ -49,7 +49,8 @@ def test_the_pages_follow_a_run_past_a_drained_device(site):
         expect(run.locator("#conclusion")).to_have_text("1 case failed.", **SOON)
         expect(run.locator(".group[open] .copy").first).to_be_focused()
         expect(home.locator("#ended tbody td")).to_contain_text(["nightly", "complete", "5", "1"], **SOON)
-        expect(home.locator("#open .item")).to_contain_text([re.compile(r"(?s)later.*Waiting: cpu\..*drained")], **SOON)
+        expect(home.locator("#open .item a")).to_have_text(["later"], **SOON)
+        expect(home.locator("#open .waiting")).to_have_text(re.compile(r"Waiting: cpu\..*: drained"), **SOON)
         expect(devices.locator(".state")).to_have_text("drained", **SOON)
         expect(devices.locator("#waits")).to_contain_text(re.compile(r"later: cpu\..*drained"), **SOON)
         for page in (run, home, devices):
@@ -57,7 +58,7 @@ def test_the_pages_follow_a_run_past_a_drained_device(site):
 
         site("devices", "enable", "cpu", code=0)
         expect(home.locator("#ended tbody a")).to_have_text(["later", "nightly"], **SOON)
-        run.get_by_role("link", name="#1", exact=True).click(**SOON)
+        run.locator("#groups").get_by_role("link", name="#1", exact=True).click(**SOON)
         expect(run.locator("h1")).to_contain_text("paddle.tan")
         up.terminate()
         expect(home.locator("#stale")).to_contain_text("may be out of date", **SOON)

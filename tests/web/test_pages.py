@@ -98,7 +98,7 @@ def test_a_series_shows_what_each_night_brought(app, record):
     assert "nightly 4 fourth complete 1" in text(client, "/series")
     nights = r"fourth .* 1 returned #1 .* third .* 1 fixed #1 .* second .* 1 new #1 .* first .* Open bugs 1"
     assert re.search(nights, text(client, "/series/nightly"))
-    assert "held to the series nightly" in text(client, "/runs/third")
+    assert re.search(r"held to the series nightly.* 1 fixed #1", text(client, "/runs/third"))
 
 
 def test_a_wrong_address_says_what_is_wrong(app, record):

@@ -1,6 +1,7 @@
 """A run, a group and a case as `parts.html` shows them, in the report and on the live pages alike."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from apitest import catalog
 from apitest.bugs.groups import Group
@@ -40,6 +42,7 @@ def templates(*folders: Path) -> jinja2.Environment:
     loader = jinja2.FileSystemLoader([*folders, Path(__file__).parent])
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, finalize=_fit)
     pages.filters |= {"number": "{:,}".format, "counted": counted, "moment": words.moment, "shortened": words.shortened}
+    pages.filters["prose"] = _prose
     pages.globals |= {"kind_of": Kind.of, "severities": {str(each): text for each, text in MEANING.items()}}
     return pages
 
@@ -47,6 +50,11 @@ def templates(*folders: Path) -> jinja2.Environment:
 def _fit(value: Any) -> Any:
     """All that a template prints comes through here. Markup, a subclass of str, has come through already."""
     return words.without_secrets(value) if type(value) is str else "" if value is None else value
+
+
+def _prose(text: str) -> Markup:
+    """Our messages put commands between backquotes."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(words.without_secrets(text)))))
 
 
 def family_of(api: str) -> str:
@@ -104,7 +112,7 @@ class RunView:
             passed_over_note(self._passed_over, None): self._passed_over,
             f"{counted(unfinished, 'case')} without a verdict.": unfinished > 0 and self.state.ended,
             **{f"{counted(n, 'case')} left unfinished: {cause}": n for cause, n in self.state.parked.items()},
-            f"{counted(unchecked, 'case')} ran without a check. The verdicts say why.": unchecked,
+            f"{counted(unchecked, 'case')} could not be checked. The verdicts say why.": unchecked,
             f"{counted(run.duplicates, 'duplicate')} merged with the same call.": run.duplicates,
         }
         return [self.words.hidden(note) for note, applies in notes.items() if applies]
