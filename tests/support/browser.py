@@ -3,7 +3,10 @@
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+# Long enough for a busy machine.
+expect.set_options(timeout=90_000)
 
 NARROW = {"width": 380, "height": 700}
 

@@ -61,7 +61,7 @@ def test_two_people_who_change_one_bug_lose_nothing(browser, serve, app, record,
 
     ann.get_by_label("The number of another bug").fill("2")
     ann.keyboard.press("Enter")
-    expect(ann.locator(".group")).to_have_count(2, timeout=60_000)
+    expect(ann.locator(".group")).to_have_count(2)
     ann.get_by_text("Undo the merge of #2").click()
     ann.wait_for_url("**/bugs/2")
 
@@ -116,7 +116,7 @@ def test_a_login_guards_every_page_under_any_name(browser, serve, record, desk):
     page.goto(address.replace("127.0.0.1", "ann:p%C3%A4%3Ass@other.test") + "/bugs/1")
     page.get_by_label("Owner").fill("bob")
     page.keyboard.press("Enter")
-    expect(page.locator("#history")).to_contain_text("owner: none -> bob by ann", timeout=60_000)
+    expect(page.locator("#history")).to_contain_text("owner: none -> bob by ann")
     page.locator(".copy").first.click()
     page.get_by_role("status").filter(has_text="Copied").wait_for(state="attached")
     page.goto(f"{address}/healthcheck")
