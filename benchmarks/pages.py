@@ -78,12 +78,14 @@ def watching(source, cases=40_000, rounds=3):
     with installation() as site, chromium() as browser:
         lines = repeated(harmless(site, Path(source)), site.folder / "lines.txt", int(cases))
         (address, server), names, page = serve(site), count(), browser.new_page()
+        page.goto(address)  # the first page also pays for the browser's start
         browsers = [each for each in psutil.Process().children(recursive=True) if "chrom" in each.name()]
 
         def run(watched):
             process = site.start("run", lines, "--name", name := f"run-{next(names)}")
             if watched:
-                until(lambda: page.goto(f"{address}/runs/{name}").ok)
+                until(lambda: name in get(address) or time.sleep(1))
+                page.goto(f"{address}/runs/{name}")
             process.wait()
 
         seconds = {False: [], True: []}
