@@ -198,10 +198,10 @@ def detail(conn: sa.Connection, name: int | str) -> BugDetail:
     return BugDetail(Bug.of(row), groups, sightings(bugs.builds(conn, ids)), history, bugs.merged_into(conn, [row.id]))
 
 
-def smallest(conn: sa.Connection, name: int | str) -> tuple[str, Options]:
-    """A bug's smallest line, and the settings under which it failed."""
-    group = detail(conn, name).groups[0]
-    return group.line, group.options
+def smallest(conn: sa.Connection, name: int | str) -> BugGroup:
+    """The group with a bug's smallest line and its settings, or the group that is named."""
+    groups = detail(conn, name).groups
+    return next((group for group in groups if group.id == name), groups[0])
 
 
 def family(conn: sa.Connection, bug_id: int) -> list[int]:

@@ -6,8 +6,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from apitest.store.schema import bug_builds, bug_cases, bug_events, bug_groups, bugs, verdicts
+from apitest.core.verdicts import Verdict
+from apitest.store.bug_schema import bug_builds, bug_cases, bug_events, bug_groups, bugs
+from apitest.store.schema import verdicts
 from apitest.store.sql import NOW, is_postgres
+from apitest.store.verdicts import tally
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -47,7 +50,11 @@ def shown_by_series(conn: sa.Connection, name: str) -> set[int]:
 
 
 def shown_by_run(conn: sa.Connection, run_id: int) -> set[int]:
-    shown = sa.select(verdicts.c.group_id).where(verdicts.c.run_id == run_id, verdicts.c.group_id.is_not(None))
+    # Spelled as the index of failures is. The other kind has no index, so it is looked for only if there is one.
+    kinds = [verdicts.c.fails == sa.literal_column("true")]
+    if tally(conn, run_id).by_verdict[Verdict.NOT_REFUSED]:
+        kinds.append(verdicts.c.verdict == Verdict.NOT_REFUSED)
+    shown = sa.union(*(sa.select(verdicts.c.group_id).where(verdicts.c.run_id == run_id, kind) for kind in kinds))
     return set(conn.scalars(sa.select(bug_groups.c.bug_id).where(bug_groups.c.id.in_(shown))))
 
 

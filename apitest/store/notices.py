@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from apitest.store.schema import notices
+from apitest.store.bug_schema import notices
 from apitest.store.sql import NOW
 
 _KEPT_SECONDS = 3 * 86400

@@ -8,20 +8,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-metadata = sa.MetaData(
-    naming_convention={
-        "pk": "%(table_name)s_pkey",
-        "fk": "%(table_name)s_%(column_0_name)s_fkey",
-        "uq": "%(table_name)s_%(column_0_N_name)s_key",
-    }
-)
-
-# SQLite counts up only a plain INTEGER, which there has 64 bits.
-_Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
-
-
-def _required(name: str, kind: Any, default: Any = None) -> sa.Column[Any]:
-    return sa.Column(name, kind, nullable=False, default=default)
+from apitest.store import bug_schema  # noqa: F401  (so that `metadata` has every table)
+from apitest.store.columns import Serial, metadata, required
 
 
 def _part_of(name: str, owner: str, **options: Any) -> sa.Column[Any]:
@@ -37,10 +25,10 @@ runs = sa.Table(
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("name", sa.Text, nullable=False, unique=True),
-    _required("options", sa.JSON),
-    _required("pool", sa.Text),
-    _required("priority", sa.Integer),
-    _required("state", sa.Text),
+    required("options", sa.JSON),
+    required("pool", sa.Text),
+    required("priority", sa.Integer),
+    required("state", sa.Text),
     sa.Column("note", sa.Text),
     # Pinned by the first batch.
     sa.Column("build", sa.Text),
@@ -53,14 +41,14 @@ runs = sa.Table(
     sa.Column("selection", sa.Text),
     sa.Column("gate", sa.JSON),
     # Whether every producer has read its sources. An open run has a note only if the rest will not be read.
-    _required("loaded", sa.Boolean, False),
-    _required("cases", sa.Integer, 0),
-    _required("next_position", sa.Integer, 0),
-    _required("skipped", sa.Integer, 0),
-    _required("duplicates", sa.Integer, 0),
-    _required("unestimated", sa.Integer, 0),
-    _required("outside_kills", sa.Integer, 0),
-    _required("created_at", sa.Double),
+    required("loaded", sa.Boolean, False),
+    required("cases", sa.Integer, 0),
+    required("next_position", sa.Integer, 0),
+    required("skipped", sa.Integer, 0),
+    required("duplicates", sa.Integer, 0),
+    required("unestimated", sa.Integer, 0),
+    required("outside_kills", sa.Integer, 0),
+    required("created_at", sa.Double),
     sa.Column("deadline_at", sa.Double),
     sa.Column("blocked_since", sa.Double),
     # When claimed leases expired with no verdict between: the first time, and the last two.
@@ -80,12 +68,12 @@ producers = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     _part_of("run_id", "runs.id"),
-    _required("process", sa.Text),
+    required("process", sa.Text),
     # Its sources, but for those that another producer has read since it was last seen.
-    _required("owed", sa.JSON),
+    required("owed", sa.JSON),
     # The start of the last case that it read from a pipe.
     sa.Column("last_line", sa.Text),
-    _required("seen_at", sa.Double),
+    required("seen_at", sa.Double),
     sa.Column("missed_at", sa.Double),
     # It has a problem if it ended early, and an account if it read all.
     sa.Column("problem", sa.Text),
@@ -99,12 +87,12 @@ cases = sa.Table(
     metadata,
     sa.Column("run_id", sa.Integer, primary_key=True),
     sa.Column("position", sa.Integer, primary_key=True),
-    _required("id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql")),
-    _required("api", sa.Text),
-    _required("line", sa.Text),
+    required("id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql")),
+    required("api", sa.Text),
+    required("line", sa.Text),
     sa.Column("problem", sa.Text),
-    _required("estimate", sa.BigInteger),
-    _required("floor", sa.BigInteger),
+    required("estimate", sa.BigInteger),
+    required("floor", sa.BigInteger),
     # The id leads, so that stale statistics cannot make the planner walk this index for a run's positions.
     sa.UniqueConstraint("id", "run_id"),
 )
@@ -112,18 +100,18 @@ cases = sa.Table(
 
 def _verdict_columns() -> list[sa.Column[Any]]:
     return [
-        _required("verdict", sa.Text),
-        _required("stage", sa.Text),
-        _required("message", sa.Text),
-        _required("seconds", sa.Double),
+        required("verdict", sa.Text),
+        required("stage", sa.Text),
+        required("message", sa.Text),
+        required("seconds", sa.Double),
         sa.Column("flaky", sa.Text),
-        _required("fails", sa.Boolean),
+        required("fails", sa.Boolean),
         sa.Column("group_id", sa.Text),
         sa.Column("details", sa.Text),
         sa.Column("output", sa.Text),
-        _required("device", sa.Text),
-        _required("token", sa.BigInteger),
-        _required("finished_at", sa.Double),
+        required("device", sa.Text),
+        required("token", sa.BigInteger),
+        required("finished_at", sa.Double),
     ]
 
 
@@ -141,9 +129,9 @@ verdicts = sa.Table(
 history = sa.Table(
     "history",
     metadata,
-    sa.Column("id", _Serial, primary_key=True),
-    _required("run_id", sa.Integer),
-    _required("position", sa.Integer),
+    sa.Column("id", Serial, primary_key=True),
+    required("run_id", sa.Integer),
+    required("position", sa.Integer),
     *_verdict_columns(),
     sa.Index("history_by_case", "run_id", "position"),
 )
@@ -155,34 +143,34 @@ tallies = sa.Table(
     _part_of("run_id", "runs.id", primary_key=True),
     sa.Column("verdict", sa.Text, primary_key=True),
     sa.Column("flaky", sa.Text, primary_key=True),
-    _required("cases", sa.Integer),
-    _required("first_at", sa.Double),
-    _required("last_at", sa.Double),
+    required("cases", sa.Integer),
+    required("first_at", sa.Double),
+    required("last_at", sa.Double),
 )
 
 devices = sa.Table(
     "devices",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
-    _required("host", sa.Text),
-    _required("kind", sa.Text),
-    _required("number", sa.Integer),
-    _required("name", sa.Text),
-    _required("total", sa.BigInteger),
-    _required("free", sa.BigInteger),
-    _required("sampled_at", sa.Double),
-    _required("state", sa.Text, "ready"),
+    required("host", sa.Text),
+    required("kind", sa.Text),
+    required("number", sa.Integer),
+    required("name", sa.Text),
+    required("total", sa.BigInteger),
+    required("free", sa.BigInteger),
+    required("sampled_at", sa.Double),
+    required("state", sa.Text, "ready"),
     sa.Column("note", sa.Text),
-    _required("outside_kills", sa.Integer, 0),
-    _required("killed_at", sa.Double, 0),
-    _required("paused_until", sa.Double, 0),
+    required("outside_kills", sa.Integer, 0),
+    required("killed_at", sa.Double, 0),
+    required("paused_until", sa.Double, 0),
     # Admission's memory: the lanes in the order that they were last served, and why runs were passed over.
-    _required("served", sa.JSON, list),
-    _required("waiting", sa.JSON, dict),
+    required("served", sa.JSON, list),
+    required("waiting", sa.JSON, dict),
     # What is kept free here for a batch that waits on the device `claimed_by`, while its passes renew that.
     sa.Column("claimed_by", sa.Text),
-    _required("claim", sa.BigInteger, 0),
-    _required("claimed_until", sa.Double, 0),
+    required("claim", sa.BigInteger, 0),
+    required("claimed_until", sa.Double, 0),
 )
 
 # One row for each device that a worker process serves.
@@ -191,41 +179,41 @@ workers = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     _part_of("device_id", "devices.id"),
-    _required("pool", sa.Text),
-    _required("build", sa.Text),
-    _required("slots", sa.Integer),
-    _required("pid", sa.Integer),
-    _required("pid_namespace", sa.BigInteger),
-    _required("seen_at", sa.Double),
-    _required("stopping", sa.Boolean, False),
-    _required("paused_until", sa.Double, 0),
+    required("pool", sa.Text),
+    required("build", sa.Text),
+    required("slots", sa.Integer),
+    required("pid", sa.Integer),
+    required("pid_namespace", sa.BigInteger),
+    required("seen_at", sa.Double),
+    required("stopping", sa.Boolean, False),
+    required("paused_until", sa.Double, 0),
     sa.Column("note", sa.Text),
-    _required("restarts", sa.Integer, 0),
+    required("restarts", sa.Integer, 0),
 )
 
 # A lease without a token is granted; with one, claimed. An expired lease is deleted.
 leases = sa.Table(
     "leases",
     metadata,
-    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("id", Serial, primary_key=True),
     sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE")),
     _part_of("device_id", "devices.id"),
-    _required("pool", sa.Text),
-    _required("heavy", sa.Boolean),
-    _required("alone", sa.Boolean),
+    required("pool", sa.Text),
+    required("heavy", sa.Boolean),
+    required("alone", sa.Boolean),
     # Whether it holds all that its device can give, so that running out of memory is final.
-    _required("whole", sa.Boolean),
-    _required("largest_device", sa.BigInteger),
+    required("whole", sa.Boolean),
+    required("largest_device", sa.BigInteger),
     sa.Column("token", sa.BigInteger, unique=True),
     sa.Column("worker_id", sa.ForeignKey("workers.id", ondelete="CASCADE")),
-    _required("expires_at", sa.Double),
+    required("expires_at", sa.Double),
     sa.Column("published_at", sa.Double),
-    _required("writes", sa.Integer, 0),
+    required("writes", sa.Integer, 0),
     sa.Column("progress", sa.Text),
     # Why its slot is out of use. Such a lease has no run, and lasts as long as its worker.
     sa.Column("retired", sa.Text),
     # Whether an outage has extended it since its last renewal.
-    _required("graced", sa.Boolean, False),
+    required("graced", sa.Boolean, False),
     sqlite_autoincrement=True,
 )
 
@@ -234,28 +222,28 @@ holdings = sa.Table(
     metadata,
     _part_of("lease_id", "leases.id", primary_key=True),
     _part_of("device_id", "devices.id", primary_key=True),
-    _required("promised", sa.BigInteger),
+    required("promised", sa.BigInteger),
     # The least in use since the last renewal, and the most since the claim.
-    _required("taken", sa.BigInteger, 0),
-    _required("peak", sa.BigInteger, 0),
+    required("taken", sa.BigInteger, 0),
+    required("peak", sa.BigInteger, 0),
 )
 
 # The work that is left, oldest first. A batch is deleted when all its cases have a verdict.
 batches = sa.Table(
     "batches",
     metadata,
-    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("id", Serial, primary_key=True),
     _part_of("run_id", "runs.id"),
-    _required("positions", sa.JSON),
-    _required("size", sa.Integer),
-    _required("estimate", sa.BigInteger),
-    _required("floor", sa.BigInteger),
-    _required("heavy", sa.Boolean),
-    _required("alone", sa.Boolean),
+    required("positions", sa.JSON),
+    required("size", sa.Integer),
+    required("estimate", sa.BigInteger),
+    required("floor", sa.BigInteger),
+    required("heavy", sa.Boolean),
+    required("alone", sa.Boolean),
     sa.Column("frugal", sa.Boolean, key="last_try", nullable=False),
-    _required("slow", sa.Boolean),
-    _required("demoted", sa.Boolean),
-    _required("kills", sa.Integer),
+    required("slow", sa.Boolean),
+    required("demoted", sa.Boolean),
+    required("kills", sa.Integer),
     # Why it is left unfinished until the run is resumed.
     sa.Column("parked", sa.Text),
     sa.Column("lease_id", sa.ForeignKey("leases.id", ondelete="SET NULL"), unique=True),
@@ -272,7 +260,7 @@ peaks = sa.Table(
     sa.Column("course", sa.Text, key="settings", primary_key=True),
     sa.Column("api", sa.Text, primary_key=True),
     sa.Column("band", sa.Integer, primary_key=True, autoincrement=False),
-    _required("ratio", sa.Double),
+    required("ratio", sa.Double),
 )
 
 # One row: when leases were last checked. A long gap means an outage, and earns every lease a grace period.
@@ -280,127 +268,5 @@ reaper = sa.Table(
     "reaper",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
-    _required("seen_at", sa.Double),
-)
-
-# The list of bugs. It names runs but has no key to them, since it outlives them.
-bugs = sa.Table(
-    "bugs",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
-    _required("state", sa.Text),
-    sa.Column("owner", sa.Text),
-    sa.Column("link", sa.Text),
-    sa.Column("merged_into", sa.Integer),
-    # Which of the title and the severity a person chose. Otherwise they follow from its groups, as the rest does.
-    _required("chosen", sa.JSON, list),
-    _required("title", sa.Text, ""),
-    _required("severity", sa.Integer, 0),
-    _required("apis", sa.Text, ""),
-    _required("line", sa.Text, ""),
-    sa.Column("smallest_group", sa.Text),
-    _required("cases", sa.Integer, 0),
-    _required("failing", sa.Integer, 0),
-    _required("first_at", sa.Double, 0),
-    _required("last_at", sa.Double, 0),
-    sa.Column("first_build", sa.Text),
-    sa.Column("last_build", sa.Text),
-    sqlite_autoincrement=True,
-)
-
-bug_groups = sa.Table(
-    "bug_groups",
-    metadata,
-    sa.Column("id", sa.Text, primary_key=True),
-    _required("bug_id", sa.Integer),
-    # The bug that it has if every merge is undone.
-    _required("own_bug_id", sa.Integer),
-    # A new group that has one of these joins its bug.
-    _required("clues", sa.JSON),
-    _required("severity", sa.Integer),
-    _required("apis", sa.JSON),
-    # Of its smallest case.
-    _required("verdict", sa.Text),
-    _required("title", sa.Text),
-    _required("message", sa.Text),
-    _required("line", sa.Text),
-    _required("size", sa.BigInteger),
-    _required("options", sa.JSON),
-    sa.Column("device_kind", sa.Text),
-    sa.Index("bug_groups_by_bug", "bug_id"),
-)
-
-# Each case that has shown a group, and whether it has passed since in the same scope.
-bug_cases = sa.Table(
-    "bug_cases",
-    metadata,
-    sa.Column("group_id", sa.Text, primary_key=True),
-    # A hash of the settings and the kind of device, and then the series.
-    sa.Column("scope", sa.Text, primary_key=True),
-    sa.Column("case_id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), primary_key=True),
-    _required("line", sa.Text),
-    _required("failing", sa.Boolean),
-    # A failure that comes and goes is not fixed by a pass on this build.
-    sa.Column("flaky_on", sa.Text),
-    _required("judged_at", sa.Double),
-)
-
-bug_builds = sa.Table(
-    "bug_builds",
-    metadata,
-    sa.Column("group_id", sa.Text, primary_key=True),
-    sa.Column("build", sa.Text, primary_key=True),
-    # Empty for runs outside a series.
-    sa.Column("series", sa.Text, primary_key=True),
-    _required("first_at", sa.Double),
-    _required("last_at", sa.Double),
-    _required("last_run", sa.Text),
-)
-
-bug_events = sa.Table(
-    "bug_events",
-    metadata,
-    sa.Column("id", _Serial, primary_key=True),
-    _required("bug_id", sa.Integer),
-    _required("at", sa.Double),
-    _required("kind", sa.Text),
-    _required("text", sa.Text),
-    sa.Column("run_id", sa.Integer),
-    sa.Column("run", sa.Text),
-    sa.Column("build", sa.Text),
-    sa.Column("who", sa.Text),
-    sa.Index("bug_events_by_bug", "bug_id"),
-    sa.Index("bug_events_by_run", "run_id"),
-)
-
-# Its version is 0 until a complete run has given it an accepted state.
-series = sa.Table(
-    "series",
-    metadata,
-    sa.Column("name", sa.Text, primary_key=True),
-    _required("settings", sa.JSON),
-    _required("version", sa.Integer),
-)
-
-# A case's accepted result is its row of the highest version. Older rows let an old run keep its exit code.
-series_cases = sa.Table(
-    "series_cases",
-    metadata,
-    sa.Column("series", sa.Text, primary_key=True),
-    sa.Column("case_id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), primary_key=True),
-    sa.Column("version", sa.Integer, primary_key=True, autoincrement=False),
-    _required("verdict", sa.Text),
-    _required("fails", sa.Boolean),
-    sa.Column("group_id", sa.Text),
-)
-
-# Calls of the webhook that have not been answered yet.
-notices = sa.Table(
-    "notices",
-    metadata,
-    sa.Column("id", _Serial, primary_key=True),
-    _required("body", sa.JSON),
-    _required("created_at", sa.Double),
-    _required("due_at", sa.Double),
-    sqlite_autoincrement=True,
+    required("seen_at", sa.Double),
 )

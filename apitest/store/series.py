@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from apitest.core.errors import UsageError
+from apitest.store.bug_schema import series, series_cases
 from apitest.store.database import Database
-from apitest.store.schema import runs, series, series_cases
+from apitest.store.schema import runs
 from apitest.store.sql import bulk_insert, record, upsert
 
 _PAGE = 20_000

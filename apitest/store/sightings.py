@@ -5,8 +5,9 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from apitest.core.verdicts import PASSING, Verdict
+from apitest.store.bug_schema import bug_builds, bug_cases, bug_groups
 from apitest.store.runs import Run
-from apitest.store.schema import bug_builds, bug_cases, bug_groups, cases, verdicts
+from apitest.store.schema import cases, verdicts
 from apitest.store.sql import upsert
 
 _SAME_CASE = sa.and_(cases.c.run_id == verdicts.c.run_id, cases.c.position == verdicts.c.position)

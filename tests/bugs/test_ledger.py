@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from apitest.bugs import editing, ledger
+from apitest.bugs import choosing, editing, ledger
 from apitest.core.settings import Settings
 from apitest.core.verdicts import Flaky, Outcome, Verdict
 from apitest.runs import recording
@@ -86,18 +86,26 @@ def test_bugs_outlive_their_runs(team):
     assert team.states() == {1: "fixed"}
 
 
+def test_bisect_and_repro_find_a_bug_by_its_number_even_without_its_run(team):
+    name = team.night({BIG_EXP: WRONG, EXP: WRONG}, code=1, seed=3)
+    assert choosing.stored(team.database, None, "1").stored.case == EXP
+    team("delete", name)
+    target = choosing.stored(team.database, None, "1")
+    assert (target.line, target.options.seed) == (EXP, 3)
+
+
 def test_the_list_has_the_worst_first_and_can_be_filtered(team):
-    first = team.night({EXP: RAISED, SIN: WRONG})
+    first = team.night({EXP: RAISED, SIN: WRONG, line("tan"): Outcome(Verdict.NOT_REFUSED, "judge")})
     team.night({COS: CRASH}, series="nightly")
     team("bugs", "set", 1, "--owner", "Ann", "--state", "Accepted")
 
     def apis(*filters):
         return [bug["apis"][0][7:] for bug in team.bugs(*filters)]
 
-    assert apis() == ["cos", "sin", "exp"]
+    assert apis() == ["cos", "sin", "exp", "tan"]
     assert apis("--owner", "ann") == apis("--state", "accepted,fixed") == apis("--api", "*.s*") == ["sin"]
     assert apis("--series", "nightly") == apis("--severity", "crash") == apis("--search", "sigsegv COS") == ["cos"]
-    assert apis("--run", first, "--owner", "") == ["exp"]
+    assert apis("--run", first, "--owner", "") == ["exp", "tan"]
 
 
 @on_both

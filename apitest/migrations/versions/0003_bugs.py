@@ -23,7 +23,7 @@ def _table(name: str, key: list[str], required: dict[str, Any], optional: dict[s
 
 
 def upgrade() -> None:
-    text, integer, time, json, flag = sa.Text(), sa.Integer(), sa.Double(), sa.JSON(), sa.Boolean()
+    text, integer, time, json, flag = sa.Text, sa.Integer, sa.Double, sa.JSON, sa.Boolean
     _table(
         "bugs",
         ["id"],
