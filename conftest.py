@@ -44,9 +44,13 @@ def pytest_configure(config):
 def pytest_collection():
     # What is imported lives on, so looking through it for garbage only costs time.
     gc.disable()
+    # Importing Paddle sets variables, which users' commands would not have.
+    before = dict(os.environ)
     try:
         return (yield)
     finally:
+        os.environ.clear()
+        os.environ.update(before)
         gc.freeze()
         gc.enable()
 

@@ -81,8 +81,10 @@ services:
       context: ..
       dockerfile: deploy/Dockerfile
       args:
-        EXTRAS: gpu,s3,workloads
+        EXTRAS: torch,s3,workloads
+        PADDLE: paddlepaddle-gpu>=3.0
         PIP_ARGUMENTS: ${GPU_PIP_ARGUMENTS:-}
+        PREPARE_ARGUMENTS: ${GPU_PREPARE_ARGUMENTS:-}
     command: ["worker", "--devices", "gpu"]
     deploy:
       resources:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import typer
 
@@ -40,6 +41,9 @@ and `case` |
 before, `old_verdict` and `old_group` |
 | `status --json` | `name`, `state`, `note`, `build`, `cases`, `finished`, `failing`, `flaky`, `skipped`, \
 `duplicates`, `verdicts`, `running`, `waiting`, `passed_over`, `seconds_left` |
+| `bugs --format jsonl` | `id`, `title`, `severity`, `state`, `owner`, `link`, `apis`, `line`, `cases`, `failing`, \
+`first_build`, `last_build`, `first_at`, `last_at` (both in seconds since 1970) |
+| `bugs show --json` | The same, and `groups`, `builds`, `history`, `merged` |
 | `devices --json` | `id`, `host`, `name`, `state`, `note`, `total`, `free`, `leased` (all three in bytes), `slots`, \
 `busy`, `retired`, `pools` |
 
@@ -51,9 +55,16 @@ def _cell(text: str) -> str:
     return " ".join(text.replace(" <list[str]>", "").replace(" <str>", "").split()).replace("|", "\\|")
 
 
+def commands(group: Any = None, start: str = "") -> Iterator[tuple[str, Any]]:
+    """Each with its whole name, such as `bugs show`."""
+    for word, command in getattr(group or typer.main.get_command(app), "commands", {}).items():
+        yield start + word, command
+        yield from commands(command, f"{start}{word} ")
+
+
 def _sections() -> Iterator[str]:
     first_in: dict[tuple[str, str], str] = {}
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in commands():
         context = command.make_context(name, [], resilient_parsing=True)
         usage = re.sub(
             r"{([\w|]+(?:\.\.\.)?)}(?:\.\.\.)?",
@@ -70,7 +81,7 @@ def _sections() -> Iterator[str]:
         if rows:
             yield "\n".join(["| | |", "|---|---|", *rows, ""])
         for owner, flags in shared.items():
-            yield f"As for [{owner}](#{owner}): {', '.join(flags)}.\n"
+            yield f"As for [{owner}](#{owner.replace(' ', '-')}): {', '.join(flags)}.\n"
 
 
 def page() -> str:

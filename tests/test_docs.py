@@ -7,9 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
-from apitest.cli import app
 from apitest.core.settings import Settings
 from scripts import command_reference
 
@@ -51,7 +49,7 @@ def test_the_python_examples_run(site):
 
 
 def test_every_command_in_the_manual_exists_with_its_flags():
-    commands = typer.main.get_command(app).commands
+    commands = dict(command_reference.commands())
     text = "\n".join(page.read_text() for page in PAGES).replace("\\\n", " ")
     uses = re.findall(r"(?:^(?:\$ )?|`)apitest (\w+)\b(?! \d)( [^`\n#|>]*)?(?=`|$|[#|>])", text, re.MULTILINE)
     in_code = "\n".join(block for page in PAGES for block in blocks(page))
@@ -59,7 +57,8 @@ def test_every_command_in_the_manual_exists_with_its_flags():
     for name, rest in uses:
         if f"`apitest {name}" not in text and f"apitest {name}" not in in_code:
             continue  # a sentence about apitest
-        known = {flag for parameter in commands[name].params for flag in (*parameter.opts, *parameter.secondary_opts)}
+        command = commands.get(" ".join([name, *rest.split()[:1]])) or commands[name]
+        known = {flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)}
         flags = {word.partition("=")[0] for word in re.sub(r"\".*?\"", "", rest).split() if re.match(r"--\w", word)}
         assert name == "trace" or flags <= known | {"--help"}, f"apitest {name}{rest}"
         checked += 1

@@ -1,9 +1,11 @@
 """Finds the case that the user means: a line, a case of a run, or a bug."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from apitest import catalog
+from apitest.bugs import ledger
 from apitest.bugs.groups import Groups
 from apitest.cases.sources import is_case, to_case, trimmed
 from apitest.core.errors import UsageError
@@ -69,7 +71,16 @@ def of_line(text: str, options: Options) -> Target:
 def stored(database: Database, name_of_run: str | None, name: str) -> Target:
     """Without a run, the name is a bug's."""
     if name_of_run is None:
-        run, case = bug(database, trimmed(name).lower())
+        name, listed = trimmed(name).lower(), None
+        with suppress(UsageError), database.read() as conn:
+            listed = ledger.smallest(conn, name)
+        try:
+            run, case = _latest(database, listed.id if listed else name)
+        except UsageError:
+            if listed is None:
+                raise
+            # Its runs are deleted, and only the list of bugs has its line.
+            return Target(listed.line, replace(listed.options, record=None), listed.device_kind)
     else:
         with database.read() as conn:
             run = runs.named(conn, name_of_run)
@@ -81,14 +92,14 @@ def stored(database: Database, name_of_run: str | None, name: str) -> Target:
     return Target(case.case, replace(run.options, record=None), run.device_kind, case)
 
 
-def bug(database: Database, name: str) -> tuple[Run, Result]:
-    """A bug is a group. This gives the latest run that has it, and its smallest case there."""
+def _latest(database: Database, name: str) -> tuple[Run, Result]:
+    """The latest run that has a group, and its smallest case there."""
     with database.read() as conn:
         latest = [run for run in runs.newest_first(conn) if run.options.workload is None]
     for run in latest:
         if case := _smallest(database, run, name):
             return run, case
-    raise UsageError(f"no run has a group {name[:200]!r}; `apitest results RUN --groups` lists those of a run")
+    raise UsageError(f"no run has a group {name[:200]!r}, and no bug has that number; `apitest bugs` lists them")
 
 
 def _smallest(database: Database, run: Run, group_id: str) -> Result | None:

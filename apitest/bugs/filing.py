@@ -12,6 +12,7 @@ from apitest.bugs import causes, editing
 from apitest.bugs.groups import Group, Groups
 from apitest.bugs.ledger import BugState, EventKind
 from apitest.core.findings import FindingKind
+from apitest.core.logs import without_values
 from apitest.core.results import Result
 from apitest.core.verdicts import Verdict
 from apitest.store import bugs, results, sightings
@@ -96,8 +97,8 @@ def _smallest(run: Run, group: Group) -> dict[str, Any]:
     case = group.smallest
     return {
         "verdict": case.verdict,
-        "title": causes.title(group),
-        "message": case.message,
+        "title": without_values(causes.title(group), run.options.env),
+        "message": without_values(case.message, run.options.env),
         "line": group.line,
         "size": 0 if group.shrunk else case.size,
         "options": run.options.to_json(),

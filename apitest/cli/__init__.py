@@ -11,6 +11,7 @@ import typer
 from apitest.cli import (
     apis,
     bisect,
+    bugs,
     derive,
     devices,
     doctor,
@@ -23,6 +24,7 @@ from apitest.cli import (
     serving,
     starting,
     trace,
+    web,
     workload,
 )
 from apitest.cli.command import Command
@@ -60,6 +62,7 @@ _COMMANDS: list[Callable[..., Any]] = [
     serving.up,
     serving.worker,
     serving.controller,
+    web.web,
     serving.flower,
     serving.migrate,
     devices.devices,
@@ -69,6 +72,7 @@ _COMMANDS: list[Callable[..., Any]] = [
 for _command in _COMMANDS:
     _kind = bisect.GitCommand if _command is bisect.bisect else Command
     app.command(cls=_kind, context_settings=trace.SETTINGS if _command is trace.trace else None)(_command)
+app.add_typer(bugs.app, name="bugs")
 
 
 def _show_version(asked: bool) -> None:

@@ -70,7 +70,7 @@ def _git_is_bisecting() -> bool:
 @takes(given=run_options.judging)
 def bisect(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="LINE|BUG", help="A config line, or the id of a stored run's group.")],
+    name: Annotated[str, typer.Argument(metavar="LINE|BUG", help="A config line, a bug's number or a group's id.")],
     builds: Annotated[
         list[str] | None,
         typer.Argument(

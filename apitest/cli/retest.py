@@ -67,7 +67,7 @@ def retest(
         raise UsageError(f"{run} is a workload, whose rounds build on each other: start it again under a new --name")
     typed = typed_in(context)
     options = overridden(source.options, given, typed)
-    schedule = replace(schedule, name=new if new is not None else schedule.name if "name" in typed else run)
+    schedule = replace(schedule, name=new if new is not None else schedule.name if typed & {"name", "series"} else run)
     here = bool(devices or slots) or python is not None or (pool is None and pools.is_local(source.pool))
     if here and pool is not None:
         raise UsageError(

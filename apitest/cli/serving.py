@@ -21,7 +21,7 @@ def _service_settings() -> Settings:
 
 
 def up(pool: Pool = DEFAULT_POOL, python: Python = None, devices: Devices = None, slots: Slots = None) -> None:
-    """Start the whole service on this machine: Redis, the controller, workers and Flower."""
+    """Start the whole service on this machine: Redis, the controller, workers, the live pages and Flower."""
     from apitest.service import up
 
     up.serve(_service_settings(), pool, python, devices, slots)
@@ -65,9 +65,11 @@ def flower(
 
 def migrate() -> None:
     """Bring the database's schema up to this release's."""
+    from apitest.runs import recording
     from apitest.store.database import Database
     from apitest.store.migrate import VERSIONS
 
-    database = Database(Settings.load())
+    database = Database(settings := Settings.load())
     before = database.migrate()
+    recording.catch_up(database, settings)
     print(f"{database.label} {'already has' if before == VERSIONS[-1] else 'now has'} schema {VERSIONS[-1]}")

@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,14 @@ def safe(text: str) -> str:
 def masked(value: str) -> str:
     """A value of `--env` may be a token, unless it is a switch or a small number."""
     return value if _SWITCH.fullmatch(value) else "***"
+
+
+def without_values(text: str, env: Mapping[str, str]) -> str:
+    """A framework may repeat a value of `--env` in its message or output."""
+    for value in sorted(env.values(), key=len, reverse=True):
+        if masked(value) != value:
+            text = re.sub(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", "***", text)
+    return text
 
 
 class _Text(logging.Formatter):

@@ -9,6 +9,8 @@ import msgspec
 
 from apitest.core.errors import UsageError
 
+WEB_PORT = 8555
+
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 Amount = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -29,6 +31,7 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"APITEST_{name.
     start_seconds: Positive = 180.0
     max_start_failures: Amount = 5
     max_outside_kills: Amount = 3
+    web_auth: str | None = None
     flower_auth: str | None = None
     webhook_url: str | None = None
     webhook_seconds: Annotated[float, msgspec.Meta(gt=0, le=600)] = 5.0

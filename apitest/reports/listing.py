@@ -33,7 +33,7 @@ class Format(StrEnum):
 def write(results: Iterable["Result"], form: Format, settings: dict[str, Any]) -> None:
     """Each JSON object names the `settings` that judged it, so that a file of them can be a baseline."""
     if form == Format.CSV:
-        _write_csv(_COLUMNS, map(attrgetter(*_COLUMNS), results))
+        write_csv(_COLUMNS, map(attrgetter(*_COLUMNS), results))
     elif form == Format.JSONL:
         values = attrgetter(*_FIELDS)
         for result in results:
@@ -48,7 +48,7 @@ def write(results: Iterable["Result"], form: Format, settings: dict[str, Any]) -
 def write_groups(groups: Sequence["Group"], form: Format) -> None:
     if form == Format.CSV:
         rows = (_facts(group) | {"apis": " ".join(sorted(group.apis))} for group in groups)
-        _write_csv(_GROUP_COLUMNS, map(itemgetter(*_GROUP_COLUMNS), rows))
+        write_csv(_GROUP_COLUMNS, map(itemgetter(*_GROUP_COLUMNS), rows))
     elif form == Format.JSONL:
         for group in groups:
             print(json.dumps(_facts(group)))
@@ -83,7 +83,7 @@ def _facts(group: "Group") -> dict[str, Any]:
     return dict(zip(_GROUP_COLUMNS, (*values, case.id, case.case, str(group.severity), group.shrunk), strict=True))
 
 
-def _write_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+def write_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     writer = csv.writer(sys.stdout)
     writer.writerow(columns)
     writer.writerows(map(cell, row) for row in rows)

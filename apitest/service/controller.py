@@ -13,7 +13,7 @@ from celery.exceptions import SecurityWarning
 from apitest import tasks
 from apitest.core.settings import Settings
 from apitest.scheduling import upkeep
-from apitest.service import broker, metrics
+from apitest.service import broker, metrics, recorder
 from apitest.store import leases
 from apitest.store.database import Database, Unavailable
 
@@ -28,6 +28,7 @@ def serve(settings: Settings, metrics_address: str | None) -> None:
     warnings.simplefilter("ignore", SecurityWarning)
     threading.Thread(target=_beat, daemon=True).start()
     threading.Thread(target=_stand_in, args=(database, settings), daemon=True).start()
+    threading.Thread(target=recorder.serve, args=(database, settings), daemon=True).start()
     log.info("admitting work every %g s", tasks.TICK_SECONDS)
     tasks.app.Worker(
         hostname=f"controller@{settings.host_name}.{os.getpid()}",

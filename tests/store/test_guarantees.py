@@ -57,7 +57,10 @@ def write(database, lease, cases):
 def let_expire(database):
     with database.write() as conn:
         conn.execute(sa.update(schema.leases).values(expires_at=NOW - 1))
-        return leases.expire(conn, PERIOD)
+        expired = leases.expire(conn, PERIOD)
+        # A worker that lost a lease is paused for a while, and here it is the only one.
+        conn.execute(sa.update(schema.workers).values(paused_until=0))
+        return expired
 
 
 def stored(database, name="r"):

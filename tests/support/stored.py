@@ -27,11 +27,11 @@ def line(name, size=1):
     return f'paddle.{name}(Tensor([{size}],"float32"), )'
 
 
-def store(database, name, outcomes, cases=None, **options):
+def store(database, name, outcomes, cases=None, series=None, build=BUILD, at=1.0, **options):
     """`outcomes` are by line; a line with None has no verdict yet. Ready `cases` spare the parsing."""
     settings = Options(**options)
     cases = cases or producer.items(map(to_case, outcomes), settings)
-    run = producer.produce(database, settings, Schedule(name), f"local:{name}", cases, build=BUILD)
+    run = producer.produce(database, settings, Schedule(name, series=series), f"local:{name}", cases, build=build)
     device = {"host": "test", "kind": "cpu", "number": 0, "name": "", "total": 0, "free": 0, "sampled_at": 0}
     lease = {"pool": "", "heavy": False, "alone": False, "whole": False, "largest_device": 0, "expires_at": 0}
     with database.write() as conn:
@@ -39,7 +39,7 @@ def store(database, name, outcomes, cases=None, **options):
         conn.execute(sa.insert(schema.leases).values(run_id=run.id, device_id="cpu.test", token=-1, **lease))
         rows = runs.unfinished_cases(conn, run.id, [*range(len(outcomes))]) if outcomes else []
         if judged := [(row, outcomes[row.line]) for row in rows if outcomes[row.line]]:
-            verdicts.write(conn, SimpleNamespace(run=run, device_id="cpu.test", token=-1), judged, 1.0)
+            verdicts.write(conn, SimpleNamespace(run=run, device_id="cpu.test", token=-1), judged, at)
         conn.execute(sa.delete(schema.devices).where(schema.devices.c.id == "cpu.test"))
         runs.update(conn, run.id, state=runs.State.DONE)
     return run

@@ -9,13 +9,12 @@ from tornado import template, web
 from tornado.ioloop import IOLoop
 
 from apitest.core.errors import UsageError
-from apitest.core.settings import Settings
+from apitest.core.settings import WEB_PORT, Settings
 from apitest.runs.state import RunState
 from apitest.runs.time_left import TimeLeft, estimate
 from apitest.store import migrate, runs
 from apitest.store.database import Database, Unavailable
 
-WEB_PORT = 8555
 _RUNS_SHOWN = 6
 _OURS = Path(__file__).with_name("templates")
 
