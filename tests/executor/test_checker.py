@@ -125,7 +125,8 @@ import sys
 sys.modules["paddle"] = None
 from apitest.cases.grammar import parse
 from apitest.executor.checker import Checker, Options
-print(Checker(Options(subject="torch", reference="torch:cpu"), "cpu", len).run(parse({SIN!r}), "id").verdict)
+options = Options(subject="torch", reference="torch:cpu", order=2)
+print(Checker(options, "cpu", len).run(parse({SIN!r}), "id").verdict)
 print("sympy" in sys.modules or "torch._dynamo" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["pass", "False"]

@@ -194,18 +194,18 @@ class TorchSide(Framework):
         return gradient.to(native.device) if self.borrows else packed(gradient, native.device)
 
     def differentiate(self, outputs: list[Any], gradients: list[Any], leaves: list[Any], keep: bool = False) -> Any:
-        # torch.autograd.grad would import SymPy, for a second, to compare the shapes.
-        engine: Any = torch.autograd.Variable._execution_engine
-        return engine.run_backward(
-            tuple(outputs), tuple(gradients), keep, False, tuple(leaves), True, accumulate_grad=False
-        )
+        return _gradients(outputs, gradients, leaves, keep, differentiable=False)
 
     def differentiable_gradients(self, outputs: list[Any], gradients: list[Any], leaves: list[Any]) -> list[Any]:
         pairs = [(x, fed.to(x.dtype)) for x, fed in zip(outputs, gradients, strict=True) if x.requires_grad]
         if not pairs:
             return [*map(torch.zeros_like, leaves)]
         ends, fed = zip(*pairs, strict=True)
-        return list(torch.autograd.grad(ends, leaves, fed, create_graph=True, materialize_grads=True))
+        found = _gradients(ends, fed, leaves, keep=True, differentiable=True)
+        return [
+            torch.zeros_like(leaf, requires_grad=True) if each is None else each
+            for leaf, each in zip(leaves, found, strict=True)
+        ]
 
     def step(self, case: Case, natives: dict[Any, Any], slots: list[Any], result: Result) -> list[Any]:
         """A translation only returns what an in-place operator would write, and a later step may read that."""
@@ -265,3 +265,13 @@ def _narrowed(value: Any, dtype: torch.dtype | None) -> Any:
     if not (dtype and _is_narrow(dtype)):
         return value
     return tree_map_only(Tensor, lambda each: each.to(dtype) if each.dtype == torch.float32 else each, value)
+
+
+def _gradients(
+    outputs: Sequence[Tensor], fed: Sequence[Tensor], leaves: Sequence[Tensor], keep: bool, differentiable: bool
+) -> Any:
+    """torch.autograd.grad would import SymPy to compare the shapes, which takes seconds of a case's time."""
+    engine: Any = torch.autograd.Variable._execution_engine
+    return engine.run_backward(
+        tuple(outputs), tuple(fed), keep, differentiable, tuple(leaves), True, accumulate_grad=False
+    )
