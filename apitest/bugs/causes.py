@@ -24,44 +24,101 @@ _AFFIX = re.compile(r"^nan|^i?[rh]?(?=fft)|(?<=fft)[n2]$")
 _OWN_FRAME = re.compile(r"phi::(?!DenseTensor)")
 _CHECK = re.compile(r"\(at \S*?([\w.]+):\d+\)")
 _MEMORY = (Verdict.CRASH, Verdict.DEVICE_ERROR, Verdict.UNSTABLE, Verdict.OOM)
+# A call that hands its work to the distribution that it is given.
+_WRAPPED = re.compile(r"paddle\.distribution\.(?:Independent|TransformedDistribution|kl_divergence)\((paddle[\w.]+)\(")
+# Kernels that only prepare an input.
+_HELPERS = {"as_strided", "cast", "full"}
+_UNUSUAL = {
+    "empty": r"Tensor\(\[(\d+, )*0[,\]]",
+    "complex": '"complex',
+    "strided": "strides=|offset=",
+    "constant": "stop_gradient=True",
+}
 _OF_VALUES = (Kind.VALUES, Kind.FINITENESS, Kind.SMALL_VALUES)
 
 
 def clues(group: Group) -> list[str]:
-    return [" ".join(map(str, clue)) for clue in _clues(group.smallest)]
+    return [_text(*clue) for clue in _clues(group)]
 
 
-def _clues(case: Result) -> Iterator[tuple[object, ...]]:
-    operator, finding = _operator(case), case.finding
-    backward = "backward" in case.stage or bool(finding and (finding.result or "").startswith("gradient"))
+def suspicions(group: Group) -> list[str]:
+    """The clue that each of a group's kernels would have if it showed this fault alone.
+
+    It counts only where another group has that clue. Plain wrong values are too common to say anything.
+    """
+    fault = _fault(group.smallest)
+    if not fault or fault[1:] == (Kind.VALUES, Severity.WRONG):
+        return []
+    return [_text("is wrong with", kernel, *fault) for kernel in _kernels(group.smallest)]
+
+
+def _text(*words: object) -> str:
+    return " ".join(map(str, words))
+
+
+def _clues(group: Group) -> Iterator[tuple[object, ...]]:
+    case, needs = group.smallest, _needs(group.shrunk or "")
+    operator, fault = _operator(group), _fault(case)
     if case.verdict == Verdict.ERROR:
         said = group_ids.cause(case.case, Outcome(Verdict.ERROR, case.stage, case.message, case.details))
         yield "raises", operator, said
+        if group.shrunk:
+            yield "raises in", operator, _method(case), _is_backward(case), *needs
         if check := _CHECK.search(case.message):
-            yield "fails the check", check[1], backward, said
+            yield "fails the check", check[1], _is_backward(case), said, *needs
     elif case.verdict == Verdict.MISMATCH:
-        kind = finding and (Kind.VALUES if finding.kind in _OF_VALUES else finding.kind)
-        slight = case.details.get("error", 1) < group_ids.SLIGHT or (finding and finding.kind == Kind.SMALL_VALUES)
-        fault = (backward, kind, "slight" if slight else severity(case))
         yield "is wrong", operator, *fault
-        # Only a hunt notes them.
-        if kernels := [re.sub("[123]d", "", kernel[0]) for kernel in case.details.get("kernels", [])]:
-            yield "is wrong with", *kernels, *fault
     elif case.verdict in _MEMORY:
         yield "misuses memory", operator, bool(case.details.get("ruled_out"))
         if (frames := crash_frames(case.output)) and _OWN_FRAME.match(frames[0]):
             yield "dies in", frames[0]
     elif case.verdict in FAILING or case.verdict == Verdict.NOT_REFUSED:
         yield case.verdict, operator
+    if fault and (kernels := _kernels(case)):
+        yield "is wrong with", *kernels, *fault
 
 
-def _operator(case: Result) -> str:
-    """One name for a function, its method, its in-place form, its layer and its forms for other ranks."""
+def _is_backward(case: Result) -> bool:
+    return "backward" in case.stage or bool(case.finding and (case.finding.result or "").startswith("gradient"))
+
+
+def _fault(case: Result) -> tuple[object, ...]:
+    """In what way a result is wrong. Empty if there was no result."""
+    if case.verdict not in (Verdict.MISMATCH, Verdict.UNSTABLE):
+        return ()
+    kind = case.finding and case.finding.kind
+    slight = case.details.get("error", 1) < group_ids.SLIGHT or kind == Kind.SMALL_VALUES
+    return _is_backward(case), Kind.VALUES if kind in _OF_VALUES else kind, "slight" if slight else severity(case)
+
+
+def _kernels(case: Result) -> list[str]:
+    """Only a hunt notes them. A kernel goes by one name with its gradient and its forms for other ranks."""
+    launched = {re.sub("[123]d|_grad$", "", kernel) for kernel, *_ in case.details.get("kernels", [])}
+    return sorted(launched - _HELPERS)
+
+
+def _needs(shrunk: str) -> list[str]:
+    """What is unusual about the tensors of a line. Shrinking has taken away all that the fault does not need."""
+    return [name for name, pattern in _UNUSUAL.items() if re.search(pattern, shrunk)]
+
+
+def _method(case: Result) -> str:
+    """Of an object. Its methods seldom share their code, but for pairs such as `prob` and `log_prob`."""
     *homes, name = _api(case).split(".")
+    return re.sub("^log_|^r(?=sample)", "", name) if _classes(homes) else ""
+
+
+def _classes(names: Sequence[str]) -> list[str]:
+    return [name for name in names if name[:1].isupper() and name != "Tensor"]
+
+
+def _operator(group: Group) -> str:
+    """One name for a function, its method, its in-place form, its layer and its forms for other ranks."""
+    wrapped = _WRAPPED.match(group.line)
+    *homes, name = (wrapped[1] if wrapped else _api(group.smallest)).split(".")
     if name.startswith("_") and not name.endswith("__"):
-        return case.group or ""  # it runs the custom operator that its line names
-    classes = [home for home in homes if home[:1].isupper() and home != "Tensor"]
-    name = _FORM.sub("", (classes[0] if classes else name).lower()).replace("_", "")
+        return group.id  # it runs the custom operator that its line names
+    name = _FORM.sub("", [*_classes(homes), name][0].lower()).replace("_", "")
     return "sparse " * ("sparse" in homes) + _AFFIX.sub("", name)
 
 
@@ -79,8 +136,10 @@ def together(groups: Sequence[Group]) -> list[list[Group]]:
             leaders[key] = key = leaders[leaders[key]]
         return key
 
+    found = {group.id: clues(group) for group in groups}
+    shown = {clue for each in found.values() for clue in each}
     for group in groups:
-        for clue in clues(group):
+        for clue in (*found[group.id], *shown.intersection(suspicions(group))):
             leaders[leader(clue)] = leader(group.id)
     joined: dict[str, list[Group]] = {}
     for group in groups:

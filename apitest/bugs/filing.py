@@ -74,7 +74,8 @@ def _add(conn: sa.Connection, run: Run, groups: Sequence[Group]) -> Collection[i
     made = set()
     for members in causes.together(groups):
         clues = {group.id: causes.clues(group) for group in members}
-        holder = next((holders[clue] for each in clues.values() for clue in each if clue in holders), None)
+        leads = chain(*clues.values(), *map(causes.suspicions, members))
+        holder = next((holders[clue] for clue in leads if clue in holders), None)
         if holder is None:
             made.add(bug_id := bugs.add(conn, BugState.OPEN))
             holder = bug_id, bug_id

@@ -67,14 +67,43 @@ def test_groups_with_one_evident_cause_are_one_bug_also_across_runs(team):
         }
     )
     team.night({line("abs"): kernel, line("tanh_"): WRONG, line("Tensor.tanh", 2): RAISED, line("tan"): WRONG})
-    assert sorted(" ".join(bug["apis"]).replace("paddle.", "") for bug in team.bugs()) == [
-        "Tensor.tanh",
-        "abs exp",
-        "cos",
-        "sin",
-        "tan",
-        "tanh tanh_",
-    ]
+    assert apis_by_bug(team) == ["Tensor.tanh", "abs exp", "cos", "sin", "tan", "tanh tanh_"]
+
+
+def hunted(outcome, shrunk, *kernels, **details):
+    launches = [[kernel, "float64", 0] for kernel in kernels]
+    return {shrunk: replace(outcome, details=outcome.details | details | {"shrunk": shrunk, "kernels": launches})}
+
+
+def apis_by_bug(team):
+    return sorted(" ".join(bug["apis"]).replace("paddle.", "") for bug in team.bugs())
+
+
+def test_a_call_joins_the_bug_of_a_kernel_that_shows_its_unusual_fault_alone(team):
+    team.night(
+        hunted(WRONG, line("norm"), "p_norm", "p_norm_grad", error=1e-7)
+        | hunted(WRONG, line("dist"), "subtract", "p_norm", error=1e-7)
+        | hunted(WRONG, line("hypot"), "subtract", "sqrt", error=1e-7)
+        | hunted(WRONG, EXP, "exp")
+        | hunted(WRONG, line("logsumexp"), "exp", "log")
+    )
+    team.night(hunted(WRONG, line("pdist"), "gather", "p_norm", error=1e-7))
+    assert apis_by_bug(team) == ["dist norm pdist", "exp", "hypot", "logsumexp"]
+
+
+def test_exceptions_of_a_hunt_are_one_bug_only_if_their_shrunk_lines_need_the_same(team):
+    def raised(words):
+        return replace(RAISED, message=f"ValueError: {words} (at /paddle/paddle/phi/core/dense_tensor.cc:153)")
+
+    team.night(
+        hunted(raised("x has no memory"), line("exp", 0))
+        | hunted(raised("the output has no memory"), line("exp_", 0))
+        | hunted(raised("a pointer is null"), line("sin", 0))
+        | hunted(raised("a pointer is null"), line("sinh", 0))
+        | hunted(raised("a pointer is null"), line("cos", 1))
+        | hunted(raised("something else"), line("sin_", 1))
+    )
+    assert apis_by_bug(team) == ["cos", "exp exp_", "sin sinh", "sin_"]
 
 
 @on_both

@@ -66,7 +66,8 @@ def test_the_html_report_holds_every_case_and_group(stored, desk_of):
     page += "".join(gzip.decompress(base64.b64decode(part)).decode() for part in re.findall(r"H4sI[\w+/=]+", page))
     rows = parsed("jsonl", answers["results accuracy --format jsonl"]["lines"])
     wanted = [json.dumps(row["case"]) for row in rows] + [row["group"] for row in rows if row["group"]]
-    assert [text for text in [*wanted, "PlantedKernel<float", "known: planted"] if text not in page + html.unescape(page)] == []
+    page += html.unescape(page)
+    assert [text for text in [*wanted, "PlantedKernel<float", "known: planted"] if text not in page] == []
 
 
 def test_the_failures_of_old_runs_appear_as_bugs(stored, desk_of):
