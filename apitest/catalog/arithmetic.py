@@ -156,6 +156,8 @@ def power(x: Tensor, y: Tensor | float) -> Tensor:
     require_kind(Holds.NUMBER, x)
     if isinstance(y, Tensor):
         return _raised(*paired(x, y))
+    if isinstance(y, complex):
+        raise Unjudged("a complex number is not documented as an exponent")
     # Unlike the operator, the function keeps the dtype of x.
     return _raised(x, y).to(x.dtype)
 

@@ -147,6 +147,7 @@ def _enter_method(family: Family, name: str, listed: str, value: Argument) -> No
 
     if name in _SAMPLING:
         options |= {"judge": judge_of(drawn_from, takes[0], name == "rsample"), "random": True}
+        options["terms"] = lambda a: family.built(a).noise_terms
     elif name == "kl_divergence":
         descriptions = family.paired | {"other": arg.of(lambda c: family.call(c, paired=True))}
     elif takes:

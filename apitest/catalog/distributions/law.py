@@ -123,6 +123,14 @@ class Law:
         """What the noise that gave `values` under `start` gives under this law. Its gradient is that of `rsample`."""
         return None
 
+    @property
+    def noise_terms(self) -> float:
+        """That noise is worked out from a sample that was rounded at the size of `loc`, however small `scale` is."""
+        loc, scale = (getattr(self.twin, name, None) for name in ("loc", "scale"))
+        if loc is None or scale is None or not scale.numel():
+            return self.terms
+        return self.terms + float((loc.detach().abs().clamp(min=1) / scale.detach()).nan_to_num(0, 0, 0).max()) ** 2
+
 
 def _is_wide(dtype: torch.dtype) -> bool:
     return dtype.is_floating_point and dtype.itemsize >= 4
