@@ -19,6 +19,7 @@ from apitest.executor.checks.judgement import Judgement
 from apitest.executor.compare import rounding
 from apitest.executor.compare.values import identical
 from apitest.executor.failures import failure_of
+from apitest.executor.inputs import making
 from apitest.executor.outcomes import Concluded, mismatch
 from apitest.executor.sides.base import Result
 from apitest.executor.sides.torch import Variant
@@ -130,7 +131,7 @@ class _Trial:
 
     def rerun(self, **changes: Any) -> list[Any]:
         self._attempts += 1
-        case = self._case.varied(changes) if changes else self._case
+        case = making.varied(self._case, changes) if changes else self._case
         result = self._sides.subject.run(case, backward=False, attempt=self._attempts)
         return self._ended(result, by_subject=True).outputs
 

@@ -17,6 +17,7 @@ from apitest.core.verdicts import Outcome, Role, Verdict
 from apitest.executor import outcomes
 from apitest.executor.failures import Failure, Kind, NotPermitted, Unsupported, failure_of
 from apitest.executor.inputs.case import Case, Spread
+from apitest.executor.inputs.making import make_inputs
 from apitest.executor.sides.base import Setup, Side, side_module
 from apitest.executor.sides.torch import TorchSide, Variant
 
@@ -109,7 +110,7 @@ class Sides:
         try:
             case = Case(call, case_id, entry, seed, self._generator)
             case.judge, spread = drawn
-            case.make_inputs(self.options.backward, plant, spread, supplied=supplied, kept=kept)
+            make_inputs(case, self.options.backward, plant, spread, supplied=supplied, kept=kept)
             self.sync()
         except Exception as error:
             return outcomes.without_inputs(error)
