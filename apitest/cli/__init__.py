@@ -1,6 +1,7 @@
 """The `apitest` command. Each command imports what it needs when it runs, so that all of them start quickly."""
 
 import atexit
+import copy
 import gc
 import sys
 from collections.abc import Callable
@@ -96,6 +97,17 @@ def _about(
     """
 
 
+def _only(name: str) -> typer.Typer:
+    """Typer reads the options of every command that it has, on each start."""
+    if name not in ("bugs", *(command.__name__ for command in _COMMANDS)):
+        return app
+    narrow = copy.copy(app)
+    narrow.registered_commands = [
+        each for each in app.registered_commands if each.callback and each.callback.__name__ == name
+    ]
+    return narrow
+
+
 def main() -> None:
     # Collecting during imports, and once more on exit, would be a third of a short command's time.
     gc.set_threshold(100_000)
@@ -103,7 +115,7 @@ def main() -> None:
     logs.for_command()
     try:
         with streams.delivering():
-            app(prog_name="apitest")
+            _only("".join(sys.argv[1:2]))(prog_name="apitest")
     except UsageError as error:
         print(f"apitest: {logs.safe(str(error))}".replace("\n", " "), file=sys.stderr)
         sys.exit(2)
