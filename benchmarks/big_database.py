@@ -1,7 +1,8 @@
-"""Makes a SQLite home with ten million verdicts and 5,000 bugs, and times `apitest bugs` in it.
+"""Makes a home with ten million verdicts and 5,000 bugs, and times `apitest bugs` in it.
 
 Usage: python -m benchmarks.big_database FOLDER. The rows are made by SQL, and take 2 GB. A second call only times.
 Ten runs have the same million cases, of which 5,000 fail in as many APIs. The last run is filed by the real code.
+For Postgres, let APITEST_DATABASE_URL name an empty database, as a superuser.
 """
 
 import os
@@ -11,6 +12,9 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from string import ascii_lowercase
+
+import sqlalchemy as sa
 
 from apitest.core.options import Options
 from apitest.core.settings import Settings
@@ -24,16 +28,17 @@ COMMANDS = ["bugs", "bugs --format jsonl", "bugs --api *.op_b*", "bugs --run nig
 _EVERY = CASES // BUGS
 _NUMBERS = f"WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < {CASES})"
 _FAILS = f"(i % {_EVERY} = 0)"
-_API = f"printf('paddle.op_%c%04dx', char(97 + i / {_EVERY} % 26), i / {_EVERY})"
+_API = f"('paddle.op_' || substr('{ascii_lowercase}', i / {_EVERY} % 26 + 1, 1) || (i / {_EVERY}) || 'x')"
+_GROUP = "CAST(1000000000 + i AS TEXT)"
 _STATEMENTS = [
-    "PRAGMA cache_size = -200000",
-    f"""UPDATE runs SET state = 'done', loaded = 1, cases = {CASES}, next_position = {CASES}, device_kind = 'cpu',
+    f"""UPDATE runs SET state = 'done', loaded = true, cases = {CASES}, next_position = {CASES}, device_kind = 'cpu',
         build = 'paddle=3.3.1@' || id || ' torch=2.13.0', created_at = created_at - ({RUNS + 1} - id) * 86400""",
     f"UPDATE runs SET series = 'nightly', series_version = 0, recorded_at = created_at + 600 WHERE id < {RUNS}",
-    f"""{_NUMBERS} INSERT INTO cases SELECT runs.id, i, printf('%020x', i), {_API},
+    f"""{_NUMBERS} INSERT INTO cases SELECT runs.id, i, {_GROUP} || '0000000000', {_API},
         {_API} || '(Tensor([' || (i + 1) || '],"float32"), )', NULL, 4 * i, 4 * i FROM n CROSS JOIN runs""",
-    f"""{_NUMBERS} INSERT INTO verdicts SELECT runs.id, i, iif({_FAILS}, 'mismatch', 'pass'), 'judge',
-        iif({_FAILS}, 'output 0 has wrong values', ''), 0.001, NULL, {_FAILS}, iif({_FAILS}, printf('%010x', i), NULL),
+    f"""{_NUMBERS} INSERT INTO verdicts SELECT runs.id, i, CASE WHEN {_FAILS} THEN 'mismatch' ELSE 'pass' END,
+        'judge', CASE WHEN {_FAILS} THEN 'output 0 has wrong values' ELSE '' END, 0.001, NULL, {_FAILS},
+        CASE WHEN {_FAILS} THEN {_GROUP} END,
         NULL, NULL, 'cpu.test', 0, created_at + i * 500.0 / {CASES} FROM n CROSS JOIN runs""",
     f"INSERT INTO tallies SELECT id, 'mismatch', '', {BUGS}, created_at, created_at + 500 FROM runs",
     f"INSERT INTO tallies SELECT id, 'pass', '', {CASES - BUGS}, created_at, created_at + 500 FROM runs",
@@ -47,9 +52,14 @@ def make(settings: Settings) -> None:
         for number in range(1, RUNS + 1):
             runs.create(conn, f"night-{number}", Options(), "default")
         # These verdicts have no lease, so the trigger that asks for one is put back afterwards.
-        triggers = conn.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").all()
-        for statement in [*(f"DROP TRIGGER {name}" for name, _ in triggers), *_STATEMENTS, *(s for _, s in triggers)]:
-            conn.exec_driver_sql(statement)
+        if conn.dialect.name == "sqlite":
+            triggers = conn.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").all()
+            before = ["PRAGMA cache_size = -200000", *(f"DROP TRIGGER {name}" for name, _ in triggers)]
+            after = [made for _, made in triggers]
+        else:
+            before, after = ["SET LOCAL session_replication_role = replica"], ["ANALYZE"]
+        for statement in [*before, *_STATEMENTS, *after]:
+            conn.execute(sa.text(statement))
     began = time.process_time()
     recording.catch_up(database, settings)
     print(f"filing {BUGS:,} new bugs from {CASES:,} verdicts took {time.process_time() - began:.1f} s of CPU")
@@ -70,7 +80,8 @@ def time_command(folder: Path, command: str) -> str:
 
 def main(folder: Path) -> None:
     if not (folder / "ready").exists():
-        make(Settings(home=str(folder)))
+        folder.mkdir(exist_ok=True)
+        make(Settings(home=str(folder), database_url=os.environ.get("APITEST_DATABASE_URL")))
         (folder / "ready").touch()
     for command in COMMANDS:
         print(time_command(folder, command), flush=True)

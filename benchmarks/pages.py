@@ -6,6 +6,7 @@
 `watching` needs `chromium` on the PATH.
 """
 
+import os
 import re
 import statistics
 import sys
@@ -50,6 +51,7 @@ def cpu(*processes):
 def times(home):
     with installation() as site:
         site.env["APITEST_HOME"] = str(Path(home).absolute())
+        site.env |= {name: value for name, value in os.environ.items() if name == "APITEST_DATABASE_URL"}
         (address, server), links = serve(site), []
 
         def measure(path):
