@@ -29,7 +29,7 @@ _WRAPPED = re.compile(r"paddle\.distribution\.(?:Independent|TransformedDistribu
 # Kernels that only prepare an input.
 _HELPERS = {"as_strided", "cast", "full"}
 _UNUSUAL = {
-    "empty": r"Tensor\(\[(\d+, )*0[,\]]",
+    "empty": group_ids.EMPTY_TENSOR.pattern,
     "complex": '"complex',
     "strided": "strides=|offset=",
     "constant": "stop_gradient=True",

@@ -201,10 +201,12 @@ def _range(start: float, end: float | None, step: float, dtype: torch.dtype, clo
     if not inexact(dtype):
         return torch.arange(size).mul_(int(step)).add_(int(start)).to(dtype)
     held = torch.tensor([start, end, step], dtype=dtype, device="cpu")
-    # A kernel may also count the steps in float32.
-    counted = float((held[1].float() - held[0].float()) / held[2].float()) if dtype.itemsize <= 4 else None
-    ways = [held.tolist(), *[[0.0, counted, 1.0]] * (counted is not None and size < 2**24)]
-    if not held[2] or not all(all(map(math.isfinite, way)) and elements(*way) == size for way in ways):
+    readings = [held.tolist()]
+    if dtype.itemsize <= 4 and size < 2**24:
+        # A kernel may also count the steps in float32.
+        first, last, stride = held.float()
+        readings.append([0.0, float((last - first) / stride), 1.0])
+    if not held[2] or any(not all(map(math.isfinite, each)) or elements(*each) != size for each in readings):
         raise Unjudged("the length depends on how the bounds are rounded, as Paddle's documentation warns")
     return torch.arange(size, dtype=torch.float64).mul_(step).add_(start).to(dtype)
 

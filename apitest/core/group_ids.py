@@ -67,7 +67,7 @@ NOT_DEFINED = ", a name that no earlier step defines"
 _NAMESPACE = re.compile(r"^paddle\.(Tensor\.|linalg\.|_C_ops\.)?")
 # A private function whose first argument is a name runs the custom operator of that name.
 _CUSTOM = re.compile(r'[\w.]+\._[a-z]\w*\s*\(\s*"(\w+)"')
-_EMPTY_TENSOR = re.compile(r"Tensor\((?:paddle\.Size\()?\[(?:\s*\d+\s*,)*\s*0\s*[,\]]")
+EMPTY_TENSOR = re.compile(r"Tensor\((?:paddle\.Size\()?\[(?:\s*\d+\s*,)*\s*0\s*[,\]]")
 # A kernel checks both of its operands alike.
 _OPERAND = re.compile(r"\b[XYxy]\b")
 _PARTICULARS = [
@@ -111,7 +111,7 @@ def cause(line: str, outcome: Outcome) -> str:
             return " < ".join(frames)
     key = _key(finding) if finding else outcome.message.replace(*_FIELDS_OF_A_TENSOR).replace(NOT_DEFINED, "")
     if finding and finding.result and finding.kind in (Kind.VALUES, Kind.FINITENESS):
-        if _EMPTY_TENSOR.search(line):
+        if EMPTY_TENSOR.search(line):
             # Such values are mostly memory that was never written, and are NaN only by chance.
             return f"{finding.result.split()[0]} has wrong values for an empty input"
         if finding.error is not None and finding.error < SLIGHT:
