@@ -1,4 +1,4 @@
-"""Near 0, the gradient of sinc is rounding noise that can be far above 1.
+"""Near 0, the gradient of sinc is rounding noise that can be above 1.
 
 Severity: precision
 Class: trivial
@@ -9,6 +9,6 @@ Source: the derivative of sin(pi x) / (pi x) is about -3.3 x there.
 import numpy as np
 import paddle
 
-x = paddle.to_tensor(np.geomspace(1e-10, 1e-8, 50, dtype="float32"), stop_gradient=False)
+x = paddle.to_tensor(np.geomspace(1e-10, 1e-6, 1000, dtype="float32"), stop_gradient=False)
 paddle.sinc(x).sum().backward()
-np.testing.assert_allclose(x.grad, np.zeros(50), atol=1e-2)
+np.testing.assert_allclose(x.grad, np.zeros(1000), atol=1e-2)

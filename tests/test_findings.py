@@ -17,6 +17,8 @@ from tests.support.site import Site
 
 each_finding = pytest.mark.parametrize("path", findings.paths(), ids=lambda path: path.stem)
 HEADER = 'Severity: wrong\nLine: paddle.abs(Tensor([2],"float32"))\nSource: the documentation.'
+OF_MEMORY = ("crash", "invalid-crash", "not-refused")
+TRIES = 6
 
 # Scripts that show how the runner tells a fault from a slip: the severity and any more keys, the code, the state.
 SAMPLES = {
@@ -56,10 +58,24 @@ def run_scripts(paths):
     return {row["name"]: row for row in rows}
 
 
+def shows(finding, row):
+    # A call that is not refused may read or write memory that is not its own. Whether it then dies is chance.
+    lives = finding.severity in ("not-refused", "invalid-crash") and row["verdict"] == "not_refused"
+    return (row["fails"] or lives) and row["verdict"] != "bad_config"
+
+
 def run_lines(folder, options, lines):
+    """What a stray read finds may also look right, or trip a later check. So such a line gets more than one try."""
+    rows = {}
     with closing(Site(folder)) as site:
-        site("run", site.write(lines), "--name", "n", "--devices", "cpu", "--timeout", 10, *options, timeout=600)
-        return {row["id"]: row for row in site.results("n").values()}
+        for name in map(str, range(TRIES)):
+            site("run", site.write(lines), "--name", name, "--devices", "cpu", "--timeout", 10, *options, timeout=600)
+            by_id = {row["id"]: row for row in site.results(name).values()}
+            rows |= {line: by_id[case_id(parse(line))] for line in lines}
+            lines = {line: of for line, of in lines.items() if of.severity in OF_MEMORY and not shows(of, rows[line])}
+            if not lines:
+                break
+    return rows
 
 
 @pytest.fixture(scope="module")
@@ -67,11 +83,11 @@ def started(tmp_path_factory):
     """The scripts, and one run for each set of options. They go on side by side, since each waits for its imports."""
     folder = tmp_path_factory.mktemp("samples")
     samples = [script(folder, name, HEADER.replace("wrong", keys), code) for name, (keys, code, _) in SAMPLES.items()]
-    batches = defaultdict(list)
+    batches = defaultdict(dict)
     for path in findings.paths():
         with suppress(ValueError, SyntaxError):  # A bad header or line fails its own test, and no other.
             finding = findings.read(path)
-            batches[finding.options] += [line for line in finding.lines if is_quick(finding, line)]
+            batches[finding.options] |= {line: finding for line in finding.lines if is_quick(finding, line)}
     with ThreadPoolExecutor(3) as pool:
         scripts = pool.submit(run_scripts, findings.paths() + samples)
         runs = {
@@ -93,12 +109,8 @@ def test_a_finding_fails_as_it_says_until_it_is_fixed(path, started):
         pytest.skip(result["seen"])
     assert result["state"] == "open", result["seen"]
     for line in quick:
-        row = runs[finding.options][case_id(parse(line))]
-        # A call that is not refused may read or write memory that is not its own. Whether it then dies is chance.
-        shown = row["fails"] or (
-            finding.severity in ("not-refused", "invalid-crash") and row["verdict"] == "not_refused"
-        )
-        assert shown and row["verdict"] != "bad_config", f"{line} is {row['verdict']}: {row['message']}"
+        row = runs[finding.options][line]
+        assert shows(finding, row), f"{line} is {row['verdict']}: {row['message']}"
 
 
 @pytest.mark.parametrize("name", SAMPLES)
