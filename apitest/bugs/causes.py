@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from apitest.bugs.groups import Group
-from apitest.bugs.severity import Severity, severity
+from apitest.bugs.severity import Severity
 from apitest.core import group_ids
 from apitest.core.findings import FindingKind as Kind
 from apitest.core.framework_messages import crash_frames
@@ -22,6 +22,7 @@ _FORM = re.compile(r"[123]d|adaptive|fractional|depthwise|elementwise|(?<=.)tran
 _AFFIX = re.compile(r"^nan|^i?[rh]?(?=fft)|(?<=fft)[n2]$")
 # Frames that belong to one kernel. An allocator or a binding is where many causes end.
 _OWN_FRAME = re.compile(r"phi::(?!DenseTensor)")
+_BACKWARD_STEP = re.compile(r"(?m)^\d+ +(\w+GradNode)::")
 _CHECK = re.compile(r"\(at \S*?([\w.]+):\d+\)")
 _MEMORY = (Verdict.CRASH, Verdict.DEVICE_ERROR, Verdict.UNSTABLE, Verdict.OOM)
 # A call that hands its work to the distribution that it is given.
@@ -46,10 +47,12 @@ def suspicions(group: Group) -> list[str]:
 
     It counts only where another group has that clue. Plain wrong values are too common to say anything.
     """
-    fault = _fault(group.smallest)
+    fault, kernels = _fault(group), _kernels(group.smallest)
+    if check := _failed_check(group):
+        return [_text(*check, kernel) for kernel in kernels]
     if not fault or fault[1:] == (Kind.VALUES, Severity.WRONG):
         return []
-    return [_text("is wrong with", kernel, *fault) for kernel in _kernels(group.smallest)]
+    return [_text("is wrong with", kernel, *fault) for kernel in kernels]
 
 
 def _text(*words: object) -> str:
@@ -58,37 +61,56 @@ def _text(*words: object) -> str:
 
 def _clues(group: Group) -> Iterator[tuple[object, ...]]:
     case, needs = group.smallest, _needs(group.shrunk or "")
-    operator, fault = _operator(group), _fault(case)
+    operator, fault, kernels = _operator(group), _fault(group), _kernels(case)
     if case.verdict == Verdict.ERROR:
-        said = group_ids.cause(case.case, Outcome(Verdict.ERROR, case.stage, case.message, case.details))
-        yield "raises", operator, said
+        yield "raises", operator, _said(case)
         if group.shrunk:
             yield "raises in", operator, _method(case), _is_backward(case), *needs
-        if check := _CHECK.search(case.message):
-            yield "fails the check", check[1], _is_backward(case), said, *needs
+        if check := _failed_check(group):
+            # Many faults end at a general check, such as that of a tensor's dtype.
+            yield *check, *kernels
     elif case.verdict == Verdict.MISMATCH:
         yield "is wrong", operator, *fault
     elif case.verdict in _MEMORY:
         yield "misuses memory", operator, bool(case.details.get("ruled_out"))
         if (frames := crash_frames(case.output)) and _OWN_FRAME.match(frames[0]):
             yield "dies in", frames[0]
+        elif step := _BACKWARD_STEP.search(case.output):
+            yield "dies under", step[1], *frames
     elif case.verdict in FAILING or case.verdict == Verdict.NOT_REFUSED:
         yield case.verdict, operator
-    if fault and (kernels := _kernels(case)):
+    if fault and kernels:
         yield "is wrong with", *kernels, *fault
+    if fault and group.shrunk and _is_backward(case) and not case.details.get("ruled_out"):
+        # One wrong gradient looks missing, wrong or unwritten, by what the other inputs need.
+        kinds = [need for need in needs if need in ("empty", "complex")]
+        yield "has a wrong gradient", operator, _method(case), group.severity == Severity.SPECIAL, *kinds
+
+
+def _said(case: Result) -> str:
+    return group_ids.cause(case.case, Outcome(Verdict.ERROR, case.stage, case.message, case.details))
+
+
+def _failed_check(group: Group) -> tuple[object, ...]:
+    """Empty if the exception is not from one of the checks in Paddle's C++."""
+    case = group.smallest
+    if case.verdict != Verdict.ERROR or not (check := _CHECK.search(case.message)):
+        return ()
+    return "fails the check", check[1], _is_backward(case), _said(case), *_needs(group.shrunk or "")
 
 
 def _is_backward(case: Result) -> bool:
     return "backward" in case.stage or bool(case.finding and (case.finding.result or "").startswith("gradient"))
 
 
-def _fault(case: Result) -> tuple[object, ...]:
+def _fault(group: Group) -> tuple[object, ...]:
     """In what way a result is wrong. Empty if there was no result."""
+    case = group.smallest
     if case.verdict not in (Verdict.MISMATCH, Verdict.UNSTABLE):
         return ()
     kind = case.finding and case.finding.kind
     slight = case.details.get("error", 1) < group_ids.SLIGHT or kind == Kind.SMALL_VALUES
-    return _is_backward(case), Kind.VALUES if kind in _OF_VALUES else kind, "slight" if slight else severity(case)
+    return _is_backward(case), Kind.VALUES if kind in _OF_VALUES else kind, "slight" if slight else group.severity
 
 
 def _kernels(case: Result) -> list[str]:

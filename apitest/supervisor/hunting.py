@@ -49,7 +49,10 @@ class Hunted:
             began, shrinker = time.monotonic(), Shrinker(runner, Fault(case.line, outcome), quick=True)
             shrinker.shrink(min(max((began - self.paid_until) * _SHARE, _LEAST_SECONDS), _MOST_SECONDS))
             self.paid_until = min(self.paid_until + (time.monotonic() - began) / _SHARE, time.monotonic())
-            outcome.details["shrunk"] = shrinker.faults[-1].line
+            smallest = shrinker.faults[-1]
+            outcome.details["shrunk"] = smallest.line
+            if not smallest.outcome.details.get("special"):  # then the fault does not need such values
+                outcome.details.pop("special", None)
         return outcome
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from apitest.bugs import choosing, editing, ledger
+from apitest.core.findings import Finding, FindingKind
 from apitest.core.settings import Settings
 from apitest.core.verdicts import Flaky, Outcome, Verdict
 from apitest.runs import recording
@@ -91,10 +92,43 @@ def test_a_call_joins_the_bug_of_a_kernel_that_shows_its_unusual_fault_alone(tea
     assert apis_by_bug(team) == ["dist norm pdist", "exp", "hypot", "logsumexp"]
 
 
-def test_exceptions_of_a_hunt_are_one_bug_only_if_their_shrunk_lines_need_the_same(team):
-    def raised(words):
-        return replace(RAISED, message=f"ValueError: {words} (at /paddle/paddle/phi/core/dense_tensor.cc:153)")
+def raised(words):
+    return replace(RAISED, message=f"ValueError: {words} (at /paddle/paddle/phi/core/dense_tensor.cc:153)")
 
+
+def test_a_general_check_joins_only_calls_that_reach_it_through_one_kernel(team):
+    null = raised("a pointer is null")
+    team.night(
+        hunted(null, line("matmul"), "matmul")
+        | hunted(null, line("inner"), "transpose", "matmul")
+        | hunted(null, line("trace"), "trace")
+        | hunted(null, line("outer"), "reshape", "multiply")
+    )
+    assert apis_by_bug(team) == ["inner matmul", "outer", "trace"]
+
+
+def test_crashes_outside_a_kernel_are_one_bug_under_one_backward_step(team):
+    def under(step):
+        frames = f"0   {step}GradNode::operator()()\n1   ParseDataType()\n2   paddle::Tensor::type() const\n"
+        return replace(CRASH, output=f"C++ Traceback (most recent call last):\n---\n{frames}")
+
+    team.night({EXP: under("Broadcast"), SIN: under("Broadcast"), COS: under("Meshgrid")})
+    assert apis_by_bug(team) == ["cos", "exp sin"]
+
+
+def test_a_gradient_that_is_wrong_in_two_ways_is_one_bug_unless_they_need_other_tensors(team):
+    def gradient(kind):
+        return Outcome.of(Verdict.MISMATCH, Finding(kind, "gradient of x"))
+
+    team.night(
+        hunted(gradient(FindingKind.VALUES), EXP)
+        | hunted(gradient(FindingKind.MISSING), line("exp_"))
+        | hunted(gradient(FindingKind.SHAPE), line("Tensor.exp", 0))
+    )
+    assert apis_by_bug(team) == ["Tensor.exp", "exp exp_"]
+
+
+def test_exceptions_of_a_hunt_are_one_bug_only_if_their_shrunk_lines_need_the_same(team):
     team.night(
         hunted(raised("x has no memory"), line("exp", 0))
         | hunted(raised("the output has no memory"), line("exp_", 0))
