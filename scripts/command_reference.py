@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from apitest.cli import app
+from apitest.cli import application
 
 INTRODUCTION = """# Commands
 
@@ -57,7 +57,7 @@ def _cell(text: str) -> str:
 
 def commands(group: Any = None, start: str = "") -> Iterator[tuple[str, Any]]:
     """Each with its whole name, such as `bugs show`."""
-    for word, command in getattr(group or typer.main.get_command(app), "commands", {}).items():
+    for word, command in getattr(group or typer.main.get_command(application()), "commands", {}).items():
         yield start + word, command
         yield from commands(command, f"{start}{word} ")
 

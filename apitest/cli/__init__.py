@@ -1,79 +1,50 @@
 """The `apitest` command. Each command imports what it needs when it runs, so that all of them start quickly."""
 
 import atexit
-import copy
 import gc
+import importlib
 import sys
-from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from apitest.cli import (
-    apis,
-    bisect,
-    bugs,
-    derive,
-    devices,
-    doctor,
-    fuzz,
-    inspecting,
-    lint,
-    reporting,
-    repro,
-    retest,
-    serving,
-    starting,
-    trace,
-    web,
-    workload,
-)
 from apitest.cli.command import Command
 from apitest.core import logs, streams
 from apitest.core.errors import UsageError
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-
-_COMMANDS: list[Callable[..., Any]] = [
-    starting.run,
-    starting.enqueue,
-    fuzz.fuzz,
-    inspecting.runs,
-    inspecting.status,
-    inspecting.wait,
-    inspecting.cancel,
-    inspecting.delete,
-    inspecting.results,
-    retest.retest,
-    repro.repro,
-    bisect.bisect,
-    reporting.report,
-    reporting.diff,
-    lint.lint,
-    derive.derive,
-    apis.apis,
-    trace.trace,
-    workload.workload,
-    serving.up,
-    serving.worker,
-    serving.controller,
-    web.web,
-    serving.flower,
-    serving.migrate,
-    devices.devices,
-    doctor.prepare,
-    doctor.doctor,
-]
-for _command in _COMMANDS:
-    _kind = bisect.GitCommand if _command is bisect.bisect else Command
-    app.command(cls=_kind, context_settings=trace.SETTINGS if _command is trace.trace else None)(_command)
-app.add_typer(bugs.app, name="bugs")
+# Each command is the function of that name in its module, whose `SETUP` may give Typer more arguments.
+# The help lists them in this order.
+_MODULES = {
+    "run": "starting",
+    "enqueue": "starting",
+    "fuzz": "fuzz",
+    "runs": "inspecting",
+    "status": "inspecting",
+    "wait": "inspecting",
+    "cancel": "inspecting",
+    "delete": "inspecting",
+    "results": "inspecting",
+    "retest": "retest",
+    "repro": "repro",
+    "bisect": "bisect",
+    "report": "reporting",
+    "diff": "reporting",
+    "lint": "lint",
+    "derive": "derive",
+    "apis": "apis",
+    "trace": "trace",
+    "workload": "workload",
+    "up": "serving",
+    "worker": "serving",
+    "controller": "serving",
+    "web": "web",
+    "flower": "serving",
+    "migrate": "serving",
+    "devices": "devices",
+    "prepare": "doctor",
+    "doctor": "doctor",
+    "bugs": "bugs",
+}
 
 
 def _show_version(asked: bool) -> None:
@@ -84,7 +55,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _about(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -97,15 +67,23 @@ def _about(
     """
 
 
-def _only(name: str) -> typer.Typer:
-    """Typer reads the options of every command that it has, on each start."""
-    if name not in ("bugs", *(command.__name__ for command in _COMMANDS)):
-        return app
-    narrow = copy.copy(app)
-    narrow.registered_commands = [
-        each for each in app.registered_commands if each.callback and each.callback.__name__ == name
-    ]
-    return narrow
+def application(called: str = "") -> typer.Typer:
+    """With the name of a command, it has only that one, since Typer reads the options of all that it has."""
+    app = typer.Typer(
+        callback=_about,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in [called] if called in _MODULES else _MODULES:
+        module = importlib.import_module(f"{__name__}.{_MODULES[name]}")
+        if name == "bugs":
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(**{"cls": Command, **getattr(module, "SETUP", {})})(getattr(module, name))
+    return app
 
 
 def main() -> None:
@@ -115,7 +93,7 @@ def main() -> None:
     logs.for_command()
     try:
         with streams.delivering():
-            _only("".join(sys.argv[1:2]))(prog_name="apitest")
+            application("".join(sys.argv[1:2]))(prog_name="apitest")
     except UsageError as error:
         print(f"apitest: {logs.safe(str(error))}".replace("\n", " "), file=sys.stderr)
         sys.exit(2)

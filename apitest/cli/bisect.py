@@ -43,6 +43,9 @@ class GitCommand(Command):
             return super().invoke(ctx)
 
 
+SETUP = {"cls": GitCommand}
+
+
 @contextmanager
 def _stopping_git() -> Iterator[None]:
     try:

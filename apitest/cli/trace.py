@@ -10,7 +10,7 @@ import typer
 from apitest.core.errors import UsageError
 
 # Else the parser would find an -o in the script's own -epochs.
-SETTINGS = {"allow_interspersed_args": False}
+SETUP = {"context_settings": {"allow_interspersed_args": False}}
 
 
 def trace(

@@ -19,8 +19,7 @@ def write(bugs: Sequence["Bug"], form: Format) -> None:
     if form == Format.CSV:
         write_csv(list(Bug.__annotations__), ((bug.to_json() | {"apis": " ".join(bug.apis)}).values() for bug in bugs))
     elif form == Format.JSONL:
-        for bug in bugs:
-            print(json.dumps(bug.to_json()))
+        print("".join(f"{json.dumps(bug.to_json())}\n" for bug in bugs), end="")
     elif form == Format.LINES:
         for bug in bugs:
             print(printable(bug.line))

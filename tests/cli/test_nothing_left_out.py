@@ -8,7 +8,7 @@ import lzma
 import pytest
 import typer
 
-from apitest.cli import app
+from apitest.cli import application
 from apitest.runs.gates.gate import Review
 from apitest.store import retests
 from tests.support.stored import NO_KERNEL, PASS, RAISED, WRONG, line
@@ -77,7 +77,9 @@ def test_repeated_baselines_add_up_and_excuse_only_what_none_of_them_disputes(de
 
 @pytest.mark.parametrize("name", ["run", "retest", "fuzz", "results", "worker", "repro"])
 def test_every_option_that_does_not_add_up_warns_when_it_is_repeated(desk, name):
-    options = [each for each in typer.main.get_command(app).commands[name].params if each.param_type_name == "option"]
+    options = [
+        each for each in typer.main.get_command(application()).commands[name].params if each.param_type_name == "option"
+    ]
     flags = [each.opts[0] for each in options if not each.is_flag]
     warned = desk(name, *(word for flag in flags * 2 for word in (flag, "1")), "--help").err
     assert [flag for flag in flags if f" {flag} is given 2 times" in warned] == [

@@ -15,7 +15,7 @@ import typer
 
 from apitest import tasks
 from apitest.catalog import kit
-from apitest.cli import app
+from apitest.cli import application
 from apitest.workloads import script
 
 SCRIPTS = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]["scripts"]
@@ -91,7 +91,7 @@ def names(name, value):
 
 def everything():
     yield "apitest --help", re.search(r"Usage: \w+", help_of("apitest"))[0]
-    yield from commands("apitest", typer.main.get_command(app))
+    yield from commands("apitest", typer.main.get_command(application()))
     yield "apitest-engine", "exists"
     yield from engine_flags()
     for module in (kit, script):
