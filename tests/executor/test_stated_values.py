@@ -80,3 +80,23 @@ def test_a_refusal_is_an_error_only_for_what_the_docstring_offers(arguments, ver
 
     monkeypatch.setattr(paddle, "trace", trace)
     assert outcome_of(f"paddle.trace({arguments})").verdict == verdict
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "line",
+    [
+        'paddle.nn.BatchNorm1D(3, )(Tensor([30, 3],"float32",strides=[0,1]), )',
+        'paddle.nn.LayerNorm(35, )(Tensor([3, 35],"float32",strides=[1,0]), )',
+        'paddle.std(Tensor([3, 4],"float32",strides=[1,0]), axis=1)',
+    ],
+)
+def test_values_that_strides_repeat_are_judged_like_any_equal_values(line, seed):
+    assert outcome_of(line, seed=seed).verdict in ("pass", "unchecked")
+
+
+@pytest.mark.parametrize("change", [lambda out, x: out * 1.001, lambda out, x: out + 0.001 * (out - out.detach())])
+@pytest.mark.parametrize("name", ["logsumexp", "sum", "tanh"])
+def test_values_that_strides_repeat_excuse_no_slight_fault_in_a_result_or_a_gradient(name, change):
+    with spoiled(name, change):
+        assert outcome_of(f'paddle.{name}(Tensor([5, 7],"float32",strides=[0,1]))').verdict == "mismatch"

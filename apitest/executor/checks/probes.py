@@ -8,7 +8,7 @@ from torch import Tensor
 from apitest.executor import outcomes
 from apitest.executor.failures import Kind
 from apitest.executor.inputs.case import Case
-from apitest.executor.inputs.changes import Change
+from apitest.executor.inputs.changes import Change, tamed, untied
 from apitest.executor.outcomes import Concluded
 from apitest.executor.sides.base import Result
 from apitest.executor.sides.pair import Sides
@@ -40,7 +40,9 @@ class Probes:
         """With the inputs changed by `make(*how)`."""
         key = (make, how, float64, backward)
         if self.possible and key not in self._results:
-            variant = replace(self.variant, float64=float64, change=make and make(*how))
+            # An API that only moves values may read its input's strides.
+            parted = make in (untied, tamed) and not (self.case.entry and self.case.entry.exact)
+            variant = replace(self.variant, float64=float64, change=make and make(*how), parted=parted)
             result = self.run(self.case, variant, backward)
             if result.failure and result.failure.kind is Kind.MEMORY:
                 if not self.sides.has_whole_device:

@@ -38,6 +38,8 @@ class Variant:
     float64: bool = False
     # What is done to each float input first.
     change: Change | None = None
+    # Whether elements that share memory are parted for that, so that each can change by itself.
+    parted: bool = False
     # Whether the attributes that Paddle may hold as float32 are rounded to it.
     rounded: bool = True
     # Narrow floats are computed in float32, and the results rounded.
@@ -111,6 +113,7 @@ class TorchSide(Framework):
         else:
             leaf = copy_of(value, self.device, widest(value.dtype) if wide else None)
         if self.variant.change and inexact(value.dtype) and value.numel():
+            leaf = leaf.contiguous() if self.variant.parted and item.repeats else leaf
             leaf = self.variant.change(item, stored(leaf)).as_strided(leaf.shape, leaf.stride()).detach()
         if tracked:
             leaf.requires_grad_()
