@@ -7,6 +7,7 @@ release that the newest has fixed, from the catalog's test lines: those must fai
 import argparse
 import random
 import subprocess
+import sys
 import tempfile
 import venv
 from collections import Counter
@@ -35,12 +36,15 @@ _NOT_ITS_FAULT = ("NameError", "SyntaxError", "ModuleNotFoundError", "Indentatio
 
 
 def bare(python: str, folder: Path) -> Path:
-    """The same release, without the Torch that it borrows."""
+    """The same release, without the Torch that it borrows. Paddle imports setuptools, but does not ask for it."""
     venv.create(folder, symlinks=True)
     (packages,), (theirs,) = (home.glob("lib/*/site-packages") for home in (folder, Path(python).parents[1]))
     for each in theirs.iterdir():
         if each.suffix != ".pth":
             (packages / each.name).symlink_to(each)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "-q", "setuptools"], check=True
+    )
     absent = "import importlib.util as u; assert not (u.find_spec('torch') or u.find_spec('apitest'))"
     subprocess.run([folder / "bin/python", "-I", "-c", absent], check=True)
     return folder / "bin/python"

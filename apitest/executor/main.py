@@ -39,6 +39,8 @@ from apitest.executor.protocol import (
 
 # Waking the supervisor costs about as much as a small case, so it is woken only before the socket can fill.
 _MESSAGES_PER_BELL = 128
+# Paddle leaks objects with each graph that it traces, and they slow every later collection.
+_MOST_GRAPHS = 200
 _UNBUFFERED = 2
 # Under a sanitizer, an executor stops before its output is so long that the supervisor would end it.
 _SANITIZER_OUTPUT = 1 << 19
@@ -203,6 +205,7 @@ class _Executor:
             outcome = Outcome.of(Verdict.OOM, Finding(FindingKind.OVER_LEASE, side=role), role)
         # A failed allocation can leave a framework half way through anything.
         spent = outcome.details.pop("spent", False) or outcome.verdict == Verdict.OOM
+        spent |= self.checker.sides.subject.graphs_traced > _MOST_GRAPHS
         if job.measure and (peaks := self.cap.peaks()).get("peak"):
             outcome.details["memory"] = peaks
         if outcome.verdict == Verdict.OOM:

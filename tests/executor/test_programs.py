@@ -1,5 +1,6 @@
 """Programs, layers and second derivatives, against the real Paddle with a fault or none."""
 
+import gc
 from unittest import mock
 
 import paddle
@@ -109,6 +110,19 @@ def test_a_graph_that_overwrites_a_result_is_one_fault_whichever_steps_meet_it()
     outcomes = [outcome_of(line, subject="paddle-static") for line in lines]
     assert [each.finding.kind for each in outcomes] == ["stray_write"] * 2
     assert len({*map(group, lines, outcomes)}) == 1
+
+
+@pytest.mark.parametrize("line", [CHAIN, f"paddle.sin({X})"], ids=["a program", "a call"])
+def test_nothing_of_earlier_graphs_is_left_for_a_later_trace_to_die_on(line):
+    def left_after_a_case():
+        assert outcome_of(line, subject="paddle-static").verdict == "pass"
+        return sum(type(each).__name__ == "ValueDict" for each in gc.get_objects())
+
+    gc.disable()
+    try:
+        assert 0 < left_after_a_case() == left_after_a_case()
+    finally:
+        gc.enable()
 
 
 def test_an_error_in_a_graph_shows_its_cause_and_not_our_stack():

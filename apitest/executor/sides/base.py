@@ -83,6 +83,8 @@ class Side(ABC):
     suspect = False
     # Whether it runs a program as one graph.
     makes_graphs = False
+    # By all sides of this process.
+    graphs_traced = 0
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

@@ -1,5 +1,6 @@
 """Paddle with the call traced into a static graph by `paddle.jit.to_static`, and that graph run."""
 
+import gc
 import weakref
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +17,7 @@ from apitest.core import framework_messages
 from apitest.executor.failures import Unsupported
 from apitest.executor.inputs.arguments import Input
 from apitest.executor.inputs.case import Case
-from apitest.executor.sides.base import Result, Setup
+from apitest.executor.sides.base import Result, Setup, Side
 from apitest.executor.sides.paddle import PaddleSide, find
 
 _METHOD = "paddle.Tensor."
@@ -63,8 +64,7 @@ class StaticSide(PaddleSide):
             raise Unsupported("to_static takes no sparse tensors")
         self.activate()
         if case not in self._graphs:
-            # Paddle would keep each graph's executor, with about 10 threads and 80 MiB.
-            paddle.base.core.clear_executor_cache()
+            _drop_earlier_graphs()
             self._graphs[case] = self.compile(self.tracing(weakref.proxy(case)))
         graph = partial(self._graphs[case], natives)
         written = [item.index for item in case.inputs if item.written]
@@ -82,7 +82,7 @@ class StaticSide(PaddleSide):
         """Traces a whole program, and runs it."""
         self.activate()
         paddle.base.core._set_has_grad(True)
-        paddle.base.core.clear_executor_cache()
+        _drop_earlier_graphs()
         graph = partial(self.compile(traced), natives)
         return self.timed(partial(self._called, graph), Result())
 
@@ -132,6 +132,16 @@ class StaticSide(PaddleSide):
         for item in case.inputs:
             if case.entry and item.parameter in (case.entry.overwritten, OUT):
                 result.changed.pop(item.index, None)
+
+
+def _drop_earlier_graphs() -> None:
+    """Paddle would keep each graph's executor, with about 10 threads and 80 MiB.
+
+    What is left of those graphs in Python must go with them, or a later trace now and then dies on freed memory.
+    """
+    paddle.base.core.clear_executor_cache()
+    gc.collect()
+    Side.graphs_traced += 1
 
 
 def _find(api: str) -> Any:
