@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from apitest.bugs.choosing import Target
-from apitest.bugs.repro import dump, script_writer
+from apitest.bugs.repro import confirming, dump, script_writer
 from apitest.bugs.repro import reproduce as reproducing
 from apitest.cases.grammar import parse
 from apitest.cases.sources import api_of
@@ -140,6 +140,14 @@ def test_the_test_of_a_call_that_raises_also_checks_what_it_gives_once_it_works(
     final = runner.folder / "final.py"
     final.write_text(final.read_text().replace("out = paddle.cos(", "out = 1.01 * paddle.cos("))
     assert "Not equal to tolerance" in run(runner, mended=True, method="test_error").message
+
+
+def test_a_test_that_fails_otherwise_than_its_case_is_contained(runner, monkeypatch):
+    monkeypatch.setattr(confirming, "_unshown", lambda fault, end: "it died of SIGSEGV")
+    runner.options = OPTIONS
+    found = reproducing.reproduce(runner, Target(unary("cos"), OPTIONS), 0, runner.folder / "none", "", for_test=True)
+    assert "did not show that when it was tried" in found.doubt
+    assert script_writer.methods(found.script) == ["check", "test_error"]
 
 
 def test_a_case_too_large_for_a_regression_test_says_so(runner, monkeypatch):

@@ -53,7 +53,7 @@ def confirm(runner: Runner, faults: Sequence[Fault], setting: Setting, folder: P
             doubt = _doubt(runner, form, folder)
             if doubt is None:
                 return Reproduction(form, None)
-        found = Reproduction(script, doubt)
+        found = Reproduction(replace(script, erratic=True), doubt)
     return found
 
 

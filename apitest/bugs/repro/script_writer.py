@@ -73,6 +73,8 @@ class Script:
     # Whether it fills new memory first, so that what a kernel leaves unwritten is not zero by luck.
     fills: bool = False
     repeats: int = 1
+    # Whether it failed otherwise than its case, or not at all. In another process it may then do anything.
+    erratic: bool = False
     plugins: list[str] = field(default_factory=list)
 
 
@@ -133,13 +135,13 @@ def script(script: Script) -> str:
 
 def methods(script: Script) -> list[str]:
     """Of a regression test: those that must fail, the innermost first."""
-    return unittest_writer.methods(script.fault, _body(script)) if script.setting.for_test else []
+    return unittest_writer.methods(script.fault, _body(script), script.erratic) if script.setting.for_test else []
 
 
 def _code(script: Script) -> str:
     setting, lines = script.setting, _body(script)
     if setting.for_test:
-        lines = unittest_writer.test(script.fault, lines, setting.options.timeout)
+        lines = unittest_writer.test(script.fault, lines, script.erratic, setting.options.timeout)
     code = "\n".join([*lines, *([] if setting.for_test else ["", "print('The fault did not show.')"]), ""])
     imports = [text for pattern, text in _IMPORTS.items() if re.search(pattern, code)]
     # A message in a test may name Torch, and a script has its own import above each function that it quotes.

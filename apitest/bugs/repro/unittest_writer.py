@@ -42,21 +42,21 @@ def _helpers_apart(body: list[str]) -> tuple[list[str], list[str]]:
     return [row for each in helpers for row in ("", "", each)], [row for at, row in enumerate(body) if at not in moved]
 
 
-def methods(fault: Fault, body: list[str]) -> list[str]:
+def methods(fault: Fault, body: list[str], erratic: bool) -> list[str]:
     """The one that holds the body, and then the one that contains it in a child process, if it needs that."""
     outcome = fault.outcome
     finding = outcome.finding if outcome.verdict == Verdict.MISMATCH else None
     test = f"test_{finding.kind if finding else outcome.verdict}"
     # What changes how memory is handed out must not reach other tests either.
-    contained = outcome.verdict in (*DEADLY, Verdict.OOM) or any("ctypes." in row for row in body)
+    contained = erratic or outcome.verdict in (*DEADLY, Verdict.OOM) or any("ctypes." in row for row in body)
     return [_IN_CHILD, test] if contained else [test]
 
 
-def test(fault: Fault, body: list[str], timeout: float) -> list[str]:
+def test(fault: Fault, body: list[str], erratic: bool, timeout: float) -> list[str]:
     api = fault.outcome.details.get("api") or api_of(fault.line)
     words = re.findall(r"[A-Za-z0-9]+", api.rpartition(".")[2])
     name = f"Test{''.join(word[0].upper() + word[1:] for word in words)}Regression"
-    holder, *outer = methods(fault, body)
+    holder, *outer = methods(fault, body, erratic)
     helpers, body = _helpers_apart(body)
     if outer:
         quick = "paddle.disable_signal_handler()  # it can hang on a corrupt heap"
