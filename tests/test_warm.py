@@ -25,6 +25,11 @@ def test_a_fork_server_is_warm_unless_its_imports_would_differ(site, subject, en
     assert f"{site.folder} {subject == 'paddle'}" in said
 
 
+def test_a_command_is_warm(site):
+    site.write(["import psutil; print(psutil.Process().parent().cmdline())"], "telling.py")
+    assert "warm.py" in site("trace", "telling.py").stderr
+
+
 def test_a_library_that_a_test_replaces_is_imported_anew(site):
     (site.folder / "typer.py").write_text("raise SystemExit(9)")
     site("--version", code=9)

@@ -19,7 +19,7 @@ from tests.support.stored import BUILD, PASS, WRONG
 
 _FORKS = multiprocessing.get_context("forkserver")
 _MODULES = ("runs.producer", "runs.retest", "runs.gates.gate", "reports.summary", "reports.progress", "cases.selecting")
-_MODULES += ("runs.dispatch", "reports.status", "store.postgres_link")
+_MODULES += ("runs.dispatch", "reports.status", "store.postgres_link", "cli.starting", "cli.inspecting", "cli.retest")
 _LIBRARIES = ("pytest", "sqlalchemy.dialects.sqlite", "sqlalchemy.dialects.postgresql")
 _FORKS.set_forkserver_preload([__name__, *_LIBRARIES, *(f"apitest.{name}" for name in _MODULES)])
 

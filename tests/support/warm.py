@@ -80,7 +80,7 @@ def _warm_up(kind):
             for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
                 importlib.import_module(module.name)
         sys.modules["apitest.catalog"].entries()
-        sys.modules["apitest.cli"].app(["lint", "--help"], standalone_mode=False)
+        sys.modules["apitest.cli"].application()(["lint", "--help"], standalone_mode=False)
     else:
         importlib.import_module("apitest.executor.forkserver").preload(set(kind.split()[0].split("-")))
     gc.freeze()
